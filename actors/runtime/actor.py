@@ -1,0 +1,96 @@
+"""The base of every actor, and the loop that feeds it."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import anyio
+from structlog.typing import FilteringBoundLogger
+
+from tabwright.actors.runtime.bus import Bus, Mailbox, current_call, stopped
+from tabwright.actors.runtime.envelope import Envelope
+from tabwright.messages.base import Message
+from tabwright.messages.errors import CommandError, timed_out
+from tabwright.messages.settings import Settings
+
+if TYPE_CHECKING:
+    from tabwright.actors.runtime.supervisor import Supervisor
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """All that an actor is given of the world."""
+
+    address: str
+    bus: Bus
+    supervisor: "Supervisor"
+    settings: Settings
+    log: FilteringBoundLogger
+
+
+class Actor:
+    """Some state, and one `match` over its messages."""
+
+    concurrency: ClassVar[int] = 1
+    """How many messages it works on at once, each in a child task."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.bus = context.bus
+        self.settings = context.settings
+        self.log = context.log
+
+    @asynccontextmanager
+    async def lifespan(self) -> AsyncIterator[None]:
+        """Takes and gives back resources. Never cancelled, so it must bound its own waits."""
+        yield
+
+    async def background(self) -> None:
+        """Runs beside the handlers, and is cancelled with them."""
+
+    async def receive(self, message: Message[Any]) -> object:
+        """Answer one message. `CommandError` is an answer too; any other exception is a crash."""
+        raise TypeError(f"{self.context.address} does not take {type(message).__name__}")
+
+    def publish(self, kind: str, **detail: Any) -> None:
+        self.bus.publish(self.context.address, kind, detail)
+        self.log.info(kind, **detail)
+
+
+async def serve(actor: Actor, mailbox: Mailbox, in_hand: set[Envelope]) -> None:
+    """Feed the actor until cancelled. What it leaves unanswered stays in `in_hand`."""
+    slots = anyio.Semaphore(actor.concurrency, fast_acquire=True)
+
+    async def handle(envelope: Envelope) -> None:
+        current_call.set(envelope.call)
+        value, error = None, None
+        try:
+            with envelope.scope:
+                await anyio.lowlevel.checkpoint_if_cancelled()
+                value = await actor.receive(envelope.message)
+        except CommandError as failure:
+            error = failure
+        if envelope.scope.cancelled_caught:
+            error = timed_out(f"in the {actor.context.address.partition('/')[0]}")
+        if envelope.reply:
+            envelope.reply.give(value, error)
+        elif error:
+            actor.log.warning("message_failed", code=error.code, error=error.message)
+        in_hand.discard(envelope)
+        slots.release()
+
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(actor.background)
+        while True:
+            await slots.acquire()
+            envelope = await mailbox.receive()
+            in_hand.add(envelope)
+            tasks.start_soon(handle, envelope)
+
+
+def abandon(address: str, in_hand: set[Envelope], error: CommandError | None = None) -> None:
+    """Fail the asks that an actor took and will not answer."""
+    while in_hand:
+        if reply := in_hand.pop().reply:
+            reply.give(error=error or stopped(address))

@@ -1,0 +1,143 @@
+"""Crossings between event loops.
+
+Actors run on trio, because trio-websocket does. aiosqlite and most hosts run on asyncio. So a
+loop of the other kind gets a thread of its own, and work and its cancellation are handed across.
+"""
+
+import asyncio
+import threading
+from collections.abc import Awaitable, Callable, Coroutine
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import anyio
+import sniffio
+import trio
+
+T = TypeVar("T")
+
+
+async def wait_for(future: Future[T]) -> T:
+    """Await another thread's future, from asyncio or trio, without occupying a thread."""
+    if not future.done():
+        done = anyio.Event()
+        call_soon: Callable[[Callable[[], object]], object] = (
+            trio.lowlevel.current_trio_token().run_sync_soon
+            if sniffio.current_async_library() == "trio"
+            else asyncio.get_running_loop().call_soon_threadsafe
+        )
+
+        def wake(_: object) -> None:
+            with suppress(RuntimeError):  # the waiter gave up, and its loop has ended since
+                call_soon(done.set)
+
+        future.add_done_callback(wake)
+        await done.wait()
+    return future.result()
+
+
+class TrioThread:
+    """A trio loop on its own thread, which takes work from any other thread.
+
+    Stopping cancels `main` only. Work that is in hand must end by itself once `main` has.
+    """
+
+    def __init__(self, main: Callable[[], Awaitable[None]]) -> None:
+        self._entry: Future[tuple[trio.lowlevel.TrioToken, trio.Nursery]] = Future()
+        self._main_scope = trio.CancelScope()
+        self.ended: Future[None] = Future()
+        # A daemon, or the interpreter would wait for it before it ran the exit hook that stops it.
+        self._thread = threading.Thread(
+            target=self._run, args=[main], name="tabwright", daemon=True
+        )
+        self._thread.start()
+        self._token, self._nursery = self._entry.result()
+
+    def _run(self, main: Callable[[], Awaitable[None]]) -> None:
+        async def host() -> None:
+            async with trio.open_nursery() as nursery:
+                self._entry.set_result((trio.lowlevel.current_trio_token(), nursery))
+                with self._main_scope:
+                    await main()
+
+        try:
+            trio.run(host)
+        finally:
+            self.ended.set_result(None)
+
+    def submit(self, work: Callable[[], Awaitable[T]]) -> tuple[Future[T], Callable[[], None]]:
+        """Start `work`. Returns its future, and a function that cancels it."""
+        future: Future[T] = Future()
+        scope = trio.CancelScope()
+
+        async def run() -> None:
+            try:
+                with scope:
+                    future.set_result(await work())
+            except Exception as error:
+                future.set_exception(error)
+            finally:
+                if not future.done():
+                    future.cancel()
+
+        def start() -> None:
+            try:
+                self._nursery.start_soon(run)
+            except RuntimeError:
+                future.set_exception(RuntimeError("the engine was closed"))
+
+        def cancel() -> None:
+            if not future.done():
+                self._soon(scope.cancel)
+
+        self._token.run_sync_soon(start)
+        return future, cancel
+
+    async def run(self, work: Callable[[], Awaitable[T]]) -> T:
+        future, cancel = self.submit(work)
+        try:
+            return await wait_for(future)
+        finally:
+            cancel()
+
+    def run_blocking(self, work: Callable[[], Awaitable[T]]) -> T:
+        future, cancel = self.submit(work)
+        try:
+            return future.result()
+        finally:
+            cancel()
+
+    def stop(self) -> None:
+        """`ended` resolves when the loop is gone."""
+        self._soon(self._main_scope.cancel)
+
+    def join(self) -> None:
+        self._thread.join()
+
+    def _soon(self, function: Callable[[], object]) -> None:
+        with suppress(trio.RunFinishedError):
+            self._token.run_sync_soon(function)
+
+
+class AsyncioThread:
+    """An asyncio loop on its own thread, for a library that runs on nothing else."""
+
+    def __init__(self) -> None:
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(
+            target=self._loop.run_forever, name="tabwright-asyncio", daemon=True
+        )
+        self._thread.start()
+
+    async def run(self, work: Coroutine[Any, Any, T]) -> T:
+        """Run `work` to its end even if the caller is cancelled: half a transaction is no use."""
+        future = asyncio.run_coroutine_threadsafe(work, self._loop)
+        with anyio.CancelScope(shield=True):
+            result = await wait_for(future)
+        return result
+
+    def close(self) -> None:
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()

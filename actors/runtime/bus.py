@@ -1,0 +1,100 @@
+"""Carries messages between actors, and events to whoever listens."""
+
+import contextvars
+from typing import Any
+
+import anyio
+from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
+
+from tabwright.actors.runtime.envelope import Envelope, Reply
+from tabwright.actors.runtime.ring import Ring
+from tabwright.actors.runtime.seq import Seq
+from tabwright.messages.base import Event, Message, ReplyT
+from tabwright.messages.errors import CommandError, timed_out
+
+MAILBOX_SIZE = 256
+EVENTS_KEPT = 2000
+
+Mailbox = MemoryObjectReceiveStream[Envelope]
+
+current_call: contextvars.ContextVar[str | None] = contextvars.ContextVar("call", default=None)
+"""The id of the call being served. Messages carry it from actor to actor."""
+
+
+def stopped(address: str) -> CommandError:
+    return CommandError("stopped", f"The {address} actor has stopped.", "Try again.")
+
+
+class Bus:
+    def __init__(self) -> None:
+        self.seq = Seq()
+        self._mailboxes: dict[str, tuple[MemoryObjectSendStream[Envelope], Mailbox]] = {}
+        self._events: Ring[Event] = Ring(EVENTS_KEPT)
+        self._published = anyio.Event()
+        self._finished = False
+
+    def open(self, address: str, size: int = MAILBOX_SIZE) -> Mailbox:
+        send, receive = self._mailboxes[address] = anyio.create_memory_object_stream[Envelope](size)
+        return receive
+
+    def close(self, address: str) -> None:
+        """Take the address away, and fail the asks that still wait in its mailbox."""
+        send, receive = self._mailboxes.pop(address)
+        with send, receive:
+            while receive.statistics().current_buffer_used:
+                if reply := receive.receive_nowait().reply:
+                    reply.give(error=stopped(address))
+
+    async def tell(self, address: str, message: Message[Any]) -> None:
+        """Deliver a message, waiting only while the mailbox is full."""
+        await self._post(address, message, None, anyio.CancelScope())
+
+    async def ask(self, address: str, message: Message[ReplyT], timeout: float) -> ReplyT:
+        """Deliver a message and return its answer, or raise `CommandError`."""
+        reply = Reply()
+        with anyio.move_on_after(timeout):
+            # The handler sees the deadline, so that it can give up early with a better error.
+            scope = anyio.CancelScope(deadline=anyio.current_effective_deadline())
+            try:
+                await self._post(address, message, reply, scope)
+                answer: ReplyT = await reply.take()
+                return answer
+            finally:
+                scope.cancel()
+        raise timed_out(f"waiting for the {address.partition('/')[0]}")
+
+    async def _post(
+        self, address: str, message: Message[Any], reply: Reply | None, scope: anyio.CancelScope
+    ) -> None:
+        envelope = Envelope(self.seq.next(), message, current_call.get(), reply, scope)
+        try:
+            send, _ = self._mailboxes[address]
+            try:
+                send.send_nowait(envelope)
+            except anyio.WouldBlock:
+                await send.send(envelope)
+        except (KeyError, anyio.BrokenResourceError, anyio.ClosedResourceError):
+            raise stopped(address) from None
+
+    def publish(self, actor: str, kind: str, detail: dict[str, Any]) -> None:
+        """Never waits: a listener that falls behind loses the oldest events."""
+        event = Event(self.seq.next(), kind, actor, current_call.get(), detail)
+        self._events.add(event.seq, event)
+        self._published.set()
+        self._published = anyio.Event()
+
+    def finish(self) -> None:
+        """Tell the listeners that no more events will come."""
+        self._finished = True
+        self._published.set()
+
+    async def events_after(self, cursor: int) -> list[Event]:
+        """Wait for events newer than `cursor`. A `dropped` event stands in for lost ones.
+
+        The list is empty only when the bus has finished.
+        """
+        while not (events := self._events.since(cursor)) and not self._finished:
+            await self._published.wait()
+        if cursor < (lost := self._events.dropped_through):
+            return [Event(lost, "dropped", "bus", None, {"total": self._events.dropped}), *events]
+        return events

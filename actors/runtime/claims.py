@@ -1,0 +1,28 @@
+"""Taking turns with the other processes that share a home."""
+
+import uuid
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import anyio
+
+from tabwright.actors.runtime.bus import Bus
+from tabwright.messages.errors import CommandError
+from tabwright.messages.library import Claim, Disclaim
+
+REGISTRY_SECONDS = 30
+_POLL_SECONDS = 0.05
+
+
+@asynccontextmanager
+async def exclusively(bus: Bus, name: str) -> AsyncIterator[None]:
+    """Wait until nobody else, in any process, holds `name`; then hold it."""
+    holder = uuid.uuid4().hex
+    try:
+        # Polled, because SQLite cannot wake one process for another's write.
+        while not await bus.ask("registry", Claim(name, holder), REGISTRY_SECONDS):  # noqa: ASYNC110
+            await anyio.sleep(_POLL_SECONDS)
+        yield
+    finally:
+        with anyio.CancelScope(shield=True), suppress(CommandError):  # it runs out by itself
+            await bus.ask("registry", Disclaim(name, holder), REGISTRY_SECONDS)

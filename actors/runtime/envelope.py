@@ -1,0 +1,41 @@
+"""A message on its way, and the way back."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import anyio
+
+from tabwright.messages.base import Message
+from tabwright.messages.errors import CommandError
+
+
+class Reply:
+    """Where the answer to one `ask` goes. Only the first answer counts."""
+
+    __slots__ = ("_error", "_ready", "_value")
+
+    def __init__(self) -> None:
+        self._ready = anyio.Event()
+        self._value: object = None
+        self._error: CommandError | None = None
+
+    def give(self, value: object = None, error: CommandError | None = None) -> None:
+        if not self._ready.is_set():
+            self._value, self._error = value, error
+            self._ready.set()
+
+    async def take(self) -> Any:
+        await self._ready.wait()
+        if self._error is not None:
+            raise self._error
+        return self._value
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Envelope:
+    seq: int
+    message: Message[Any]
+    call: str | None
+    reply: Reply | None
+    scope: anyio.CancelScope
+    """The handler runs inside this, so that it ends when the asker stops waiting."""

@@ -1,0 +1,1 @@
+"""The place for members that ship with tabwright, one folder each. This release ships none."""

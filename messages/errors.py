@@ -1,0 +1,39 @@
+"""The one exception for failures that have a name."""
+
+from tabwright.messages.base import Value
+
+
+class Debug(Value, frozen=True):
+    """What the page showed when a request failed."""
+
+    url: str
+    title: str = ""
+    body_excerpt: str = ""
+
+
+class CommandError(Exception):
+    """A failure with a stable `code`, its cause, the next thing to do, and the page if any."""
+
+    def __init__(self, code: str, message: str, hint: str, debug: Debug | None = None) -> None:
+        super().__init__(code, message, hint, debug)
+        self.code = code
+        self.message = message
+        self.hint = hint
+        self.debug = debug
+
+    def __str__(self) -> str:
+        return self.message
+
+    def on(self, debug: Debug | None) -> "CommandError":
+        """The same failure, with the page that it happened on."""
+        return CommandError(self.code, self.message, self.hint, self.debug or debug)
+
+
+def invalid(message: str, hint: str) -> CommandError:
+    return CommandError("invalid_request", message, hint)
+
+
+def timed_out(what: str, debug: Debug | None = None) -> CommandError:
+    return CommandError(
+        "timeout", f"Time ran out {what}.", "Try again, with a larger `timeout`.", debug
+    )

@@ -1,0 +1,58 @@
+"""Messages for the registry."""
+
+from tabwright.messages.base import Message, Value
+from tabwright.messages.member import Draft, Member, Witness
+from tabwright.messages.recipe import Recipe
+
+
+class Match(Value, frozen=True):
+    member: Member
+    recipe: Recipe
+    certain: bool
+    """False if the URL lies outside the member's pattern, so that only a trial can tell."""
+    witnesses: tuple[Witness, ...]
+
+
+class Resolve(Message[list[Match]], frozen=True):
+    """The members that may serve a request, best first."""
+
+    url: str | None = None
+    text: str = ""
+    fields: tuple[str, ...] = ()
+    many: bool | None = None
+    member: str | None = None
+
+
+class Save(Message[Member], frozen=True):
+    draft: Draft
+    replaces: str | None = None
+
+
+class Count(Message[None], frozen=True):
+    """One run of a member has ended."""
+
+    member: str
+    version: int
+    success: bool
+    witness: Witness | None = None
+
+
+class Retire(Message[None], frozen=True):
+    """Exploring failed too, so a member that is degraded dies."""
+
+    member: str
+
+
+class Claim(Message[bool], frozen=True):
+    """Take a lease that all processes on the home can see. It is renewed until `Disclaim`."""
+
+    name: str
+    holder: str
+    shared: bool = False
+
+
+class Disclaim(Message[int], frozen=True):
+    """Give a lease back. The answer is how many others hold it."""
+
+    name: str
+    holder: str

@@ -1,0 +1,74 @@
+"""Messages for a session and its tabs."""
+
+from typing import Any, Literal
+
+from tabwright.messages.base import Message, Value
+
+TabKind = Literal["fetch", "render"]
+Buffer = Literal["network", "console", "errors"]
+
+
+class Lease(Message[str], frozen=True):
+    """Borrow one of the engine's own tabs. The answer is its address.
+
+    The borrower names the lease, so that it can give it back even if the answer never arrived.
+    """
+
+    lease: int
+    kind: TabKind
+    origin: str
+    fresh: bool = False
+
+
+class Release(Message[None], frozen=True):
+    lease: int
+    reusable: bool
+
+
+class Loaded(Value, frozen=True):
+    url: str
+    status: int
+
+
+class Load(Message[Loaded], frozen=True):
+    """Go to a URL, and answer when its document has been parsed."""
+
+    url: str
+
+
+class Park(Message[None], frozen=True):
+    """Show an empty document of this origin, without asking the site for anything."""
+
+    origin: str
+
+
+class Settle(Message[bool], frozen=True):
+    """Wait, `limit` seconds at most, until the page has loaded and been still for `quiet` seconds.
+
+    The answer is whether it was.
+    """
+
+    quiet: float
+    limit: float
+
+
+class Invoke(Message[str], frozen=True):
+    """Call a function of one of `actors/js/` in the isolated world. JSON goes in and comes out."""
+
+    module: str
+    function: str
+    argument: str
+
+
+class Where(Message[Loaded], frozen=True):
+    """The tab's document now, which a script may have changed since `Load`."""
+
+
+class Buffered(Value, frozen=True):
+    entries: list[dict[str, Any]]
+    dropped: int
+
+
+class ReadBuffer(Message[Buffered], frozen=True):
+    buffer: Buffer
+    since: int = 0

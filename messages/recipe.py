@@ -1,0 +1,177 @@
+"""A recipe: data that says how to get a kind of page and where its values are.
+
+These shapes are stored in users' libraries. `actors/js/reading/types.js` mirrors them.
+"""
+
+from typing import Literal
+
+import msgspec
+
+RECIPE_FORMAT = 1
+
+Kind = Literal["string", "number", "integer", "boolean"]
+Route = Literal["fetch", "render"]
+
+
+class _Part(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+class _Locator(_Part, frozen=True, tag_field="by", tag=str.lower):
+    """Finds elements or JSON values, in the page or in one record of it."""
+
+
+class Css(_Locator, frozen=True):
+    selector: str
+    """Empty for the record's own element."""
+    root: int | None = None
+    """Which of a record's sibling elements to look in."""
+    has: str = ""
+    """Text that the element must contain."""
+
+
+class Label(_Locator, frozen=True):
+    """From a text, `up` ancestors, then `step` siblings on to a `tag`, then `within` it."""
+
+    text: str
+    up: int
+    step: int
+    tag: str
+    within: str = ""
+
+
+class Column(_Locator, frozen=True):
+    header: str
+    within: str = ""
+
+
+class Preceding(_Locator, frozen=True):
+    """The last match before the record, such as the heading of its group."""
+
+    selector: str
+
+
+class Microdata(_Locator, frozen=True):
+    type: str
+    path: tuple[str, ...]
+
+
+class LinkedData(_Locator, frozen=True):
+    """JSON-LD."""
+
+    type: str
+    path: tuple[str | int, ...]
+
+
+class Json(_Locator, frozen=True):
+    """JSON in a script or an attribute; or, with no `selector`, the record itself."""
+
+    path: tuple[str | int, ...]
+    selector: str = ""
+    attribute: str = ""
+    marker: str = ""
+    """The name that a script assigns the JSON to."""
+
+
+class ScriptKey(_Locator, frozen=True):
+    """`key: "value"` in a script that is not JSON."""
+
+    key: str
+
+
+class Address(_Locator, frozen=True):
+    """The page's URL."""
+
+
+Locator = Css | Label | Column | Preceding | Microdata | LinkedData | Json | ScriptKey | Address
+
+
+class Cut(_Part, frozen=True):
+    """The part of a text between two marks. A negative count is from the text's end."""
+
+    after: str = ""
+    after_count: int = 1
+    before: str = ""
+    before_count: int = 1
+
+
+class NumberPick(_Part, frozen=True):
+    """Which of a text's numbers, and how it is written."""
+
+    prefix: str = ""
+    suffix: str = ""
+    index: int | None = None
+    decimal: str = ""
+    unit: bool = False
+    """A trailing k or M is a unit here, and does not multiply."""
+
+
+class Rule(_Part, frozen=True):
+    """One way to read one field."""
+
+    find: Locator
+    weight: float = 1
+    source: int = 0
+    """Rules with the same source read the same place, so they are not independent evidence."""
+    index: int | None = None
+    attribute: str = ""
+    drop: tuple[str, ...] = ()
+    """Selectors of descendants whose text is left out."""
+    spaced: bool = False
+    markup: bool = False
+    standing: bool = False
+    """Leave out text that is struck through."""
+    link: bool = False
+    case: Literal["", "upper", "lower"] = ""
+    cut: Cut | None = None
+    split: str = ""
+    number: NumberPick | None = None
+
+
+class Shape(_Part, frozen=True):
+    """What a field's values looked like when it was learned."""
+
+    form: Literal["link", "numeric", "text", "any"] = "any"
+    longest: int = 0
+
+
+class Field(_Part, frozen=True):
+    name: str
+    kind: Kind = "string"
+    is_list: bool = False
+    rules: tuple[Rule, ...] = ()
+    shape: Shape = Shape()
+    taught: str = ""
+    """The taught value as read. A rule that gives it on every page is reading the template."""
+    placeholders: tuple[str, ...] = ()
+    """What the rules read before the page's scripts had filled it in."""
+
+
+class Records(_Part, frozen=True):
+    """Where a list's records are: elements that `selectors` vote on, or a JSON array."""
+
+    selectors: tuple[str, ...] = ()
+    span: int = 1
+    """The most sibling elements that make up one record."""
+    array: LinkedData | Json | None = None
+
+
+class Template(_Part, frozen=True):
+    """How to read one layout. With no `records`, the page is one record."""
+
+    fields: tuple[Field, ...]
+    records: Records | None = None
+
+
+class Recipe(_Part, frozen=True):
+    format: int
+    route: Route
+    template: Template
+    url: str
+    """The page that it was taught on."""
+    lands: str = ""
+    """The pattern of where that page redirected to."""
+    query_parameter: str = ""
+    charset: str = ""
+    usual_signs: tuple[str, ...] = ()
+    """Signs of a wall that the taught page showed too, and that therefore mean nothing."""

@@ -1,0 +1,114 @@
+"""What a caller asks for, and what comes back."""
+
+from typing import Annotated, Any, Literal, cast, get_args
+
+import msgspec
+from msgspec import Meta
+
+from tabwright.messages.base import Record, Value
+from tabwright.messages.errors import CommandError
+
+MAX_SECONDS = 86400
+
+Mode = Literal["auto", "attach", "launch_headless", "launch_headed"]
+Port = Annotated[int, Meta(ge=1, le=65535)]
+Seconds = Annotated[float, Meta(gt=0, le=MAX_SECONDS)]
+Status = Literal["success", "not_implemented", "fail"]
+ServedBy = Literal["member", "exploration", "repair"]
+Reason = Literal[
+    "invalid_request",
+    "no_browser",
+    "login_required",
+    "blocked",
+    "rate_limited",
+    "not_found",
+    "network",
+    "timeout",
+    "no_results",
+    "site_changed",
+    "member_error",
+    "needs_model",
+    "unsupported",
+    "budget",
+]
+_INABILITIES = ("needs_model", "unsupported", "budget")
+
+
+class Session(Value, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Which browser to use. What is left out comes from the settings."""
+
+    mode: Mode | None = None
+    host: str | None = None
+    port: Port | None = None
+    url: str | None = None
+    user_data_dir: str | None = None
+
+
+class Target(Value, frozen=True, forbid_unknown_fields=True):
+    """The page that a request is about."""
+
+    url: str | None = None
+
+
+class Request(Value, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A request for data. A dict with the same keys does as well."""
+
+    target: Target | None = None
+    text: str | None = None
+    query: str | None = None
+    fields: list[str] | None = None
+    schema: dict[str, Any] | None = None
+    examples: list[Record] | None = None
+    examples_url: str | None = None
+    many: bool | None = None
+    max_results: Annotated[int, Meta(ge=1)] | None = None
+    member: str | None = None
+    args: dict[str, Any] | None = None
+    session: Session | None = None
+    timeout: Seconds | None = None
+
+
+class Result(Value, frozen=True, kw_only=True):
+    """The outcome of a request, good or bad."""
+
+    status: Status
+    data: dict[str, list[Record]] | None = None
+    reason: Reason | None = None
+    error: str | None = None
+    hint: str | None = None
+    note: str | None = None
+    debug: dict[str, str] | None = None
+    member: str | None = None
+    served_by: ServedBy | None = None
+    seq: int = 0
+
+    def to_dict(self) -> dict[str, Any]:
+        """The same keys, as plain data that `json.dumps` takes."""
+        plain: dict[str, Any] = msgspec.to_builtins(self)
+        return plain
+
+
+def failed(error: CommandError, seq: int, exploring: bool, member: str | None = None) -> Result:
+    """The Result for a failure, in the few reasons that callers are promised."""
+    reason = cast(Reason, error.code if error.code in get_args(Reason) else "member_error")
+    unmet = exploring and reason != "invalid_request"
+    note = None
+    if unmet or reason in _INABILITIES:
+        unmet, note = (
+            True,
+            (
+                "An ability was missing: nothing is wrong with the site or this machine."
+                if reason in _INABILITIES
+                else "No ability was missing: the site or this machine failed while exploring."
+            ),
+        )
+    return Result(
+        status="not_implemented" if unmet else "fail",
+        reason=reason,
+        error=error.message,
+        hint=error.hint,
+        note=note,
+        debug=msgspec.structs.asdict(error.debug) if error.debug else None,
+        member=member,
+        seq=seq,
+    )

@@ -1,0 +1,50 @@
+"""Everything that can be configured."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from tabwright.messages.base import Value
+from tabwright.messages.request import Mode, Port, Seconds, Session
+
+Count = Annotated[int, Meta(ge=1)]
+
+DEFAULT_CDP_HOST = "127.0.0.1"
+DEFAULT_CDP_PORT = 9222
+
+
+class Settings(Value, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Each name is also a key of `config.toml` and, in capitals, a `TABWRIGHT_*` variable."""
+
+    home: str
+    session_mode: Mode = "auto"
+    cdp_host: str | None = None
+    cdp_port: Port | None = None
+    cdp_url: str | None = None
+    user_data_dir: str | None = None
+    browser: str | None = None
+    browser_args: tuple[str, ...] = ()
+    timeout: Seconds = 60
+    max_tabs: Annotated[int, Meta(ge=1, le=256)] = 8
+    tab_idle_seconds: Seconds = 60
+    trust_after: Count = 3
+    degrade_after: Count = 3
+    log_level: Literal["debug", "info", "warning", "error"] = "warning"
+    log_file: str | None = None
+
+    @property
+    def home_path(self) -> Path:
+        return Path(self.home)
+
+    def session(self, wanted: Session | None = None) -> Session:
+        """The browser to use: `wanted` if there is one, else the configured one."""
+        if wanted is None or wanted == Session():
+            return Session(
+                self.session_mode, self.cdp_host, self.cdp_port, self.cdp_url, self.user_data_dir
+            )
+        mode = wanted.mode or ("attach" if wanted.host or wanted.port or wanted.url else None)
+        mode = mode or self.session_mode
+        if mode in ("attach", "auto") and not (wanted.host or wanted.port or wanted.url):
+            return Session(mode, self.cdp_host, self.cdp_port, self.cdp_url, wanted.user_data_dir)
+        return Session(mode, wanted.host, wanted.port, wanted.url, wanted.user_data_dir)

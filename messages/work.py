@@ -1,0 +1,109 @@
+"""Messages for the runner, the explorer and the distiller."""
+
+from typing import Any
+
+from tabwright.messages.base import Message, Record, Value
+from tabwright.messages.errors import Debug
+from tabwright.messages.library import Match
+from tabwright.messages.masking import mask_urls
+from tabwright.messages.member import Member, Surroundings, Witness
+from tabwright.messages.recipe import Kind, Recipe, Template
+
+WITNESS_RECORDS = 3
+
+
+class Wanted(Value, frozen=True):
+    """A field that was asked for. `kind` is None where the request does not say."""
+
+    name: str
+    kind: Kind | None = None
+    is_list: bool | None = None
+    required: bool = False
+
+
+class Job(Value, frozen=True, kw_only=True):
+    """A request that has been checked and put in one form."""
+
+    session: str
+    """The address of the session actor."""
+    url: str | None = None
+    text: str = ""
+    query: str | None = None
+    wanted: tuple[Wanted, ...] = ()
+    schema: dict[str, Any] | None = None
+    examples: tuple[Record, ...] = ()
+    examples_url: str | None = None
+    many: bool | None = None
+    max_results: int | None = None
+    member: str | None = None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The fields that were asked for, then those that only the examples have."""
+        shown = (name for record in self.examples for name in record)
+        return tuple(dict.fromkeys([*(field.name for field in self.wanted), *shown]))
+
+
+class Answer(Value, frozen=True):
+    """Records that passed their checks."""
+
+    url: str
+    records: list[Record]
+    debug: Debug
+    notes: tuple[str, ...] = ()
+    surroundings: dict[str, Surroundings] = {}
+
+    def witness(self, url: str, query: str | None) -> Witness:
+        return Witness(mask_urls(url), query, self.records[:WITNESS_RECORDS], self.surroundings)
+
+
+class Run(Message[Answer], frozen=True):
+    session: str
+    recipe: Recipe
+    url: str
+    query: str | None = None
+    strict: bool = False
+    """The page may be of another kind than the recipe's, so nothing may be missing or doubtful."""
+    witness: bool = False
+    """Also collect the values' surroundings."""
+
+
+class Finding(Value, frozen=True):
+    """What exploring found: where it went, how to read that page, and what it read."""
+
+    url: str
+    template: Template
+    answer: Answer
+    charset: str
+    signs: tuple[str, ...]
+
+
+class Explore(Message[Finding], frozen=True):
+    job: Job
+    url: str
+
+
+class Distill(Message[Member], frozen=True):
+    job: Job
+    finding: Finding
+    replaces: Match | None = None
+    still_works: bool = False
+    """The replaced member passed its checks on this page, and only disagreed with the examples."""
+
+
+class Proof(Value, frozen=True):
+    """One trial of a recipe: its answer if it had one, and what each field's rules read."""
+
+    answer: Answer | None
+    problem: str
+    template: Template
+    """The template without the rules that did not hold."""
+    readings: dict[str, tuple[str, ...]]
+
+
+class SelfTest(Message[Proof], frozen=True):
+    """Run a recipe that is not yet saved, in a fresh tab, by its own route only."""
+
+    session: str
+    recipe: Recipe
+    url: str
