@@ -1,0 +1,143 @@
+"""The registry actor."""
+
+import sqlite3
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import asynccontextmanager, closing
+from functools import lru_cache
+from typing import Any, TypeVar
+
+import anyio
+import msgspec
+
+from tabwright.actors.registry import database, leases, store
+from tabwright.actors.registry.resolving import plain_text, rank
+from tabwright.actors.runtime import Actor
+from tabwright.actors.runtime.bridge import AsyncioThread
+from tabwright.messages.base import Message
+from tabwright.messages.commands import MemberList
+from tabwright.messages.errors import CommandError, invalid
+from tabwright.messages.library import Claim, Count, Disclaim, Match, Resolve, Retire, Save
+from tabwright.messages.member import Witness
+from tabwright.messages.patterns import Place
+from tabwright.messages.recipe import Recipe
+
+SEQ_BLOCK = 2**24
+
+T = TypeVar("T")
+
+
+@lru_cache(maxsize=256)
+def _recipe(body: str) -> Recipe:
+    return msgspec.json.decode(body, type=Recipe)
+
+
+class Registry(Actor):
+    @asynccontextmanager
+    async def lifespan(self) -> AsyncIterator[None]:
+        self._path = self.settings.home_path / database.FILE_NAME
+        self._held: set[tuple[str, str]] = set()
+        self._turn = anyio.Lock(fast_acquire=True)
+        with closing(AsyncioThread()) as self._loop:
+            self._db = await self._run(database.open_library(self._path))
+            try:
+                await self._top_up_seq()
+                yield
+            finally:
+                await self._run(self._db.close())
+
+    async def background(self) -> None:
+        while True:
+            await anyio.sleep(leases.LEASE_SECONDS / 4)
+            try:
+                async with self._turn:
+                    await self._top_up_seq()
+                    if self._held:
+                        await self._run(leases.renew(self._db, list(self._held)))
+            except CommandError as error:
+                self.log.warning("upkeep_failed", error=error.message)
+
+    async def receive(self, message: Message[Any]) -> object:
+        async with self._turn:  # one connection, so one transaction at a time
+            return await self._answer(message)
+
+    async def _answer(self, message: Message[Any]) -> object:
+        match message:
+            case Resolve():
+                return await self._resolve(message)
+            case Save(draft, replaces):
+                member = await self._run(store.save(self._db, draft, replaces))
+                self.publish("member_saved", member=member.id, version=member.version)
+                return member
+            case Count():
+                if status := await self._run(store.count(self._db, message, self.settings)):
+                    self.publish("member_status", member=message.member, status=status)
+            case Retire(member_id):
+                if await self._run(store.retire(self._db, member_id)):
+                    self.publish("member_status", member=member_id, status="dead")
+            case Claim(name, holder, shared):
+                if got := await self._run(leases.claim(self._db, name, holder, shared)):
+                    self._held.add((name, holder))
+                return got
+            case Disclaim(name, holder):
+                self._held.discard((name, holder))
+                return await self._run(leases.disclaim(self._db, name, holder))
+            case MemberList():
+                members = [entry.member for entry in await self._run(store.everything(self._db))]
+                return {"members": msgspec.json.decode(msgspec.json.encode(members))}
+            case _:
+                return await super().receive(message)
+        return None
+
+    async def _resolve(self, wish: Resolve) -> list[Match]:
+        if wish.member is not None:
+            entries = await self._run(store.by_id(self._db, wish.member))
+            if not entries:
+                raise invalid(
+                    f"There is no member {wish.member!r}.", "Run `tabwright member list`."
+                )
+            return [self._match(entries[0], certain=True)]
+        entries = await self._run(
+            store.by_host(self._db, Place.of(wish.url).host)
+            if wish.url
+            else store.by_keyword(self._db, plain_text(wish.text))
+        )
+        ranked = [(fit, entry) for entry in entries if (fit := rank(entry.member, wish))]
+        ranked.sort(key=lambda pair: pair[0], reverse=True)
+        if wish.url is None and ranked:
+            # With no page to try them on, only the keyword can tell members apart.
+            ranked = [pair for pair in ranked if pair[0][:3] == ranked[0][0][:3]]
+            if len({entry.member.pattern for _, entry in ranked}) > 1:
+                names = ", ".join(entry.member.id for _, entry in ranked[:5])
+                raise CommandError(
+                    "needs_model",
+                    f"`text` fits several members: {names}.",
+                    "Add `target.url`, `fields` or `member`.",
+                )
+        return [self._match(entry, certain=bool(fit[0])) for fit, entry in ranked]
+
+    def _match(self, entry: store.Entry, certain: bool) -> Match:
+        try:
+            recipe = _recipe(entry.body)
+        except msgspec.DecodeError as error:
+            raise CommandError(
+                "library_too_new",
+                f"The recipe of {entry.member.id} cannot be read: {error}",
+                "Upgrade tabwright: a newer one probably saved it.",
+            ) from None
+        witnesses = msgspec.json.decode(entry.witnesses, type=tuple[Witness, ...])
+        return Match(entry.member, recipe, certain, witnesses)
+
+    async def _top_up_seq(self) -> None:
+        if self.bus.seq.remaining < SEQ_BLOCK // 2:
+            self.bus.seq.extend(await self._run(database.reserve_seq(self._db, SEQ_BLOCK)))
+
+    async def _run(self, work: Coroutine[Any, Any, T]) -> T:
+        try:
+            return await self._loop.run(work)
+        except (sqlite3.DatabaseError, OSError) as error:
+            raise CommandError(
+                "storage",
+                f"The library {self._path} cannot be used: {error}",
+                "Check the disk's free space and the file's permissions. If the file is damaged, "
+                "move it aside and a new one is made.",
+            ) from None

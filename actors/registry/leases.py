@@ -1,0 +1,42 @@
+"""Leases between the processes that share a home. A dead process's leases run out."""
+
+import time
+
+import aiosqlite
+
+from tabwright.actors.registry.database import transaction
+
+LEASE_SECONDS = 10
+
+
+async def claim(db: aiosqlite.Connection, name: str, holder: str, shared: bool) -> bool:
+    async with transaction(db):
+        if await _others(db, name, holder) and not shared:
+            return False
+        await db.execute(
+            "INSERT OR REPLACE INTO leases VALUES (?, ?, ?)",
+            (name, holder, time.time() + LEASE_SECONDS),
+        )
+        return True
+
+
+async def renew(db: aiosqlite.Connection, held: list[tuple[str, str]]) -> None:
+    async with transaction(db):
+        await db.executemany(
+            "INSERT OR REPLACE INTO leases VALUES (?, ?, ?)",
+            [(name, holder, time.time() + LEASE_SECONDS) for name, holder in held],
+        )
+
+
+async def disclaim(db: aiosqlite.Connection, name: str, holder: str) -> int:
+    async with transaction(db):
+        await db.execute("DELETE FROM leases WHERE name = ? AND holder = ?", (name, holder))
+        return await _others(db, name, holder)
+
+
+async def _others(db: aiosqlite.Connection, name: str, holder: str) -> int:
+    await db.execute("DELETE FROM leases WHERE expires < ?", (time.time(),))
+    ((count,),) = await db.execute_fetchall(
+        "SELECT count(*) FROM leases WHERE name = ? AND holder != ?", (name, holder)
+    )
+    return int(count)

@@ -1,0 +1,15 @@
+"""How a member's runs change its standing."""
+
+from tabwright.messages.member import Health
+from tabwright.messages.settings import Settings
+
+
+def next_status(status: Health, successes: int, failures: int, settings: Settings) -> Health:
+    """The status after a run that leaves these runs of successes and failures."""
+    if status == "dead":
+        return status
+    if failures >= settings.degrade_after:
+        return "degraded"
+    if successes >= settings.trust_after:
+        return "trusted"
+    return "probation" if status == "degraded" and successes else status

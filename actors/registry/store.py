@@ -1,0 +1,149 @@
+"""Members as rows."""
+
+import hashlib
+import re
+import sqlite3
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+import aiosqlite
+import msgspec
+
+from tabwright.actors.registry.database import transaction
+from tabwright.actors.registry.lifecycle import next_status
+from tabwright.messages.library import Count
+from tabwright.messages.member import WITNESSES_KEPT, Draft, Member, Witness
+from tabwright.messages.patterns import parse_pattern
+from tabwright.messages.settings import Settings
+
+_SELECT = """
+    SELECT m.*, v.body, json_extract(v.body, '$.route') AS route,
+        (SELECT json_group_array(keyword) FROM keywords WHERE member = m.id) AS keywords,
+        (SELECT json_group_array(json(body)) FROM witnesses
+         WHERE member = m.id AND version = m.version) AS witnesses
+    FROM members m JOIN versions v ON v.member = m.id AND v.version = m.version
+"""
+
+
+class Entry(msgspec.Struct, frozen=True):
+    member: Member
+    body: str
+    witnesses: str
+
+
+async def everything(db: aiosqlite.Connection) -> list[Entry]:
+    return await _select(db, "ORDER BY m.id")
+
+
+async def by_id(db: aiosqlite.Connection, member: str) -> list[Entry]:
+    return await _select(db, "WHERE m.id = ?", member)
+
+
+async def by_host(db: aiosqlite.Connection, host: str) -> list[Entry]:
+    """The members of this host and of the domains above it."""
+    labels = host.split(".")
+    hosts = [".".join(labels[start:]) for start in range(len(labels))]
+    return await _select(db, "WHERE host IN (SELECT value FROM json_each(?))", _json(hosts))
+
+
+async def by_keyword(db: aiosqlite.Connection, text: str) -> list[Entry]:
+    return await _select(
+        db, "WHERE m.id IN (SELECT member FROM keywords WHERE instr(?, keyword))", text
+    )
+
+
+async def save(db: aiosqlite.Connection, draft: Draft, replaces: str | None) -> Member:
+    """Add a member, or a version of the one that it replaces or that has the same intent."""
+    template, now = draft.recipe.template, _now()
+    fields = [field.name for field in template.fields]
+    many = template.records is not None
+    host = parse_pattern(draft.pattern).host
+    member = replaces or _name(host, draft.pattern, fields, many)
+    async with transaction(db):
+        await db.execute(
+            """INSERT INTO members (id, kind, status, version, host, pattern, fields, many,
+                                    description, read_only, created)
+               VALUES (?1, 'recipe', 'probation', 1, ?2, ?3, ?4, ?5, ?6, 1, ?7)
+               ON CONFLICT (id) DO UPDATE SET status = 'probation',
+                   version = (SELECT max(version) + 1 FROM versions WHERE member = ?1),
+                   consecutive_successes = 0, consecutive_failures = 0""",
+            (member, host, draft.pattern, _json(fields), many, draft.description, now),
+        )
+        ((version,),) = await db.execute_fetchall(
+            "SELECT version FROM members WHERE id = ?", (member,)
+        )
+        await db.execute(
+            "INSERT INTO versions VALUES (?, ?, ?, ?)", (member, version, _json(draft.recipe), now)
+        )
+        await db.executemany(
+            "INSERT OR IGNORE INTO keywords VALUES (?, ?)", [(member, k) for k in draft.keywords]
+        )
+        await _add_witness(db, member, version, draft.witness)
+        return (await by_id(db, member))[0].member
+
+
+async def count(db: aiosqlite.Connection, run: Count, settings: Settings) -> str | None:
+    """Count a run. Returns the member's new status, if the run changed it."""
+    async with transaction(db):
+        rows = await db.execute_fetchall("SELECT * FROM members WHERE id = ?", (run.member,))
+        for row in rows:
+            successes, failures = row["consecutive_successes"], row["consecutive_failures"]
+            if row["version"] == run.version:  # a replaced version says nothing of this one
+                successes, failures = (successes + 1, 0) if run.success else (0, failures + 1)
+            status = next_status(row["status"], successes, failures, settings)
+            await db.execute(
+                """UPDATE members SET status = ?2,
+                       consecutive_successes = ?3, consecutive_failures = ?4,
+                       success_count = success_count + ?5, fail_count = fail_count + 1 - ?5,
+                       last_success = CASE WHEN ?5 THEN ?6 ELSE last_success END,
+                       last_failure = CASE WHEN ?5 THEN last_failure ELSE ?6 END
+                   WHERE id = ?1""",
+                (run.member, status, successes, failures, run.success, _now()),
+            )
+            if run.witness:
+                await _add_witness(db, run.member, run.version, run.witness)
+            if status != row["status"]:
+                return status
+    return None
+
+
+async def retire(db: aiosqlite.Connection, member: str) -> bool:
+    cursor = await db.execute(
+        "UPDATE members SET status = 'dead' WHERE id = ? AND status = 'degraded'", (member,)
+    )
+    return cursor.rowcount > 0
+
+
+async def _add_witness(
+    db: aiosqlite.Connection, member: str, version: int, witness: Witness
+) -> None:
+    await db.execute(
+        """INSERT OR IGNORE INTO witnesses SELECT ?1, ?2, ?3, ?4, ?5
+           WHERE (SELECT count(*) FROM witnesses WHERE member = ?1 AND version = ?2) < ?6""",
+        (member, version, witness.url, _json(witness), _now(), WITNESSES_KEPT),
+    )
+
+
+async def _select(db: aiosqlite.Connection, clause: str, *values: object) -> list[Entry]:
+    return [_entry(row) for row in await db.execute_fetchall(_SELECT + clause, values)]
+
+
+def _entry(row: sqlite3.Row) -> Entry:
+    columns = dict(row)
+    columns |= {name: msgspec.json.decode(row[name]) for name in ("fields", "keywords")}
+    return Entry(msgspec.convert(columns, Member, strict=False), row["body"], row["witnesses"])
+
+
+def _name(host: str, pattern: str, fields: Sequence[str], many: bool) -> str:
+    """The same intent always gets the same id, so that two processes cannot save it twice."""
+    digest = hashlib.sha256(_json([pattern, sorted(fields), many]).encode()).hexdigest()
+    words = re.findall(r"[a-z0-9]+", f"{host} {pattern.partition('/')[2]}".lower())
+    return f"{'-'.join(words)[:48].rstrip('-')}-{digest[:8]}"
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
