@@ -1,0 +1,41 @@
+"""Joins ES modules into one script, because an isolated world cannot import.
+
+Modules may use only `import { a, b } from "./x.js"` and `export` before a declaration.
+"""
+
+import json
+import posixpath
+import re
+from functools import cache
+from importlib.resources import files
+
+_IMPORT = re.compile(r'^import (\{[^}]*\}) from "([^"]+)";$', re.MULTILINE)
+_EXPORT = re.compile(r"^export ((?:async )?function\*? |const |class )(\w+)", re.MULTILINE)
+
+
+@cache
+def link(entry: str) -> str:
+    """A script that defines `tabwright[entry]` and all that it imports, each only once."""
+    definitions: dict[str, str] = {}
+
+    def define(name: str) -> None:
+        def require(statement: re.Match[str]) -> str:
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(name), statement[2]))
+            if target not in definitions:
+                define(target)
+            return f"const {statement[1]} = tabwright[{json.dumps(target)}];"
+
+        source = files("tabwright.actors").joinpath(f"js/{name}").read_text(encoding="utf-8")
+        exports = ", ".join(match[2] for match in _EXPORT.finditer(source))
+        body = _EXPORT.sub(r"\1\2", _IMPORT.sub(require, source))
+        definitions[name] = (
+            f"tabwright[{json.dumps(name)}] ??= (() => {{\n{body}\nreturn {{ {exports} }};\n}})();"
+        )
+
+    define(entry)
+    # Defined, not assigned: an element with the id "tabwright" is a global of that name too.
+    start = (
+        '"use strict"; Object.hasOwn(globalThis, "tabwright") || '
+        'Object.defineProperty(globalThis, "tabwright", { value: {} });'
+    )
+    return "\n".join([start, *definitions.values(), "undefined;"])
