@@ -1,0 +1,111 @@
+"""A request's JSON Schema: is it one, what fields does it name, and does a record obey it."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from tabwright.messages.base import Record
+from tabwright.messages.errors import CommandError, invalid
+from tabwright.messages.recipe import Kind
+from tabwright.messages.work import Wanted
+
+if TYPE_CHECKING:
+    from jsonschema import ValidationError
+
+_KINDS: tuple[Kind, ...] = ("string", "number", "integer", "boolean")
+_HINT = 'Give the schema of one record: {"type": "object", "properties": {"title": {"type": "string"}}}.'
+
+
+class Schema:
+    def __init__(self, document: dict[str, Any]) -> None:
+        # Imported late: they take longer to load than all the rest of the engine.
+        import jsonschema
+        from referencing import Registry
+        from referencing.exceptions import Unresolvable
+        from referencing.jsonschema import DRAFT202012
+
+        try:
+            dialect = jsonschema.validators.validator_for(document, jsonschema.Draft202012Validator)
+            dialect.check_schema(document)
+        except (jsonschema.SchemaError, TypeError, AttributeError) as error:
+            problem = getattr(error, "message", error)
+            raise invalid(f"`schema` is not a valid JSON Schema: {problem}", _HINT) from None
+        # An empty registry, so that a `$ref` can never make the validator fetch anything.
+        self._validator = dialect(document, registry=Registry())
+        self._resolver = Registry().resolver_with_root(DRAFT202012.create_resource(document))
+        try:
+            for reference in _references(document):
+                self._resolver.lookup(reference)
+            self.wanted = self._fields(document)
+        except (Unresolvable, ValueError) as error:
+            raise invalid(f"`schema` has a $ref that leads outside it: {error}", _HINT) from None
+
+    def faults(self, record: Record) -> Iterator["ValidationError"]:
+        """A null stands for a value that is not there, so it is judged as an absent one."""
+        return self._validator.iter_errors({k: v for k, v in record.items() if v is not None})
+
+    def _branches(self, schema: Any) -> Iterator[dict[str, Any]]:
+        """A schema, and all that it refers to or offers as alternatives."""
+        if isinstance(schema, dict):
+            yield schema
+            if "$ref" in schema:
+                yield from self._branches(self._resolver.lookup(schema["$ref"]).contents)
+            for keyword in ("anyOf", "oneOf", "allOf"):
+                for branch in schema.get(keyword, ()):
+                    yield from self._branches(branch)
+
+    def _types(self, schema: Any) -> set[str]:
+        types = [branch.get("type", []) for branch in self._branches(schema)]
+        return {name for t in types for name in ([t] if isinstance(t, str) else t)}
+
+    def _fields(self, document: dict[str, Any]) -> tuple[Wanted, ...]:
+        if self._types(document) - {"object", "null"}:
+            raise invalid("`schema` must describe one record, which is an object.", _HINT)
+        branches = list(self._branches(document))
+        required = {name for branch in branches for name in branch.get("required", ())}
+        properties = {k: v for branch in branches for k, v in branch.get("properties", {}).items()}
+        fields = []
+        for name in dict.fromkeys([*properties, *sorted(required)]):
+            types = self._types(properties.get(name))
+            nullable, is_list = "null" in types, ("array" in types if types else None)
+            if is_list:
+                items = [branch.get("items") for branch in self._branches(properties[name])]
+                types = {t for item in items for t in self._types(item)}
+            if types - {"null"} in ({"object"}, {"array"}):
+                raise CommandError(
+                    "unsupported",
+                    f"`{name}` is nested. Fields hold text, numbers, booleans or lists of them.",
+                    "Give each inner value a field of its own.",
+                )
+            kinds = [kind for kind in _KINDS if kind in types]
+            kind = (
+                "number"
+                if kinds == ["number", "integer"]
+                else kinds[0]
+                if len(kinds) == 1
+                else None
+            )
+            fields.append(Wanted(name, kind, is_list, name in required and not nullable))
+        return tuple(fields)
+
+
+def _references(node: Any) -> Iterator[str]:
+    if isinstance(node, dict) and isinstance(node.get("$ref"), str):
+        yield node["$ref"]
+    if isinstance(node, dict | list):
+        for inner in node.values() if isinstance(node, dict) else node:
+            yield from _references(inner)
+
+
+def schema_of(document: dict[str, Any]) -> Schema:
+    return _compiled(msgspec.json.encode(document))
+
+
+@lru_cache(maxsize=128)
+def _compiled(encoded: bytes) -> Schema:
+    try:
+        return Schema(msgspec.json.decode(encoded))
+    except RecursionError:
+        raise invalid("`schema` refers to itself without end.", _HINT) from None

@@ -1,0 +1,119 @@
+// Which elements are records of the same list, and the selectors that say so.
+
+import { Page } from "../reading/page.js";
+import { namesOf, wordsOf } from "./relevance.js";
+import { ancestorsOf, describe, kindClasses, stepsTo } from "./selectors.js";
+
+/** @typedef {{ css: string, trust: number, evidence: string }} RecordSelector */
+
+const ADVERTS = new Set([
+  "ad",
+  "ads",
+  "advert",
+  "advertisement",
+  "sponsored",
+  "sponsor",
+  "promoted",
+]);
+
+/**
+ * @param {Element} head An example record's first element.
+ * @param {Element} inner An element in it that holds a value.
+ * @returns {RecordSelector[]}
+ */
+export function recordSelectors(head, inner) {
+  const tag = CSS.escape(head.localName);
+  const named = describe(head).filter(({ css }) => !css.startsWith("#"));
+  const own = [...new Set([...named.slice(0, 5), ...named.filter(({ css }) => css === tag)])];
+  if (inner !== head && head.contains(inner)) {
+    const mark = describe(inner).find(({ css }) => !css.startsWith("#"))?.css;
+    const steps = stepsTo(head, inner.parentElement ?? head);
+    own.push({ css: `${tag}:has(${steps} > ${mark})`, trust: 0.35 });
+  }
+  const ancestors = ancestorsOf(head);
+  /** @type {{ css: string, trust: number }[]} */
+  const contexts = [];
+  for (const [distance, ancestor] of ancestors.entries()) {
+    const down = stepsTo(ancestor, ancestors[0]);
+    for (const { css, trust } of describe(ancestor)
+      .filter((name) => name.trust > 0.4)
+      .slice(0, 2)) {
+      contexts.push({ css: `${css}${down} > `, trust: trust * 0.93 ** distance });
+      if (distance) contexts.push({ css: `${css} `, trust: trust * 0.85 * 0.93 ** distance });
+    }
+    if (contexts.length > 12) break;
+  }
+  const top = head.ownerDocument.documentElement;
+  contexts.push({ css: `:root${stepsTo(top, ancestors[0] ?? top)} > `, trust: 0.25 });
+  contexts.push({ css: `:root${stepsTo(top, ancestors[0] ?? top, true)} > `, trust: 0.1 });
+  return own.flatMap(({ css, trust }) => [
+    { css, trust: trust + 0.15, evidence: css },
+    ...contexts.map((context) => ({
+      css: context.css + css,
+      trust: trust + context.trust / 2,
+      evidence: css,
+    })),
+  ]);
+}
+
+/** @param {Element} element */
+function isAdvert(element) {
+  return wordsOf(namesOf(element)).some((word) => ADVERTS.has(word));
+}
+
+/**
+ * A selector's ending that leaves out the adverts among these elements.
+ * @param {Element[]} elements
+ */
+export function withoutAdverts(elements) {
+  const classes = elements
+    .flatMap((e) => [...e.classList])
+    .filter((c) => wordsOf(c).some((w) => ADVERTS.has(w)));
+  return classes.length
+    ? `:not(${[...new Set(classes)].map((c) => `.${CSS.escape(c)}`).join(", ")})`
+    : "";
+}
+
+/**
+ * Whether an element stands in the same kind of place as an example record, and looks like one.
+ * @param {Page} page
+ * @param {Element} element
+ * @param {Element} example
+ * @returns {boolean}
+ */
+export function isPeer(page, element, example) {
+  if (element === example) return true;
+  if (element.localName !== example.localName || (isAdvert(element) && !isAdvert(example)))
+    return false;
+  const [theirs, ours] = [kindClasses(element), kindClasses(example)];
+  if (ours.length && !ours.some((name) => theirs.includes(name))) return false;
+  if (samePlace(page, element.parentElement, example.parentElement)) return true;
+  // A reply in a thread: the same kind of thing, inside a record.
+  const outer = ours.length
+    ? ancestorsOf(element).find(
+        (e) => e.localName === example.localName && e.classList.contains(ours[0]),
+      )
+    : null;
+  return Boolean(outer && isPeer(page, outer, example));
+}
+
+/** @param {Page} page @param {Element | null} one @param {Element | null} other @returns {boolean} */
+function samePlace(page, one, other) {
+  if (one === other) return true;
+  if (!one || !other || one.localName !== other.localName) return false;
+  return page.remember(other, one, () => {
+    const [theirs, ours] = [kindClasses(one), kindClasses(other)];
+    const shared = ours.filter((name) => theirs.includes(name)).length;
+    /** @param {Element} e */
+    const stem = (e) => (e.getAttribute("id") ?? "").replace(/\d+/g, "");
+    const alike =
+      ours.length || theirs.length
+        ? 2 * shared >= Math.min(ours.length, theirs.length) && shared > 0
+        : stem(one) === stem(other) || one.localName === "section";
+    return (
+      alike &&
+      (!isAdvert(one) || isAdvert(other)) &&
+      samePlace(page, one.parentElement, other.parentElement)
+    );
+  });
+}

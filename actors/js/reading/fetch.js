@@ -1,0 +1,44 @@
+// Gets a page without rendering it.
+
+import { Page } from "./page.js";
+
+/**
+ * @param {string} url On the origin that this tab is parked on.
+ * @param {string} usualCharset For a page that declares none.
+ * @returns {Promise<{ page: Page, status: number } | null>} null if only navigating can tell more.
+ */
+export async function fetchPage(url, usualCharset) {
+  try {
+    const response = await fetch(url, {
+      cache: "no-cache",
+      headers: { Accept: "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8" },
+    });
+    const media = response.headers.get("Content-Type") ?? "";
+    if (response.ok && media && !/html/i.test(media)) {
+      await response.body?.cancel();
+      return null;
+    }
+    const bytes = new Uint8Array(await response.arrayBuffer());
+    const html = new TextDecoder(charsetOf(bytes, media) || usualCharset || "utf-8").decode(bytes);
+    const doc = new DOMParser().parseFromString(html, "text/html");
+    return { page: new Page(doc, response.url + new URL(url).hash), status: response.status };
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * In the order that browsers use: the byte order mark, the header, the markup.
+ * @param {Uint8Array} bytes
+ * @param {string} media
+ */
+function charsetOf(bytes, media) {
+  const mark = (bytes[0] << 8) | bytes[1];
+  if (mark === 0xefbb) return "utf-8";
+  if (mark === 0xfffe) return "utf-16le";
+  if (mark === 0xfeff) return "utf-16be";
+  const declared = /charset\s*=\s*["']?([\w-]+)/i.exec(media);
+  if (declared) return declared[1];
+  const head = new TextDecoder("latin1").decode(bytes.subarray(0, 8192));
+  return /<meta[^>]+charset\s*=\s*["']?([\w-]+)/i.exec(head)?.[1].replace(/^utf-16.*/i, "utf-8");
+}

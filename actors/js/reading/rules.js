@@ -1,0 +1,111 @@
+// Applies one rule.
+
+/** @import { Cut, Reader, Rule, Scope } from "./types.js" */
+import { locate } from "./locate.js";
+import { centsAfter, joinNumbers, pickNumbers } from "./numbers.js";
+import { Page } from "./page.js";
+import { SEAM, isStruck, linesOf, oneLine, withoutMarkup } from "./text.js";
+
+const RIVALS_KEPT = 4;
+
+/**
+ * What a rule reads: a list's items, or the different values that it could mean.
+ * @param {Scope} scope
+ * @param {Rule} rule
+ * @param {boolean} [isList]
+ * @returns {string[]}
+ */
+export function apply(scope, rule, isList) {
+  const hits = hitsOf(scope, rule);
+  if (isList) return hits.flatMap((hit) => read(scope.page, hit, rule));
+  /** @type {Set<string>} */
+  const values = new Set();
+  for (const hit of hits) {
+    for (const value of read(scope.page, hit, rule)) values.add(value);
+    if (values.size >= RIVALS_KEPT) break;
+  }
+  return [...values];
+}
+
+/** @param {Scope} scope @param {Rule} rule */
+export function hitsOf(scope, { find, index }) {
+  const hits = locate(scope, find);
+  return index === undefined ? hits : hits.slice(index, index + 1);
+}
+
+/**
+ * @param {Page} page
+ * @param {unknown} hit
+ * @param {Reader} reader
+ * @returns {string[]}
+ */
+export function read(page, hit, reader) {
+  const whole = sourceText(page, hit, reader);
+  const text = whole && reader.cut ? cut(whole, reader.cut) : whole;
+  if (!text) return [];
+  return (reader.split ? text.split(reader.split) : [text])
+    .flatMap((part) => (reader.number ? pickNumbers(part, reader.number) : [part]))
+    .map((part) => {
+      const value = reader.link ? page.absolute(part) : oneLine(part);
+      if (!reader.case) return value;
+      return reader.case === "upper" ? value.toUpperCase() : value.toLowerCase();
+    })
+    .filter(Boolean);
+}
+
+/**
+ * The text that a reader cuts its value from.
+ * @param {Page} page
+ * @param {unknown} hit
+ * @param {Reader} reader
+ */
+export function sourceText(page, hit, { attribute, drop, spaced, markup, standing, number }) {
+  if (!(hit instanceof Element)) {
+    if (typeof hit === "object") return "";
+    return (markup ? withoutMarkup(String(hit)) : String(hit)).trim();
+  }
+  if (attribute) {
+    return hit.matches("input[type=password]") ? "" : (hit.getAttribute(attribute) ?? "").trim();
+  }
+  if (standing && isStruckOut(hit)) return "";
+  const dropped = drop?.join(",");
+  /** @param {Element} inner */
+  const omit = (inner) =>
+    Boolean((dropped && inner.matches(dropped)) || (standing && isStruck(inner)));
+  if (number) {
+    const text = linesOf(hit, omit, SEAM);
+    return joinNumbers(/\d\W{0,3}$/.test(text) ? text + SEAM + centsAfter(hit) : text);
+  }
+  if (dropped || standing || spaced) return linesOf(hit, omit, spaced ? " " : "");
+  return page.remember("text", hit, () => linesOf(hit));
+}
+
+/** @param {Element} element */
+export function isStruckOut(element) {
+  const { parentElement: parent } = element;
+  return [element, parent, parent?.parentElement].some((e) => e && isStruck(e));
+}
+
+/**
+ * A missing `after` means that the value is not there. A missing `before` only means that
+ * nothing follows it.
+ * @param {string} text
+ * @param {Cut} marks
+ */
+export function cut(text, { after, after_count = 1, before, before_count = 1 }) {
+  let rest = text;
+  if (after) {
+    const at = nthIndex(rest, after, after_count);
+    if (at < 0) return "";
+    rest = rest.slice(at + after.length).trimStart();
+  }
+  const end = before ? nthIndex(rest, before, before_count) : -1;
+  return (end < 0 ? rest : rest.slice(0, end)).trim();
+}
+
+/** @param {string} text @param {string} mark @param {number} count */
+function nthIndex(text, mark, count) {
+  const parts = text.split(mark);
+  if (Math.abs(count) >= parts.length) return -1;
+  return parts.slice(0, count).join(mark).length;
+}

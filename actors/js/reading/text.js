@@ -1,0 +1,142 @@
+// The text of elements, worked out from markup alone, so that a fetched page reads as a
+// rendered one does.
+
+const UNREAD = new Set("script style noscript template iframe noembed noframes".split(" "));
+const BLOCKS = new Set(
+  `address article aside blockquote br button caption center dd details div dl dt fieldset
+   figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol option p pre
+   section select summary table tbody td tfoot th thead title tr ul`.split(/\s+/),
+);
+
+/** Marks where one element's text ends and another's begins. It is invisible. */
+export const SEAM = "\u2063";
+
+/** @param {Node} node @returns {node is Element} */
+export function isElement(node) {
+  return node.nodeType === Node.ELEMENT_NODE;
+}
+
+/** @param {Element} element */
+export function isRead(element) {
+  return !UNREAD.has(element.localName);
+}
+
+/** @param {Element} element */
+export function isBlock(element) {
+  return BLOCKS.has(element.localName);
+}
+
+/** @param {Element} element */
+export function isStruck(element) {
+  return (
+    ["del", "s", "strike"].includes(element.localName) ||
+    /line-through|strike/i.test(`${element.getAttribute("style")} ${element.getAttribute("class")}`)
+  );
+}
+
+/**
+ * An element's text, with one "\n" between blocks and single spaces elsewhere.
+ * @param {Element} element
+ * @param {(element: Element) => boolean} [omit] Descendants to leave out.
+ * @param {string} [seam] What to put around inline elements.
+ */
+export function linesOf(element, omit, seam = "") {
+  let text = "";
+  /** @param {Element} parent */
+  const walk = (parent) => {
+    for (let node = parent.firstChild; node; node = node.nextSibling) {
+      if (node.nodeType === Node.TEXT_NODE) text += /** @type {Text} */ (node).data;
+      else if (isElement(node) && isRead(node)) {
+        const gap = isBlock(node) ? "\0" : seam;
+        text += gap;
+        if (!omit?.(node)) walk(node);
+        text += gap;
+      }
+    }
+  };
+  walk(element);
+  return text.replace(/[\s\0]+/g, (run) => (run.includes("\0") ? "\n" : " ")).trim();
+}
+
+/** @param {string} text */
+export function oneLine(text) {
+  return text
+    .replace(/\s+/g, " ")
+    .replace(/[\u00ad\u200b\u2063]/g, "")
+    .trim();
+}
+
+/**
+ * The form in which texts are compared. `fold` in reading/values.py does the same.
+ * @param {string} text
+ */
+export function fold(text) {
+  return text
+    .normalize("NFKD")
+    .replace(/[\s\u00ad\u200b-\u200f\u2060-\u2063]+/g, "")
+    .replace(/[\u2018\u2019]/g, "'")
+    .replace(/[\u201c\u201d]/g, '"');
+}
+
+/**
+ * The text nodes under `root` that say something, in order.
+ * @param {Node} root
+ * @param {(element: Element) => boolean} [omit]
+ * @returns {Generator<Text>}
+ */
+export function* textNodes(root, omit) {
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+  let node = walker.nextNode();
+  while (node) {
+    if (!isElement(node)) {
+      if (/\S/.test(/** @type {Text} */ (node).data)) yield /** @type {Text} */ (node);
+    } else if (!isRead(node) || omit?.(node)) {
+      while (walker.lastChild()); // from its last descendant, the next node is past it
+    }
+    node = walker.nextNode();
+  }
+}
+
+/**
+ * The nearest text node before or after a node, outside it.
+ * @param {Node} from
+ * @param {"previous" | "next"} way
+ * @returns {Text | null}
+ */
+export function textBeside(from, way) {
+  const [sibling, child] =
+    way === "next"
+      ? /** @type {const} */ (["nextSibling", "firstChild"])
+      : /** @type {const} */ (["previousSibling", "lastChild"]);
+  /** @type {Node | null} */
+  let node = from;
+  for (;;) {
+    while (node && !node[sibling]) node = node.parentNode;
+    if (!node) return null;
+    node = /** @type {Node} */ (node[sibling]);
+    while (isElement(node) && isRead(node) && node[child]) node = /** @type {Node} */ (node[child]);
+    if (node.nodeType === Node.TEXT_NODE && /\S/.test(node.nodeValue ?? "")) {
+      return /** @type {Text} */ (node);
+    }
+  }
+}
+
+/** @type {Record<string, string>} */
+const ENTITIES = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: " " };
+
+/**
+ * The text of a string of HTML. Nothing in it is loaded or run.
+ * @param {string} html
+ */
+export function withoutMarkup(html) {
+  if (!/<|&#?\w+;/.test(html)) return html;
+  try {
+    return linesOf(new DOMParser().parseFromString(`<body>${html}`, "text/html").body);
+  } catch {
+    // The page demands Trusted Types, which shuts the parser to isolated worlds too.
+    return html.replace(/<\/?[a-z][^>]*>/gi, "").replace(/&(#x?)?(\w+);/gi, (all, base, name) => {
+      const code = base ? parseInt(name, base === "#" ? 10 : 16) : NaN;
+      return code <= 0x10ffff ? String.fromCodePoint(code) : (ENTITIES[name] ?? all);
+    });
+  }
+}

@@ -1,0 +1,136 @@
+"""A borrowed tab, as its borrower uses it."""
+
+import itertools
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import anyio
+import msgspec
+
+from tabwright.actors.reading.sheet import Facts, Sheet
+from tabwright.actors.runtime import Bus
+from tabwright.messages.base import Message, ReplyT
+from tabwright.messages.errors import CommandError, Debug, timed_out
+from tabwright.messages.masking import mask_urls
+from tabwright.messages.page import Invoke, Lease, Load, Park, Release, Settle, TabKind, Where
+from tabwright.messages.recipe import Template
+
+T = TypeVar("T")
+
+SETTLE_SECONDS = 3
+"""Some pages never fall still. They are read anyway, and read again if that was too early."""
+PATIENCE_SECONDS = 12
+_LAST_LOOK_SECONDS = 0.5
+
+_leases = itertools.count()
+
+
+def time_left() -> float:
+    return anyio.current_effective_deadline() - anyio.current_time()
+
+
+class BorrowedTab:
+    def __init__(self, bus: Bus, address: str) -> None:
+        self._bus, self._address = bus, address
+        self._settled = False
+        self._give_up_at = 0.0
+
+    async def _ask(self, message: Message[ReplyT]) -> ReplyT:
+        try:
+            return await self._bus.ask(self._address, message, time_left())
+        except CommandError as error:
+            if error.code != "stopped":
+                raise
+            raise CommandError(
+                "no_browser",
+                "The browser or its tab went away during the call.",
+                "Try again: the next call reconnects, or starts the browser anew.",
+            ) from None
+
+    async def invoke(self, module: str, function: str, argument: object, kind: type[T]) -> T:
+        encoded = msgspec.json.encode(argument).decode()
+        return msgspec.json.decode(await self._ask(Invoke(module, function, encoded)), type=kind)
+
+    async def fetch(
+        self, url: str, template: Template, charset: str, witness: bool
+    ) -> Sheet | None:
+        """Read a page without rendering it. None if only navigating to it can tell more."""
+        await self._ask(Park(_origin(url)))
+        order = {"url": url, "charset": charset, "template": template, "surroundings": witness}
+        optional: Any = Sheet | None
+        sheet: Sheet | None = await self.invoke("read.js", "readFetched", order, optional)
+        return sheet
+
+    async def load(self, url: str, quiet: float) -> int:
+        """Go to a page, let it settle, and return its HTTP status."""
+        loaded = await self._ask(Load(url))
+        self._give_up_at = anyio.current_time() + PATIENCE_SECONDS
+        if loaded.status >= 400:
+            return loaded.status
+        self._settled = await self._ask(Settle(quiet, SETTLE_SECONDS))
+        return await self.status()
+
+    async def status(self) -> int:
+        return (await self._ask(Where())).status
+
+    async def has_more(self, wait: float, quiet: float) -> bool:
+        """Wait up to `wait` seconds for the page to change. If it does, let it settle again."""
+        if anyio.current_time() > self._give_up_at:
+            return False
+        if self._settled:
+            wait = min(wait, time_left() / 2)
+            changed = await self.invoke("stillness.js", "changesWithin", wait * 1000, bool)
+            if not changed and await self._ask(Settle(0, 0.2)):
+                return False
+        self._settled = await self._ask(Settle(quiet, 1))
+        return True
+
+    async def read(self, template: Template, witness: bool) -> Sheet:
+        order = {"template": template, "surroundings": witness}
+        sheet = await self.invoke("read.js", "readRendered", order, Sheet)
+        return msgspec.structs.replace(sheet, status=await self.status())
+
+    async def facts(self) -> Facts:
+        return await self.invoke("read.js", "describe", None, Facts)
+
+    async def error_page(self, url: str) -> Facts:
+        """The site's error page. Where it sent none, the browser's own says nothing of use."""
+        facts = await self.facts()
+        return facts if facts.url.startswith("http") else Facts(url)
+
+
+@asynccontextmanager
+async def borrow(
+    bus: Bus, session: str, kind: TabKind, url: str, fresh: bool = False
+) -> AsyncIterator[BorrowedTab]:
+    """A tab for the length of the block, which ends a little before the caller's deadline."""
+    lease, reusable = next(_leases), False
+    try:
+        address = await bus.ask(session, Lease(lease, kind, _origin(url), fresh), time_left())
+        tab = BorrowedTab(bus, address)
+        reserve = min(_LAST_LOOK_SECONDS, time_left() / 5)
+        # The inner deadline comes first, to leave time for a look at what the page was showing.
+        with anyio.move_on_after(time_left() - reserve) as scope:
+            try:
+                yield tab
+                reusable = True
+            except CommandError as error:
+                if error.code != "timeout":
+                    reusable = error.code != "script_failed"
+                    raise
+        if not reusable or scope.cancelled_caught:
+            debug = Debug(mask_urls(url))
+            with anyio.move_on_after(reserve / 2), suppress(CommandError):
+                facts = await tab.facts()
+                debug = facts.debug if kind == "render" and facts.url != "about:blank" else debug
+            raise timed_out(f"waiting for {mask_urls(url)}", debug)
+    finally:
+        with anyio.CancelScope(shield=True), suppress(CommandError):
+            await bus.tell(session, Release(lease, reusable))
+
+
+def _origin(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"

@@ -1,0 +1,99 @@
+"""Whether what the rules read amounts to an answer."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from tabwright.actors.reading.sheet import Sheet
+from tabwright.actors.reading.voting import Vote, vote
+from tabwright.messages.errors import CommandError
+from tabwright.messages.recipe import Template
+from tabwright.messages.work import Answer
+
+MIN_SUPPORT = 0.33
+"""The share of a page's rules that must hold, or it is not the page that they were made for."""
+FIRM_SUPPORT = 0.7
+
+_TEACH_AGAIN = "If the site has changed, teach it again: repeat the request with `examples`."
+
+
+@dataclass(frozen=True)
+class Verdict:
+    template: Template
+    sheet: Sheet
+    rows: list[list[Vote]]
+    """The rows that are records."""
+    skipped: int
+    support: float
+    complete: bool
+    """Every field that has rules has a value, in some record at least."""
+
+    @property
+    def firm(self) -> bool:
+        return self.complete and self.support >= FIRM_SUPPORT
+
+    @property
+    def passes(self) -> bool:
+        found = any(ballot.value is not None for row in self.rows for ballot in row)
+        return found and self.support >= MIN_SUPPORT
+
+    def answer(self) -> Answer:
+        """The records, or a `CommandError` that says why there are none."""
+        facts, fields = self.sheet.facts, self.template.fields
+        if self.template.records and not self.rows and not self.skipped:
+            message = "The page shows no records, and it is not known to mean that there are none."
+            raise CommandError("no_results", message, _TEACH_AGAIN, facts.debug)
+        if not self.passes:
+            message = "The page does not look like the one that was taught. " + " ".join(
+                self._notes()
+            )
+            raise CommandError("site_changed", message.strip(), _TEACH_AGAIN, facts.debug)
+        records = [{f.name: v.value for f, v in zip(fields, row, strict=True)} for row in self.rows]
+        surroundings = {
+            spec.name: around[ballot.backers[0]]
+            for spec, ballot, around in zip(
+                fields, self.rows[0], self.sheet.surroundings, strict=False
+            )
+            if ballot.backers
+        }
+        return Answer(facts.url, records, facts.debug, tuple(self._notes()), surroundings)
+
+    def _notes(self) -> list[str]:
+        notes = []
+        for place, spec in enumerate(self.template.fields):
+            votes = [row[place] for row in self.rows]
+            doubts = Counter(ballot.doubt for ballot in votes if ballot.doubt)
+            if not spec.rules:
+                notes.append(f"`{spec.name}` is null: no example has shown it.")
+            elif doubts:
+                for why, count in doubts.items():
+                    where = f" in {count} of {len(votes)} records" if len(votes) > 1 else ""
+                    notes.append(f"`{spec.name}` is null{where}: {why}.")
+            elif votes and all(ballot.value is None for ballot in votes):
+                notes.append(f"`{spec.name}` is null: it was not found on the page.")
+        if self.skipped:
+            notes.append(f"{self.skipped} rows were left out, as they did not look like records.")
+        return notes
+
+
+def is_record(votes: list[Vote]) -> bool:
+    shares = [ballot.share for ballot in votes]
+    return any(ballot.value is not None and ballot.share >= 0.5 for ballot in votes) and sum(
+        shares
+    ) >= 0.3 * len(shares)
+
+
+def judge(template: Template, sheet: Sheet) -> Verdict:
+    taught = [place for place, spec in enumerate(template.fields) if spec.rules]
+    rows = [
+        [vote(spec, cell) for spec, cell in zip(template.fields, row, strict=True)]
+        for row in sheet.rows
+    ]
+    skipped = 0
+    if template.records:
+        kept = [row for row in rows if is_record([row[place] for place in taught])]
+        skipped = sum(any(ballot.share for ballot in row) for row in rows) - len(kept)
+        rows = kept
+    # A field that some records lack says nothing against the page, so its best record counts.
+    shares = [max((row[place].share for row in rows), default=0) for place in taught]
+    complete = all(any(row[place].value is not None for row in rows) for place in taught)
+    return Verdict(template, sheet, rows, skipped, sum(shares) / max(len(shares), 1), complete)

@@ -1,0 +1,31 @@
+"""What `js/read.js` reports."""
+
+from tabwright.messages.base import Value
+from tabwright.messages.errors import Debug
+from tabwright.messages.masking import mask_urls
+from tabwright.messages.member import Surroundings
+
+Cell = list[list[str]]
+"""For each of a field's rules, what it read: nothing, one value, rival values, or a list's items."""
+
+
+class Facts(Value, frozen=True):
+    url: str
+    title: str = ""
+    heading: str = ""
+    excerpt: str = ""
+    prose: int = 0
+    """Characters of text outside forms, links and site furniture, counted up to 2000."""
+    password: bool = False
+    challenge: bool = False
+
+    @property
+    def debug(self) -> Debug:
+        return Debug(mask_urls(self.url), mask_urls(self.title), mask_urls(self.excerpt))
+
+
+class Sheet(Value, frozen=True):
+    facts: Facts
+    rows: list[list[Cell]]
+    surroundings: list[list[Surroundings]] = []
+    status: int = 0

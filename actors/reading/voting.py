@@ -1,0 +1,115 @@
+"""A field's rules vote on its value."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from tabwright.actors.reading.shapes import fits
+from tabwright.actors.reading.sheet import Cell
+from tabwright.actors.reading.values import convert, fold, parse_number, plain_number
+from tabwright.messages.recipe import Column, Field, Label, Rule
+
+MIN_SHARE = 0.25
+"""Of all the rules' weight. With less, the field is probably absent and a weak rule has strayed."""
+STRONG = 0.7
+"""Of the heaviest rule's weight. One such rule is enough, if none contradicts it."""
+MIN_LEAD = 1.3
+SAME_SOURCE = 0.35
+"""What a second rule adds when it reads the same place as the first."""
+
+
+@dataclass(frozen=True, slots=True)
+class Vote:
+    value: Any = None
+    share: float = 0
+    backers: tuple[int, ...] = ()
+    doubt: str = ""
+
+
+@dataclass(slots=True)
+class _Option:
+    value: Any
+    key: str
+    weights: dict[int, float] = field(default_factory=dict)
+    """By rule."""
+    score: float = 0
+
+
+def key_of(value: Any) -> str:
+    return "\n".join(map(key_of, value)) if isinstance(value, list) else fold(str(value))
+
+
+def typed(spec: Field, rule: Rule, text: str) -> Any:
+    if rule.number is None:
+        return convert(text, spec.kind)
+    number = parse_number(text, rule.number.decimal, rule.number.unit)
+    return None if number is None else plain_number(number, spec.kind)
+
+
+def vote(spec: Field, cell: Cell) -> Vote:
+    options = _options(spec, cell)
+    if not options:
+        return Vote(doubt="what the page has there is not of its type" if any(cell) else "")
+    if waiting := [option for option in options if option.key in spec.placeholders]:
+        options = [option for option in options if option not in waiting]
+        if not options:
+            return Vote(doubt="the page still shows its placeholder")
+    for option in options:
+        option.score = _score(spec, option)
+    best, *rivals = sorted(options, key=lambda option: -option.score)
+    total = sum(rule.weight for rule in spec.rules)
+    share = sum(best.weights.values()) / total
+    heaviest = max(rule.weight for rule in spec.rules)
+    if share < MIN_SHARE and max(best.weights.values()) < STRONG * heaviest:
+        return Vote(share=share, doubt="only its weakest rules found anything")
+    if any(best.score < MIN_LEAD * rival.score * _opposition(best, rival) for rival in rivals):
+        return Vote(share=share, doubt="its rules disagree")
+    if not _plausible(spec, best):
+        return Vote(share=share, doubt="what was found does not look like its other values")
+    return Vote(best.value, share, tuple(best.weights))
+
+
+def _options(spec: Field, cell: Cell) -> list[_Option]:
+    options: dict[str, _Option] = {}
+    for number, (rule, texts) in enumerate(zip(spec.rules, cell, strict=True)):
+        values = [value for text in texts if (value := typed(spec, rule, text)) is not None]
+        if spec.is_list:
+            values = [values] if values and len(values) == len(texts) else []
+        distinct = {key_of(value): value for value in values}
+        for place, (key, value) in enumerate(distinct.items()):
+            # Of several names the first is usually the main one; of several figures, who knows.
+            wordy = spec.kind == "string" and spec.shape.form != "numeric"
+            part = 1 if len(distinct) == 1 else 0.7 if wordy and not place else 0.35
+            options.setdefault(key, _Option(value, key)).weights[number] = rule.weight * part
+    return list(options.values())
+
+
+def _score(spec: Field, option: _Option) -> float:
+    by_source: dict[int, list[float]] = {}
+    for number, weight in option.weights.items():
+        by_source.setdefault(spec.rules[number].source, []).append(weight**2)
+    score = sum(max(ws) + SAME_SOURCE * (sum(ws) - max(ws)) for ws in by_source.values())
+    if option.key == spec.taught:
+        score *= 0.4  # where other rules have moved on, these are probably reading the template
+    return score if _shaped(spec, option) else score * 0.3
+
+
+def _opposition(best: _Option, rival: _Option) -> float:
+    """A longer or shorter cut of the same text is less of a contradiction than another text."""
+    wordy = isinstance(best.value, list) or (
+        isinstance(best.value, str) and not best.key[-1:].isdigit()
+    )
+    return 0.6 if wordy and (best.key in rival.key or rival.key in best.key) else 1
+
+
+def _shaped(spec: Field, option: _Option) -> bool:
+    return not isinstance(option.value, str) or fits(spec.shape, option.value)
+
+
+def _plausible(spec: Field, option: _Option) -> bool:
+    """An odd value stands if two places have it, or the page itself labels it."""
+    rules = [spec.rules[number] for number in option.weights]
+    return (
+        _shaped(spec, option)
+        or len({rule.source for rule in rules}) > 1
+        or any(isinstance(rule.find, Label | Column) for rule in rules)
+    )

@@ -1,0 +1,91 @@
+"""The runner actor."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from tabwright.actors.reading.borrowed import borrow
+from tabwright.actors.reading.judging import Verdict, judge
+from tabwright.actors.reading.sheet import Sheet
+from tabwright.actors.reading.voting import key_of, typed
+from tabwright.actors.runner.checks import checked
+from tabwright.actors.runtime import Actor
+from tabwright.messages.base import Message
+from tabwright.messages.errors import CommandError
+from tabwright.messages.work import Answer, Proof, Run, SelfTest
+
+QUIET_SECONDS = 0.1
+WAIT_FOR_DATA_SECONDS = 3
+WAIT_FOR_A_FIELD_SECONDS = 1
+
+# Rendering would only ask the site again, and get the same.
+_FINAL = ("not_found", "rate_limited", "network")
+
+
+class Runner(Actor):
+    async def receive(self, message: Message[Any]) -> object:
+        match message:
+            case Run():
+                return await self._run(message)
+            case SelfTest(session, recipe, url):
+                return await self._self_test(Run(session, recipe, url))
+        return await super().receive(message)
+
+    async def _run(self, run: Run) -> Answer:
+        if run.recipe.route == "fetch" and (verdict := await self._fetch(run)):
+            try:
+                return checked(run, verdict)
+            except CommandError as error:
+                if error.code in _FINAL:
+                    raise
+                # This page, unlike the taught one, may need its scripts.
+                self.log.debug("rendering_instead", code=error.code)
+        return checked(run, await self._render(run))
+
+    async def _fetch(self, run: Run, fresh: bool = False) -> Verdict | None:
+        template = run.recipe.template
+        async with borrow(self.bus, run.session, "fetch", run.url, fresh) as tab:
+            sheet = await tab.fetch(run.url, template, run.recipe.charset, run.witness)
+        return judge(template, sheet) if sheet else None
+
+    async def _render(self, run: Run, fresh: bool = False) -> Verdict:
+        template = run.recipe.template
+        async with borrow(self.bus, run.session, "render", run.url, fresh) as tab:
+            if (status := await tab.load(run.url, QUIET_SECONDS)) >= 400:
+                return judge(template, Sheet(await tab.error_page(run.url), [], status=status))
+            while True:
+                verdict = judge(template, await tab.read(template, run.witness))
+                wait = WAIT_FOR_A_FIELD_SECONDS if verdict.passes else WAIT_FOR_DATA_SECONDS
+                if (verdict.complete and verdict.passes) or not await tab.has_more(
+                    wait, QUIET_SECONDS
+                ):
+                    return verdict
+
+    async def _self_test(self, run: Run) -> Proof:
+        template = run.recipe.template
+        route = self._fetch if run.recipe.route == "fetch" else self._render
+        if (verdict := await route(run, fresh=True)) is None:
+            return Proof(None, "The page cannot be fetched.", template, {})
+        readings = {
+            spec.name: tuple(
+                {
+                    key_of(value): None
+                    for row in verdict.sheet.rows
+                    for rule, texts in zip(spec.rules, row[place], strict=True)
+                    for text in texts
+                    if (value := typed(spec, rule, text)) is not None
+                }
+            )
+            for place, spec in enumerate(template.fields)
+        }
+        try:
+            answer = checked(run, verdict)
+        except CommandError as error:
+            if run.recipe.route == "render" and error.code not in ("site_changed", "no_results"):
+                raise
+            return Proof(None, error.message, template, readings)
+        fields = []
+        for place, spec in enumerate(template.fields):
+            held = sorted({number for row in verdict.rows for number in row[place].backers})
+            fields.append(replace(spec, rules=tuple(spec.rules[number] for number in held)))
+        return Proof(answer, "", replace(template, fields=tuple(fields)), readings)

@@ -1,0 +1,33 @@
+"""The checks that stand between what a recipe read and an answer."""
+
+from tabwright.actors.reading import walls
+from tabwright.actors.reading.judging import Verdict
+from tabwright.actors.reading.queries import has_query
+from tabwright.messages.errors import CommandError
+from tabwright.messages.work import Answer, Run
+
+
+def checked(run: Run, verdict: Verdict) -> Answer:
+    facts, recipe = verdict.sheet.facts, run.recipe
+    walls.check_status(verdict.sheet.status, facts)
+    walls.check_redirect(run.url, facts, recipe.lands)
+    # One value, such as a heading, is found on any page. Several that hold are the data itself.
+    values = sum(ballot.value is not None for row in verdict.rows[:2] for ballot in row)
+    if not (verdict.firm and values > 1):
+        walls.check_signs(facts, recipe.usual_signs)
+    if run.query and not has_query(facts.url, run.query, recipe.charset):
+        raise CommandError(
+            "not_found",
+            f"The site did not keep the search for {run.query!r}, but went to another page.",
+            "Check that the search works in a browser.",
+            facts.debug,
+        )
+    answer = verdict.answer()
+    if run.strict and not verdict.firm:
+        raise CommandError(
+            "site_changed",
+            "The page is not of the kind that was taught.",
+            "Teach this kind of page: repeat the request with `examples`.",
+            facts.debug,
+        )
+    return answer

@@ -1,0 +1,52 @@
+"""The actors on a trio thread of their own, for hosts that run on asyncio or on no loop."""
+
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+import anyio
+
+from tabwright.actors.runtime.bridge import TrioThread, wait_for
+from tabwright.actors.system import System, running
+from tabwright.messages.settings import Settings
+
+T = TypeVar("T")
+
+
+class ThreadedSystem:
+    def __init__(self, settings: Settings) -> None:
+        self._system: Future[System] = Future()
+
+        async def live() -> None:
+            try:
+                async with running(settings) as system:
+                    self._system.set_result(system)
+                    await anyio.sleep_forever()
+            except Exception as error:
+                if self._system.done():
+                    raise
+                self._system.set_exception(error)
+
+        self._thread = TrioThread(live)
+
+    async def started(self) -> None:
+        await wait_for(self._system)
+
+    def started_blocking(self) -> None:
+        self._system.result()
+
+    async def run(self, work: Callable[[System], Awaitable[T]]) -> T:
+        return await self._thread.run(lambda: work(self._system.result()))
+
+    def run_blocking(self, work: Callable[[System], Awaitable[T]]) -> T:
+        return self._thread.run_blocking(lambda: work(self._system.result()))
+
+    async def aclose(self) -> None:
+        self._thread.stop()
+        with anyio.CancelScope(shield=True):
+            await wait_for(self._thread.ended)
+        self.close()
+
+    def close(self) -> None:
+        self._thread.stop()
+        self._thread.join()

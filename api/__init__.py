@@ -1,0 +1,50 @@
+"""tabwright turns websites into APIs for AI agents, through your own Chrome.
+
+The names in `__all__` are the public API. Every submodule is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tabwright.engine import CapabilityEngine, Engine, capability_call
+    from tabwright.messages.base import Event
+    from tabwright.messages.errors import CommandError
+    from tabwright.messages.request import Request, Result, Session, Target
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "CapabilityEngine",
+    "CommandError",
+    "Engine",
+    "Event",
+    "Request",
+    "Result",
+    "Session",
+    "Target",
+    "capability_call",
+]
+
+# Loaded on first use, so that importing the package costs nothing.
+_HOMES = {
+    "CapabilityEngine": "engine",
+    "CommandError": "messages.errors",
+    "Engine": "engine",
+    "Event": "messages.base",
+    "Request": "messages.request",
+    "Result": "messages.request",
+    "Session": "messages.request",
+    "Target": "messages.request",
+    "capability_call": "engine",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'tabwright' has no attribute {name!r}")
+        return getattr(import_module(f"tabwright.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted([*globals(), *__all__])

@@ -1,0 +1,5 @@
+import sys
+
+from tabwright.cli import main
+
+sys.exit(main())

@@ -1,0 +1,169 @@
+"""The Python doors: `Engine`, `CapabilityEngine` and `capability_call`."""
+
+import atexit
+import threading
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import AbstractAsyncContextManager
+from functools import partial
+from types import TracebackType
+from typing import Any, Self, TypeVar
+
+import sniffio
+
+from tabwright.actors.system import System, running
+from tabwright.actors.threaded import ThreadedSystem
+from tabwright.messages.base import Event
+from tabwright.messages.errors import CommandError, invalid
+from tabwright.messages.request import Request, Result, failed
+from tabwright.settings import Home, SessionLike, load_settings
+
+T = TypeVar("T")
+
+SKILL_NAME = "browser-site-scraper"
+
+
+def _refuse_model(model: object) -> None:
+    if model is not None:
+        raise CommandError(
+            "unsupported",
+            "This release of tabwright does not use a model.",
+            "Leave `model` out, and teach pages with `examples`.",
+        )
+
+
+class Engine:
+    """The engine, for asyncio or trio. Use it in an `async with` block.
+
+    Any setting can be given by name. The browser is not touched until a call needs it.
+    """
+
+    def __init__(
+        self, home: Home = None, session: SessionLike = None, model: None = None, **settings: Any
+    ) -> None:
+        _refuse_model(model)
+        self._settings = load_settings(home, session, settings)
+        self._local: tuple[AbstractAsyncContextManager[System], System] | None = None
+        self._threaded: ThreadedSystem | None = None
+
+    async def __aenter__(self) -> Self:
+        if self._local or self._threaded:
+            raise RuntimeError("this Engine is already open")
+        if sniffio.current_async_library() == "trio":
+            block = running(self._settings)
+            self._local = (block, await block.__aenter__())
+        else:
+            threaded = ThreadedSystem(self._settings)
+            try:
+                await threaded.started()
+            except BaseException:
+                await threaded.aclose()
+                raise
+            self._threaded = threaded
+        return self
+
+    async def __aexit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        trace: TracebackType | None,
+    ) -> None:
+        local, threaded, self._local, self._threaded = self._local, self._threaded, None, None
+        if local:
+            await local[0].__aexit__(kind, error, trace)
+        elif threaded:
+            await threaded.aclose()
+
+    async def call(self, request: Request | Mapping[str, Any]) -> Result:
+        """Get data. Every failure is a Result too: this does not raise."""
+        return await self._run(partial(System.call, request=request))
+
+    async def command(self, method: str, /, **params: Any) -> dict[str, Any]:
+        """Run any command of the table. Raises `CommandError` if it fails."""
+        return await self._run(partial(System.command, method=method, params=params))
+
+    async def events(self, since: int = 0) -> AsyncIterator[Event]:
+        """The recent events whose `seq` is above `since`, then new ones until the engine closes."""
+        while self._local or self._threaded:
+            events = await self._run(partial(System.events_after, cursor=since))
+            if not events:
+                return
+            for event in events:
+                yield event
+            since = events[-1].seq
+
+    async def _run(self, work: Callable[[System], Awaitable[T]]) -> T:
+        if self._local:
+            return await work(self._local[1])
+        if self._threaded:
+            return await self._threaded.run(work)
+        raise RuntimeError("the Engine is not open: use `async with tabwright.Engine() as engine`")
+
+
+class CapabilityEngine:
+    """The engine, for code that is not async. Any thread may call it.
+
+    It starts on first use. It stops at `close`, at the end of a `with` block, or when Python exits.
+    """
+
+    def __init__(
+        self, home: Home = None, session: SessionLike = None, model: None = None, **settings: Any
+    ) -> None:
+        _refuse_model(model)
+        self._settings = load_settings(home, session, settings)
+        self._lock = threading.Lock()
+        self._threaded: ThreadedSystem | None = None
+
+    def __enter__(self) -> Self:
+        self._open()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def call(self, request: Request | Mapping[str, Any]) -> Result:
+        """Get data. Every failure is a Result too: this does not raise."""
+        try:
+            threaded = self._open()
+        except CommandError as error:
+            return failed(error, 0, exploring=False)
+        return threaded.run_blocking(partial(System.call, request=request))
+
+    def command(self, method: str, /, **params: Any) -> dict[str, Any]:
+        """Run any command of the table. Raises `CommandError` if it fails."""
+        return self._open().run_blocking(partial(System.command, method=method, params=params))
+
+    def close(self) -> None:
+        with self._lock:
+            threaded, self._threaded = self._threaded, None
+            atexit.unregister(self.close)
+            if threaded:
+                threaded.close()
+
+    def _open(self) -> ThreadedSystem:
+        with self._lock:
+            if self._threaded is None:
+                threaded = ThreadedSystem(self._settings)
+                try:
+                    threaded.started_blocking()
+                except BaseException:
+                    threaded.close()
+                    raise
+                self._threaded = threaded
+                atexit.register(self.close)
+            return self._threaded
+
+
+async def capability_call(
+    skill_name: str = SKILL_NAME, request: Request | Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """One request, as a tool for an agent: a Result as a dict, from an engine with the usual settings.
+
+    The engine lasts for this call only. For many calls, keep an `Engine` open.
+    """
+    try:
+        if skill_name != SKILL_NAME:
+            raise invalid(f"There is no skill {skill_name!r}.", f"Use {SKILL_NAME!r}.")
+        async with Engine() as engine:
+            return (await engine.call({} if request is None else request)).to_dict()
+    except CommandError as error:
+        return failed(error, 0, exploring=False).to_dict()
