@@ -31,7 +31,10 @@ class Css(_Locator, frozen=True):
 
 
 class Label(_Locator, frozen=True):
-    """From a text, `up` ancestors, then `step` siblings on to a `tag`, then `within` it."""
+    """From a text, `up` ancestors, then `step` siblings on to a `tag`, then `within` it.
+
+    A `step` of 0 takes every such sibling, up to the next heading.
+    """
 
     text: str
     up: int
@@ -125,6 +128,8 @@ class Rule(_Part, frozen=True):
     case: Literal["", "upper", "lower"] = ""
     cut: Cut | None = None
     split: str = ""
+    headed: bool = False
+    """Items that end in a colon are the headings of groups, and are left out."""
     number: NumberPick | None = None
 
 

@@ -125,7 +125,7 @@ def _example(record: Record, wanted: tuple[Wanted, ...]) -> Record:
         typed = [convert(item, field.kind) if field.kind else item for item in items]
         if None in typed or (field.is_list is False and isinstance(value, list)):
             raise invalid(
-                f"The example for `{field.name}`, {str(value)[:80]!r}, does not fit its type in `schema`.",
+                f"The example {field.name} = {str(value)[:80]!r} does not fit `schema`.",
                 "Make the two agree. Write a number plainly, as in 1234.5.",
             )
         example[field.name] = typed if field.is_list or isinstance(value, list) else typed[0]

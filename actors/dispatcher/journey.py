@@ -134,7 +134,7 @@ class Journey:
         return None
 
     def _agrees(self, match: Match) -> bool:
-        """Whether the member is known to have given the examples, on another page than the target."""
+        """Whether the member is known to give the examples, if they are not the target's."""
         job = self._job
         if job.examples_url is None or job.examples_url == job.url:
             return False

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from jsonschema import ValidationError
 
 _KINDS: tuple[Kind, ...] = ("string", "number", "integer", "boolean")
-_HINT = 'Give the schema of one record: {"type": "object", "properties": {"title": {"type": "string"}}}.'
+_HINT = 'Give the schema of one record: {"properties": {"title": {"type": "string"}}}.'
 
 
 class Schema:

@@ -1,4 +1,4 @@
-"""The distiller: makes a member of what an explorer found, and saves it once it has proved itself."""
+"""The distiller: makes a member of what an explorer found, proves it, and saves it."""
 
 from tabwright.actors.distiller.actor import Distiller
 

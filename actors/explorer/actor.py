@@ -75,7 +75,7 @@ async def _explore(tab: BorrowedTab, job: Job, url: str, fields: list[Field]) ->
     ):
         raise _cannot("The rules that were found do not give the examples back.", facts)
     template = lessons.with_shapes(template, answer.records)
-    return Finding(url, template, answer, induced.charset, walls.signs_of(facts))
+    return Finding(url, template, answer, induced.charset, walls.marks_of(facts))
 
 
 def _not_on_page(missing: list[tuple[str, str]], facts: Facts) -> CommandError:

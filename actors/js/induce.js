@@ -44,11 +44,18 @@ export function induce({ fields, many }) {
 
   const data = fields.flatMap(({ values }) => values.flatMap((texts) => texts ?? []).map(fold));
   /** @param {string} text */
-  const isData = (text) =>
-    data.some((value) => value === fold(text) || (value.length > 3 && fold(text).includes(value)));
+  const isData = (text) => {
+    const core = fold(text).replace(/^[^\p{L}\d]+|[^\p{L}\d]+$/gu, "");
+    return data.some(
+      (value) =>
+        value === core ||
+        (value.length > 3 && core.includes(value)) ||
+        (core.length > 7 && value.includes(core)),
+    );
+  };
 
   const list = many === false ? undefined : findList(page, lessons, isData);
-  if (list && (many || isListPage(lessons, list))) {
+  if (list && (many || isListPage(page, lessons, list))) {
     return { ...report, rules: list.rules, records: list.records };
   }
   if (many) return report;
@@ -65,16 +72,24 @@ export function induce({ fields, many }) {
 
 /** @param {Page} page @param {string[]} texts @param {boolean} isNumber @returns {Example} */
 function locateExample(page, texts, isNumber) {
-  const items = texts.map((text) => new Sought(page, text, isNumber));
-  const search = () => ({
-    items,
-    spots: items.length ? spotsOf(page, items[0]) : [],
-    jsonSpots: items.length ? jsonSpotsOf(page, items[0]) : [],
-  });
-  const exact = search();
-  if (!items.length || isNumber || exact.spots.length || exact.jsonSpots.length) return exact;
-  for (const item of items) item.ignoreCase();
-  return search();
+  /** @param {boolean} anyCase */
+  const search = (anyCase) => {
+    const items = texts.map((text) => new Sought(page, text, isNumber, anyCase));
+    if (!items.length) return { items, spots: [], jsonSpots: [] };
+    return { items, spots: spotsOf(page, items[0]), jsonSpots: jsonSpotsOf(page, items[0]) };
+  };
+  const exact = search(false);
+  if (!texts.length || isNumber || standsAlone(exact)) return exact;
+  const loose = search(true);
+  const found = exact.spots.length + exact.jsonSpots.length > 0;
+  return !found || (standsAlone(loose) && texts[0] === texts[0].toUpperCase()) ? loose : exact;
+}
+
+/** Whether some place holds the value and nothing else. @param {Example} example */
+function standsAlone({ items: [first], spots, jsonSpots }) {
+  return (
+    spots.some(({ slack }) => !slack) || jsonSpots.some(({ value }) => first.is(String(value)))
+  );
 }
 
 /** @param {Page} page @param {Example} example */
@@ -89,15 +104,20 @@ function isOnPage(page, { items: [first], spots, jsonSpots }) {
 
 /**
  * Whether a lone example is one of a list, and not what the page as a whole is about.
+ * @param {Page} page
  * @param {Lesson[]} lessons
  * @param {List} list
  */
-function isListPage(lessons, { scopes }) {
-  const headlined = lessons.some(({ examples: [example] }) =>
-    example?.spots.some(
-      ({ element, slack }) =>
-        !slack && element.closest("h1") && document.querySelectorAll("h1").length < scopes.length,
-    ),
-  );
-  return !headlined && scopes.length >= (lessons.length > 1 ? 2 : 3);
+function isListPage(page, lessons, { scopes }) {
+  const headlines = page.select("h1").length < scopes.length ? ", h1" : "";
+  const naming = `title, meta[property="og:title"], meta[property="og:url"]${headlines}`;
+  const isSubject = lessons.some(({ examples: [example] }) => {
+    const [first] = example?.items ?? [];
+    // A list's title may well have a short value in it, such as the word that was searched for.
+    const distinct = first && (first.key.length > 11 || /\d{5}/.test(first.key));
+    return example?.spots.some(
+      ({ element, slack }) => element.closest(naming) && (!slack || distinct),
+    );
+  });
+  return !isSubject && scopes.length >= (lessons.length > 1 ? 2 : 3);
 }

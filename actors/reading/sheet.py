@@ -6,7 +6,7 @@ from tabwright.messages.masking import mask_urls
 from tabwright.messages.member import Surroundings
 
 Cell = list[list[str]]
-"""For each of a field's rules, what it read: nothing, one value, rival values, or a list's items."""
+"""What each of a field's rules read: nothing, one value, rival values, or a list's items."""
 
 
 class Facts(Value, frozen=True):
@@ -16,6 +16,7 @@ class Facts(Value, frozen=True):
     excerpt: str = ""
     prose: int = 0
     """Characters of text outside forms, links and site furniture, counted up to 2000."""
+    links: int = 0
     password: bool = False
     challenge: bool = False
 

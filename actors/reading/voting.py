@@ -89,7 +89,8 @@ def _score(spec: Field, option: _Option) -> float:
         by_source.setdefault(spec.rules[number].source, []).append(weight**2)
     score = sum(max(ws) + SAME_SOURCE * (sum(ws) - max(ws)) for ws in by_source.values())
     if option.key == spec.taught:
-        score *= 0.4  # where other rules have moved on, these are probably reading the template
+        # Where other rules have moved on, these may be reading the template, such as a menu.
+        score *= 0.4 if len(by_source) == 1 else 0.65
     return score if _shaped(spec, option) else score * 0.3
 
 
@@ -106,8 +107,8 @@ def _shaped(spec: Field, option: _Option) -> bool:
 
 
 def _plausible(spec: Field, option: _Option) -> bool:
-    """An odd value stands if two places have it, or the page itself labels it."""
-    rules = [spec.rules[number] for number in option.weights]
+    """An odd value stands if two places have it whole, or the page itself labels it."""
+    rules = [spec.rules[number] for number in option.weights if not spec.rules[number].cut]
     return (
         _shaped(spec, option)
         or len({rule.source for rule in rules}) > 1

@@ -32,12 +32,15 @@ def _wall(code: str, message: str, facts: Facts) -> CommandError:
     return CommandError(code, message, _HINTS[code], facts.debug)
 
 
-def signs_of(facts: Facts) -> tuple[str, ...]:
-    """A login form or a challenge, on a page that has little else."""
-    return (
-        *(("login",) if facts.password and facts.prose < 800 else ()),
-        *(("challenge",) if facts.challenge and facts.prose < 1200 else ()),
-    )
+def marks_of(facts: Facts) -> tuple[str, ...]:
+    """What the page has that a wall would have too. Many ordinary pages have these."""
+    return (*(("login",) if facts.password else ()), *(("challenge",) if facts.challenge else ()))
+
+
+def signs_of(facts: Facts) -> set[str]:
+    """The marks, where the page has little else."""
+    thin = {"login": facts.prose < 800, "challenge": facts.prose < 1200 and facts.links < 40}
+    return {mark for mark in marks_of(facts) if thin[mark]}
 
 
 def check_status(status: int, facts: Facts) -> None:
@@ -55,7 +58,7 @@ def check_status(status: int, facts: Facts) -> None:
 
 def check_signs(facts: Facts, usual: tuple[str, ...] = ()) -> None:
     """For a page whose data is missing or weak."""
-    signs = set(signs_of(facts)) - set(usual)
+    signs = signs_of(facts) - set(usual)
     if "login" in signs:
         raise _wall("login_required", "The site shows a login form in place of the page.", facts)
     if "challenge" in signs:

@@ -34,8 +34,8 @@ class Bus:
         self._finished = False
 
     def open(self, address: str, size: int = MAILBOX_SIZE) -> Mailbox:
-        send, receive = self._mailboxes[address] = anyio.create_memory_object_stream[Envelope](size)
-        return receive
+        self._mailboxes[address] = anyio.create_memory_object_stream[Envelope](size)
+        return self._mailboxes[address][1]
 
     def close(self, address: str) -> None:
         """Take the address away, and fail the asks that still wait in its mailbox."""

@@ -25,12 +25,13 @@ import { isUnseen, scriptKeysOf, spotsInJson } from "./spots.js";
  * @property {boolean} isList
  * @property {(Example | undefined)[]} examples By record; undefined where a record is silent.
  *
- * @typedef {{ rule: Rule, weight: number, evidence: string }} Candidate
+ * @typedef {{ rule: Rule, weight: number, evidence: string[] }} Candidate
  */
 
 const SPOTS_TRIED = 10;
 const RULES_PER_SOURCE = 3;
 const RULES_PER_FIELD = 10;
+const ABOUT_THE_SITE = /^(WebPage|WebSite|BreadcrumbList|ImageObject|SiteNavigationElement)$/;
 
 /**
  * @param {Lesson} lesson
@@ -83,7 +84,7 @@ function bestOf(candidates, passes) {
   /** @type {Candidate[]} */
   const best = [];
   for (const candidate of candidates.sort((a, b) => b.weight - a.weight)) {
-    if (best.some(({ evidence }) => evidence === candidate.evidence)) continue;
+    if (best.some(({ evidence }) => evidence.some((e) => candidate.evidence.includes(e)))) continue;
     if (passes(candidate.rule) && best.push(candidate) === RULES_PER_SOURCE) break;
   }
   return best;
@@ -140,18 +141,28 @@ class Proposer {
   readings(hit, base) {
     const { page } = this.scope;
     const one = readingsOf(page, hit, this.first, base);
-    return this.isList ? [...one, ...splittingsOf(page, hit, this.example.items, base)] : one;
+    if (!this.isList) return one;
+    return [...one, ...splittingsOf(page, hit, this.example.items, base)].flatMap((reading) => [
+      reading,
+      { ...reading, reader: { ...reading.reader, headed: true }, trust: reading.trust * 0.99 },
+    ]);
   }
 
   /** @param {Spot[]} spots */
   fromElements(spots) {
     const { roots } = this.scope;
-    return spots
+    const chosen = spots
       .map((spot) => {
         const root = roots?.find((r) => r.contains(spot.element));
-        const named = spot.attribute ? 1 + 0.3 * affinity(this.name, spot.attribute) : 1;
+        const named =
+          spot.attribute && spot.attribute !== "title"
+            ? 1 + 0.3 * affinity(this.name, spot.attribute)
+            : 1;
+        // Of a record's links, the one around its title is the one that stands for it.
+        const titled =
+          this.first.link && spot.attribute && this.isData(linesOf(spot.element)) ? 1.4 : 1;
         const factor =
-          standing(this.name, spot.element, root) * named * kindFactor(spot, this.first);
+          standing(this.name, spot.element, root) * named * titled * kindFactor(spot, this.first);
         const semantic = spot.element.matches("h1, [itemprop], title, meta[property]") ? 1.4 : 1;
         return {
           spot,
@@ -161,8 +172,12 @@ class Proposer {
         };
       })
       .sort((a, b) => b.promise - a.promise)
-      .slice(0, SPOTS_TRIED)
-      .map(({ spot, root, factor }) => this.fromSpot(spot, root, factor));
+      .slice(0, SPOTS_TRIED);
+    // The title and the meta tags are copies of one text, written for search engines.
+    const groups = Map.groupBy(chosen, ({ spot }) => spot.element.closest("head") ?? spot);
+    return [...groups.values()].map((group) =>
+      group.flatMap(({ spot, root, factor }) => this.fromSpot(spot, root, factor)),
+    );
   }
 
   /** @param {Spot} spot @param {Element | undefined} root @param {number} factor */
@@ -172,14 +187,17 @@ class Proposer {
     return holders.flatMap((holder, level) => {
       const readings = this.readings(holder, base);
       if (!readings.length) return [];
-      const leads = leadsTo(this.scope, holder, this.first.text, this.isData);
+      const leads = leadsTo(this.scope, holder, this.first.text, this.isData).filter(
+        // A list's length varies, and its items have no unit in common.
+        ({ evidence }) => !(this.isList && evidence.includes("unit")),
+      );
       if (attribute && holder !== root) {
         const selector = `${CSS.escape(holder.localName)}[${CSS.escape(attribute)}]`;
         leads.push({
           find: { by: "css", selector },
           trust: 0.45,
           words: selector,
-          evidence: "attribute",
+          evidence: ["attribute"],
         });
       }
       return this.combine(leads, readings, factor * 0.97 ** level, holder);
@@ -214,31 +232,36 @@ class Proposer {
    * @returns {Candidate[]}
    */
   combine(leads, readings, factor, hit) {
+    // A mark that is another field's value, or part of one, will not be on the next page.
+    const lasting = readings.filter(
+      ({ reader: { cut } }) => ![cut?.after, cut?.before].some((mark) => mark && this.isData(mark)),
+    );
     return leads.flatMap(({ find, trust, words, evidence }) =>
-      readings.flatMap(({ reader, trust: readerTrust, label }, rank) => {
+      lasting.flatMap(({ reader, trust: readerTrust, label }) => {
         // A label in the text picks the element out as well as a name would.
-        const byLabel = label && !this.isData(label) && evidence !== "position" && trust < 0.8;
-        const meant =
-          1 + 0.8 * affinity(this.name, `${words} ${label ?? ""} ${reader.attribute ?? ""}`);
+        const byLabel =
+          label && readerTrust >= 0.6 && !evidence.includes("position") && trust < 0.8;
+        if (reader.cut && reader.attribute && !byLabel && trust < 0.5) return [];
+        const attribute = reader.attribute === "title" ? "" : (reader.attribute ?? "");
+        const meant = 1 + 1.1 * affinity(this.name, `${words} ${label ?? ""} ${attribute}`) ** 2;
         const weight = (byLabel ? 0.8 + trust / 20 : trust) * readerTrust * meant * factor;
-        const kind = byLabel ? `label ${rank}` : evidence;
-        const candidates = [{ rule: { find, ...reader }, weight, evidence: kind }];
-        if (this.isList || hit === undefined || byLabel || (find.by === "css" && trust <= 0.3))
-          return candidates;
+        const candidate = {
+          rule: { find, ...reader },
+          weight,
+          evidence: byLabel ? ["label"] : evidence,
+        };
+        if (this.isList || hit === undefined || byLabel || trust <= 0.3) return [candidate];
         const hits = locate(this.scope, find);
         const index = hits.indexOf(hit);
-        if (hits.length < 2 || index < 0 || index > 8) return candidates;
+        // One match in this record may be several in the next.
+        if ((hits.length < 2 && !this.scope.roots) || index < 0 || index > 8) return [candidate];
         const numbered = index
-          ? Math.min(weight * 0.5, POSITION_TRUST * 1.5 * readerTrust * factor)
-          : weight * (hits.length > 5 ? 0.5 : 0.7);
-        return [
-          ...candidates,
-          {
-            rule: { find, ...reader, index },
-            weight: numbered,
-            evidence: index ? "position" : kind,
-          },
-        ];
+          ? {
+              weight: Math.min(weight * 0.5, POSITION_TRUST * 1.5 * readerTrust * factor),
+              evidence: ["position"],
+            }
+          : { weight: weight * (hits.length > 5 ? 0.5 : 0.7), evidence };
+        return [candidate, { rule: { find, ...reader, index }, ...numbered }];
       }),
     );
   }
@@ -267,13 +290,19 @@ class Proposer {
         const factor =
           suspicion(this.name, keys.at(-1) ?? "", far) *
           (linked ? 0.85 ** Math.max(0, keys.length - 2) : 0.97 ** keys.length);
-        const trust = linked || this.scope.json !== undefined ? 1 : 0.65;
+        const trust = linked
+          ? ABOUT_THE_SITE.test(origin.type)
+            ? 0.6
+            : 1.25
+          : this.scope.json === undefined
+            ? 0.65
+            : 1;
         const words = keys.slice(-2).join(" ");
         return pathsFor(origin, this.isList).flatMap((find, rank) => {
           const pinned = find.path.filter((key) => typeof key === "number");
           const risk = pinned.some((index) => index > 0) ? 0.4 : pinned.length && rivals ? 0.7 : 1;
           return this.combine(
-            [{ find, trust: trust * risk * 0.98 ** rank, words, evidence: "json" }],
+            [{ find, trust: trust * risk * 0.98 ** rank, words, evidence: ["json"] }],
             readings,
             factor,
             value,
@@ -288,7 +317,7 @@ class Proposer {
     const { page } = this.scope;
     /** @param {Locator} find @param {unknown} hit @param {number} trust @param {string} words */
     const propose = (find, hit, trust, words) =>
-      this.combine([{ find, trust, words, evidence: find.by }], this.readings(hit, {}), 1);
+      this.combine([{ find, trust, words, evidence: [find.by] }], this.readings(hit, {}), 1);
     const address = decoded(page.url);
     const named = this.first.link || (this.first.key.length > 2 && this.first.isIn(address));
     return [

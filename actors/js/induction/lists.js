@@ -7,9 +7,9 @@ import { precedes } from "../reading/locate.js";
 import { Page } from "../reading/page.js";
 import { scopesAt, scopesOf } from "../reading/records.js";
 import { induceField, isIdKey } from "./fields.js";
-import { isPeer, recordSelectors, withoutAdverts } from "./peers.js";
+import { isPeer, peersAmong, recordSelectors, withoutAdverts } from "./peers.js";
 import { isRecord, reweigh } from "./rows.js";
-import { ancestorsOf } from "./selectors.js";
+import { ancestorsOf, evidenceOf } from "./selectors.js";
 import { commonAncestor, spotsInJson } from "./spots.js";
 
 /**
@@ -156,11 +156,7 @@ function tryOutline(page, lessons, inside, { head, span: shortest, inner }, isDa
     if (!chosen || !loose.has(chosen)) return undefined;
     heads.push(chosen);
   }
-  const peers = pool.filter(
-    (element) =>
-      heads.slice(0, 4).some((example) => isPeer(page, element, example)) ||
-      heads.includes(element),
-  );
+  const peers = peersAmong(page, pool, heads);
   const all = scopesAt(page, peers, span);
   const examples = heads.map((element) => all[peers.indexOf(element)]);
   const rules = lessons.map((lesson) => induceField(lesson, examples, isData));
@@ -227,12 +223,23 @@ function chooseSelectors(page, selectors, wanted, misleads) {
     };
   });
   const top = Math.max(...rated.map(({ fit }) => fit));
+  const fitting = rated
+    .filter(({ fit }) => fit === top && fit > 0)
+    .sort((a, b) => b.trust - a.trust);
+  /** @param {RecordSelector} selector */
+  const namesIn = ({ css }) => evidenceOf(css.replace(/:not\(.*/, ""));
   /** @type {typeof rated} */
   const chosen = [];
-  for (const selector of rated
-    .filter(({ fit }) => fit === top && fit > 0)
-    .sort((a, b) => b.trust - a.trust)) {
-    if (!chosen.some(({ evidence }) => evidence === selector.evidence)) chosen.push(selector);
+  // First those that share no name at all, then those that at least name the record differently.
+  for (const apart of [true, false]) {
+    for (const selector of fitting.filter(({ trust }) => trust >= 0.45 * fitting[0].trust)) {
+      const names = apart ? namesIn(selector) : [];
+      const alike = chosen.some(
+        (other) =>
+          other.own === selector.own || namesIn(other).some((name) => names.includes(name)),
+      );
+      if (!alike) chosen.push(selector);
+    }
   }
   return chosen.slice(0, SELECTORS_KEPT);
 }

@@ -3,7 +3,7 @@
 /** @import { Locator, Scope } from "../reading/types.js" */
 import { LABEL_LIMIT, columnsOf, itemOf, itemType } from "../reading/locate.js";
 import { oneLine, textBeside } from "../reading/text.js";
-import { ancestorsOf, describe, stepsTo } from "./selectors.js";
+import { ancestorsOf, describe, evidenceOf, stepsTo } from "./selectors.js";
 import { commonAncestor } from "./spots.js";
 
 /**
@@ -11,7 +11,7 @@ import { commonAncestor } from "./spots.js";
  * @property {Locator} find
  * @property {number} trust
  * @property {string} words What the page calls the place.
- * @property {string} evidence Leads with the same evidence fail together.
+ * @property {string[]} evidence What it depends on. Leads that share any of it fail together.
  */
 
 export const POSITION_TRUST = 0.2;
@@ -43,7 +43,9 @@ function byMicrodata(element) {
       item = itemOf(item);
     }
     const find = /** @type {Locator} */ ({ by: "microdata", type: itemType(item), path });
-    return name ? [{ find, trust: 1, words: path.join(" "), evidence: "itemprop" }] : [];
+    return name
+      ? [{ find, trust: 1, words: path.join(" "), evidence: [`[itemprop="${name}"]`] }]
+      : [];
   });
 }
 
@@ -74,7 +76,7 @@ function byColumn({ page }, element, root) {
     // With no header cells, the first row may be data, which another page will not have.
     trust: (headed ? 1 : 0.3) * 0.9 ** rank,
     words: column.header,
-    evidence: "column",
+    evidence: ["column"],
   }));
 }
 
@@ -118,12 +120,19 @@ function byLabel(element, value, isData, roots) {
     (/\d{2}/.test(text) && !marked ? 0.5 : 1) *
     (label.parentElement?.closest("a, h1") && !marked ? 0.6 : 1);
   const { localName: tag } = sibling;
-  return waysDown(sibling, element, value).map((within, rank) => ({
-    find: { by: "label", text, up, step, tag, within },
-    trust: trust * 0.9 ** rank,
-    words: text,
-    evidence: "label",
-  }));
+  // A heading or a term names all that follows it, however many parts that has.
+  const steps =
+    branch instanceof Element && branch.matches("h2, h3, h4, h5, dt") && branch.localName !== tag
+      ? [0, step]
+      : [step];
+  return steps.flatMap((count) =>
+    waysDown(sibling, element, value).map((within, rank) => ({
+      find: /** @type {Locator} */ ({ by: "label", text, up, step: count, tag, within }),
+      trust: trust * 0.9 ** rank * (count === steps[0] ? 1 : 0.99),
+      words: text,
+      evidence: ["label"],
+    })),
+  );
 }
 
 /**
@@ -137,16 +146,20 @@ function byNames({ page, roots }, element, value, root) {
   const place = root && roots && roots.length > 1 ? { root: roots.indexOf(root) } : {};
   /** @type {Lead[]} */
   const leads = [];
-  /** @param {string} selector @param {number} trust @param {string} evidence @param {string} [has] */
-  const add = (selector, trust, evidence, has) =>
+  /** @param {string} selector @param {number} trust @param {string[]} [evidence] @param {string} [has] */
+  const add = (selector, trust, evidence = evidenceOf(selector), has) => {
+    const words = selector
+      .replace(/\bh1\b/, "headline")
+      .replace(/^title$|(og|twitter):title|"title"/, "headline");
     leads.push({
       find: { by: "css", selector, ...place, ...(has ? { has } : {}) },
       trust,
-      words: selector,
+      words,
       evidence,
     });
+  };
   if (element === root) {
-    add("", 0.7, "self");
+    add("", 0.7);
     return leads;
   }
   // In a record there is little to confuse a tag with, and an id is that record's own.
@@ -158,7 +171,7 @@ function byNames({ page, roots }, element, value, root) {
   const own = names(element);
   const tag = CSS.escape(element.localName);
   const few = [...new Set([...own.slice(0, 4), ...own.filter(({ css }) => css === tag)])];
-  for (const { css, trust } of few) add(css, trust, css);
+  for (const { css, trust } of few) add(css, trust);
 
   // Beside a figure, a word is usually its unit, and stays when the figure changes.
   const unit = /\d ?(\p{L}{2,})/u.exec(value)?.[1];
@@ -174,23 +187,23 @@ function byNames({ page, roots }, element, value, root) {
       const fade = 0.92 ** distance;
       for (const { css, trust } of few.filter((n, rank) => rank < 2 || n.css === tag)) {
         const both = Math.max(trust * 0.95, name.trust * 0.85 * fade);
-        add(`${name.css} ${css}`, both * (css === tag ? 1 : 0.98), trust > 0.5 ? css : name.css);
+        add(`${name.css} ${css}`, both * (css === tag ? 1 : 0.98));
       }
-      add(name.css + stepsTo(ancestor, element), name.trust * 0.8 * fade, name.css);
-      if (unit) add(name.css + stepsTo(ancestor, element), name.trust * 0.7 * fade, "unit", unit);
+      add(name.css + stepsTo(ancestor, element), name.trust * 0.8 * fade);
+      if (unit) add(name.css + stepsTo(ancestor, element), name.trust * 0.7 * fade, ["unit"], unit);
       if (anchors < 3)
         add(
           name.css + stepsTo(ancestor, element, true),
           POSITION_TRUST * (1 + name.trust * fade * 0.6),
-          "position",
+          ["position", ...(root ? evidenceOf(name.css) : [])],
         );
     }
     if (outer.length && ++anchors >= 5) break;
   }
   const top = root ?? page.doc.documentElement;
   const start = root ? ":scope" : ":root";
-  if (root) add(start + stepsTo(top, element), 0.42, "structure");
-  add(start + stepsTo(top, element, true), POSITION_TRUST, "position");
+  if (root) add(start + stepsTo(top, element), 0.42);
+  add(start + stepsTo(top, element, true), POSITION_TRUST, ["position"]);
   return leads;
 }
 
@@ -215,6 +228,6 @@ export function leadsBack(element, value) {
       find: { by: "preceding", selector: css },
       trust,
       words: css,
-      evidence: css,
+      evidence: [css],
     }));
 }

@@ -2,9 +2,10 @@
 
 import { Page } from "../reading/page.js";
 import { namesOf, wordsOf } from "./relevance.js";
-import { ancestorsOf, describe, kindClasses, stepsTo } from "./selectors.js";
+import { ancestorsOf, describe, evidenceOf, kindClasses, stepsTo } from "./selectors.js";
+import { commonAncestor } from "./spots.js";
 
-/** @typedef {{ css: string, trust: number, evidence: string }} RecordSelector */
+/** @typedef {{ css: string, trust: number, own: string }} RecordSelector */
 
 const ADVERTS = new Set([
   "ad",
@@ -23,7 +24,10 @@ const ADVERTS = new Set([
  */
 export function recordSelectors(head, inner) {
   const tag = CSS.escape(head.localName);
-  const named = describe(head).filter(({ css }) => !css.startsWith("#"));
+  // One class at a time: the records of another page may lack one that all of these have.
+  const named = describe(head).filter(
+    ({ css }) => !css.startsWith("#") && evidenceOf(css).length < 2,
+  );
   const own = [...new Set([...named.slice(0, 5), ...named.filter(({ css }) => css === tag)])];
   if (inner !== head && head.contains(inner)) {
     const mark = describe(inner).find(({ css }) => !css.startsWith("#"))?.css;
@@ -47,11 +51,11 @@ export function recordSelectors(head, inner) {
   contexts.push({ css: `:root${stepsTo(top, ancestors[0] ?? top)} > `, trust: 0.25 });
   contexts.push({ css: `:root${stepsTo(top, ancestors[0] ?? top, true)} > `, trust: 0.1 });
   return own.flatMap(({ css, trust }) => [
-    { css, trust: trust + 0.15, evidence: css },
+    { css, trust: trust + 0.15, own: css },
     ...contexts.map((context) => ({
       css: context.css + css,
       trust: trust + context.trust / 2,
-      evidence: css,
+      own: css,
     })),
   ]);
 }
@@ -75,6 +79,30 @@ export function withoutAdverts(elements) {
 }
 
 /**
+ * The elements that are of a kind with the example records.
+ * @param {Page} page
+ * @param {Element[]} pool
+ * @param {Element[]} examples
+ */
+export function peersAmong(page, pool, examples) {
+  const placed = new Set([
+    ...examples,
+    ...pool.filter((element) =>
+      examples.slice(0, 4).some((example) => isPeer(page, element, example)),
+    ),
+  ]);
+  // Within the list itself, a record may sit deeper than the rest: a reply, or one of a group.
+  const list = [...placed].reduce(commonAncestor);
+  const ours = kindClasses(examples[0]);
+  /** @param {Element} element */
+  const grouped = (element) =>
+    list.contains(element) &&
+    2 * ours.filter((name) => element.classList.contains(name)).length > ours.length &&
+    ![element, ...ancestorsOf(element, list)].some(isAdvert);
+  return pool.filter((element) => placed.has(element) || grouped(element));
+}
+
+/**
  * Whether an element stands in the same kind of place as an example record, and looks like one.
  * @param {Page} page
  * @param {Element} element
@@ -87,14 +115,7 @@ export function isPeer(page, element, example) {
     return false;
   const [theirs, ours] = [kindClasses(element), kindClasses(example)];
   if (ours.length && !ours.some((name) => theirs.includes(name))) return false;
-  if (samePlace(page, element.parentElement, example.parentElement)) return true;
-  // A reply in a thread: the same kind of thing, inside a record.
-  const outer = ours.length
-    ? ancestorsOf(element).find(
-        (e) => e.localName === example.localName && e.classList.contains(ours[0]),
-      )
-    : null;
-  return Boolean(outer && isPeer(page, outer, example));
+  return samePlace(page, element.parentElement, example.parentElement);
 }
 
 /** @param {Page} page @param {Element | null} one @param {Element | null} other @returns {boolean} */

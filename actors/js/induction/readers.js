@@ -138,7 +138,7 @@ function cutsOf(text, sought) {
 /** @param {string} text @param {number} start @param {number} end */
 function cutsAround(text, start, end) {
   return starts(text, start).flatMap((from) =>
-    ends(text.slice(start), end - start).map((to) => ({
+    ends(text.slice(start), end - start, Boolean(from.marks.after)).map((to) => ({
       marks: { ...from.marks, ...to.marks },
       trust: from.trust * to.trust,
       label: from.label,
@@ -160,7 +160,7 @@ function starts(text, start) {
   const before = text.slice(0, start);
   if (!before.trim()) return [{ marks: {}, trust: 1 }];
   const found = [];
-  const line = before.trimEnd().split("\n").at(-1) ?? "";
+  const line = before.trimEnd().split("\n").at(-1)?.trim() ?? "";
   const whole = line.length <= 30 && !/\d{3}|^\d|\s\d/.test(line);
   const label = whole ? line : /(\p{L}+ )?\p{L}[\p{L}.#-]* ?[:=\uff1a#/\p{Sc}]?$/u.exec(line)?.[0];
   if (label && /\p{L}/u.test(label)) {
@@ -199,17 +199,20 @@ function starts(text, start) {
 /**
  * @param {string} text It begins with the value.
  * @param {number} end
+ * @param {boolean} marked Whether a mark comes before the value.
  * @returns {{ marks: Cut, trust: number }[]}
  */
-function ends(text, end) {
+function ends(text, end, marked) {
   const [value, after] = [text.slice(0, end), text.slice(end)];
-  if (!after.trim()) return [{ marks: {}, trust: 1 }];
+  // The last of some labelled lines here may be followed by more on another page.
+  if (!after.trim())
+    return [{ marks: marked && !value.includes("\n") ? { before: "\n" } : {}, trust: 1 }];
   /** @type {[string | undefined, number][]} */
   const marks = [
     [/^\n/.exec(after)?.[0], 0.95],
     [/^ [^\p{L}\d\s] |^ ?[^\p{L}\d\s]/u.exec(after)?.[0], 0.75],
     // After a name, a word is as likely to be more data as to be part of the template.
-    [/^ ?\p{L}+/u.exec(after)?.[0], /\d$/.test(value) ? 0.8 : 0.45],
+    [/^ ?\p{L}+/u.exec(after)?.[0], /\d$/.test(value) ? 0.8 : 0.4],
     [/^ /.exec(after)?.[0], /^\S*\d\S*$/.test(value) ? 0.65 : 0.25],
   ];
   return marks.flatMap(([mark, trust]) => {
@@ -241,7 +244,9 @@ function picksOf(text, sought) {
   if (index < 0) return [];
   const { before, after, written } = numbers[index];
   const wordy = (text.match(/\p{L}/gu)?.length ?? 0) > 25;
-  const prefix = /(\p{L}+\W{0,3}|\p{Sc})$/u.exec(before)?.[0];
+  const prefix = /((?<!\p{L})\p{L}{1,16}[^\p{L}\d\n]{0,3}|\p{L}{2}[:\uff1a]|\p{Sc})$/u.exec(
+    before,
+  )?.[0];
   // Only the start of a unit, so that "1 comment" and "2 comments" both fit.
   const suffix = /^(\p{L}{1,4}|[\p{Sc}%])/u.exec(after)?.[0].replace(/(?<=..)s$/, "");
   const label =

@@ -76,6 +76,8 @@ export function describe(element, value = "") {
     const authored = name.slice(0, hashStart(name)).replace(/[-_]+$/, "");
     if (
       isGenerated(name) &&
+      !UTILITY.test(name) &&
+      !isSerial(name.replace(/-sc-.*|__.*/, "")) &&
       authored !== name &&
       authored.length > 6 &&
       !isGenerated(authored) &&
@@ -107,7 +109,7 @@ export function describe(element, value = "") {
     }
   }
   // A link's first path segment or its scheme says what it leads to, such as /author/ or tel:.
-  const lead = /^(?:https?:\/\/[^/]+)?(\/[a-z_-]{2,20}[/?])|^(mailto:|tel:)/i.exec(
+  const lead = /^(?:https?:\/\/[^/]+)?(\/[a-z_-]{1,20}[/?])|^(mailto:|tel:)/i.exec(
     element.getAttribute("href") ?? "",
   );
   if (lead && tag === "a" && holds(lead[1] ?? lead[2])) {
@@ -168,4 +170,13 @@ export function ancestorsOf(element, top) {
     ancestors.push((node = node.parentElement));
   }
   return ancestors;
+}
+
+/**
+ * The names that a selector depends on. With none, it depends on the tags' structure.
+ * @param {string} selector
+ * @returns {string[]}
+ */
+export function evidenceOf(selector) {
+  return selector.match(/\[[^\]]*\]|[.#](\\.|[\w-]|\P{ASCII})+/gu) ?? ["structure"];
 }

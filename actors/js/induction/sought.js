@@ -14,11 +14,13 @@ export class Sought {
    * @param {Page} page
    * @param {string} text
    * @param {boolean} isNumber
+   * @param {boolean} anyCase For when a style sheet has changed the case of what the user saw.
    */
-  constructor(page, text, isNumber) {
+  constructor(page, text, isNumber, anyCase) {
+    this.anyCase = anyCase;
     this.text = text;
     this.isNumber = isNumber;
-    this.key = fold(text);
+    this.key = this.fold(text);
     /** The example as a link, if it could be one. */
     this.link =
       !isNumber && /^(https?:|\.{0,2}\/|\?)|^[\w.%-]+(\/|\.\w{2,5}$)\S*$/.test(text)
@@ -26,18 +28,11 @@ export class Sought {
         : "";
     /** Such a value is worthless once it is struck through. */
     this.isAmount = isNumber || /^\D{0,4}\d[\d.,'\s]*\D{0,4}$/.test(text);
-    /** Set when a style sheet has changed the case of what the user saw. */
-    this.anyCase = false;
   }
 
   /** @param {string} text */
   fold(text) {
     return this.anyCase ? fold(text).toLowerCase() : fold(text);
-  }
-
-  ignoreCase() {
-    this.anyCase = true;
-    this.key = this.key.toLowerCase();
   }
 
   /**

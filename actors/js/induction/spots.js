@@ -22,6 +22,8 @@ import { Sought } from "./sought.js";
 
 const SPOT_LIMIT = 400;
 const SLACK_LIMIT = 1500;
+// These lead to entities that are searched in their own right.
+const NOT_PROPERTIES = /^(@graph|@id|@context|isPartOf|mainEntityOfPage|breadcrumb)$/;
 const LINKS =
   /^(href|src|poster|action|content|data-[\w-]*(src|url|href|link|original|image)[\w-]*)$/;
 const SILENT =
@@ -190,7 +192,7 @@ export function spotsInJson(page, sought, origin, root) {
     if (Array.isArray(value) || isObject(value)) {
       const many = Array.isArray(value) && value.length > 1 ? 1 : 0;
       for (const [key, inner] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
-        if (linked && (key === "@graph" || key === "@id" || key === "@context")) continue;
+        if (linked && NOT_PROPERTIES.test(String(key))) continue;
         path.push(key);
         walk(inner, rivals + many);
         path.pop();

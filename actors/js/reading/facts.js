@@ -33,6 +33,7 @@ export function factsOf(page) {
     heading: heading ? oneLine(linesOf(heading)).slice(0, 200) : "",
     excerpt: textUpTo(body, EXCERPT, (element) => element.localName === "textarea"),
     prose: prose.length,
+    links: page.doc.links.length,
     password: page.select(SECRET).some((input) => !input.closest(`${CHROME}, ${HIDDEN}`)),
     challenge: page.select(CHALLENGE).length > 0,
   };

@@ -72,7 +72,9 @@ function findCss(scope, { selector, root, has }) {
 
 /** @param {string} text */
 export function labelKey(text) {
-  return fold(text).toLowerCase().replace(/:$/, "");
+  return fold(text)
+    .toLowerCase()
+    .replace(/^[^\p{L}\d]+|[^\p{L}\d]+$/gu, "");
 }
 
 /** @param {Page} page @param {Node} root @returns {Map<string, Text[]>} */
@@ -93,10 +95,28 @@ function findLabelled({ page, roots, nested }, { text, up, step, tag, within }) 
       /** @type {Text | Element | null | undefined} */
       let node = label;
       for (let level = 0; level < up; level++) node = node?.parentElement;
+      if (!step)
+        return sectionAfter(node).flatMap((part) =>
+          part.localName === tag ? inside(part, within) : [],
+        );
       for (let count = 0; count < step; count++) node = node?.nextElementSibling;
       const element = /** @type {Element | null | undefined} */ (node);
       return element?.localName === tag ? inside(element, within) : [];
     });
+}
+
+/** The siblings after a heading, up to the next one of its rank or above. @param {Node | null | undefined} heading */
+function sectionAfter(heading) {
+  const parts = [];
+  if (!(heading instanceof Element)) return [];
+  for (let part = heading.nextElementSibling; part; part = part.nextElementSibling) {
+    const ends = /^h\d$/.test(part.localName)
+      ? part.localName <= heading.localName
+      : part.localName === heading.localName;
+    if (ends) break;
+    parts.push(part);
+  }
+  return parts;
 }
 
 /** @param {Element} element @param {string} [within] */

@@ -17,7 +17,10 @@ const RIVALS_KEPT = 4;
  */
 export function apply(scope, rule, isList) {
   const hits = hitsOf(scope, rule);
-  if (isList) return hits.flatMap((hit) => read(scope.page, hit, rule));
+  if (isList) {
+    const items = hits.flatMap((hit) => read(scope.page, hit, rule));
+    return rule.headed ? items.filter((item) => !/[:\uff1a]$/.test(item)) : items;
+  }
   /** @type {Set<string>} */
   const values = new Set();
   for (const hit of hits) {
@@ -87,8 +90,8 @@ export function isStruckOut(element) {
 }
 
 /**
- * A missing `after` means that the value is not there. A missing `before` only means that
- * nothing follows it.
+ * A missing `after` means that the value is not there. So does a missing `before` that is a
+ * word, while a missing separator only means that nothing follows.
  * @param {string} text
  * @param {Cut} marks
  */
@@ -100,6 +103,7 @@ export function cut(text, { after, after_count = 1, before, before_count = 1 }) 
     rest = rest.slice(at + after.length).trimStart();
   }
   const end = before ? nthIndex(rest, before, before_count) : -1;
+  if (end < 0 && /\p{L}/u.test(before ?? "")) return "";
   return (end < 0 ? rest : rest.slice(0, end)).trim();
 }
 

@@ -25,6 +25,7 @@
  * @property {"upper" | "lower"} [case]
  * @property {Cut} [cut]
  * @property {string} [split]
+ * @property {boolean} [headed]
  * @property {NumberPick} [number]
  *
  * @typedef {Reader & { find: Locator, weight?: number, source?: number, index?: number }} Rule
