@@ -156,7 +156,7 @@ class CapabilityEngine:
 async def capability_call(
     skill_name: str = SKILL_NAME, request: Request | Mapping[str, Any] | None = None
 ) -> dict[str, Any]:
-    """One request, as a tool for an agent: a Result as a dict, from an engine with the usual settings.
+    """One request, as a tool for an agent: a Result as a dict, with the usual settings.
 
     The engine lasts for this call only. For many calls, keep an `Engine` open.
     """
