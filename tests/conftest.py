@@ -1,0 +1,85 @@
+import os
+import shlex
+
+import browsers
+import pytest
+from hypothesis import HealthCheck, settings
+from loopback import KETTLE, Site, product, records
+
+import tabwright
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test has an empty home, and none can reach the user's own browser or the network."""
+    for name in [name for name in os.environ if name.startswith("TABWRIGHT_")]:
+        if name != "TABWRIGHT_BROWSER":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("TABWRIGHT_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("TABWRIGHT_SESSION_MODE", "launch_headless")
+    monkeypatch.setenv("TABWRIGHT_BROWSER_ARGS", shlex.join(browsers.FLAGS))
+    yield tmp_path / "home"
+    browsers.kill_all(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def shared_browser(tmp_path_factory):
+    with browsers.chromium(tmp_path_factory.mktemp("profile")) as port:
+        yield port
+
+
+@pytest.fixture
+def browser(shared_browser, home, monkeypatch):
+    """Makes the shared Chromium the default session, also for child processes."""
+    monkeypatch.setenv("TABWRIGHT_SESSION_MODE", "attach")
+    monkeypatch.setenv("TABWRIGHT_CDP_PORT", str(shared_browser))
+    return shared_browser
+
+
+@pytest.fixture
+async def engine(browser):
+    async with tabwright.Engine() as engine:
+        yield engine
+
+
+@pytest.fixture
+def site():
+    site = Site()
+    yield site
+    site.close()
+
+
+@pytest.fixture
+def shop(site):
+    site["/item/1"] = product("Blue kettle", "$24.50")
+    site["/item/2"] = product("Desk lamp", "$1,089.00")
+    return site
+
+
+@pytest.fixture
+async def taught(engine, shop):
+    """The engine, once it has learned the shop."""
+    assert records(await engine.call(shop.request("/item/1", examples=[KETTLE]))) == [KETTLE]
+    return engine
+
+
+@pytest.fixture
+async def learn(engine, site):
+    """Teach from one page, and return the Result for its sibling."""
+
+    async def learn(first, examples, second, **rest):
+        site["/page/1"], site["/page/2"] = first, second
+        examples = examples if isinstance(examples, list) else [examples]
+        records(await engine.call(site.request("/page/1", examples=examples, **rest)))
+        return await engine.call(site.request("/page/2", **rest))
+
+    return learn

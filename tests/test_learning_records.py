@@ -1,0 +1,190 @@
+"""Teach one page that is one record; ask for its sibling."""
+
+import json
+
+import pytest
+from loopback import KETTLE, LAMP, product, records
+
+
+async def test_a_sibling_page_is_served_by_the_member(taught, shop):
+    result = await taught.call(shop.request("/item/2"))
+    assert (records(result), result.served_by, result.note) == ([LAMP], "member", None)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "worth"),
+    [
+        ("24,50 €", "1.089,95 €", 1089.95),
+        ("CHF 24.50", "CHF 1'089.–", 1089),
+        ("24,5&nbsp;zł", "1&#8239;089,00&nbsp;zł", 1089),
+        ("$<b>24</b><sup>50</sup>", "$<b>1,089</b><sup>95</sup>", 1089.95),
+        ("<b>24</b><i>,50</i>", "<b>7</b><i>,05</i>", 7.05),
+        ("$24.50", "<del>$30.00</del> $19.00", 19),
+        ("3 left at $24.50", "12 left at $7.00", 7),
+        ("24.50", "-3.25", -3.25),
+    ],
+)
+async def test_numbers_are_read_as_the_site_writes_them(learn, first, second, worth):
+    result = await learn(product("Blue kettle", first), KETTLE, product("Desk lamp", second))
+    assert records(result) == [{"name": "Desk lamp", "price": worth}]
+
+
+async def test_cents_that_the_example_did_not_have_are_not_lost(learn):
+    def page(name, whole, cents):
+        return product(name, f"<span class=price-whole>{whole}</span><span>,{cents}</span> €")
+
+    result = await learn(page("Pan", 20, "00"), {"name": "Pan", "price": 20}, page("Pot", 31, 99))
+    assert records(result) == [{"name": "Pot", "price": 31.99}]
+
+
+async def test_two_prices_where_there_was_one_give_null_and_a_note(learn):
+    result = await learn(product("Blue kettle", "$24.50"), KETTLE, product("Lamp", "$30.00 $19.00"))
+    assert records(result) == [{"name": "Lamp", "price": None}]
+    assert "`price`" in result.note
+
+
+@pytest.mark.parametrize(
+    "row",
+    ["<tr><th>{}<td>{}", "<tr><td>{}<td>{}", "<dt>{}<dd>{}", "<li><b>{}:</b> {}", "{}: {}<br>"],
+)
+async def test_fields_in_another_order_or_missing_are_right_or_null(learn, row):
+    def page(name, **facts):
+        tag = {"<tr": "table", "<dt": "dl", "<li": "ul"}.get(row[:3], "div")
+        return f"<h1>{name}</h1><{tag}>{''.join(row.format(*f) for f in facts.items())}</{tag}>"
+
+    result = await learn(
+        page("Kettle", Colour="Blue", Material="Steel", Origin="Sweden"),
+        {"name": "Kettle", "colour": "Blue", "material": "Steel", "origin": "Sweden"},
+        page("Lamp", Origin="Peru", Finish="Matt", Colour="Dark red", Size="Small"),
+    )
+    assert records(result) == [
+        {"name": "Lamp", "colour": "Dark red", "material": None, "origin": "Peru"}
+    ]
+
+
+async def test_a_value_that_also_stands_in_a_menu_follows_the_page(learn):
+    def page(name, brand):
+        menu = '<nav><a class="top">Acme</a><a>Borg</a></nav>'
+        return f"{menu}<h1>{name}</h1><div class=meta><span>{brand}</span></div>"
+
+    result = await learn(page("Pan", "Acme"), {"name": "Pan", "brand": "Acme"}, page("Pot", "Zeta"))
+    assert records(result) == [{"name": "Pot", "brand": "Zeta"}]
+
+
+async def test_links_and_attributes(learn, site):
+    def page(n):
+        return f"""<base href="/media/"><h1>Film {n}</h1><img class=poster src="p{n}.png">
+        <time datetime="2026-0{n}-01">Recently</time><a class=studio href="../studio/{n}">Studio</a>"""
+
+    example = {"poster": "/media/p1.png", "date": "2026-01-01", "studio": site.url("/studio/1")}
+    assert records(await learn(page(1), example, page(2))) == [
+        {"poster": site.url("/media/p2.png"), "date": "2026-02-01", "studio": site.url("/studio/2")}
+    ]
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        lambda tags: f"<ul class=tags>{''.join(f'<li>{t}' for t in tags)}</ul><ul><li>Help</ul>",
+        lambda tags: f"<p>Tags: {', '.join(tags)}</p><p>Thanks, and goodbye</p>",
+        lambda tags: (
+            "<h2>Tags</h2>"
+            + "".join(f"<ul><li>{t}</ul>" for t in tags)
+            + "<h2>More</h2><ul><li>Help</ul>"
+        ),
+    ],
+)
+async def test_a_list_valued_field_keeps_its_own_length(learn, markup):
+    first, second = ["red", "round"], ["tall", "very thin", "green", "new"]
+    result = await learn(
+        f"<h1>Pan</h1>{markup(first)}",
+        {"name": "Pan", "tags": first},
+        f"<h1>Pot</h1>{markup(second)}",
+    )
+    assert records(result) == [{"name": "Pot", "tags": second}]
+
+
+def as_linked_data(name, number, maker):
+    graph = [
+        {"@type": "Product", "name": name, "sku": number, "brand": {"@id": "#b"}},
+        {"@type": "Brand", "@id": "#b", "name": maker.replace("&", "&amp;")},
+    ]
+    return f'<script type="application/ld+json">{json.dumps({"@graph": graph})}</script>'
+
+
+def as_microdata(name, number, maker):
+    return f"""<div itemscope itemtype="https://schema.org/Product">
+    <div itemprop=brand itemscope><meta itemprop=name content="{maker}"></div>
+    <meta itemprop=name content="{name}"><meta itemprop=sku content="{number}"></div>"""
+
+
+def state(name, number, maker):
+    return json.dumps({"items": {f"Item:{number}": {"name": name, "id": number, "by": maker}}})
+
+
+@pytest.mark.parametrize(
+    "embed",
+    [
+        as_linked_data,
+        as_microdata,
+        lambda *v: f'<script id="state" type="application/json">{state(*v)}</script>',
+        lambda *v: f"<script>window.STATE = {state(*v)}; void 0</script>",
+        lambda *v: f"<script>var s = JSON.parse({json.dumps(state(*v))})</script>",
+        lambda *v: f"<div data-page='{state(*v)}'></div>",
+        lambda *v: "<script>var s = {{name: '{}', id: '{}', by: '{}'}}</script>".format(*v),
+    ],
+)
+async def test_data_that_is_in_the_page_but_not_shown_keeps_every_digit(learn, embed):
+    first, second = ("Pan", 1234567890123456789, "Acme"), ("Pot", 9223372036854775807, "B & Q")
+    names = ("name", "id", "maker")
+    result = await learn(embed(*first), dict(zip(names, first, strict=True)), embed(*second))
+    assert records(result) == [dict(zip(names, second, strict=True))]
+
+
+async def test_text_is_taken_as_the_user_saw_it(learn):
+    def page(name, maker):
+        return f"""<h1>{name}<a class=headerlink>¶</a></h1>
+        <p class=maker style="text-transform: uppercase">{maker}</p>
+        <p class=size>Large<span hidden> (best seller)</span> model</p>"""
+
+    example = {"name": "Cook's pan", "maker": "ACME", "size": "Large model"}
+    result = await learn(page("Cook’s pan", "Acme"), example, page("鍋 🍲", "Borg"))
+    assert records(result) == [{"name": "鍋 🍲", "maker": "BORG", "size": "Large model"}]
+
+
+async def test_values_and_names_that_look_like_code_stay_text(learn):
+    nasty = "\"]'); DROP TABLE members; -- ${alert(1)} `\\"
+    result = await learn(
+        f"<h1>{nasty}</h1><p class='a\"b:c'>one two</p>",
+        {nasty: nasty, "__proto__": "one two"},
+        "<h1>Other &lt;b&gt;</h1><p class='a\"b:c'>three</p>",
+    )
+    assert records(result) == [{nasty: "Other <b>", "__proto__": "three"}]
+
+
+async def test_a_field_that_no_example_shows_is_null_and_named(learn):
+    result = await learn(
+        product("Blue kettle", "$24.50"), KETTLE, product("Pot", "$3"), fields=["name", "colour"]
+    )
+    assert records(result) == [{"name": "Pot", "colour": None}]
+    assert "`colour`" in result.note
+
+
+async def test_values_have_the_types_of_the_schema(engine, shop):
+    await engine.call(
+        shop.request("/item/1", examples=[{"name": "Blue kettle", "price": "$24.50"}])
+    )
+    schema = {"properties": {"price": {"anyOf": [{"$ref": "#/$defs/n"}, {"type": "null"}]}}}
+    schema["$defs"] = {"n": {"type": "number"}}
+    assert records(await engine.call(shop.request("/item/2", schema=schema))) == [{"price": 1089}]
+
+
+async def test_a_value_that_breaks_the_schema_is_not_returned(taught, shop):
+    schema = {
+        "properties": {"name": {"type": "string"}, "price": {"type": "number", "maximum": 99}}
+    }
+    result = await taught.call(shop.request("/item/2", schema=schema))
+    assert records(result) == [{"name": "Desk lamp", "price": None}]
+    assert "maximum" in result.note
+    result = await taught.call(shop.request("/item/2", schema=schema | {"required": ["price"]}))
+    assert (result.status, result.data) == ("fail", None)

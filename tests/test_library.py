@@ -1,0 +1,180 @@
+"""Resolving, versions and the lifecycle, through the engine."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from loopback import KETTLE, LAMP, product, records
+
+import tabwright
+from tabwright.actors.registry.resolving import mentions
+
+OTHER = "<title>News</title><h1>Summer opening hours</h1><p>We open at 9."
+
+
+async def members(engine):
+    return (await engine.command("member_list"))["members"]
+
+
+def rows(home, query):
+    with closing(sqlite3.connect(home / "library.db")) as db:
+        return db.execute(query).fetchall()
+
+
+async def test_a_member_is_trusted_degraded_and_redeemed_by_its_runs(taught, shop):
+    shop["/item/3"] = OTHER
+    seen = []
+    for page in "22233233332":
+        await taught.call(shop.request(f"/item/{page}"))
+        seen.append((await members(taught))[0]["status"][0])
+    assert "".join(seen) == "ppttttttddp"
+    (member,) = await members(taught)
+    assert (member["success_count"], member["fail_count"]) == (5, 6)
+
+
+async def test_the_thresholds_are_settings(browser, shop):
+    async with tabwright.Engine(trust_after=1) as engine:
+        await engine.call(shop.request("/item/1", examples=[KETTLE]))
+        await engine.call(shop.request("/item/2"))
+        assert (await members(engine))[0]["status"] == "trusted"
+
+
+async def test_a_degraded_member_dies_if_exploring_fails_too(taught, shop):
+    shop["/item/3"] = lambda _: f"<p>Pan {len(shop.visits('/item/3'))}</p>"
+    for _ in range(3):
+        await taught.call(shop.request("/item/3"))
+    # The member fetches and renders; the explorer's visit is the third, and the last that agrees.
+    example = {"name": f"Pan {len(shop.visits('/item/3')) + 3}"}
+    assert (await taught.call(shop.request("/item/3", examples=[example]))).reason == "unsupported"
+    assert (await members(taught))[0]["status"] == "dead"
+    assert (await taught.call(shop.request("/item/2"))).reason == "needs_model"
+
+
+async def test_examples_that_the_member_agrees_with_teach_nothing(taught, shop):
+    result = await taught.call(shop.request("/item/2", examples=[LAMP]))
+    assert (records(result), result.served_by) == ([LAMP], "member")
+    assert (await members(taught))[0]["version"] == 1
+
+
+async def test_examples_that_it_disagrees_with_make_a_version_that_keeps_its_other_fields(
+    taught, shop
+):
+    shop["/item/1"] = product("Blue kettle", "$24.50", "<p class=net>$20.00")
+    shop["/item/2"] = product("Desk lamp", "$1,089", "<p class=net>$900.00")
+    result = await taught.call(shop.request("/item/1", examples=[{"price": 20}]))
+    assert result.served_by == "exploration"
+    assert [(m["version"], m["status"]) for m in await members(taught)] == [(2, "probation")]
+    assert records(await taught.call(shop.request("/item/2"))) == [LAMP | {"price": 900}]
+
+
+async def test_a_changed_site_is_reported_and_can_be_taught_again(taught, shop):
+    shop["/item/1"], shop["/item/2"] = (
+        "<b>Blue kettle</b><i>24.50</i>",
+        "<b>Desk lamp</b><i>1089</i>",
+    )
+    result = await taught.call(shop.request("/item/2"))
+    assert (result.status, result.reason) == ("fail", "site_changed")
+    await taught.call(shop.request("/item/1", examples=[KETTLE]))
+    assert records(await taught.call(shop.request("/item/2"))) == [LAMP]
+    assert [member["version"] for member in await members(taught)] == [2]
+
+
+async def test_examples_from_another_page_teach_once(engine, shop):
+    request = shop.request("/item/2", examples=[KETTLE], examples_url=shop.url("/item/1"))
+    first = await engine.call(request)
+    shop.requests.clear()
+    second = await engine.call(request)
+    assert (records(first), first.served_by) == ([LAMP], "exploration")
+    assert (records(second), second.served_by) == ([LAMP], "member")
+    assert shop.visits("/item/1") == []
+
+
+async def test_a_member_serves_fewer_fields_but_not_others(taught, shop):
+    assert records(await taught.call(shop.request("/item/2", fields=["price"]))) == [
+        {"price": 1089}
+    ]
+    assert (await taught.call(shop.request("/item/2", fields=["colour"]))).reason == "needs_model"
+
+
+async def test_outside_its_pattern_a_member_serves_only_a_page_that_is_plainly_its_kind(
+    taught, shop
+):
+    shop["/sale/lamps/2"], shop["/news/1"] = shop.pages["/item/2"], OTHER
+    fields = ["name", "price"]
+    assert records(await taught.call(shop.request("/sale/lamps/2", fields=fields))) == [LAMP]
+    assert (await taught.call(shop.request("/news/1", fields=fields))).reason == "needs_model"
+    assert (await members(taught))[0]["fail_count"] == 0
+
+
+async def test_neither_keyword_nor_name_takes_a_member_to_another_host(taught, shop):
+    elsewhere = {"target": {"url": f"http://127.0.0.1:{shop.port}/item/2"}, "text": shop.host}
+    assert (await taught.call(elsewhere)).reason == "needs_model"
+    named = elsewhere | {"member": (await members(taught))[0]["id"]}
+    assert (await taught.call(named)).reason == "invalid_request"
+
+
+async def test_a_keyword_alone_runs_the_taught_page_and_says_so(taught, shop):
+    result = await taught.call({"text": f"看看{shop.host.partition('.')[0].upper()}的价格"})
+    assert records(result) == [KETTLE]
+    assert shop.url("/item/1") in result.note
+
+
+@pytest.mark.parametrize(
+    ("text", "keyword", "expected"),
+    [("search arxiv now", "arxiv", True), ("notarxiv", "arxiv", False), ("用百度搜", "百度", True)],
+)
+def test_keywords_are_whole_words(text, keyword, expected):
+    assert mentions(text, keyword) is expected
+
+
+async def test_a_few_witnesses_are_kept_with_what_surrounds_their_values(taught, shop, home):
+    for number in range(3, 8):
+        shop[f"/item/{number}"] = product("Pan", f"${number}.00", "<p>In stock")
+        await taught.call(shop.request(f"/item/{number}"))
+    witnesses = [
+        json.loads(body) for (body,) in rows(home, "SELECT body FROM witnesses ORDER BY url")
+    ]
+    assert [w["records"][0]["price"] for w in witnesses] == [24.5, 3, 4]
+    assert witnesses[1]["surroundings"]["price"] == {"before": "Pan", "after": "In stock"}
+
+
+@pytest.mark.parametrize(
+    "dump", sorted(Path(__file__).parent.glob("libraries/*.sql")), ids=lambda p: p.stem
+)
+async def test_a_library_of_each_released_format_opens_whole(browser, shop, home, dump):
+    home.mkdir()
+    with closing(sqlite3.connect(home / "library.db")) as db:
+        script = dump.read_text(encoding="utf-8")
+        db.executescript(
+            script.replace("shop.localhost:8000", f"{shop.host}:{shop.port}").replace(
+                "'shop.localhost'", f"'{shop.host}'"
+            )
+        )
+    shop["/list"] = (
+        "<ul class=goods><li><a href=/item/7>Pan</a> <b>3,50 €</b><li><a href=/item/8>Pot</a> <b>4,00 €</b></ul>"
+    )
+    async with tabwright.Engine() as engine:
+        assert [m["success_count"] for m in await members(engine)] == [1, 0]
+        assert records(await engine.call(shop.request("/item/2"))) == [LAMP]
+        assert records(await engine.call(shop.request("/list")))[1] == {
+            "name": "Pot",
+            "url": shop.url("/item/8"),
+            "price": 4,
+        }
+
+
+@pytest.mark.parametrize(("content", "code"), [("newer", "library_too_new"), ("junk", "storage")])
+async def test_a_library_that_cannot_be_read_is_refused_and_left_alone(home, content, code):
+    home.mkdir()
+    if content == "newer":
+        rows(home, "PRAGMA user_version = 99")
+    else:
+        (home / "library.db").write_bytes(b"not a database" * 100)
+    before = (home / "library.db").read_bytes()
+    with pytest.raises(tabwright.CommandError) as raised:
+        async with tabwright.Engine():
+            pass
+    assert raised.value.code == code
+    assert (home / "library.db").read_bytes() == before
