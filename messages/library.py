@@ -26,6 +26,7 @@ class Resolve(Message[list[Match]], frozen=True):
 class Save(Message[Member], frozen=True):
     draft: Draft
     replaces: str | None = None
+    beside: bool = False
 
 
 class Count(Message[None], frozen=True):

@@ -28,6 +28,10 @@ class Release(Message[None], frozen=True):
 class Loaded(Value, frozen=True):
     url: str
     status: int
+    waiting: bool = False
+    """The page has asked its own site for data, and has no answer yet."""
+    failed_request: int = 0
+    """The status of such a request that was refused or failed."""
 
 
 class Load(Message[Loaded], frozen=True):

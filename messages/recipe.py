@@ -96,6 +96,8 @@ class Cut(_Part, frozen=True):
     after_count: int = 1
     before: str = ""
     before_count: int = 1
+    below: bool = False
+    """The value begins on the line after its mark."""
 
 
 class NumberPick(_Part, frozen=True):
@@ -104,6 +106,8 @@ class NumberPick(_Part, frozen=True):
     prefix: str = ""
     suffix: str = ""
     index: int | None = None
+    setting: str = ""
+    """The currency sign and unit that it had, and whether a word led up to it."""
     decimal: str = ""
     unit: bool = False
     """A trailing k or M is a unit here, and does not multiply."""
@@ -117,13 +121,17 @@ class Rule(_Part, frozen=True):
     source: int = 0
     """Rules with the same source read the same place, so they are not independent evidence."""
     index: int | None = None
+    among: int = 0
+    """How many matches there must be for `index` to mean what it did."""
+    central: bool = False
+    """Pass over matches in menus, comments, related items and the like."""
     attribute: str = ""
     drop: tuple[str, ...] = ()
     """Selectors of descendants whose text is left out."""
     spaced: bool = False
     markup: bool = False
     standing: bool = False
-    """Leave out text that is struck through."""
+    """Leave out text that is struck through or hidden."""
     link: bool = False
     case: Literal["", "upper", "lower"] = ""
     cut: Cut | None = None
@@ -178,5 +186,7 @@ class Recipe(_Part, frozen=True):
     """The pattern of where that page redirected to."""
     query_parameter: str = ""
     charset: str = ""
+    quiet: float = 0.1
+    """Seconds without a change after which a rendered page is taken to be complete."""
     usual_signs: tuple[str, ...] = ()
-    """Signs of a wall that the taught page showed too, and that therefore mean nothing."""
+    """Signs of trouble that the taught page showed too, and that therefore mean nothing."""

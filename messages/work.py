@@ -52,6 +52,8 @@ class Answer(Value, frozen=True):
     debug: Debug
     notes: tuple[str, ...] = ()
     surroundings: dict[str, Surroundings] = {}
+    firm: bool = True
+    """Every field was found, and most rules held."""
 
     def witness(self, url: str, query: str | None) -> Witness:
         return Witness(mask_urls(url), query, self.records[:WITNESS_RECORDS], self.surroundings)
@@ -64,8 +66,19 @@ class Run(Message[Answer], frozen=True):
     query: str | None = None
     strict: bool = False
     """The page may be of another kind than the recipe's, so nothing may be missing or doubtful."""
+    wary: bool = False
+    """Nothing in the URL says what kind of page it is, so most fields must be there."""
     witness: bool = False
     """Also collect the values' surroundings."""
+
+
+class History(Value, frozen=True):
+    """What a page did while it loaded."""
+
+    passing: list[str]
+    """Texts that it showed and then replaced."""
+    pause: float
+    """The most seconds that it was still before it changed again."""
 
 
 class Finding(Value, frozen=True):
@@ -76,6 +89,7 @@ class Finding(Value, frozen=True):
     answer: Answer
     charset: str
     signs: tuple[str, ...]
+    history: History
 
 
 class Explore(Message[Finding], frozen=True):
@@ -87,6 +101,8 @@ class Distill(Message[Member], frozen=True):
     job: Job
     finding: Finding
     replaces: Match | None = None
+    beside: bool = False
+    """A member of the same intent reads another layout, and stays."""
     still_works: bool = False
     """The replaced member passed its checks on this page, and only disagreed with the examples."""
 

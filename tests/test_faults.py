@@ -32,6 +32,14 @@ MALFORMED = {
         URL | {"schema": {"properties": {"a": {"$ref": "http://127.0.0.1:1/s"}}}},
         "$ref",
     ),
+    "dangling $dynamicRef": (
+        URL | {"schema": {"properties": {"a": {"$dynamicRef": "#x"}}}},
+        "$ref",
+    ),
+    "draft 3": (
+        URL | {"schema": {"$schema": "http://json-schema.org/draft-03/schema#", "required": True}},
+        "schema",
+    ),
     "endless $ref": (URL | {"schema": {"$ref": "#"}}, "without end"),
     "example against schema": (
         URL | {"schema": {"properties": {"n": {"type": "number"}}}, "examples": [{"n": "many"}]},
@@ -63,6 +71,7 @@ WALLS = {
     "empty 404": (Response("", 404), "not_found"),
     "soft 404": ("<title>Shop</title><h1 class=product-name>Product not found</h1>", "not_found"),
     "500": (Response(product("Blue kettle", "$24.50"), 500), "network"),
+    "429 in words": ("<h1 class=product-name>Too many requests</h1>", "rate_limited"),
     "429": (Response("Slow down", 429), "rate_limited"),
     "403": (Response("No", 403), "blocked"),
     "captcha": (CAPTCHA, "blocked"),

@@ -12,6 +12,8 @@ from tabwright.messages.work import Answer, Job, Wanted
 
 
 def conform(job: Job, answer: Answer, many: bool) -> Answer:
+    if not answer.records:
+        return answer
     wanted = job.wanted or tuple(map(Wanted, job.names))
     others = set(answer.records[0]) - {field.name for field in wanted} if wanted else set()
     notes = dict.fromkeys(
@@ -22,7 +24,7 @@ def conform(job: Job, answer: Answer, many: bool) -> Answer:
     for found in answer.records:
         record = {field.name: _typed(found, field, notes) for field in wanted} or found
         fault = None
-        for error in list(schema.faults(record)) if schema else ():
+        for error in schema.faults(record) if schema else ():
             if error.absolute_path:
                 record[name := str(error.absolute_path[0])] = None
                 notes[

@@ -1,13 +1,14 @@
 """One request's path, from resolving to its answer."""
 
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, suppress
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from tabwright.actors.dispatcher.conforming import conform
 from tabwright.actors.reading.borrowed import time_left
-from tabwright.actors.reading.queries import has_query, with_query
+from tabwright.actors.reading.queries import has_query, query_parameter, with_query
 from tabwright.actors.reading.values import shows
 from tabwright.actors.runtime import Context, current_call
 from tabwright.messages.base import Message, ReplyT
@@ -25,6 +26,12 @@ MEMBERS_TRIED = 3
 _FAULTS = ("site_changed", "no_results", "script_failed")
 
 Turns = Callable[[str], AbstractAsyncContextManager[None]]
+
+
+class Trial(NamedTuple):
+    match: Match
+    run: Run
+    answer: Answer
 
 
 class Journey:
@@ -103,26 +110,33 @@ class Journey:
         url = job.url or recipe.url
         if job.url is None and MASK in url:
             return None
-        if job.query is None or has_query(url, job.query, recipe.charset):
+        if job.query is None:
             return url
-        if match.certain and recipe.query_parameter:
+        if recipe.query_parameter and match.certain:
+            if query_parameter(url, job.query, recipe.charset) == recipe.query_parameter:
+                return url
             return with_query(url, recipe.query_parameter, job.query, recipe.charset)
-        return None
+        return url if has_query(url, job.query, recipe.charset, recipe.query_parameter) else None
 
     async def _by_member(self, matches: list[Match] | None = None) -> Answer | None:
         """An answer from the library. None if exploring is called for."""
         job, blame = self._job, None
+        passed: list[Trial] = []
         for match in matches or await self._untried():
             self._tried.add((match.member.id, match.member.version))
             self.member = match.member.id
             try:
-                if answer := await self._try(match):
-                    return answer
+                if trial := await self._try(match):
+                    passed.append(trial)
+                    if trial.answer.firm:
+                        break
             except CommandError as error:
                 if error.code not in _FAULTS:
                     raise
                 if match.certain:
                     blame = blame or (match, error)
+        if passed:  # one that found only some fields may have met another member's page
+            return await self._accept(max(passed, key=lambda trial: trial.answer.firm))
         # Only now, since a page that another member could read was never this one's.
         if blame:
             match, fault = blame
@@ -144,7 +158,7 @@ class Journey:
             for witness in match.witnesses
         )
 
-    async def _try(self, match: Match) -> Answer | None:
+    async def _try(self, match: Match) -> Trial | None:
         """The member's answer, or None if it contradicts the examples."""
         job = self._job
         if job.examples_url and not self._agrees(match):
@@ -155,25 +169,28 @@ class Journey:
                     self._outdone = self._outdone or (match, True)
                 return None
             if self._target(match) == job.examples_url:
-                return await self._accept(match, run, answer)
+                return Trial(match, run, answer)
             self._confirmed.add(match.member.id)
         return await self._run(match)
 
-    async def _run(self, match: Match) -> Answer:
+    async def _run(self, match: Match) -> Trial:
         job, url = self._job, self._target(match)
         assert url is not None
+        pattern = parse_pattern(match.member.pattern)
         run = Run(
             job.session,
             match.recipe,
             url,
             job.query,
-            strict=not parse_pattern(match.member.pattern).covers(Place.of(url)),
+            strict=not pattern.covers(Place.of(url)),
+            wary=bool(pattern.segments) and not pattern.narrowness,
             witness=len(match.witnesses) < WITNESSES_KEPT,
         )
-        return await self._accept(match, run, await self._ask("runner", run))
+        return Trial(match, run, await self._ask("runner", run))
 
-    async def _accept(self, match: Match, run: Run, answer: Answer) -> Answer:
-        member = match.member
+    async def _accept(self, trial: Trial) -> Answer:
+        member, run, answer = trial.match.member, trial.run, trial.answer
+        self.member = member.id
         conformed = conform(self._job, answer, member.many)
         witness = answer.witness(run.url, run.query) if run.witness and not answer.notes else None
         await self._ask("registry", Count(member.id, member.version, True, witness))
@@ -199,7 +216,11 @@ class Journey:
                 raise CommandError(
                     "invalid_request", error.message, error.hint, error.debug
                 ) from None
-            member = await self._ask("distiller", Distill(job, finding, old, still_works))
+            if old and not still_works and await self._reads_its_own_page(old, url):
+                order = Distill(job, finding, beside=True)
+            else:
+                order = Distill(job, finding, old, still_works=still_works)
+            member = await self._ask("distiller", order)
         except CommandError as error:
             if old and error.code == "unsupported":
                 await self._ask("registry", Retire(old.member.id))
@@ -207,7 +228,18 @@ class Journey:
         self.exploring, self.member, self.served_by = False, member.id, "exploration"
         if url == job.url:
             return answer
-        return await self._run((await self._ask("registry", Resolve(member=member.id)))[0])
+        (learned,) = await self._ask("registry", Resolve(member=member.id))
+        return await self._accept(await self._run(learned))
+
+    async def _reads_its_own_page(self, match: Match, instead_of: str) -> bool:
+        """If so, the site has not changed: it has a second layout."""
+        if MASK in match.recipe.url or match.recipe.url == instead_of:
+            return False
+        with suppress(CommandError):
+            return (
+                await self._ask("runner", Run(self._job.session, match.recipe, match.recipe.url))
+            ).firm
+        return False
 
     async def _explore(self, url: str) -> Finding:
         address, supervisor = f"explorer/{current_call.get()}", self._context.supervisor

@@ -1,6 +1,9 @@
 """A request's JSON Schema: is it one, what fields does it name, and does a record obey it."""
 
+import json
 from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -42,9 +45,11 @@ class Schema:
         except (Unresolvable, ValueError) as error:
             raise invalid(f"`schema` has a $ref that leads outside it: {error}", _HINT) from None
 
-    def faults(self, record: Record) -> Iterator["ValidationError"]:
+    def faults(self, record: Record) -> list["ValidationError"]:
         """A null stands for a value that is not there, so it is judged as an absent one."""
-        return self._validator.iter_errors({k: v for k, v in record.items() if v is not None})
+        present = {name: value for name, value in record.items() if value is not None}
+        with _blamed():
+            return list(self._validator.iter_errors(_exact(msgspec.json.encode(present))))
 
     def _branches(self, schema: Any) -> Iterator[dict[str, Any]]:
         """A schema, and all that it refers to or offers as alternatives."""
@@ -92,8 +97,8 @@ class Schema:
 
 
 def _references(node: Any) -> Iterator[str]:
-    if isinstance(node, dict) and isinstance(node.get("$ref"), str):
-        yield node["$ref"]
+    if isinstance(node, dict):
+        yield from (node[k] for k in ("$ref", "$dynamicRef") if isinstance(node.get(k), str))
     if isinstance(node, dict | list):
         for inner in node.values() if isinstance(node, dict) else node:
             yield from _references(inner)
@@ -105,7 +110,23 @@ def schema_of(document: dict[str, Any]) -> Schema:
 
 @lru_cache(maxsize=128)
 def _compiled(encoded: bytes) -> Schema:
+    with _blamed():
+        return Schema(_exact(encoded))
+
+
+def _exact(encoded: bytes) -> Any:
+    """With decimals, since in binary 19.99 is no multiple of 0.01."""
+    return json.loads(encoded, parse_float=Decimal)
+
+
+@contextmanager
+def _blamed() -> Iterator[None]:
+    """A schema is a small program from the caller. However it fails, only its call does."""
     try:
-        return Schema(msgspec.json.decode(encoded))
+        yield
+    except CommandError:
+        raise
     except RecursionError:
         raise invalid("`schema` refers to itself without end.", _HINT) from None
+    except Exception as error:
+        raise invalid(f"`schema` cannot be applied: {error}", _HINT) from None

@@ -32,7 +32,7 @@ class Distiller(Actor):
         ):
             recipe, replaces = successor, old.member.id
         draft = drafting.draft(order.job, order.finding, recipe)
-        return await self.bus.ask("registry", Save(draft, replaces), time_left())
+        return await self.bus.ask("registry", Save(draft, replaces, order.beside), time_left())
 
     async def _proved(self, job: Job, finding: Finding) -> Recipe:
         """The recipe with the cheapest route that gives what the rendered page gave."""

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from tabwright.actors.reading.queries import query_parameter
+from tabwright.actors.reading.values import convert
 from tabwright.actors.reading.voting import key_of
 from tabwright.actors.reading.walls import landing_pattern
 from tabwright.messages.masking import mask_urls
@@ -17,6 +18,7 @@ from tabwright.messages.recipe import RECIPE_FORMAT, Recipe, Template
 from tabwright.messages.work import Finding, Job, Proof
 
 KEYWORD_LIMIT = 200
+PLACEHOLDERS_KEPT = 30
 
 
 def first_recipe(job: Job, finding: Finding) -> Recipe:
@@ -30,6 +32,7 @@ def first_recipe(job: Job, finding: Finding) -> Recipe:
         if job.query
         else "",
         charset=finding.charset,
+        quiet=round(min(max(1.5 * finding.history.pause, 0.1), 0.5), 2),
         usual_signs=finding.signs,
     )
 
@@ -42,7 +45,9 @@ def with_placeholders(finding: Finding, unrendered: Proof) -> Template:
         early = [key for key in unrendered.readings.get(spec.name, ()) if key not in real]
         # Many different values are other records, not a stand-in.
         keep = not spec.is_list and len(early) <= (1 if finding.template.records else 3)
-        fields.append(replace(spec, placeholders=tuple(early) if keep else ()))
+        passed = [convert(text, spec.kind) for text in finding.history.passing[:PLACEHOLDERS_KEPT]]
+        drawn = {key_of(value) for value in passed if value is not None} - real
+        fields.append(replace(spec, placeholders=tuple(sorted(drawn.union(early if keep else ())))))
     return replace(finding.template, fields=tuple(fields))
 
 

@@ -15,7 +15,7 @@ from tabwright.actors.runtime import Actor
 from tabwright.messages.base import Message
 from tabwright.messages.errors import CommandError
 from tabwright.messages.recipe import Field, Template
-from tabwright.messages.work import Explore, Finding, Job
+from tabwright.messages.work import Explore, Finding, History, Job
 
 QUIET_SECONDS = 0.4
 WAIT_FOR_DATA_SECONDS = 3
@@ -32,8 +32,8 @@ class Explorer(Actor):
 
 
 async def _explore(tab: BorrowedTab, job: Job, url: str, fields: list[Field]) -> Finding:
-    if (status := await tab.load(url, QUIET_SECONDS)) >= 400:
-        walls.check_status(status, await tab.error_page(url))
+    if (loaded := await tab.load(url, QUIET_SECONDS, patient=False)).status >= 400:
+        walls.check_status(loaded.status, await tab.error_page(url))
     walls.check_login_redirect(url, facts := await tab.facts())
     shown = [field for field in fields if lessons.is_shown(field, job.examples)]
     if not shown:
@@ -51,11 +51,13 @@ async def _explore(tab: BorrowedTab, job: Job, url: str, fields: list[Field]) ->
         done = induced.rules and all(induced.rules)
         if done or not await tab.has_more(WAIT_FOR_DATA_SECONDS, QUIET_SECONDS):
             break
-    walls.check_status(await tab.status(), facts := await tab.facts())
+    loaded = await tab.where()
+    walls.check_status(loaded.status, facts := await tab.facts())
     walls.check_login_redirect(url, facts)
     if induced.missing:
         if len({name for name, _ in induced.missing}) == len(shown):
             walls.check_signs(facts)
+            walls.check_status(loaded.failed_request, facts)
         raise _not_on_page(induced.missing, facts)
     if not induced.rules:
         raise _cannot("The examples are on the page, but not as records of one list.", facts)
@@ -75,7 +77,9 @@ async def _explore(tab: BorrowedTab, job: Job, url: str, fields: list[Field]) ->
     ):
         raise _cannot("The rules that were found do not give the examples back.", facts)
     template = lessons.with_shapes(template, answer.records)
-    return Finding(url, template, answer, induced.charset, walls.marks_of(facts))
+    history = await tab.invoke("stillness.js", "history", None, History)
+    marks = (*walls.marks_of(facts), *(("waiting",) if loaded.waiting else ()))
+    return Finding(url, template, answer, induced.charset, marks, history)
 
 
 def _not_on_page(missing: list[tuple[str, str]], facts: Facts) -> CommandError:

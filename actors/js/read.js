@@ -22,7 +22,7 @@ export async function readFetched(order) {
 }
 
 export function describe() {
-  return factsOf(new Page(document, location.href));
+  return factsOf(new Page(document, location.href), true);
 }
 
 /** @param {Page} page @param {Order} order */
@@ -33,7 +33,7 @@ function readPage(page, { template: { fields, records }, surroundings }) {
   );
   const first = scopes[rows.findIndex((row) => row.flat(2).length)];
   return {
-    facts: factsOf(page),
+    facts: factsOf(page, Boolean(records), first?.roots?.[0]),
     rows,
     surroundings:
       surroundings && first

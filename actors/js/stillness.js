@@ -1,14 +1,44 @@
-// Tells when a page has stopped changing, and when it starts again.
+// Tells when a page has stopped changing, and what it showed on the way. The engine's own tabs
+// load this before the page's scripts.
+
+const PASSING_KEPT = 200;
 
 let lastChange = performance.now();
 let lastLook = -1;
+let longestPause = 0;
+/** Short texts that the page has replaced. @type {Set<string>} */
+const passing = new Set();
 
 // Attributes are left out: animations change them without end, and say nothing new.
-new MutationObserver(() => (lastChange = performance.now())).observe(document, {
-  subtree: true,
-  childList: true,
-  characterData: true,
-});
+new MutationObserver((changes) => {
+  const now = performance.now();
+  if (document.readyState !== "loading") longestPause = Math.max(longestPause, now - lastChange);
+  lastChange = now;
+  for (const { oldValue, removedNodes } of changes) {
+    if (passing.size >= PASSING_KEPT) break;
+    for (const text of [oldValue ?? "", ...[...removedNodes].flatMap(textsIn)]) {
+      if (text.trim() && text.length <= 40) passing.add(text.trim());
+    }
+  }
+}).observe(document, { subtree: true, childList: true, characterDataOldValue: true });
+
+/** @param {Node} node */
+function textsIn(node) {
+  const leaves = node instanceof Element ? [node, ...node.querySelectorAll("*")] : [node];
+  return leaves.slice(0, PASSING_KEPT).map((leaf) => leaf.textContent ?? "");
+}
+
+/** The texts that have come and gone, and the longest the page was still before it went on. */
+export function history() {
+  const now = new Set(
+    document.body
+      ? [...document.body.querySelectorAll("*")].map((e) =>
+          e.firstElementChild ? "" : e.textContent?.trim(),
+        )
+      : [],
+  );
+  return { passing: [...passing].filter((text) => !now.has(text)), pause: longestPause / 1000 };
+}
 
 /**
  * Resolves once no node has changed for `ms`, and at once in a page that runs no script.

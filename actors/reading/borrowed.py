@@ -14,7 +14,17 @@ from tabwright.actors.runtime import Bus
 from tabwright.messages.base import Message, ReplyT
 from tabwright.messages.errors import CommandError, Debug, timed_out
 from tabwright.messages.masking import mask_urls
-from tabwright.messages.page import Invoke, Lease, Load, Park, Release, Settle, TabKind, Where
+from tabwright.messages.page import (
+    Invoke,
+    Lease,
+    Load,
+    Loaded,
+    Park,
+    Release,
+    Settle,
+    TabKind,
+    Where,
+)
 from tabwright.messages.recipe import Template
 
 T = TypeVar("T")
@@ -63,17 +73,23 @@ class BorrowedTab:
         sheet: Sheet | None = await self.invoke("read.js", "readFetched", order, optional)
         return sheet
 
-    async def load(self, url: str, quiet: float) -> int:
-        """Go to a page, let it settle, and return its HTTP status."""
+    async def load(self, url: str, quiet: float, patient: bool = True) -> Loaded:
+        """Go to a page and let it settle. If `patient`, also wait for the data that it asks for."""
         loaded = await self._ask(Load(url))
         self._give_up_at = anyio.current_time() + PATIENCE_SECONDS
         if loaded.status >= 400:
-            return loaded.status
+            return loaded
         self._settled = await self._ask(Settle(quiet, SETTLE_SECONDS))
-        return await self.status()
+        while (
+            (loaded := await self.where()).waiting
+            and patient
+            and anyio.current_time() < self._give_up_at
+        ):
+            self._settled = await self._ask(Settle(quiet, 1))
+        return loaded
 
-    async def status(self) -> int:
-        return (await self._ask(Where())).status
+    async def where(self) -> Loaded:
+        return await self._ask(Where())
 
     async def has_more(self, wait: float, quiet: float) -> bool:
         """Wait up to `wait` seconds for the page to change. If it does, let it settle again."""
@@ -90,7 +106,10 @@ class BorrowedTab:
     async def read(self, template: Template, witness: bool) -> Sheet:
         order = {"template": template, "surroundings": witness}
         sheet = await self.invoke("read.js", "readRendered", order, Sheet)
-        return msgspec.structs.replace(sheet, status=await self.status())
+        where = await self.where()
+        return msgspec.structs.replace(
+            sheet, status=where.status, failed_request=where.failed_request
+        )
 
     async def facts(self) -> Facts:
         return await self.invoke("read.js", "describe", None, Facts)

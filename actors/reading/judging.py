@@ -32,6 +32,13 @@ class Verdict:
         return self.complete and self.support >= FIRM_SUPPORT
 
     @property
+    def mostly_found(self) -> bool:
+        found = {
+            at for row in self.rows for at, ballot in enumerate(row) if ballot.value is not None
+        }
+        return 2 * len(found) > sum(bool(spec.rules) for spec in self.template.fields)
+
+    @property
     def passes(self) -> bool:
         found = any(ballot.value is not None for row in self.rows for ballot in row)
         return found and self.support >= MIN_SUPPORT
@@ -39,7 +46,7 @@ class Verdict:
     def answer(self) -> Answer:
         """The records, or a `CommandError` that says why there are none."""
         facts, fields = self.sheet.facts, self.template.fields
-        if self.template.records and not self.rows and not self.skipped:
+        if self.template.records and not self.rows and self.skipped < 2:
             message = "The page shows no records, and it is not known to mean that there are none."
             raise CommandError("no_results", message, _TEACH_AGAIN, facts.debug)
         if not self.passes:
@@ -55,7 +62,9 @@ class Verdict:
             )
             if ballot.backers
         }
-        return Answer(facts.url, records, facts.debug, tuple(self._notes()), surroundings)
+        return Answer(
+            facts.url, records, facts.debug, tuple(self._notes()), surroundings, self.firm
+        )
 
     def _notes(self) -> list[str]:
         notes = []
@@ -70,6 +79,8 @@ class Verdict:
                     notes.append(f"`{spec.name}` is null{where}: {why}.")
             elif votes and all(ballot.value is None for ballot in votes):
                 notes.append(f"`{spec.name}` is null: it was not found on the page.")
+        if status := self.sheet.failed_request:
+            notes.append(f"One of the page's own requests for data got HTTP {status}.")
         if self.skipped:
             notes.append(f"{self.skipped} rows were left out, as they did not look like records.")
         return notes
@@ -82,10 +93,29 @@ def is_record(votes: list[Vote]) -> bool:
     ) >= 0.3 * len(shares)
 
 
+def _apart(template: Template, votes: list[Vote]) -> list[Vote]:
+    """Two fields that are cut from one text and meet in the same part have lost their places."""
+    cuts = {
+        at: (rule.find, ballot.value)
+        for at, ballot in enumerate(votes)
+        for rule in (template.fields[at].rules[number] for number in ballot.backers[:1])
+        if rule.cut and not any(map(str.isalpha, rule.cut.after))
+    }
+    places = list(cuts.values())
+    return [
+        Vote(share=ballot.share, doubt="a part of its text is missing")
+        if at in cuts and places.count(cuts[at]) > 1
+        else ballot
+        for at, ballot in enumerate(votes)
+    ]
+
+
 def judge(template: Template, sheet: Sheet) -> Verdict:
     taught = [place for place, spec in enumerate(template.fields) if spec.rules]
     rows = [
-        [vote(spec, cell) for spec, cell in zip(template.fields, row, strict=True)]
+        _apart(
+            template, [vote(spec, cell) for spec, cell in zip(template.fields, row, strict=True)]
+        )
         for row in sheet.rows
     ]
     skipped = 0

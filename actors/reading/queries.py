@@ -1,7 +1,10 @@
 """A search term in a URL."""
 
+import re
 from contextlib import suppress
 from urllib.parse import quote_plus, unquote_plus, urlsplit
+
+_SEARCH_NAME = re.compile(r"[qsk]|wd|kw|text|.*(query|search|keyword|term).*", re.IGNORECASE)
 
 
 def _is(encoded: str, query: str, charset: str) -> bool:
@@ -14,16 +17,25 @@ def _is(encoded: str, query: str, charset: str) -> bool:
     return False
 
 
-def query_parameter(url: str, query: str, charset: str = "") -> str:
-    """The name of the parameter that holds the term, or nothing."""
+def _holders(url: str, query: str, charset: str) -> list[str]:
     pairs = (pair.partition("=") for pair in urlsplit(url).query.split("&"))
-    return next((name for name, _, value in pairs if _is(value, query, charset)), "")
+    return [name for name, _, value in pairs if _is(value, query, charset)]
 
 
-def has_query(url: str, query: str, charset: str = "") -> bool:
-    parts = urlsplit(url)
+def query_parameter(url: str, query: str, charset: str = "") -> str:
+    """The name of the parameter that holds the term. Nothing if none does, or if it is unclear."""
+    names = _holders(url, query, charset)
+    names = names if len(names) == 1 else list(filter(_SEARCH_NAME.fullmatch, names))
+    return names[0] if names else ""
+
+
+def has_query(url: str, query: str, charset: str = "", parameter: str = "") -> bool:
+    """With a `parameter` that the URL has, the term counts only there."""
+    parts, holders = urlsplit(url), _holders(url, query, charset)
+    if parameter and f"&{parameter}=" in f"&{parts.query}":
+        return parameter in holders
     places = f"{parts.path}/{parts.fragment}".replace("=", "/").replace("&", "/").split("/")
-    return bool(query_parameter(url, query, charset)) or any(_is(p, query, charset) for p in places)
+    return bool(holders) or any(_is(place, query, charset) for place in places)
 
 
 def with_query(url: str, parameter: str, query: str, charset: str) -> str:

@@ -17,6 +17,8 @@ class Facts(Value, frozen=True):
     prose: int = 0
     """Characters of text outside forms, links and site furniture, counted up to 2000."""
     links: int = 0
+    empty: str = ""
+    """The page's own words for having no results."""
     password: bool = False
     challenge: bool = False
 
@@ -30,3 +32,5 @@ class Sheet(Value, frozen=True):
     rows: list[list[Cell]]
     surroundings: list[list[Surroundings]] = []
     status: int = 0
+    failed_request: int = 0
+    """The status of a request for data that the site answered with an error."""

@@ -6,7 +6,7 @@ from typing import Any
 from tabwright.actors.reading.shapes import fits
 from tabwright.actors.reading.sheet import Cell
 from tabwright.actors.reading.values import convert, fold, parse_number, plain_number
-from tabwright.messages.recipe import Column, Field, Label, Rule
+from tabwright.messages.recipe import Column, Css, Field, Label, Rule
 
 MIN_SHARE = 0.25
 """Of all the rules' weight. With less, the field is probably absent and a weak rule has strayed."""
@@ -61,9 +61,13 @@ def vote(spec: Field, cell: Cell) -> Vote:
     heaviest = max(rule.weight for rule in spec.rules)
     if share < MIN_SHARE and max(best.weights.values()) < STRONG * heaviest:
         return Vote(share=share, doubt="only its weakest rules found anything")
-    if any(best.score < MIN_LEAD * rival.score * _opposition(best, rival) for rival in rivals):
+    if any(
+        best.score < MIN_LEAD * rival.score * _opposition(spec, best, rival) for rival in rivals
+    ):
         return Vote(share=share, doubt="its rules disagree")
-    if not _plausible(spec, best):
+    if best.value == 0 and share < 0.75 and spec.kind != "boolean":
+        return Vote(share=share, doubt="a zero that only some of its rules see may mean no value")
+    if not _plausible(spec, best, share):
         return Vote(share=share, doubt="what was found does not look like its other values")
     return Vote(best.value, share, tuple(best.weights))
 
@@ -94,8 +98,18 @@ def _score(spec: Field, option: _Option) -> float:
     return score if _shaped(spec, option) else score * 0.3
 
 
-def _opposition(best: _Option, rival: _Option) -> float:
-    """A longer or shorter cut of the same text is less of a contradiction than another text."""
+def _opposition(spec: Field, best: _Option, rival: _Option) -> float:
+    """A longer or shorter cut of the same text is less of a contradiction than another text.
+
+    Another figure is more of one, above all for metadata, which lags behind what is shown.
+    """
+    if not isinstance(best.value, str | list):
+        rules = (spec.rules[number] for number in best.weights)
+        return (
+            1.3
+            if any(isinstance(r.find, Css | Label | Column) and not r.attribute for r in rules)
+            else 4
+        )
     wordy = isinstance(best.value, list) or (
         isinstance(best.value, str) and not best.key[-1:].isdigit()
     )
@@ -106,11 +120,14 @@ def _shaped(spec: Field, option: _Option) -> bool:
     return not isinstance(option.value, str) or fits(spec.shape, option.value)
 
 
-def _plausible(spec: Field, option: _Option) -> bool:
-    """An odd value stands if two places have it whole, or the page itself labels it."""
+def _plausible(spec: Field, option: _Option, share: float) -> bool:
+    """An odd value stands if two places have it whole, the page itself labels it, or it is a
+    short name, such as 1984, that all the rules agree on.
+    """
     rules = [spec.rules[number] for number in option.weights if not spec.rules[number].cut]
     return (
         _shaped(spec, option)
+        or (bool(rules) and share > 0.9 and spec.shape.form == "text" and len(option.key) < 9)
         or len({rule.source for rule in rules}) > 1
         or any(isinstance(rule.find, Label | Column) for rule in rules)
     )

@@ -1,7 +1,7 @@
 """Pages that stand in place of the data: errors, logins, challenges, and redirects elsewhere."""
 
 import re
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 from tabwright.actors.reading.sheet import Facts
 from tabwright.messages.errors import CommandError
@@ -12,11 +12,21 @@ _LOGIN_ADDRESS = re.compile(
     r"(?<![a-z-])(log[-_]?[io]n|sign[-_]?in|sso|o?auth2?|authorize|passport)(?![a-z-])",
     re.IGNORECASE,
 )
-_GONE = re.compile(
-    r"\b404\b|not found|no longer (available|exists)|introuvable|nicht gefunden|no encontrad"
-    r"|não encontrad|non trovat|niet gevonden|не найден|不存在|未找到|見つかりません",
-    re.IGNORECASE,
-)
+# A short page whose whole heading says one of these. An article may merely mention them.
+_NOTICES = {
+    code: re.compile(rf"\W*(?:(?:oops|sorry|error)\W+)?(?:{words})\W*", re.IGNORECASE)
+    for code, words in {
+        "not_found": r"404\b.{0,30}|.{0,24}(?:not found|no longer (?:available|exists)|introuvable"
+        r"|nicht gefunden|no encontrad.|não encontrad.|non trovat.|niet gevonden|не найден.?"
+        r"|不存在|未找到|見つかりません)",
+        "blocked": r"access denied|(?:403 )?forbidden|attention required|are you a (?:robot|human)",
+        "rate_limited": r"(?:429 )?too many requests|rate limit exceeded",
+        "login_required": r"please (?:log|sign) ?in.{0,30}|(?:log|sign) ?in to .{1,30}"
+        r"|login required|请先?登录",
+        "network": r"something went wrong"
+        r"|(?:50\d )?(?:internal server error|service unavailable|bad gateway)",
+    }.items()
+}
 _HINTS = {
     "login_required": "Log in to the site in the browser that tabwright uses, then try again. "
     "The session mode launch_headed opens a window and keeps its logins.",
@@ -34,13 +44,14 @@ def _wall(code: str, message: str, facts: Facts) -> CommandError:
 
 def marks_of(facts: Facts) -> tuple[str, ...]:
     """What the page has that a wall would have too. Many ordinary pages have these."""
-    return (*(("login",) if facts.password else ()), *(("challenge",) if facts.challenge else ()))
+    marks = {"login": facts.password, "challenge": facts.challenge, "empty": facts.empty}
+    return tuple(name for name, present in marks.items() if present)
 
 
 def signs_of(facts: Facts) -> set[str]:
     """The marks, where the page has little else."""
     thin = {"login": facts.prose < 800, "challenge": facts.prose < 1200 and facts.links < 40}
-    return {mark for mark in marks_of(facts) if thin[mark]}
+    return {mark for mark in marks_of(facts) if thin.get(mark)}
 
 
 def check_status(status: int, facts: Facts) -> None:
@@ -63,8 +74,10 @@ def check_signs(facts: Facts, usual: tuple[str, ...] = ()) -> None:
         raise _wall("login_required", "The site shows a login form in place of the page.", facts)
     if "challenge" in signs:
         raise _wall("blocked", "The site shows a CAPTCHA or a bot check.", facts)
-    if _GONE.search(f"{facts.title}\n{facts.heading}") and facts.prose < 1200:
-        raise _wall("not_found", "The site says that there is no such page.", facts)
+    for code, notice in _NOTICES.items():
+        for text in (facts.heading, facts.title):
+            if facts.prose < 1200 and notice.fullmatch(text):
+                raise _wall(code, f"The site says {text!r}.", facts)
 
 
 def check_login_redirect(asked: str, facts: Facts) -> None:
@@ -78,25 +91,38 @@ def check_login_redirect(asked: str, facts: Facts) -> None:
 def check_redirect(asked: str, facts: Facts, lands: str) -> None:
     """Data on the page that a request was sent away to is not that request's data."""
     check_login_redirect(asked, facts)
-    if not _moved(asked, facts.url):
-        return
-    here, there = Place.of(asked), Place.of(facts.url)
-    if lands and parse_pattern(lands).covers(there):
-        return
-    # A fuller address for the same thing, such as one with its slug or a language added.
-    last = re.escape(here.segments[-1].rsplit(".", 1)[0]) if here.segments else ""
-    if re.search(rf"(?<![^\W_]){last}(?![^\W_])" if last else "", "/".join(there.segments), re.I):
+    if _is_same_thing(asked, facts.url) or (
+        lands and parse_pattern(lands).covers(Place.of(facts.url))
+    ):
         return
     check_signs(facts)
     raise _wall("not_found", f"The site redirected to another page, {mask_urls(facts.url)}.", facts)
 
 
 def landing_pattern(asked: str, landed: str, many: bool) -> str:
-    return sibling_pattern(landed, many) if _moved(asked, landed) else ""
+    """For a site whose addresses, like short links, say nothing of where they lead."""
+    return "" if _is_same_thing(asked, landed) else sibling_pattern(landed, many)
 
 
 def _moved(asked: str, landed: str) -> bool:
-    return Place.of(asked).segments != Place.of(landed).segments
+    here, there = Place.of(asked), Place.of(landed)
+    return (here.host, here.segments) != (there.host, there.segments)
+
+
+def _is_same_thing(asked: str, landed: str) -> bool:
+    """The same address, or a fuller one, such as with its slug or a language added."""
+    if asked == landed:
+        return True
+    here, there = Place.of(asked), Place.of(landed)
+    if not (f".{here.host}".endswith(f".{there.host}") or there.host.endswith(f".{here.host}")):
+        return False
+    wanted, given = (parse_qs(urlsplit(url).query) for url in (asked, landed))
+    if any(given.get(name, values) != values for name, values in wanted.items()):
+        return False
+    if here.segments == there.segments or not here.segments:
+        return True
+    last = re.escape(here.segments[-1].rsplit(".", 1)[0])
+    return bool(re.search(rf"(?<![^\W_]){last}(?![^\W_])", "/".join(there.segments), re.IGNORECASE))
 
 
 def _is_login_address(url: str) -> bool:

@@ -64,8 +64,8 @@ class Registry(Actor):
         match message:
             case Resolve():
                 return await self._resolve(message)
-            case Save(draft, replaces):
-                member = await self._run(store.save(self._db, draft, replaces))
+            case Save():
+                member = await self._run(store.save(self._db, message))
                 self.publish("member_saved", member=member.id, version=member.version)
                 return member
             case Count():

@@ -3,7 +3,6 @@
 import hashlib
 import re
 import sqlite3
-from collections.abc import Sequence
 from datetime import UTC, datetime
 
 import aiosqlite
@@ -11,8 +10,8 @@ import msgspec
 
 from tabwright.actors.registry.database import transaction
 from tabwright.actors.registry.lifecycle import next_status
-from tabwright.messages.library import Count
-from tabwright.messages.member import WITNESSES_KEPT, Draft, Member, Witness
+from tabwright.messages.library import Count, Save
+from tabwright.messages.member import WITNESSES_KEPT, Member, Witness
 from tabwright.messages.patterns import parse_pattern
 from tabwright.messages.settings import Settings
 
@@ -52,13 +51,15 @@ async def by_keyword(db: aiosqlite.Connection, text: str) -> list[Entry]:
     )
 
 
-async def save(db: aiosqlite.Connection, draft: Draft, replaces: str | None) -> Member:
+async def save(db: aiosqlite.Connection, order: Save) -> Member:
     """Add a member, or a version of the one that it replaces or that has the same intent."""
-    template, now = draft.recipe.template, _now()
+    draft, now = order.draft, _now()
+    template = draft.recipe.template
     fields = [field.name for field in template.fields]
     many = template.records is not None
     host = parse_pattern(draft.pattern).host
-    member = replaces or _name(host, draft.pattern, fields, many)
+    layout = draft.recipe.url if order.beside else ""
+    member = order.replaces or _name(host, draft.pattern, [sorted(fields), many, layout])
     async with transaction(db):
         await db.execute(
             """INSERT INTO members (id, kind, status, version, host, pattern, fields, many,
@@ -134,9 +135,9 @@ def _entry(row: sqlite3.Row) -> Entry:
     return Entry(msgspec.convert(columns, Member, strict=False), row["body"], row["witnesses"])
 
 
-def _name(host: str, pattern: str, fields: Sequence[str], many: bool) -> str:
+def _name(host: str, pattern: str, intent: object) -> str:
     """The same intent always gets the same id, so that two processes cannot save it twice."""
-    digest = hashlib.sha256(_json([pattern, sorted(fields), many]).encode()).hexdigest()
+    digest = hashlib.sha256(_json([pattern, intent]).encode()).hexdigest()
     words = re.findall(r"[a-z0-9]+", f"{host} {pattern.partition('/')[2]}".lower())
     return f"{'-'.join(words)[:48].rstrip('-')}-{digest[:8]}"
 

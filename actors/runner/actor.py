@@ -14,7 +14,6 @@ from tabwright.messages.base import Message
 from tabwright.messages.errors import CommandError
 from tabwright.messages.work import Answer, Proof, Run, SelfTest
 
-QUIET_SECONDS = 0.1
 WAIT_FOR_DATA_SECONDS = 3
 WAIT_FOR_A_FIELD_SECONDS = 1
 
@@ -34,12 +33,12 @@ class Runner(Actor):
     async def _run(self, run: Run) -> Answer:
         if run.recipe.route == "fetch" and (verdict := await self._fetch(run)):
             try:
-                return checked(run, verdict)
+                if (answer := checked(run, verdict)).records:
+                    return answer
             except CommandError as error:
                 if error.code in _FINAL:
                     raise
-                # This page, unlike the taught one, may need its scripts.
-                self.log.debug("rendering_instead", code=error.code)
+            self.log.debug("rendering_instead")  # unlike the taught page, it may need its scripts
         return checked(run, await self._render(run))
 
     async def _fetch(self, run: Run, fresh: bool = False) -> Verdict | None:
@@ -51,14 +50,13 @@ class Runner(Actor):
     async def _render(self, run: Run, fresh: bool = False) -> Verdict:
         template = run.recipe.template
         async with borrow(self.bus, run.session, "render", run.url, fresh) as tab:
-            if (status := await tab.load(run.url, QUIET_SECONDS)) >= 400:
+            quiet, patient = run.recipe.quiet, "waiting" not in run.recipe.usual_signs
+            if (status := (await tab.load(run.url, quiet, patient)).status) >= 400:
                 return judge(template, Sheet(await tab.error_page(run.url), [], status=status))
             while True:
                 verdict = judge(template, await tab.read(template, run.witness))
                 wait = WAIT_FOR_A_FIELD_SECONDS if verdict.passes else WAIT_FOR_DATA_SECONDS
-                if (verdict.complete and verdict.passes) or not await tab.has_more(
-                    wait, QUIET_SECONDS
-                ):
+                if (verdict.complete and verdict.passes) or not await tab.has_more(wait, quiet):
                     return verdict
 
     async def _self_test(self, run: Run) -> Proof:

@@ -15,15 +15,25 @@ def checked(run: Run, verdict: Verdict) -> Answer:
     values = sum(ballot.value is not None for row in verdict.rows[:2] for ballot in row)
     if not (verdict.firm and values > 1):
         walls.check_signs(facts, recipe.usual_signs)
-    if run.query and not has_query(facts.url, run.query, recipe.charset):
+        walls.check_status(verdict.sheet.failed_request, facts)
+    if run.query and not has_query(facts.url, run.query, recipe.charset, recipe.query_parameter):
         raise CommandError(
             "not_found",
             f"The site did not keep the search for {run.query!r}, but went to another page.",
             "Check that the search works in a browser.",
             facts.debug,
         )
+    if _says_empty(verdict, recipe.usual_signs) and not run.strict:
+        if verdict.rows:
+            raise CommandError(
+                "no_results",
+                f"The page says {facts.empty!r}, so the records that it shows are something else.",
+                "If they are results after all, teach this page with `examples`.",
+                facts.debug,
+            )
+        return Answer(facts.url, [], facts.debug, (f"The page says {facts.empty!r}.",))
     answer = verdict.answer()
-    if run.strict and not verdict.firm:
+    if (run.strict and not verdict.firm) or (run.wary and not verdict.mostly_found):
         raise CommandError(
             "site_changed",
             "The page is not of the kind that was taught.",
@@ -31,3 +41,9 @@ def checked(run: Run, verdict: Verdict) -> Answer:
             facts.debug,
         )
     return answer
+
+
+def _says_empty(verdict: Verdict, usual: tuple[str, ...]) -> bool:
+    notice = verdict.sheet.facts.empty
+    values = (str(ballot.value) for row in verdict.rows for ballot in row)
+    return bool(notice) and "empty" not in usual and not any(notice in value for value in values)

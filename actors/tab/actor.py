@@ -11,8 +11,9 @@ from tabwright.actors.runtime import Actor, Context
 from tabwright.actors.runtime.bus import stopped
 from tabwright.actors.tab.buffers import Buffers
 from tabwright.actors.tab.gate import Gate
+from tabwright.actors.tab.linker import link
 from tabwright.actors.tab.progress import Progress
-from tabwright.actors.tab.world import World
+from tabwright.actors.tab.world import WORLD, World
 from tabwright.messages.base import Message
 from tabwright.messages.errors import CommandError, invalid
 from tabwright.messages.masking import mask_urls
@@ -51,6 +52,11 @@ class TabActor(Actor):
             channel.post("Network.setBypassServiceWorker", bypass=True)
         else:
             channel.post("Runtime.enable")
+            channel.post(
+                "Page.addScriptToEvaluateOnNewDocument",
+                source=link("stillness.js"),
+                worldName=WORLD,
+            )
             # Without this, a background tab gets no frames, and so no lazily rendered content.
             channel.post("Emulation.setFocusEmulationEnabled", enabled=True)
         # The renderer takes commands in order, so this answer stands for all. Navigating before
@@ -108,7 +114,8 @@ class TabActor(Actor):
                     self._channel.close()
 
     def _where(self) -> Loaded:
-        return Loaded(self._progress.document.url, self._progress.document.status)
+        document = self._progress.document
+        return Loaded(document.url, document.status, bool(document.awaited), document.failed)
 
     async def _load(self, url: str) -> Loaded:
         progress, before = self._progress, self._progress.document

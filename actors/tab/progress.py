@@ -1,8 +1,9 @@
 """How far a tab's page has loaded, as its events tell it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import urlsplit
 
 import anyio
 
@@ -17,6 +18,8 @@ class Document:
     status: int = 0
     parsed: bool = True
     loaded: bool = True
+    awaited: set[str] = field(default_factory=set)
+    failed: int = 0
 
 
 class Progress:
@@ -53,10 +56,22 @@ class Progress:
                 if event.get("type") in _FEEDING and event["loaderId"]:
                     self.requests[event["requestId"]] = event["loaderId"]
                     self.activity += 1
+                    own = (
+                        urlsplit(event["request"]["url"]).netloc
+                        == urlsplit(self.document.url).netloc
+                    )
+                    if own and event["type"] in ("XHR", "Fetch"):
+                        self.document.awaited.add(event["requestId"])
             case "Network.responseReceived" if event.get("frameId") == self.frame:
+                status = event["response"]["status"]
                 if event["type"] == "Document":
-                    self.statuses[event["loaderId"]] = event["response"]["status"]
+                    self.statuses[event["loaderId"]] = status
+                elif event["requestId"] in self.document.awaited and (
+                    status == 429 or status >= 500
+                ):
+                    self.document.failed = status
             case "Network.loadingFinished" | "Network.loadingFailed":
+                self.document.awaited.discard(event["requestId"])
                 self.activity += self.requests.pop(event["requestId"], None) is not None
             case _:
                 return

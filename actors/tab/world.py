@@ -8,6 +8,8 @@ from tabwright import cdp
 from tabwright.actors.tab.linker import link
 from tabwright.messages.errors import CommandError
 
+WORLD = "tabwright"
+
 _CALL = """async function (module, name, argument) {
     const result = await tabwright[module][name](JSON.parse(argument));
     return JSON.stringify(result ?? null, (_, v) => typeof v === "string" ? v.toWellFormed() : v);
@@ -40,7 +42,7 @@ class World:
         async with self._installing:
             if self._context is None:
                 made = await self._channel.send(
-                    "Page.createIsolatedWorld", frameId=self._frame, worldName="tabwright"
+                    "Page.createIsolatedWorld", frameId=self._frame, worldName=WORLD
                 )
                 self._context = made["executionContextId"]
             send = self._channel.send

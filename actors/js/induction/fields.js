@@ -5,6 +5,7 @@
 /** @import { Reading } from "./readers.js" */
 /** @import { JsonSpot, Spot } from "./spots.js" */
 import { decoded, locate, precedes } from "../reading/locate.js";
+import { isElsewhere } from "../reading/regions.js";
 import { apply } from "../reading/rules.js";
 import { fold, linesOf } from "../reading/text.js";
 import { POSITION_TRUST, leadsBack, leadsTo } from "./locators.js";
@@ -137,11 +138,20 @@ class Proposer {
       );
   }
 
+  /** @param {Element} element */
+  isOtherData(element) {
+    const text = linesOf(element);
+    return this.isData(text) && !this.first.isIn(text);
+  }
+
   /** @param {unknown} hit @param {Reader} base */
   readings(hit, base) {
     const { page } = this.scope;
     const one = readingsOf(page, hit, this.first, base);
     if (!this.isList) return one;
+    if (this.example.items.length === 1 && !this.first.text.includes(",") && !this.first.isNumber) {
+      for (const { reader } of one) if (reader.cut?.after) reader.split = ",";
+    }
     return [...one, ...splittingsOf(page, hit, this.example.items, base)].flatMap((reading) => [
       reading,
       { ...reading, reader: { ...reading.reader, headed: true }, trust: reading.trust * 0.99 },
@@ -183,13 +193,15 @@ class Proposer {
   /** @param {Spot} spot @param {Element | undefined} root @param {number} factor */
   fromSpot({ element, attribute }, root, factor) {
     const base = attribute ? { attribute } : {};
-    const holders = attribute ? [element] : this.holders(element, root);
+    // Around a lone item, a wrapper reads the same here, but would run several items together.
+    const lone = this.isList && this.example.items.length === 1;
+    const holders = attribute || lone ? [element] : this.holders(element, root);
     return holders.flatMap((holder, level) => {
       const readings = this.readings(holder, base);
       if (!readings.length) return [];
       const leads = leadsTo(this.scope, holder, this.first.text, this.isData).filter(
         // A list's length varies, and its items have no unit in common.
-        ({ evidence }) => !(this.isList && evidence.includes("unit")),
+        ({ evidence }) => !(this.isList && evidence.includes(lone ? "position" : "unit")),
       );
       if (attribute && holder !== root) {
         const selector = `${CSS.escape(holder.localName)}[${CSS.escape(attribute)}]`;
@@ -236,6 +248,7 @@ class Proposer {
     const lasting = readings.filter(
       ({ reader: { cut } }) => ![cut?.after, cut?.before].some((mark) => mark && this.isData(mark)),
     );
+    const central = !this.scope.roots && hit instanceof Element && !isElsewhere(hit);
     return leads.flatMap(({ find, trust, words, evidence }) =>
       lasting.flatMap(({ reader, trust: readerTrust, label }) => {
         // A label in the text picks the element out as well as a name would.
@@ -246,7 +259,7 @@ class Proposer {
         const meant = 1 + 1.1 * affinity(this.name, `${words} ${label ?? ""} ${attribute}`) ** 2;
         const weight = (byLabel ? 0.8 + trust / 20 : trust) * readerTrust * meant * factor;
         const candidate = {
-          rule: { find, ...reader },
+          rule: { find, ...reader, ...(central && find.by === "css" ? { central } : {}) },
           weight,
           evidence: byLabel ? ["label"] : evidence,
         };
@@ -261,7 +274,13 @@ class Proposer {
               evidence: ["position"],
             }
           : { weight: weight * (hits.length > 5 ? 0.5 : 0.7), evidence };
-        return [candidate, { rule: { find, ...reader, index }, ...numbered }];
+        const shared =
+          index > 0 ||
+          hits.some(
+            (other) => other !== hit && other instanceof Element && this.isOtherData(other),
+          );
+        const rule = { ...candidate.rule, index, ...(shared ? { among: hits.length } : {}) };
+        return [candidate, { rule, ...numbered }];
       }),
     );
   }

@@ -193,7 +193,7 @@ function byNames({ page, roots }, element, value, root) {
       if (unit) add(name.css + stepsTo(ancestor, element), name.trust * 0.7 * fade, ["unit"], unit);
       if (anchors < 3)
         add(
-          name.css + stepsTo(ancestor, element, true),
+          name.css + stepsTo(ancestor, element, "strictly"),
           POSITION_TRUST * (1 + name.trust * fade * 0.6),
           ["position", ...(root ? evidenceOf(name.css) : [])],
         );
@@ -203,7 +203,7 @@ function byNames({ page, roots }, element, value, root) {
   const top = root ?? page.doc.documentElement;
   const start = root ? ":scope" : ":root";
   if (root) add(start + stepsTo(top, element), 0.42);
-  add(start + stepsTo(top, element, true), POSITION_TRUST, ["position"]);
+  add(start + stepsTo(top, element, "strictly"), POSITION_TRUST, ["position"]);
   return leads;
 }
 

@@ -1,7 +1,7 @@
 // Which elements are records of the same list, and the selectors that say so.
 
 import { Page } from "../reading/page.js";
-import { namesOf, wordsOf } from "./relevance.js";
+import { namesOf, wordsOf } from "../reading/regions.js";
 import { ancestorsOf, describe, evidenceOf, kindClasses, stepsTo } from "./selectors.js";
 import { commonAncestor } from "./spots.js";
 

@@ -1,9 +1,9 @@
 // Ways to get an example value out of a place that holds it.
 
 /** @import { Cut, NumberPick, Reader } from "../reading/types.js" */
-import { numbersIn } from "../reading/numbers.js";
+import { numbersIn, settingOf } from "../reading/numbers.js";
 import { Page } from "../reading/page.js";
-import { cut, isStruckOut, read, sourceText } from "../reading/rules.js";
+import { cut, isVoided, placesOf, read, sourceText } from "../reading/rules.js";
 import { linesOf, oneLine } from "../reading/text.js";
 import { describe } from "./selectors.js";
 import { Sought } from "./sought.js";
@@ -52,7 +52,7 @@ export function readingsOf(page, hit, sought, base) {
   const inText = hit instanceof Element && !base.attribute;
   /** @type {Reader} */
   const plain = { ...base };
-  if (inText && sought.isAmount && !isStruckOut(hit)) plain.standing = true;
+  if (inText && sought.isAmount && !isVoided(hit)) plain.standing = true;
   if (sought.anyCase && sought.text === sought.text.toUpperCase()) plain.case = "upper";
   else if (sought.anyCase && sought.text === sought.text.toLowerCase()) plain.case = "lower";
 
@@ -139,7 +139,11 @@ function cutsOf(text, sought) {
 function cutsAround(text, start, end) {
   return starts(text, start).flatMap((from) =>
     ends(text.slice(start), end - start, Boolean(from.marks.after)).map((to) => ({
-      marks: { ...from.marks, ...to.marks },
+      marks: {
+        ...from.marks,
+        ...to.marks,
+        ...(text[start - 1] === "\n" && from.marks.after !== "\n" ? { below: true } : {}),
+      },
       trust: from.trust * to.trust,
       label: from.label,
     })),
@@ -148,7 +152,7 @@ function cutsAround(text, start, end) {
 
 /** @param {string} text @param {string} mark */
 function countOf(text, mark) {
-  return text.split(mark).length - 1;
+  return placesOf(text, mark).length;
 }
 
 /**
@@ -251,7 +255,8 @@ function picksOf(text, sought) {
   const suffix = /^(\p{L}{1,4}|[\p{Sc}%])/u.exec(after)?.[0].replace(/(?<=..)s$/, "");
   const label =
     prefix && /\p{L}{2}/u.test(prefix) && text.length > written.length + 5 ? prefix : undefined;
-  return [
+  /** @type {{ pick: NumberPick, trust: number, label?: string }[]} */
+  const picks = [
     { pick: {}, trust: wordy ? 0.5 : 1 },
     ...(prefix
       ? [{ pick: { prefix }, trust: wordy && !/:/.test(prefix) ? 0.55 : 0.9, label }]
@@ -259,6 +264,8 @@ function picksOf(text, sought) {
     ...(suffix ? [{ pick: { suffix }, trust: wordy ? 0.6 : 0.9 }] : []),
     ...(numbers.length > 1 ? [{ pick: { index }, trust: index ? 0.35 : wordy ? 0.4 : 0.7 }] : []),
   ];
+  const setting = settingOf(numbers[index]);
+  return picks.map(({ pick, ...rest }) => ({ pick: { ...pick, setting }, ...rest }));
 }
 
 /**

@@ -1,5 +1,6 @@
 // A value can stand in several places by chance. This judges which of them mean the field.
 
+import { ELSEWHERE, namesOf, regionOf, wordsOf } from "../reading/regions.js";
 import { ancestorsOf } from "./selectors.js";
 
 // Words that sites use for the same thing. A field's own name always counts for more.
@@ -19,30 +20,9 @@ const KIN = [
   "rating score stars",
 ].map((line) => line.split(" "));
 
-const ELSEWHERE = new Set(
-  `nav navbar navigation menu megamenu submenu dropdown footer sidebar aside related similar reco
-   recommended recommendations upsell crosssell carousel slider recent popular comment comments
-   cart minicart basket modal popup select option banner promo newsletter`.split(/\s+/),
-);
 const SUPERSEDED = new Set(
   "old was regular original compare before strike previous rrp max high".split(" "),
 );
-
-/** @param {string} text @returns {string[]} */
-export function wordsOf(text) {
-  return (
-    text
-      .replace(/([a-z])([A-Z])/g, "$1 $2")
-      .toLowerCase()
-      .match(/\p{L}+/gu) ?? []
-  );
-}
-
-/** @param {Element} element */
-export function namesOf(element) {
-  const names = ["id", "class", "itemprop", "name", "property", "role", "data-testid"];
-  return `${element.localName} ${names.map((name) => element.getAttribute(name) ?? "").join(" ")}`;
-}
 
 /**
  * From 0 to 1: how plainly a text names the field.
@@ -55,7 +35,9 @@ export function affinity(field, text) {
   const joined = words.join("");
   /** @param {string} word */
   const said = (word) =>
-    word.length > 4 ? joined.includes(word) : words.some((w) => w === word || w === `${word}s`);
+    word.length > 4
+      ? joined.includes(word.replace(/(?<=.{6})(or|er)$/, ""))
+      : words.some((w) => w === word || w === `${word}s`);
   const scores = wanted.map((word) => {
     if (said(word)) return 1;
     return KIN.some((kin) => kin.includes(word) && kin.some(said)) ? 0.6 : 0;
@@ -86,12 +68,6 @@ export function suspicion(field, near, far) {
 export function standing(field, element, record) {
   const line = [element, ...ancestorsOf(element, record)];
   const near = line.slice(0, 3).map(namesOf).join(" ");
-  // Page-wide wrappers carry names such as "has-sidebar" that say nothing of what is in them.
-  const far = line.filter(
-    (e) => e !== record && !e.matches("html, body, main") && (record || !e.querySelector("h1")),
-  );
-  return (
-    (1 + 0.3 * affinity(field, near)) *
-    suspicion(field, line.slice(0, 2).map(namesOf).join(" "), far.map(namesOf).join(" "))
-  );
+  const closest = line.slice(0, 2).map(namesOf).join(" ");
+  return (1 + 0.3 * affinity(field, near)) * suspicion(field, closest, regionOf(element, record));
 }

@@ -144,7 +144,8 @@ function quoted(text) {
  * The steps from an ancestor down to an element, as ` > a > b`.
  * @param {Element} ancestor
  * @param {Element} element
- * @param {boolean} [numbered] Say which of its kind each step is, where there are several.
+ * @param {boolean | "strictly"} [numbered] Say which of its kind each step is, where there are
+ *   several. Unless "strictly", the first of its kind is the first however many follow.
  */
 export function stepsTo(ancestor, element, numbered) {
   let steps = "";
@@ -153,7 +154,13 @@ export function stepsTo(ancestor, element, numbered) {
     const kin = numbered
       ? [...node.parentElement.children].filter((e) => e.localName === localName)
       : [];
-    const which = kin.length > 1 ? `:nth-of-type(${kin.indexOf(node) + 1})` : "";
+    const place = kin.indexOf(node);
+    // Counted from both ends, so that a sibling more or less is noticed and not read instead.
+    const fromEnd =
+      node === element && (place || numbered === "strictly")
+        ? `:nth-last-of-type(${kin.length - place})`
+        : "";
+    const which = kin.length > 1 ? `:nth-of-type(${place + 1})${fromEnd}` : "";
     steps = ` > ${CSS.escape(localName)}${which}${steps}`;
   }
   return steps;

@@ -95,6 +95,7 @@ export class Sought {
 
 /** @param {string} text @param {number} at */
 function splits(text, at) {
+  if (/^\dT\d\d:/.test(text.slice(at - 1, at + 4))) return false; // a date, then its time
   const [left, right] = [text.slice(Math.max(0, at - 2), at), text.slice(at, at + 2)];
   return (
     (WORD.test(left.slice(-1)) && WORD.test(right.slice(0, 1))) ||

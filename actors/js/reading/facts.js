@@ -1,12 +1,11 @@
 // What a page is, apart from its data: enough to tell a wall, and to show why a call failed.
 
+import { precedes } from "./locate.js";
 import { Page } from "./page.js";
-import { linesOf, oneLine, textNodes } from "./text.js";
+import { HIDDEN, linesOf, oneLine, textNodes } from "./text.js";
 
 const EXCERPT = 600;
 const CHROME = "header, footer, nav, aside, [role=banner], [role=navigation], [role=contentinfo]";
-const HIDDEN =
-  '[hidden], [aria-hidden=true], dialog:not([open]), [style*="display:none" i], [style*="display: none" i]';
 const SECRET = "input[type=password], input[autocomplete~=one-time-code]";
 const CHALLENGE = [
   "iframe[src",
@@ -21,8 +20,30 @@ const CHALLENGE = [
   .concat("#challenge-form", "#challenge-running", 'script[src*="/challenge-platform/h/"]')
   .join();
 
-/** @param {Page} page */
-export function factsOf(page) {
+const NO_RESULTS =
+  /\b(no|0|zero) (\w+ )?(results?|matches)\b|\bno \w+ (were |was )?(found|match)|nothing (was )?found|did not match any|keine (ergebnisse|treffer)|aucun r\u00e9sultat|sin resultados|no se (han )?encontr|nenhum resultado|nessun risultato|geen resultaten|brak wynik|ничего не найдено|没有找到|未找到相关|暂无(结果|数据)|見つかりませんでした|검색 ?결과가 없/i;
+
+/**
+ * The page's own words for an empty list, if it shows any.
+ * @param {Element} body
+ * @param {Element} [record] The first that it shows. A notice far from it is about another list.
+ */
+function emptyNotice(body, record) {
+  if (!NO_RESULTS.test(body.textContent ?? "")) return "";
+  const nodes = textNodes(body, (element) => element.matches(`${CHROME}, ${HIDDEN}`));
+  const notice = nodes.find(
+    ({ data, parentElement: parent }) =>
+      data.length < 300 &&
+      NO_RESULTS.test(data) &&
+      (body.ownerDocument !== document || parent?.checkVisibility()),
+  );
+  const around = notice?.parentElement?.parentElement?.parentElement ?? body;
+  const heads = !record || (notice && around.contains(record) && precedes(notice, record));
+  return heads ? oneLine(notice?.data ?? "") : "";
+}
+
+/** @param {Page} page @param {boolean} isList @param {Element} [record] */
+export function factsOf(page, isList, record) {
   const body = page.doc.body ?? page.doc.documentElement;
   const heading = page.select("h1")[0];
   // Forms and site furniture are left out: a wall has little else.
@@ -33,8 +54,11 @@ export function factsOf(page) {
     heading: heading ? oneLine(linesOf(heading)).slice(0, 200) : "",
     excerpt: textUpTo(body, EXCERPT, (element) => element.localName === "textarea"),
     prose: prose.length,
+    empty: isList && body ? emptyNotice(body, record) : "",
     links: page.doc.links.length,
-    password: page.select(SECRET).some((input) => !input.closest(`${CHROME}, ${HIDDEN}`)),
+    password: page
+      .select(SECRET)
+      .some((input) => !input.closest(`${CHROME}, ${HIDDEN}, [aria-hidden=true]`)),
     challenge: page.select(CHALLENGE).length > 0,
   };
 }

@@ -4,7 +4,7 @@
 import { SEAM, isElement, linesOf } from "./text.js";
 
 const NUMBER = new RegExp(
-  String.raw`(?:(?<![\p{L}\d])[-\u2212](?=\p{Sc}?\.?\d)\p{Sc}?)?` + // a sign, not a hyphen
+  String.raw`(?:(?<![\p{L}\d]|\d[ \p{Sc}]{1,2})[-\u2212\u2013](?=\p{Sc}?\.?\d)\p{Sc}?)?` + // a sign, not a hyphen
     String.raw`(?:(?:\d{1,3}(?:[ '\u2019\u066c]\d{3}(?!\d))+|\d+)(?:[.,\u066b]\d+)*|(?<![\p{L}\d.])\.\d+)` +
     String.raw`(?:[kKMB](?![\p{L}\d])| ?[\u4e07\u4ebf])?`,
   "gu",
@@ -68,7 +68,7 @@ export function numbersIn(text) {
     String(digit.charCodeAt(0) % 16),
   );
   return [...plain.matchAll(NUMBER)].map(({ 0: written, index }) => ({
-    written,
+    written: written.replace("\u2013", "-"),
     before: plain.slice(Math.max(0, index - 40), index).trimEnd(),
     after: plain.slice(index + written.length, index + written.length + 40).trimStart(),
   }));
@@ -79,9 +79,39 @@ export function numbersIn(text) {
  * @param {string} text
  * @param {NumberPick} pick
  */
-export function pickNumbers(text, { prefix = "", suffix = "", index }) {
+export function pickNumbers(text, { prefix = "", suffix = "", index, setting }) {
   const fitting = numbersIn(text).filter(
     (n) => n.before.endsWith(prefix) && n.after.startsWith(suffix),
   );
-  return (index === undefined ? fitting : fitting.slice(index, index + 1)).map((n) => n.written);
+  return (index === undefined ? fitting : fitting.slice(index, index + 1))
+    .filter((number) => !setting || fitsSetting(settingOf(number), setting))
+    .map(({ written }) => written);
+}
+
+/**
+ * What gives a number its meaning, as "lead|currency|unit". 2 hrs is not 2 mins, and
+ * "Save $5" is not a price of $5.
+ * @param {{ written: string, before: string, after: string }} number
+ */
+export function settingOf({ written, before, after }) {
+  const currency =
+    /\p{Sc}/u.exec(
+      before.slice(-1) + written + after.replace(/^[.,][-\u2013]+ ?/, "").slice(0, 1),
+    )?.[0] ?? "";
+  const lead = /\p{L}[ :\uff1a]*\p{Sc}?$/u.test(before) ? "word" : "";
+  const word = /^(?:\p{Lo}|\p{No}|%|\p{L}+)/u.exec(after)?.[0].toLowerCase() ?? "";
+  return [lead, currency, word.replace(/(?<=..)s$/, "").slice(0, 3)].join("|");
+}
+
+/** @param {string} found @param {string} taught */
+function fitsSetting(found, taught) {
+  const [[lead, currency, unit], [taughtLead, taughtCurrency, taughtUnit]] = [
+    found.split("|"),
+    taught.split("|"),
+  ];
+  return (
+    (!lead || Boolean(taughtLead)) &&
+    (!currency || !taughtCurrency || currency === taughtCurrency) &&
+    (!unit || unit === taughtUnit)
+  );
 }

@@ -4,7 +4,8 @@
 import { locate } from "./locate.js";
 import { centsAfter, joinNumbers, pickNumbers } from "./numbers.js";
 import { Page } from "./page.js";
-import { SEAM, isStruck, linesOf, oneLine, withoutMarkup } from "./text.js";
+import { isElsewhere } from "./regions.js";
+import { SEAM, isVoid, linesOf, oneLine, withoutMarkup } from "./text.js";
 
 const RIVALS_KEPT = 4;
 
@@ -31,9 +32,16 @@ export function apply(scope, rule, isList) {
 }
 
 /** @param {Scope} scope @param {Rule} rule */
-export function hitsOf(scope, { find, index }) {
+export function hitsOf(scope, { find, index, among, central }) {
   const hits = locate(scope, find);
-  return index === undefined ? hits : hits.slice(index, index + 1);
+  if (among && hits.length !== among) return [];
+  const chosen = index === undefined ? hits : hits.slice(index, index + 1);
+  return central
+    ? chosen.filter(
+        (hit) =>
+          !scope.page.remember("elsewhere", hit, () => hit instanceof Element && isElsewhere(hit)),
+      )
+    : chosen;
 }
 
 /**
@@ -70,11 +78,11 @@ export function sourceText(page, hit, { attribute, drop, spaced, markup, standin
   if (attribute) {
     return hit.matches("input[type=password]") ? "" : (hit.getAttribute(attribute) ?? "").trim();
   }
-  if (standing && isStruckOut(hit)) return "";
+  if (standing && isVoided(hit)) return "";
   const dropped = drop?.join(",");
   /** @param {Element} inner */
   const omit = (inner) =>
-    Boolean((dropped && inner.matches(dropped)) || (standing && isStruck(inner)));
+    Boolean((dropped && inner.matches(dropped)) || (standing && isVoid(inner)));
   if (number) {
     const text = linesOf(hit, omit, SEAM);
     return joinNumbers(/\d\W{0,3}$/.test(text) ? text + SEAM + centsAfter(hit) : text);
@@ -84,9 +92,9 @@ export function sourceText(page, hit, { attribute, drop, spaced, markup, standin
 }
 
 /** @param {Element} element */
-export function isStruckOut(element) {
+export function isVoided(element) {
   const { parentElement: parent } = element;
-  return [element, parent, parent?.parentElement].some((e) => e && isStruck(e));
+  return [element, parent, parent?.parentElement].some((e) => e && isVoid(e));
 }
 
 /**
@@ -95,21 +103,37 @@ export function isStruckOut(element) {
  * @param {string} text
  * @param {Cut} marks
  */
-export function cut(text, { after, after_count = 1, before, before_count = 1 }) {
+export function cut(text, { after, after_count = 1, before, before_count = 1, below }) {
   let rest = text;
   if (after) {
     const at = nthIndex(rest, after, after_count);
     if (at < 0) return "";
-    rest = rest.slice(at + after.length).trimStart();
+    rest = rest.slice(at + after.length);
+    // Where a label has no value, what follows is the next label.
+    if (below ? /^\s*.*[:\uff1a]$/m.exec(rest)?.index === 0 : /^ *\n/.test(rest)) return "";
+    rest = rest.trimStart();
   }
   const end = before ? nthIndex(rest, before, before_count) : -1;
   if (end < 0 && /\p{L}/u.test(before ?? "")) return "";
   return (end < 0 ? rest : rest.slice(0, end)).trim();
 }
 
+const LETTER = /[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}]/u;
+
+/** Where a mark stands in a text, other than inside a longer word. @param {string} text @param {string} mark */
+export function placesOf(text, mark) {
+  const [opens, closes] = [LETTER.test(mark[0]), LETTER.test(mark.slice(-1))];
+  const places = [];
+  for (let at = text.indexOf(mark); at >= 0; at = text.indexOf(mark, at + mark.length)) {
+    const inWord =
+      (opens && LETTER.test(text[at - 1] ?? "")) ||
+      (closes && LETTER.test(text[at + mark.length] ?? ""));
+    if (!inWord) places.push(at);
+  }
+  return places;
+}
+
 /** @param {string} text @param {string} mark @param {number} count */
 function nthIndex(text, mark, count) {
-  const parts = text.split(mark);
-  if (Math.abs(count) >= parts.length) return -1;
-  return parts.slice(0, count).join(mark).length;
+  return placesOf(text, mark).at(count > 0 ? count - 1 : count) ?? -1;
 }

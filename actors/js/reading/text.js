@@ -26,11 +26,19 @@ export function isBlock(element) {
   return BLOCKS.has(element.localName);
 }
 
-/** @param {Element} element */
-export function isStruck(element) {
+export const HIDDEN =
+  '[hidden], dialog:not([open]), [style*="display:none" i], [style*="display: none" i], ' +
+  ':is(.hidden, .hide, .d-none):not([class*=":"], [class*="d-sm-"], [class*="d-md-"], [class*="d-lg-"])';
+
+/** Struck through or hidden: an amount there is not the one that holds. @param {Element} element */
+export function isVoid(element) {
   return (
-    ["del", "s", "strike"].includes(element.localName) ||
-    /line-through|strike/i.test(`${element.getAttribute("style")} ${element.getAttribute("class")}`)
+    element.matches(`del, s, strike, ${HIDDEN}`) ||
+    /line-through|strike/i.test(
+      `${element.getAttribute("style")} ${element.getAttribute("class")}`,
+    ) ||
+    (element.ownerDocument === document &&
+      getComputedStyle(element).textDecorationLine.includes("line-through"))
   );
 }
 

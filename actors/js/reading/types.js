@@ -12,8 +12,8 @@
  * @typedef {{ by: "scriptkey", key: string }} ScriptKey
  * @typedef {Css | Label | Column | Preceding | Microdata | LinkedData | Json | ScriptKey | { by: "address" }} Locator
  *
- * @typedef {{ after?: string, after_count?: number, before?: string, before_count?: number }} Cut
- * @typedef {{ prefix?: string, suffix?: string, index?: number }} NumberPick
+ * @typedef {{ after?: string, after_count?: number, before?: string, before_count?: number, below?: boolean }} Cut
+ * @typedef {{ prefix?: string, suffix?: string, index?: number, setting?: string }} NumberPick
  *
  * @typedef {object} Reader How to get a value out of what a locator found.
  * @property {string} [attribute]
@@ -28,7 +28,7 @@
  * @property {boolean} [headed]
  * @property {NumberPick} [number]
  *
- * @typedef {Reader & { find: Locator, weight?: number, source?: number, index?: number }} Rule
+ * @typedef {Reader & { find: Locator, weight?: number, source?: number, index?: number, among?: number, central?: boolean }} Rule
  * @typedef {{ name: string, is_list?: boolean, rules?: Rule[] }} Field
  * @typedef {{ selectors?: string[], span?: number, array?: LinkedData | Json }} Records
  * @typedef {{ fields: Field[], records?: Records }} Template

@@ -1,0 +1,43 @@
+// Parts of a page that are about something else than its subject.
+
+export const ELSEWHERE = new Set(
+  `nav navbar navigation menu megamenu submenu dropdown footer sidebar aside related similar reco
+   recommended recommendations upsell crosssell carousel slider recent popular comment comments
+   cart minicart basket modal popup select option banner promo newsletter`.split(/\s+/),
+);
+
+/** @param {string} text @returns {string[]} */
+export function wordsOf(text) {
+  return (
+    text
+      .replace(/([a-z])([A-Z])/g, "$1 $2")
+      .toLowerCase()
+      .match(/\p{L}+/gu) ?? []
+  );
+}
+
+/** @param {Element} element */
+export function namesOf(element) {
+  const names = ["id", "class", "itemprop", "name", "property", "role", "data-testid"];
+  return `${element.localName} ${names.map((name) => element.getAttribute(name) ?? "").join(" ")}`;
+}
+
+/**
+ * The names around an element. Page-wide wrappers are left out: they carry names such as
+ * "has-sidebar" that say nothing of what is in them.
+ * @param {Element} element
+ * @param {Element} [record] Look no further out than this.
+ */
+export function regionOf(element, record) {
+  let names = "";
+  for (let e = /** @type {Element | null} */ (element); e && e !== record; e = e.parentElement) {
+    if (e.matches("html, body, main") || (!record && e.querySelector("h1"))) break;
+    names += ` ${namesOf(e)}`;
+  }
+  return names;
+}
+
+/** @param {Element} element */
+export function isElsewhere(element) {
+  return wordsOf(regionOf(element)).some((word) => ELSEWHERE.has(word));
+}
