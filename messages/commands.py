@@ -1,15 +1,21 @@
 """The command table, which every door reads. A command is one Struct and one handler."""
 
+import difflib
+import os
+import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
+from msgspec import Meta
 
+from tabwright.messages import controls
 from tabwright.messages.base import Message
+from tabwright.messages.controls import Order
 from tabwright.messages.errors import CommandError
-from tabwright.messages.request import Result
+from tabwright.messages.request import Port, Result, Session
 
-Reply = dict[str, Any]
+DEFAULT_COLLECTION = "https://github.com/epiral/bb-sites"
 
 
 class Call(Message[Result], frozen=True):
@@ -19,8 +25,84 @@ class Call(Message[Result], frozen=True):
     """As the caller gave it. A malformed request gets a Result too, so the dispatcher checks it."""
 
 
-class MemberList(Message[Reply], frozen=True, forbid_unknown_fields=True):
+class TabList(Order, frozen=True, kw_only=True):
+    """List the browser's tabs."""
+
+    session: Session | None = None
+
+
+class TabNew(Order, frozen=True, kw_only=True):
+    """Open a new background tab."""
+
+    url: str = "about:blank"
+    session: Session | None = None
+
+
+class SessionList(Order, frozen=True, kw_only=True):
+    """List the browsers that are connected."""
+
+
+class SessionClose(Order, frozen=True, kw_only=True):
+    """Close a browser that tabwright started, or let go of one that it attached to."""
+
+    port: Annotated[Port | None, Meta(description="needed if there are several")] = None
+    force: Annotated[bool, Meta(description="close it whoever started it")] = False
+
+
+class MemberList(Order, frozen=True, kw_only=True):
     """List the members of the library."""
+
+
+class MemberRun(Order, frozen=True, kw_only=True):
+    """Run one member."""
+
+    id: str
+    request: Annotated[dict[str, Any], Meta(description="a request, as JSON or a file of it")] = {}
+    session: Session | None = None
+
+
+class SiteList(Order, frozen=True, kw_only=True):
+    """List the site adapters."""
+
+
+class SiteSearch(Order, frozen=True, kw_only=True):
+    """Find site adapters by name, domain or description."""
+
+    query: str
+
+
+class SiteInfo(Order, frozen=True, kw_only=True):
+    """Show a site adapter's arguments."""
+
+    site_name: str
+
+
+class SiteRun(Order, frozen=True, kw_only=True):
+    """Run a site adapter. `site PLATFORM/NAME ARGS` is short for this."""
+
+    site_name: str
+    site_args: Annotated[
+        dict[str, Any] | list[str], Meta(description="by position, or as --name VALUE")
+    ] = []
+    session: Session | None = None
+
+
+class SiteUpdate(Order, frozen=True, kw_only=True):
+    """Clone or update a collection of site adapters."""
+
+    url: Annotated[str | None, Meta(description=f"a git URL; at first, {DEFAULT_COLLECTION}")] = (
+        None
+    )
+
+
+class Events(Order, frozen=True, kw_only=True):
+    """Follow what happens in the engine."""
+
+    since: Annotated[int, Meta(ge=0, description="the last `seq` that you have seen")] = 0
+
+
+class Actors(Order, frozen=True, kw_only=True):
+    """List the actors, and what waits in their mailboxes."""
 
 
 @dataclass(frozen=True)
@@ -28,36 +110,92 @@ class Command:
     method: str
     message: type[Message[Any]]
     actor: str
+    positionals: str = ""
+    """The parameters that the command line takes by position; `?` marks an optional one."""
+    seconds: float = 30
 
     @property
     def summary(self) -> str:
         return (self.message.__doc__ or "").strip().partition("\n")[0]
 
     def parse(self, params: dict[str, Any]) -> Message[Any]:
+        """Names may be written as on the wire or as in Python. None stands for absent."""
         if self.message is Call:
             return Call(params)
+        given = {_camel(name): value for name, value in params.items() if value is not None}
+        names = self.message.__struct_encode_fields__
+        if issubclass(self.message, controls.OnTab) and given.get("tab", "") == "":
+            raise CommandError("missing_tab", "Missing --tab", "Run 'tabwright tab list'")
+        if type(given.get("tab")) is int:
+            given["tab"] = str(given["tab"])
         try:
-            message: Message[Any] = msgspec.convert(params, self.message)
-        except msgspec.ValidationError as error:
-            takes = ", ".join(self.message.__struct_encode_fields__) or "no parameters"
+            message: Message[Any] = msgspec.json.decode(_encode(given), type=self.message)
+        except (TypeError, ValueError, RecursionError) as error:
             raise CommandError(
-                "invalid_params", f"{self.method}: {error}", f"{self.method} takes {takes}."
+                "invalid_params",
+                f"{self.method}: {error}",
+                f"{self.method} takes {', '.join(sorted(names))}.",
             ) from None
         return message
 
 
+def _camel(name: str) -> str:
+    return re.sub(r"_([a-z])", lambda match: match[1].upper(), name) if "_" in name else name
+
+
+_encode = msgspec.json.Encoder(enc_hook=os.fspath).encode
+
 COMMANDS = {
     command.method: command
     for command in (
-        Command("call", Call, "dispatcher"),
+        Command("call", Call, "dispatcher", "url?"),
+        Command("open", controls.Open, "session", "url", seconds=60),
+        Command("back", controls.Back, "tab"),
+        Command("forward", controls.Forward, "tab"),
+        Command("reload", controls.Reload, "tab"),
+        Command("close", controls.Close, "session"),
+        Command("snap", controls.Snap, "tab"),
+        Command("screenshot", controls.Screenshot, "tab", "path?"),
+        Command("get", controls.Get, "tab", "attribute ref?"),
+        Command("eval", controls.Eval, "tab", "script"),
+        Command("click", controls.Click, "tab", "ref?"),
+        Command("hover", controls.Hover, "tab", "ref?"),
+        Command("check", controls.Check, "tab", "ref?"),
+        Command("uncheck", controls.Uncheck, "tab", "ref?"),
+        Command("fill", controls.Fill, "tab", "ref? text"),
+        Command("type", controls.Type, "tab", "ref? text"),
+        Command("select", controls.Select, "tab", "ref? value"),
+        Command("upload", controls.Upload, "tab", "ref? paths"),
+        Command("press", controls.Press, "tab", "key"),
+        Command("scroll", controls.Scroll, "tab", "direction? pixels?"),
+        Command("wait", controls.Wait, "tab", "selector?"),
+        Command("dialog", controls.Dialog, "tab", "action text?"),
+        Command("network", controls.Network, "tab"),
+        Command("console", controls.Console, "tab"),
+        Command("errors", controls.Errors, "tab"),
+        Command("trace", controls.Trace, "tab", "action"),
+        Command("source", controls.Source, "tab"),
+        Command("debug", controls.Inspect, "tab"),
+        Command("tab_list", TabList, "session", seconds=60),
+        Command("tab_new", TabNew, "session", "url?", seconds=60),
+        Command("session_list", SessionList, "session"),
+        Command("session_close", SessionClose, "session", "port?", seconds=60),
         Command("member_list", MemberList, "registry"),
+        Command("member_run", MemberRun, "dispatcher", "id"),
+        Command("site_list", SiteList, "registry"),
+        Command("site_search", SiteSearch, "registry", "query"),
+        Command("site_info", SiteInfo, "registry", "siteName"),
+        Command("site_run", SiteRun, "dispatcher", "siteName siteArgs", seconds=60),
+        Command("site_update", SiteUpdate, "dispatcher", "url?", seconds=300),
+        Command("events", Events, "system"),
+        Command("actors", Actors, "system"),
     )
 }
 
 
 def find_command(method: str) -> Command:
     if method not in COMMANDS:
-        raise CommandError(
-            "unknown_method", f"There is no command {method!r}.", f"Use {', '.join(COMMANDS)}."
-        )
+        close = difflib.get_close_matches(method[:50], COMMANDS, 1)
+        hint = f"Did you mean {close[0]}?" if close else f"Use {', '.join(COMMANDS)}."
+        raise CommandError("unknown_method", f"There is no command {method[:50]!r}.", hint)
     return COMMANDS[method]

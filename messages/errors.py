@@ -1,5 +1,9 @@
 """The one exception for failures that have a name."""
 
+from typing import Any, Self
+
+import msgspec
+
 from tabwright.messages.base import Value
 
 
@@ -24,6 +28,15 @@ class CommandError(Exception):
     def __str__(self) -> str:
         return self.message
 
+    def to_dict(self) -> dict[str, Any]:
+        plain = {"code": self.code, "message": self.message, "hint": self.hint}
+        return plain | {"debug": msgspec.to_builtins(self.debug)} if self.debug else plain
+
+    @classmethod
+    def from_dict(cls, plain: dict[str, Any]) -> Self:
+        debug = Debug(**plain["debug"]) if "debug" in plain else None
+        return cls(plain["code"], plain["message"], plain["hint"], debug)
+
     def on(self, debug: Debug | None) -> "CommandError":
         """The same failure, with the page that it happened on."""
         return CommandError(self.code, self.message, self.hint, self.debug or debug)
@@ -37,3 +50,20 @@ def timed_out(what: str, debug: Debug | None = None) -> CommandError:
     return CommandError(
         "timeout", f"Time ran out {what}.", "Try again, with a larger `timeout`.", debug
     )
+
+
+def browser_gone() -> CommandError:
+    return CommandError(
+        "no_browser",
+        "The browser or its tab went away during the call.",
+        "Try again: the next call reconnects, or starts the browser anew.",
+    )
+
+
+def unknown_tab(tab: str) -> CommandError:
+    message = f"There is no tab {tab[:40]!r}. It may have been closed."
+    return CommandError("unknown_tab", message, "Run 'tabwright tab list'")
+
+
+def usage_error(message: str, hint: str) -> CommandError:
+    return CommandError("usage", message, hint)

@@ -1,6 +1,7 @@
 """Messages for the registry."""
 
 from tabwright.messages.base import Message, Value
+from tabwright.messages.code import Adapter, Script
 from tabwright.messages.member import Draft, Member, Witness
 from tabwright.messages.recipe import Recipe
 
@@ -13,7 +14,16 @@ class Match(Value, frozen=True):
     witnesses: tuple[Witness, ...]
 
 
-class Resolve(Message[list[Match]], frozen=True):
+class CodeMatch(Value, frozen=True):
+    member: Member
+    code: Adapter | Script
+
+
+class FindAdapter(Message[Adapter], frozen=True):
+    name: str
+
+
+class Resolve(Message[list[Match | CodeMatch]], frozen=True):
     """The members that may serve a request, best first."""
 
     url: str | None = None
@@ -36,6 +46,7 @@ class Count(Message[None], frozen=True):
     version: int
     success: bool
     witness: Witness | None = None
+    kind: str = "recipe"
 
 
 class Retire(Message[None], frozen=True):

@@ -45,7 +45,7 @@ class Member(Value, frozen=True):
     version: int
     pattern: str
     fields: tuple[str, ...]
-    many: bool
+    many: bool | None
     keywords: tuple[str, ...]
     description: str
     route: str
@@ -54,6 +54,6 @@ class Member(Value, frozen=True):
     fail_count: int
     consecutive_successes: int
     consecutive_failures: int
-    created: str
+    created: str | None
     last_success: str | None
     last_failure: str | None

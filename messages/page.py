@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from tabwright.messages.base import Message, Value
 
-TabKind = Literal["fetch", "render"]
+TabKind = Literal["fetch", "render", "user"]
 Buffer = Literal["network", "console", "errors"]
 
 
@@ -68,11 +68,35 @@ class Where(Message[Loaded], frozen=True):
     """The tab's document now, which a script may have changed since `Load`."""
 
 
-class Buffered(Value, frozen=True):
-    entries: list[dict[str, Any]]
-    dropped: int
+class RunAdapter(Message[dict[str, Any]], frozen=True):
+    helper: str
+    function: str
+    arguments: dict[str, str]
 
 
-class ReadBuffer(Message[Buffered], frozen=True):
-    buffer: Buffer
-    since: int = 0
+class PopupOpened(Message[None], frozen=True):
+    tab: str
+    url: str
+
+
+class Adopt(Message[bool], frozen=True):
+    """Give one of the browser's tabs an actor. The answer is whether this browser has it."""
+
+    tab: str
+
+
+class Tidy(Message[None], frozen=True):
+    """Take over, or clear away, the browsers that a dead engine left on this home."""
+
+
+class Connected(Value, frozen=True):
+    mode: str
+    host: str
+    port: int
+    headless: bool
+    started_by: Literal["tabwright", "user"]
+    note: str | None
+
+
+class Describe(Message[Connected | None], frozen=True):
+    """The session's browser, if it is connected to one."""

@@ -111,6 +111,14 @@ def sibling_pattern(url: str, many: bool) -> str:
     return f"{place.site}/{'/'.join(segments)}"
 
 
+def with_scheme(address: str) -> str:
+    """An address as a person types it, as a URL. This machine's own servers rarely have TLS."""
+    if re.match(r"[a-z][a-z+.-]*:(?![0-9]+(/|$))", address, re.IGNORECASE):
+        return address
+    local = re.match(r"(([\w-]+\.)*localhost|127(\.[0-9]+){3}|\[::1\])([:/]|$)", address)
+    return f"{'http' if local else 'https'}://{address}"
+
+
 def _segments(path: str) -> tuple[str, ...]:
     return tuple(unquote(segment) for segment in path.split("/") if segment)
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from tabwright.messages.base import Message, Record, Value
+from tabwright.messages.code import Adapter, Script
 from tabwright.messages.errors import Debug
 from tabwright.messages.library import Match
 from tabwright.messages.masking import mask_urls
@@ -36,6 +37,9 @@ class Job(Value, frozen=True, kw_only=True):
     many: bool | None = None
     max_results: int | None = None
     member: str | None = None
+    args: dict[str, Any] = {}
+    request: dict[str, Any] = {}
+    """As a script member is given it."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -70,6 +74,13 @@ class Run(Message[Answer], frozen=True):
     """Nothing in the URL says what kind of page it is, so most fields must be there."""
     witness: bool = False
     """Also collect the values' surroundings."""
+
+
+class RunCode(Message[Any], frozen=True):
+    session: str
+    code: Adapter | Script
+    given: dict[str, Any]
+    """An adapter's arguments, or a script's request."""
 
 
 class History(Value, frozen=True):

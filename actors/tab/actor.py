@@ -1,32 +1,51 @@
 """The tab actor."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import anyio
-import msgspec
 
 from tabwright import cdp
 from tabwright.actors.runtime import Actor, Context
-from tabwright.actors.runtime.bus import stopped
-from tabwright.actors.tab.buffers import Buffers
-from tabwright.actors.tab.gate import Gate
-from tabwright.actors.tab.linker import link
-from tabwright.actors.tab.progress import Progress
-from tabwright.actors.tab.world import WORLD, World
+from tabwright.actors.tab import evaluating, forms, navigation, observing, pointer, reports
+from tabwright.actors.tab.elements import patiently
+from tabwright.actors.tab.page import Page
+from tabwright.actors.tab.refusals import refusal
+from tabwright.actors.tab.snapshots import Snapshots
+from tabwright.messages import controls as c
 from tabwright.messages.base import Message
-from tabwright.messages.errors import CommandError, invalid
-from tabwright.messages.masking import mask_urls
+from tabwright.messages.controls import Reply
+from tabwright.messages.errors import CommandError, browser_gone
+from tabwright.messages.masking import MASK
 from tabwright.messages.page import (
     Invoke,
     Load,
-    Loaded,
     Park,
-    ReadBuffer,
+    PopupOpened,
+    RunAdapter,
     Settle,
     TabKind,
     Where,
 )
+
+T = TypeVar("T")
+
+_INPUT: dict[type[c.Order], Callable[[Page, Any], Awaitable[Reply]]] = {
+    c.Click: pointer.click,
+    c.Hover: pointer.hover,
+    c.Scroll: pointer.scroll,
+    c.Fill: forms.fill,
+    c.Type: forms.type_text,
+    c.Press: forms.press,
+    c.Check: forms.check,
+    c.Uncheck: forms.check,
+    c.Select: forms.select,
+    c.Upload: forms.upload,
+}
+_STEPS: dict[type[c.Order], int] = {c.Back: -1, c.Reload: 0, c.Forward: 1}
+_TRACED = ("ref", "selector", "url", "value", "paths", "direction", "pixels", "key")
 
 
 class TabActor(Actor):
@@ -34,141 +53,245 @@ class TabActor(Actor):
 
     def __init__(self, context: Context, channel: cdp.Channel, frame: str, kind: TabKind) -> None:
         super().__init__(context)
-        self._channel, self._frame = channel, frame
-        self._progress = Progress(frame)
-        self._buffers = Buffers(self.bus.seq)
-        self._gate = Gate(channel, frame, parks=kind == "fetch")
-        self._world = World(channel, frame)
-        self._parked = ""
-        self._kind = kind
+        self._id = context.address.partition("/")[2]
+        self._page = Page(channel, frame, kind, self.bus.seq)
+        self._snapshots = Snapshots(self._page)
         self._ready = anyio.Event()
-
-    async def _set_up(self) -> None:
-        channel = self._channel
-        channel.post("Inspector.enable")
-        channel.post("Network.enable")
-        self._gate.open()
-        if self._kind == "fetch":
-            channel.post("Network.setBypassServiceWorker", bypass=True)
-        else:
-            channel.post("Runtime.enable")
-            channel.post(
-                "Page.addScriptToEvaluateOnNewDocument",
-                source=link("stillness.js"),
-                worldName=WORLD,
-            )
-            # Without this, a background tab gets no frames, and so no lazily rendered content.
-            channel.post("Emulation.setFocusEmulationEnabled", enabled=True)
-        # The renderer takes commands in order, so this answer stands for all. Navigating before
-        # it comes can crash the renderer.
-        with suppress(cdp.Disconnected, cdp.CdpError):
-            await channel.send("Page.enable")
-        self._ready.set()
+        self._acting = anyio.Lock(fast_acquire=True)
+        self._parked = ""
 
     async def background(self) -> None:
-        await self._set_up()
-        while not self._channel.closed:
-            await self._channel.inbox.wait()
-            self._catch_up()
+        page = self._page
+
+        async def set_up() -> None:
+            await page.set_up()
+            self._ready.set()
+
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(set_up)
+            while not page.channel.closed:
+                await page.channel.inbox.wait()
+                page.catch_up()
+        page.interrupt()
+        await page.until(lambda: not page.interruptible, 1)  # let each say what became of it
         self.context.supervisor.cancel(self.context.address)
 
     async def receive(self, message: Message[Any]) -> object:
-        if not self._ready.is_set():
-            await self._ready.wait()
-        self._catch_up()
+        page = self._page
+        page.catch_up()
         try:
-            match message:
-                case Load(url):
-                    return await self._load(url)
-                case Park(origin):
-                    if origin != self._parked:
-                        self._parked = ""
-                        await self._load(f"{origin}/")
-                        self._parked = origin
-                    return None
-                case Settle(quiet, limit):
-                    return await self._settle(quiet, limit)
-                case Invoke(module, function, argument):
-                    return await self._invoke(module, function, argument)
-                case Where():
-                    return self._where()
-                case ReadBuffer(name, since):
-                    return self._buffers.read(name, since, self._channel.inbox.dropped)
+            if isinstance(message, c.Order):
+                reply = await self._obey(message)
+                seq = self.bus.seq.next()
+                return {"tab": self._id, **reply, **page.happenings.announce(), "seq": seq}
+            if isinstance(message, PopupOpened):
+                page.happenings.opened(message.tab, message.url)
+                page.stir()
+                return None
+            return await self._guarded(partial(self._serve, message))
         except cdp.Disconnected:
-            raise stopped(self.context.address) from None
+            raise self._obstacle() or refusal("detached", "The element's frame has gone.") from None
+        except cdp.CdpError as error:
+            raise CommandError(
+                "page_changed",
+                f"The browser refused: {error}.",
+                "The page has probably moved on. Try again.",
+            ) from None
+
+    async def _serve(self, message: Message[Any]) -> object:
+        """What the engine's own actors ask of a tab that they have borrowed."""
+        page = self._page
+        match message:
+            case Load(url):
+                return await navigation.load(page, url)
+            case Park(origin):
+                if origin != self._parked or page.kind != "fetch":
+                    self._parked = ""
+                    with page.gate.parking():
+                        await navigation.load(page, f"{origin}/")
+                    self._parked = origin
+                return None
+            case Settle(quiet, limit):
+                return await navigation.settle(page, quiet, limit)
+            case Invoke(module, function, argument):
+                return await navigation.invoke(page, module, function, argument)
+            case Where():
+                return navigation.where(page)
+            case RunAdapter(helper, function, arguments):
+                page.buffers.last_action = self.bus.seq.next()
+                return await evaluating.run_adapter(page.channel, helper, function, arguments)
         return await super().receive(message)
 
-    def _catch_up(self) -> None:
-        for _, method, body in self._channel.inbox.drain():
-            event = msgspec.json.decode(body)
-            self._progress.see(method, event)
-            self._buffers.see(method, event)
-            self._gate.see(method, event)
-            match method:
-                case "Page.frameNavigated" if event["frame"]["id"] == self._frame:
-                    self._world = World(self._channel, self._frame)
-                case "Page.javascriptDialogOpening":
-                    leaving = event["type"] == "beforeunload"
-                    self._channel.post("Page.handleJavaScriptDialog", accept=leaving)
-                case "Inspector.targetCrashed":
-                    self._channel.close()
+    async def _obey(self, order: c.Order) -> Reply:
+        page = self._page
+        match order:
+            case c.Open(url=url):
+                return await self._act(order, partial(navigation.open_url, page, url), leaves=True)
+            case c.Back() | c.Forward() | c.Reload():
+                return await self._act(
+                    order, partial(navigation.travel, page, _STEPS[type(order)]), leaves=True
+                )
+            case c.Eval(script=script):
+                return {"result": None} | await self._eval(script)
+            case c.Dialog():
+                return await self._answer_dialog(order)
+            case c.Observe():
+                await self._await_set_up(1)
+                page.catch_up()
+                return await reports.observe(page, order, self.bus.seq.next())
+            case c.Trace(action="start"):
+                return await self._guarded(partial(reports.trace, page, order))
+            case c.Trace():
+                return await reports.trace(page, order)
+            case _ if type(order) in _INPUT:
+                return await self._act(
+                    order, partial(patiently, page, partial(_INPUT[type(order)], page, order))
+                )
+        reply = await self._guarded(partial(self._look, order))
+        return reply | {"cursor": self.bus.seq.next()}
 
-    def _where(self) -> Loaded:
-        document = self._progress.document
-        return Loaded(document.url, document.status, bool(document.awaited), document.failed)
+    async def _look(self, order: c.Order) -> Reply:
+        page = self._page
+        picture = self.settings.home_path / "screenshots" / f"{self._id}-{self.bus.seq.next()}.png"
+        look: Callable[[], Awaitable[Reply]]
+        match order:
+            case c.Wait():
+                return await observing.wait(page, order)
+            case c.Snap():
+                look = partial(self._snapshots.snap, order)
+            case c.Get():
+                look = partial(observing.get, page, order)
+            case c.Source():
+                look = partial(observing.source, page, order)
+            case c.Screenshot():
+                look = partial(observing.screenshot, page, self._snapshots, order, picture)
+            case c.Inspect():
+                look = partial(observing.debug, page, self._snapshots, self._id, picture)
+            case _:
+                raise refusal(
+                    "invalid_params", f"{type(order).__name__} is not a command for a tab."
+                )
+        return await patiently(page, look, acts=False)
 
-    async def _load(self, url: str) -> Loaded:
-        progress, before = self._progress, self._progress.document
-        self._gate.refused = None
+    async def _eval(self, script: str) -> Reply:
+        """Not in turn with the actions: a script may wait for just what the next action does."""
+        page = self._page
+        await self._guarded(anyio.lowlevel.checkpoint_if_cancelled)
+        page.buffers.last_action = self.bus.seq.next()
+        page.tracer.step("agent", "eval")
         try:
-            reply = await self._channel.send("Page.navigate", url=url)
-        except cdp.CdpError as error:
-            raise invalid(f"The browser refused {mask_urls(url)}: {error}", "Check it.") from None
-        self._catch_up()
-        if self._gate.refused or reply.get("isDownload"):
-            raise CommandError(
-                "unsupported",
-                f"{mask_urls(url)} is a file ({self._gate.refused or 'a download'}), not a page.",
-                "Give the address of a web page.",
+            reply = await self._guarded(partial(evaluating.evaluate, page.channel, script))
+        except CommandError as error:
+            if error.code != "dialog_open":
+                raise
+            return {"note": "The script is paused at the dialog, and its value is not reported."}
+        page.catch_up()
+        if page.happenings.expects_popup:
+            await page.until(
+                lambda: (page.happenings.popup or {}).get("tab"), navigation.POPUP_SECONDS
             )
-        if problem := reply.get("errorText"):
-            if (status := progress.statuses.get(reply.get("loaderId", ""), 0)) >= 400:
-                return Loaded(url, status)
-            raise CommandError(
-                "network",
-                f"{mask_urls(url)} could not be loaded: {problem}.",
-                "Check the address, and that the site can be reached from this machine.",
-            )
-        if "loaderId" in reply:  # else only the fragment changed
-            await progress.until(
-                lambda: progress.document is not before and progress.document.parsed
-            )
-        return self._where()
+        return reply
 
-    async def _settle(self, quiet: float, limit: float) -> bool:
-        progress = self._progress
-        with anyio.move_on_after(limit):
-            while True:
-                await progress.until(lambda: progress.document.loaded and not progress.requests)
-                before = (progress.document, progress.activity)
-                await self._invoke("stillness.js", "stillFor", str(quiet * 1000))
-                self._catch_up()
-                if before == (progress.document, progress.activity):
-                    return True
-        return False
+    async def _answer_dialog(self, order: c.Dialog) -> Reply:
+        page = self._page
+        answered, arrivals = page.happenings.dialog, page.progress.arrivals
+        text = order.text if order.text is not None else (answered or {}).get("defaultPrompt", "")
+        page.tracer.step("agent", "dialog", answer=order.action)
+        try:
+            await page.channel.send(
+                "Page.handleJavaScriptDialog", accept=order.action == "accept", promptText=text
+            )
+        except cdp.CdpError:
+            raise refusal("no_dialog", "No dialog is open.") from None
+        await page.until(lambda: page.happenings.dialog is not answered or answered is None, 2)
 
-    async def _invoke(self, module: str, function: str, argument: str) -> str:
-        """If the page moves on meanwhile, ask the document that it moved to."""
-        progress = self._progress
-        while True:
-            await progress.until(lambda: progress.document.parsed)
-            world = self._world
+        async def what_follows() -> Reply:
+            if order.action == "accept" and answered and answered["type"] == "beforeunload":
+                await page.until(
+                    lambda: page.progress.arrivals > arrivals, navigation.FOLLOW_SECONDS
+                )
+            await page.unless_it_leaves(lambda: page.frames.top.world.call("tree.nextTask"))
+            return await navigation.follow_up(page, arrivals)
+
+        with anyio.move_on_after(navigation.FOLLOW_SECONDS + 1), suppress(CommandError):
+            return await self._guarded(what_follows)  # which may be the next dialog
+        return {}
+
+    async def _act(
+        self, order: c.Order, action: Callable[[], Awaitable[Reply]], leaves: bool = False
+    ) -> Reply:
+        """One action at a time, since there is one pointer and one keyboard."""
+        page, progress = self._page, self._page.progress
+
+        async def act() -> Reply:
+            if not leaves:
+                page.wake()
+            arrivals, progress.requested = progress.arrivals, False
+            reply = await action()
+            return reply if leaves else reply | await navigation.follow_up(page, arrivals)
+
+        async with self._acting:
+            page.begun = page.committed = False
+            page.buffers.last_action = self.bus.seq.next()
+            page.tracer.step("agent", type(order).__name__.lower(), **_traced(order))
+            page.tracer.agent_is_acting = True
             try:
-                return await world.invoke(module, function, argument)
-            except cdp.CdpError as error:
-                with anyio.move_on_after(2):
-                    await progress.until(lambda: self._world is not world)  # noqa: B023
-                if self._world is world:
-                    raise CommandError(
-                        "script_failed", f"The page cannot be read: {error}", "Try again."
-                    ) from None
+                return await self._guarded(act, leaves)
+            except CommandError as error:
+                # In these two cases the action did happen, and this is what came of it.
+                if page.committed and error.code == "dialog_open":
+                    return {}
+                if page.committed and error.code == "tab_closed" and not leaves:
+                    return {"closed": True}
+                page.tracer.amend(error=error.code)
+                raise
+            finally:
+                page.catch_up()
+                page.tracer.amend()
+                page.tracer.agent_is_acting = False
+
+    async def _guarded(self, work: Callable[[], Awaitable[T]], leaves: bool = False) -> T:
+        """Do work that needs the page to answer, and give up at once when it no longer can."""
+        page = self._page
+        if (obstacle := self._obstacle()) and not (leaves and obstacle.code == "tab_crashed"):
+            raise obstacle
+        with anyio.CancelScope() as scope:
+            page.interruptible.add(scope)
+            try:
+                # A hung or discarded tab never gets set up, and leaving its page is the cure.
+                await self._await_set_up(3 if leaves else None)
+                return await work()
+            except cdp.Disconnected:
+                if not page.channel.closed:
+                    raise
+            finally:
+                page.interruptible.discard(scope)
+                page.stir()
+        raise self._obstacle() or refusal("dialog_open", "A dialog interrupted the command.")
+
+    async def _await_set_up(self, seconds: float | None) -> None:
+        if not self._ready.is_set():
+            with anyio.move_on_after(seconds):
+                await self._ready.wait()
+
+    def _obstacle(self) -> CommandError | None:
+        page = self._page
+        if page.channel.connection.browser.closed:
+            return browser_gone()
+        if page.channel.closed:
+            return refusal("tab_closed", f"The tab {self._id} has been closed.")
+        if page.crashed:
+            return refusal("tab_crashed", f"The page in the tab {self._id} has crashed.")
+        if dialog := page.happenings.dialog:
+            return refusal(
+                "dialog_open", f"A dialog is open: {dialog['type']} {dialog['message']!r}."
+            )
+        return None
+
+
+def _traced(order: c.Order) -> Reply:
+    """Typed text is added later, once the field is known not to be for a password."""
+    detail = {name: value for name in _TRACED if (value := getattr(order, name, None)) is not None}
+    if len(detail.get("key", "")) == 1:  # it may be one letter of a password
+        detail["key"] = MASK
+    return detail

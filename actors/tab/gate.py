@@ -1,6 +1,8 @@
 """What the engine's own tabs do with a document request: let it through, fake it, or stop it."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from tabwright import cdp
@@ -11,8 +13,8 @@ _SHOWABLE = re.compile(r"text/(html|plain|xml)|application/(xhtml\+xml|xml|json)
 class Gate:
     """Answers the `Fetch` domain's events, without waiting on anything."""
 
-    def __init__(self, channel: cdp.Channel, frame: str, parks: bool) -> None:
-        self._channel, self._frame, self._parks = channel, frame, parks
+    def __init__(self, channel: cdp.Channel, frame: str) -> None:
+        self._channel, self._frame, self._parks = channel, frame, False
         self.refused: str | None = None
         """The media type of the last page that was stopped for being a file."""
 
@@ -20,6 +22,15 @@ class Gate:
         self._channel.post(
             "Fetch.enable", patterns=[{"resourceType": "Document"}], handleAuthRequests=True
         )
+
+    @contextmanager
+    def parking(self) -> Iterator[None]:
+        """Meanwhile, every document is an empty one, and the site is not asked for it."""
+        self._parks = True
+        try:
+            yield
+        finally:
+            self._parks = False
 
     def see(self, method: str, event: dict[str, Any]) -> None:
         post = self._channel.post

@@ -16,6 +16,22 @@ _EXPORT = re.compile(r"^export ((?:async )?function\*? |const |class )(\w+)", re
 @cache
 def link(entry: str) -> str:
     """A script that defines `tabwright[entry]` and all that it imports, each only once."""
+    # Defined, not assigned: an element with the id "tabwright" is a global of that name too.
+    start = (
+        '"use strict"; Object.hasOwn(globalThis, "tabwright") || '
+        'Object.defineProperty(globalThis, "tabwright", { value: {} });'
+    )
+    return f"{start}\n{_definitions(entry)}\nundefined;"
+
+
+@cache
+def inline(entry: str, name: str) -> str:
+    """An expression for one export, which leaves no global behind."""
+    found = f"tabwright[{json.dumps(entry)}].{name}"
+    return f'((tabwright) => {{ "use strict"; {_definitions(entry)} return {found} }})({{}})'
+
+
+def _definitions(entry: str) -> str:
     definitions: dict[str, str] = {}
 
     def define(name: str) -> None:
@@ -33,9 +49,4 @@ def link(entry: str) -> str:
         )
 
     define(entry)
-    # Defined, not assigned: an element with the id "tabwright" is a global of that name too.
-    start = (
-        '"use strict"; Object.hasOwn(globalThis, "tabwright") || '
-        'Object.defineProperty(globalThis, "tabwright", { value: {} });'
-    )
-    return "\n".join([start, *definitions.values(), "undefined;"])
+    return "\n".join(definitions.values())

@@ -1,11 +1,8 @@
 """How far a tab's page has loaded, as its events tell it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
-
-import anyio
 
 # Requests whose answers may still change what the page says.
 _FEEDING = {"Document", "XHR", "Fetch", "Script"}
@@ -20,6 +17,8 @@ class Document:
     loaded: bool = True
     awaited: set[str] = field(default_factory=set)
     failed: int = 0
+    error: str = ""
+    """Why the browser shows its error page in place of this one."""
 
 
 class Progress:
@@ -31,7 +30,12 @@ class Progress:
         self.activity = 0
         """Grows whenever one of those begins or ends."""
         self.statuses: dict[str, int] = {}
-        self._changed = anyio.Event()
+        self.requested = False
+        """The page has asked to navigate, which may yet come to nothing."""
+        self.navigating = False
+        self.arrivals = 0
+        """Grows with each new document, and each move within one."""
+        self._error = ""
 
     def see(self, method: str, event: dict[str, Any]) -> None:
         match method:
@@ -41,16 +45,31 @@ class Progress:
                 url = frame.get("unreachableUrl") or frame["url"] + frame.get("urlFragment", "")
                 status = self.statuses.get(loader, 0)
                 self.document = Document(loader, url, status, parsed=restored, loaded=restored)
+                if "unreachableUrl" in frame and not status:
+                    self.document.error = self._error or "it could not be reached"
+                self.arrivals += 1
+                self.requested = self.navigating = False
                 self.statuses = {loader: status}
                 self.requests = {k: v for k, v in self.requests.items() if v == loader}
             case "Page.navigatedWithinDocument" if event["frameId"] == self.frame:
                 self.document.url = event["url"]
+                self.arrivals += 1
+                self.requested = self.navigating = False
+            case "Page.frameRequestedNavigation" if event["frameId"] == self.frame:
+                self.requested = event["disposition"] == "currentTab"
+            case "Page.frameStartedNavigating" if event["frameId"] == self.frame:
+                self.requested, self.navigating = False, True
+            case "Page.downloadWillBegin":
+                self.requested = self.navigating = False
+            case "Page.javascriptDialogClosed" if not event["result"]:
+                self.requested = self.navigating = False
             case "Page.domContentEventFired":
                 self.document.parsed = True
             case "Page.loadEventFired":
                 self.document.loaded = True
             case "Page.frameStoppedLoading" if event["frameId"] == self.frame:
                 self.document.parsed = self.document.loaded = True
+                self.navigating = False
             case "Network.requestWillBeSent" if event.get("frameId") == self.frame:
                 # A worker's script is asked for here, but ends in the worker's own session.
                 if event.get("type") in _FEEDING and event["loaderId"]:
@@ -71,13 +90,7 @@ class Progress:
                 ):
                     self.document.failed = status
             case "Network.loadingFinished" | "Network.loadingFailed":
+                if event.get("type") == "Document":
+                    self._error = event["errorText"]
                 self.document.awaited.discard(event["requestId"])
                 self.activity += self.requests.pop(event["requestId"], None) is not None
-            case _:
-                return
-        self._changed.set()
-        self._changed = anyio.Event()
-
-    async def until(self, condition: Callable[[], object]) -> None:
-        while not condition():
-            await self._changed.wait()

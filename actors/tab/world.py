@@ -1,61 +1,123 @@
 """Calls into a page's isolated world, which the page can neither see nor tamper with."""
 
+import itertools
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import anyio
+import msgspec
 
 from tabwright import cdp
 from tabwright.actors.tab.linker import link
+from tabwright.actors.tab.refusals import refusal
 from tabwright.messages.errors import CommandError
 
 WORLD = "tabwright"
 
 _CALL = """async function (module, name, argument) {
-    const result = await tabwright[module][name](JSON.parse(argument));
-    return JSON.stringify(result ?? null, (_, v) => typeof v === "string" ? v.toWellFormed() : v);
+    const text = (_, value) => typeof value === "string" ? value.toWellFormed() : value;
+    try {
+        return JSON.stringify(await tabwright[module][name](JSON.parse(argument)) ?? null, text);
+    } catch (error) {
+        if (!error?.refusal) throw error;
+        return "!" + JSON.stringify(error.refusal, text);
+    }
 }"""
+_PASS = "function (module, name, ...values) { return tabwright[module][name](...values) }"
+
+_groups = itertools.count()
 
 
 class World:
     """The world of one document. The tab makes a new one for the next document."""
 
-    def __init__(self, channel: cdp.Channel, frame: str) -> None:
-        self._channel, self._frame = channel, frame
-        self._context: int | None = None
+    def __init__(self, channel: cdp.Channel, frame: str, is_top: bool) -> None:
+        self.channel, self._frame = channel, frame
+        # Frames that shared a world would share wrappers, and `instanceof` would fail on some.
+        self._name = WORLD if is_top else f"{WORLD} {frame}"
+        self.context: int | None = None
+        self.revealed: set[int] = set()
+        """The nodes that `tree.js` has been shown, by the protocol's ids."""
         self._modules: set[str] = set()
         self._installing = anyio.Lock(fast_acquire=True)
 
     async def invoke(self, module: str, function: str, argument: str) -> str:
+        """JSON goes in as data, never as script, and JSON comes out."""
+        reply = await self._send(_CALL, module, function, [{"value": argument}], returnByValue=True)
+        answer = str(reply["value"])
+        if answer.startswith("!"):
+            raise refusal(**msgspec.json.decode(answer[1:]))
+        return answer
+
+    async def call(self, name: str, argument: object = None) -> Any:
+        """Call `module.function` of `js/control/`."""
+        module, _, function = name.partition(".")
+        encoded = msgspec.json.encode(argument).decode()
+        return msgspec.json.decode(await self.invoke(f"control/{module}.js", function, encoded))
+
+    async def remote(self, name: str, group: str, arguments: Sequence[dict[str, Any]] = ()) -> str:
+        """Like `call`, but with the protocol's arguments, and the id of the object returned."""
+        module, _, function = name.partition(".")
+        reply = await self._send(
+            _PASS, f"control/{module}.js", function, arguments, objectGroup=group
+        )
+        return str(reply.get("objectId", ""))
+
+    @contextmanager
+    def objects(self) -> Iterator[str]:
+        """A group for remote objects, which keep their nodes alive until it is released."""
+        group = f"tabwright-{next(_groups)}"
+        try:
+            yield group
+        finally:
+            self.channel.post("Runtime.releaseObjectGroup", objectGroup=group)
+
+    async def _send(
+        self,
+        code: str,
+        module: str,
+        function: str,
+        arguments: Sequence[dict[str, Any]],
+        **more: Any,
+    ) -> dict[str, Any]:
         if module not in self._modules:
             await self._install(module)
-        reply = await self._channel.send(
-            "Runtime.callFunctionOn",
-            functionDeclaration=_CALL,
-            executionContextId=self._context,
-            arguments=[{"value": value} for value in (module, function, argument)],
-            awaitPromise=True,
-            returnByValue=True,
+        return _result(
+            await self.channel.send(
+                "Runtime.callFunctionOn",
+                functionDeclaration=code,
+                executionContextId=self.context,
+                arguments=[{"value": module}, {"value": function}, *arguments],
+                awaitPromise=True,
+                **more,
+            )
         )
-        return str(_value(reply))
 
     async def _install(self, module: str) -> None:
+        send = self.channel.send
         async with self._installing:
-            if self._context is None:
-                made = await self._channel.send(
-                    "Page.createIsolatedWorld", frameId=self._frame, worldName=WORLD
+            if self.context is None:
+                made = await send(
+                    "Page.createIsolatedWorld", frameId=self._frame, worldName=self._name
                 )
-                self._context = made["executionContextId"]
-            send = self._channel.send
-            _value(await send("Runtime.evaluate", expression=link(module), contextId=self._context))
+                self.context = made["executionContextId"]
+            _result(await send("Runtime.evaluate", expression=link(module), contextId=self.context))
             self._modules.add(module)
 
 
-def _value(reply: dict[str, Any]) -> object:
+def thrown(details: dict[str, Any]) -> str:
+    """What an `exceptionDetails` says."""
+    exception = details.get("exception", {})
+    return str(exception.get("description", exception.get("value", details["text"])))[:2000]
+
+
+def _result(reply: dict[str, Any]) -> dict[str, Any]:
     if details := reply.get("exceptionDetails"):
-        thrown = details.get("exception", {}).get("description", details["text"])
         raise CommandError(
             "script_failed",
-            f"Reading the page failed: {thrown[:500]}",
+            f"Reading the page failed: {thrown(details)[:500]}",
             "Try again. If it recurs, report it with the page's address.",
         )
-    return reply["result"].get("value")
+    result: dict[str, Any] = reply["result"]
+    return result

@@ -1,0 +1,147 @@
+// Getting form fields ready for input, and reading them back afterwards.
+
+import { elementOf, hold, peek } from "./find.js";
+import { Refusal } from "./refusal.js";
+import { checkedState, isDisabled, isSecret, valueOf } from "./roles.js";
+import { focused, nextTask, sketch, squeeze } from "./tree.js";
+
+// These take no keystrokes that mean the same in every locale, so their value is set.
+const PICKED = /^(date|time|datetime-local|month|week|color|range)$/;
+const UNTYPED = /^(button|checkbox|file|hidden|image|radio|reset|submit)$/;
+
+/** A label stands for its control. @param {number} handle */
+export function controlOf(handle) {
+  const element = elementOf(handle);
+  return element instanceof HTMLLabelElement && element.control ? hold(element.control) : handle;
+}
+
+/** @param {Element} element @returns {element is HTMLInputElement | HTMLTextAreaElement} */
+function isBox(element) {
+  return (
+    element instanceof HTMLTextAreaElement ||
+    (element instanceof HTMLInputElement && !UNTYPED.test(element.type))
+  );
+}
+
+/** @param {number} handle */
+export function focus(handle) {
+  const element = /** @type {HTMLElement} */ (elementOf(handle));
+  let host = element;
+  while (host.isContentEditable && host.parentElement?.isContentEditable) host = host.parentElement;
+  host.focus();
+  if (focused() !== host && !element.contains(document.activeElement)) {
+    throw new Refusal("not_applied", `${sketch(element)} does not take the keyboard's focus.`);
+  }
+}
+
+/**
+ * Focuses a field, and selects what the text will replace.
+ * @param {{ handle: number, replace: boolean }} order
+ */
+export function prepare({ handle, replace }) {
+  const element = elementOf(handle);
+  if (!isBox(element) && !(element instanceof HTMLElement && element.isContentEditable)) {
+    throw new Refusal("wrong_element", `${sketch(element)} is not a text field.`);
+  }
+  if (isBox(element) && element.readOnly)
+    throw new Refusal("disabled", `${sketch(element)} is read-only.`);
+  const hadFocus = focused() === element;
+  focus(handle);
+  if (replace || !hadFocus) {
+    if (isBox(element)) element.select();
+    else getSelection()?.selectAllChildren(element);
+  }
+  const picked = element instanceof HTMLInputElement && PICKED.test(element.type);
+  if (!replace && !hadFocus && !picked) getSelection()?.modify("move", "forward", "character");
+  return { secret: isSecret(element), picked, value: valueOf(element, true) ?? "" };
+}
+
+/** @param {Element} element */
+function announce(element) {
+  element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  element.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/** @param {{ handle: number, text: string }} order */
+export function pick({ handle, text }) {
+  const input = /** @type {HTMLInputElement} */ (elementOf(handle));
+  const before = input.value;
+  input.value = text;
+  if (input.value.toLowerCase() !== text.toLowerCase()) {
+    input.value = before;
+    throw new Refusal(
+      "not_applied",
+      `A ${input.type} field does not take ${JSON.stringify(text)}.`,
+    );
+  }
+  announce(input);
+}
+
+/**
+ * What a field holds once the page has reacted. Null if the page took it away.
+ * @param {number} handle
+ */
+export async function settled(handle) {
+  await nextTask();
+  const element = peek(handle);
+  if (!element) return null;
+  const selected =
+    element instanceof HTMLSelectElement ? [...element.selectedOptions].map((o) => o.value) : [];
+  return {
+    value: valueOf(element, true) ?? "",
+    checked: checkedState(element),
+    selected,
+    focused: focused() === element,
+  };
+}
+
+/** @param {number} handle */
+export function isChecked(handle) {
+  const element = elementOf(handle);
+  const state = checkedState(element);
+  if (state === null)
+    throw new Refusal("wrong_element", `${sketch(element)} is not a checkbox or radio button.`);
+  return state;
+}
+
+/**
+ * A native list opens outside the page, where no input event can reach it.
+ * @param {{ handle: number, values: string[] }} order Each is an option's value or its label.
+ */
+export function choose({ handle, values }) {
+  const list = elementOf(handle);
+  if (!(list instanceof HTMLSelectElement))
+    throw new Refusal("wrong_element", `${sketch(list)} is not a <select>.`);
+  if (isDisabled(list)) throw new Refusal("disabled", "The list is disabled.");
+  if (values.length !== 1 && !list.multiple)
+    throw new Refusal("wrong_element", "The list takes exactly one value.");
+  const options = [...list.options];
+  const chosen = values.map((value) => {
+    const option =
+      options.find((o) => o.value === value) ??
+      options.find((o) => squeeze(o.label) === squeeze(value));
+    if (option && !isDisabled(option)) return option;
+    const offered = options
+      .filter((o) => !isDisabled(o))
+      .slice(0, 20)
+      .map((o) => JSON.stringify(squeeze(o.label)));
+    throw new Refusal(
+      "no_such_option",
+      `${JSON.stringify(value)} cannot be chosen. The list has ${offered.join(", ")}.`,
+    );
+  });
+  list.focus();
+  list.selectedIndex = -1;
+  for (const option of chosen) option.selected = true;
+  const result = [...list.selectedOptions].map((option) => option.value);
+  announce(list);
+  return result;
+}
+
+/** @param {number} handle @returns {"one" | "many" | null} how many files it takes */
+export function takesFiles(handle) {
+  const element = elementOf(handle);
+  if (!(element instanceof HTMLInputElement) || element.type !== "file") return null;
+  if (isDisabled(element)) throw new Refusal("disabled", "The file field is disabled.");
+  return element.multiple ? "many" : "one";
+}

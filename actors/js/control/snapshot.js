@@ -1,0 +1,231 @@
+// The page as lines of roles, names and states. It changes nothing in the page.
+
+import { elementOf, hold } from "./find.js";
+import { Numbering } from "./refs.js";
+import {
+  CONTROLS,
+  NAMED_BY_CONTENT,
+  givenName,
+  lastResortName,
+  roleOf,
+  seemsClickable,
+  statesOf,
+  valueOf,
+} from "./roles.js";
+import { childrenOf, squeeze } from "./tree.js";
+
+/**
+ * @typedef {object} Item
+ * @property {string} role
+ * @property {string} name
+ * @property {string[]} states
+ * @property {Part[]} parts
+ * @property {Element} [element] If it gets a ref, or is a frame.
+ *
+ * @typedef {Item | string} Part
+ *
+ * @typedef {object} Order
+ * @property {number} next The first ref that is free.
+ * @property {number | null} root
+ * @property {boolean} interactive
+ * @property {boolean} compact
+ * @property {number | null} maxDepth
+ * @property {boolean} reveal
+ */
+
+const NAME_LIMIT = 200;
+const OPTIONS_SHOWN = 50;
+const UNSHOWN = new Set(["script", "style", "noscript", "template", "head", "legend"]);
+const CELLS = new Set(["cell", "gridcell", "columnheader", "rowheader"]);
+const ALWAYS = new Set(["iframe", "dialog", "alertdialog", "alert"]);
+const EMPTY_BUT_TELLING = new Set([...CELLS, "iframe", "separator", "canvas", "video", "audio"]);
+
+/**
+ * @param {Order} order
+ * @returns {{ lines: string[], frames: [number, number, number][], next: number }}
+ *   `frames` has, for each frame, its line's index, its depth, and its element's handle.
+ */
+export function snapshot(order) {
+  /** @type {Part[]} */
+  const parts = [];
+  const root = order.root === null ? document.documentElement : elementOf(order.root);
+  if (root) visit(root, parts, order, false);
+  const numbering = new Numbering(order.next);
+  /** @type {string[]} */
+  const lines = [];
+  /** @type {[number, number, number][]} */
+  const frames = [];
+
+  /** @param {Part[]} siblings @param {number} depth */
+  const write = (siblings, depth) => {
+    if (order.maxDepth !== null && depth >= order.maxDepth) return;
+    const bullet = `${"  ".repeat(depth)}- `;
+    for (const part of siblings) {
+      if (typeof part === "string") {
+        if (!order.interactive) lines.push(`${bullet}text: ${part}`);
+        continue;
+      }
+      const { role, name, states, element } = part;
+      const plain = part.parts.length === 1 && typeof part.parts[0] === "string";
+      const kept =
+        element ||
+        ALWAYS.has(role) ||
+        (!order.interactive && (!order.compact || name || plain || role === "row"));
+      if (!kept) {
+        write(part.parts, depth);
+        continue;
+      }
+      const marks =
+        element && role !== "iframe" ? [...states, `ref=${numbering.refOf(element)}`] : states;
+      const head = `${bullet}${role}${name && ` ${JSON.stringify(name)}`}${marks.map((mark) => ` [${mark}]`).join("")}`;
+      if (element && role === "iframe") frames.push([lines.length, depth + 1, hold(element)]);
+      lines.push(plain ? `${head}: ${part.parts[0]}` : head);
+      if (!plain) write(part.parts, depth + 1);
+    }
+  };
+  write(tidy(parts), 0);
+  numbering.finish();
+  return { lines, frames, next: numbering.next };
+}
+
+/**
+ * Adds what an element shows to `parts`.
+ * @param {Element} element
+ * @param {Part[]} parts
+ * @param {Order} order
+ * @param {boolean} inControl
+ */
+function visit(element, parts, order, inControl) {
+  if (UNSHOWN.has(element.localName) || element.hasAttribute("inert")) return;
+  const style = getComputedStyle(element);
+  const { display } = style;
+  // Sites hide these two behind a label or a button of their own, and they still work.
+  const standIn =
+    element instanceof HTMLInputElement &&
+    (element.type === "file" || (/checkbox|radio/.test(element.type) && element.labels?.length));
+  if (display === "none" && !standIn) return;
+  const shown = style.visibility === "visible" || Boolean(standIn);
+  let role = shown ? roleOf(element) : "";
+  const clickable =
+    shown &&
+    !inControl &&
+    !CONTROLS.has(role) &&
+    role !== "iframe" &&
+    seemsClickable(element, style);
+  if (clickable && !role) role = "clickable";
+  if (element.localName === "svg" && !role && givenName(element)) role = "img";
+
+  const gap = display.startsWith("inline") || display === "contents" ? "" : "\n";
+  /** @type {Part[]} */
+  const inner = role ? [] : parts;
+  if (!role && (gap || element.localName === "br")) parts.push("\n");
+  const held = holdings(element, role, order);
+  if (held) inner.push(...held);
+  else if (style.contentVisibility !== "hidden") {
+    const folded = element instanceof HTMLDetailsElement && !element.open;
+    for (const node of childrenOf(element)) {
+      if (node.nodeType === Node.TEXT_NODE) {
+        if (shown && !folded) inner.push(/** @type {Text} */ (node).data.replaceAll("\n", " "));
+      } else if (node instanceof Element && (!folded || node.localName === "summary")) {
+        visit(node, inner, order, inControl || role === "link" || role === "button");
+      }
+    }
+  }
+  if (!role) return void (gap && parts.push(gap));
+  const item = itemFor(element, role, tidy(inner), clickable || CONTROLS.has(role), Boolean(held));
+  if (item) parts.push(item);
+}
+
+/**
+ * What a field holds, which stands in place of its children. Null for other elements.
+ * @param {Element} element
+ * @param {string} role
+ * @param {Order} order
+ * @returns {Part[] | null}
+ */
+function holdings(element, role, { reveal }) {
+  if (element instanceof HTMLSelectElement) {
+    const all = [...element.options];
+    const listed = all.filter((option, at) => at < OPTIONS_SHOWN || option.selected);
+    const labels = listed.map(
+      (o) => JSON.stringify(squeeze(o.label)) + (o.selected ? " [selected]" : ""),
+    );
+    const more = all.length - listed.length;
+    return [labels.join(", ") + (more ? `, and ${more} more` : "")];
+  }
+  if (
+    element instanceof HTMLInputElement &&
+    /checkbox|radio|button|submit|reset|image/.test(element.type)
+  )
+    return [];
+  if (
+    /^(textbox|searchbox|spinbutton|slider|progressbar|meter)$/.test(role) ||
+    element.localName === "input"
+  ) {
+    const value = valueOf(element, reveal);
+    return value === null ? null : [value.replaceAll("\n", " ")];
+  }
+  return /^(iframe|video|audio|canvas|img)$/.test(role) ? [] : null;
+}
+
+/**
+ * @param {Element} element
+ * @param {string} role
+ * @param {Part[]} content
+ * @param {boolean} isControl
+ * @param {boolean} isField
+ * @returns {Item | null}
+ */
+function itemFor(element, role, content, isControl, isField) {
+  let parts = content;
+  let name = element.hasAttributes() || isControl || role === "group" ? givenName(element) : "";
+  if (NAMED_BY_CONTENT.has(role) && !isField) {
+    const text = squeeze(parts.map(wordsIn).join(" "));
+    const fits = text.length <= NAME_LIMIT;
+    if (!name && fits) name = text;
+    if (name === text && !parts.some(hasElement)) parts = [];
+  }
+  if (!name && (isControl || role === "iframe" || role === "img")) name = lastResortName(element);
+  if (role === "row" && parts.every(isPlainCell)) parts = [parts.map(wordsIn).join(" | ")];
+  if (!isControl && !name && !parts.length && !EMPTY_BUT_TELLING.has(role)) return null;
+  const item = { role, name: name.slice(0, NAME_LIMIT), states: statesOf(element, role), parts };
+  return isControl || role === "iframe" ? { ...item, element } : item;
+}
+
+/** @param {Part} part @returns {string} */
+function wordsIn(part) {
+  return typeof part === "string" ? part : part.name || part.parts.map(wordsIn).join(" ");
+}
+
+/** @param {Part} part @returns {boolean} */
+function hasElement(part) {
+  return typeof part !== "string" && (part.element !== undefined || part.parts.some(hasElement));
+}
+
+/** @param {Part} part */
+function isPlainCell(part) {
+  return typeof part !== "string" && CELLS.has(part.role) && !hasElement(part);
+}
+
+/** Joins neighbouring texts, and keeps one for each line. @param {Part[]} parts */
+function tidy(parts) {
+  /** @type {Part[]} */
+  const tidied = [];
+  let text = "";
+  const flush = () => {
+    for (const line of text.split("\n").map(squeeze)) if (line) tidied.push(line);
+    text = "";
+  };
+  for (const part of parts) {
+    if (typeof part === "string") text += part;
+    else {
+      flush();
+      tidied.push(part);
+    }
+  }
+  flush();
+  // A label's text is already its control's name.
+  /** @param {Part | undefined} other @param {Part} part */
+  const names = (other, part) => typeof other === "object" && other.name === part && other.element;
+  return tidied.filter((part, at) => !names(tidied[at - 1], part) && !names(tidied[at + 1], part));
+}

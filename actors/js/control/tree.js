@@ -1,0 +1,104 @@
+// The tree as it is rendered: through slots and shadow roots, open or closed.
+
+/** @type {WeakMap<Element, ShadowRoot>} */
+const closedRoots = new WeakMap();
+/** @type {WeakSet<Node>} */
+export const listening = new WeakSet();
+
+/**
+ * Takes what only the DevTools protocol can see: closed roots, and nodes that listen for clicks.
+ * @param {Node[]} nodes
+ */
+export function reveal(...nodes) {
+  for (const node of nodes) {
+    if (node.nodeType !== Node.DOCUMENT_FRAGMENT_NODE) listening.add(node);
+    else closedRoots.set(/** @type {ShadowRoot} */ (node).host, /** @type {ShadowRoot} */ (node));
+  }
+}
+
+export function theDocument() {
+  return document;
+}
+
+/** @param {Element} element */
+export function shadowOf(element) {
+  return element.shadowRoot ?? closedRoots.get(element);
+}
+
+/** @param {Element} element @returns {Iterable<Node>} */
+export function childrenOf(element) {
+  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+  return assigned.length ? assigned : (shadowOf(element) ?? element).childNodes;
+}
+
+/** @param {Element} element @returns {Element | null} */
+export function parentOf(element) {
+  const parent = element.assignedSlot ?? element.parentNode;
+  return parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null;
+}
+
+/** An element and its ancestors. @param {Element | null} element */
+export function* lineOf(element) {
+  for (let node = element; node; node = parentOf(node)) yield node;
+}
+
+/**
+ * The document and every shadow root in it.
+ * @param {Document | ShadowRoot} root
+ * @returns {Generator<Document | ShadowRoot>}
+ */
+export function* rootsIn(root) {
+  yield root;
+  for (const element of root.querySelectorAll("*")) {
+    const shadow = shadowOf(element);
+    if (shadow) yield* rootsIn(shadow);
+  }
+}
+
+/** @param {number} x @param {number} y */
+export function elementAt(x, y) {
+  let element = document.elementFromPoint(x, y);
+  for (let inner; element && (inner = shadowOf(element)?.elementFromPoint(x, y)); element = inner) {
+    if (inner === element) break;
+  }
+  return element;
+}
+
+export function focused() {
+  let element = document.activeElement;
+  for (let inner; element && (inner = shadowOf(element)?.activeElement);) element = inner;
+  return element;
+}
+
+/** @param {Element} element @returns {boolean} */
+export function isVisible(element) {
+  if (getComputedStyle(element).display === "contents")
+    return [...element.children].some(isVisible);
+  const { width, height } = element.getBoundingClientRect();
+  return width > 0 && height > 0 && element.checkVisibility({ visibilityProperty: true });
+}
+
+/** @param {string} text */
+export function squeeze(text) {
+  return text.replace(/\s+/g, " ").trim();
+}
+
+/** A short description for a message. @param {Element} element */
+export function sketch(element) {
+  const id = element.id ? `#${element.id}` : "";
+  const classes = [...element.classList].slice(0, 2).map((name) => `.${name}`);
+  const text = squeeze(element instanceof HTMLElement ? element.innerText : "").slice(0, 60);
+  return `<${element.localName}${id}${classes.join("")}>${text && ` ${JSON.stringify(text)}`}`;
+}
+
+/** Lets the page's own handlers, and the rendering that they ask for, happen. */
+export function nextTask() {
+  return new Promise((resolve) => setTimeout(resolve));
+}
+
+export function nextFrame() {
+  return new Promise((resolve) => {
+    requestAnimationFrame(resolve);
+    setTimeout(resolve, 100); // a frame that is out of sight gets none
+  });
+}

@@ -1,0 +1,158 @@
+"""All that a tab knows of its page, kept up to date from the page's events."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import TypeVar
+
+import anyio
+import msgspec
+
+from tabwright import cdp
+from tabwright.actors.runtime import Seq
+from tabwright.actors.tab.buffers import Buffers
+from tabwright.actors.tab.frames import Frames
+from tabwright.actors.tab.gate import Gate
+from tabwright.actors.tab.happenings import Happenings
+from tabwright.actors.tab.linker import link
+from tabwright.actors.tab.progress import Progress
+from tabwright.actors.tab.refs import Refs
+from tabwright.actors.tab.tracing import Tracer
+from tabwright.actors.tab.world import WORLD
+from tabwright.messages.errors import CommandError
+from tabwright.messages.page import TabKind
+
+T = TypeVar("T")
+
+
+class Page:
+    def __init__(self, channel: cdp.Channel, frame: str, kind: TabKind, seq: Seq) -> None:
+        self.channel, self.kind = channel, kind
+        self.progress = Progress(frame)
+        self.frames = Frames(channel, frame)
+        self.refs = Refs(self.frames)
+        self.buffers = Buffers(seq)
+        self.happenings = Happenings()
+        self.tracer = Tracer(seq, frame)
+        self.gate = Gate(channel, frame)
+        self.crashed = False
+        self.begun = False
+        """Some of the action in progress has reached the page, so it must not be tried again."""
+        self.committed = False
+        """All of it has."""
+        self.interruptible: set[anyio.CancelScope] = set()
+        """Work that a dialog, a crash or the tab's end would otherwise leave hanging."""
+        self._awake = False
+        self._stirred = anyio.Event()
+
+    async def set_up(self) -> None:
+        channel = self.channel
+        channel.post("Inspector.enable")
+        if self.kind != "user":
+            self.gate.open()
+        if self.kind == "fetch":
+            channel.post("Network.enable")
+            channel.post("Network.setBypassServiceWorker", bypass=True)
+        else:
+            self._listen(channel)
+            # Without this, a background tab gets no frames, and so no lazily rendered content.
+            channel.post("Emulation.setFocusEmulationEnabled", enabled=True)
+        if self.kind == "render":
+            channel.post(
+                "Page.addScriptToEvaluateOnNewDocument",
+                source=link("stillness.js"),
+                worldName=WORLD,
+            )
+        # The renderer takes commands in order, so this answer stands for all. Navigating before
+        # it comes can crash the renderer.
+        with suppress(cdp.Disconnected, cdp.CdpError):
+            await channel.send("Page.enable")
+
+    def _listen(self, channel: cdp.Channel) -> None:
+        channel.post("Network.enable")
+        channel.post("Runtime.enable")
+        frames = [{"type": "iframe"}]
+        channel.post(
+            "Target.setAutoAttach",
+            autoAttach=True,
+            waitForDebuggerOnStart=False,
+            flatten=True,
+            filter=frames,
+        )
+
+    def wake(self) -> None:
+        """Keep a background tab drawing. Otherwise input and screenshots wait seconds for a frame.
+
+        A screencast does that without bringing it to the front. This one sends next to nothing.
+        """
+        if not self._awake:
+            self._awake = True
+            self.channel.post("Page.startScreencast", maxWidth=8, maxHeight=8, everyNthFrame=10**9)
+
+    def catch_up(self) -> None:
+        for channel, method, body in self.channel.inbox.drain():
+            event = msgspec.json.decode(body)
+            if channel is self.channel:
+                self.progress.see(method, event)
+                self.gate.see(method, event)
+            if child := self.frames.see(channel, method, event):
+                self._listen(child)
+                child.post("Page.enable")
+                self.tracer.install(child)
+            if request := self.buffers.see(channel, method, event):
+                self.tracer.caused(request)
+            self.tracer.see(method, event)
+            self.happenings.see(method, event)
+            match method:
+                case "Page.javascriptDialogOpening" if self.kind != "user":  # nobody is there
+                    self.happenings.dialog = None
+                    channel.post(
+                        "Page.handleJavaScriptDialog", accept=event["type"] == "beforeunload"
+                    )
+                case "Page.javascriptDialogOpening":
+                    self.interrupt()
+                case "Inspector.targetCrashed" if channel is self.channel:
+                    self.crashed, self._awake = True, False
+                    self.interrupt()
+                    if self.kind != "user":
+                        channel.close()
+        self.stir()
+
+    def interrupt(self) -> None:
+        for scope in self.interruptible:
+            scope.cancel()
+
+    def stir(self) -> None:
+        if self._stirred.statistics().tasks_waiting:
+            self._stirred.set()
+            self._stirred = anyio.Event()
+
+    async def until(self, condition: Callable[[], object], seconds: float | None = None) -> bool:
+        with anyio.move_on_after(seconds):
+            while not condition():
+                await self._stirred.wait()
+        return bool(condition())
+
+    async def unless_it_leaves(self, work: Callable[[], Awaitable[T]]) -> T | None:
+        """Check on an action, unless that sent the page elsewhere, or took its frame away."""
+        document, outcome, failure = self.progress.document, None, None
+
+        async def watch() -> None:
+            await self.until(
+                lambda: self.progress.navigating or self.progress.document is not document
+            )
+            tasks.cancel_scope.cancel()
+
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(watch)
+            try:
+                outcome = await work()
+            except (cdp.CdpError, cdp.Disconnected):
+                pass
+            except CommandError as error:
+                failure = error
+            tasks.cancel_scope.cancel()
+        if failure:
+            raise failure
+        if self.channel.closed:
+            raise cdp.Disconnected
+        return outcome
