@@ -1,7 +1,7 @@
 """Wires the actors together, and is the one way in to them."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from typing import Any
 
@@ -11,14 +11,17 @@ from tabwright.actors.dispatcher import Dispatcher
 from tabwright.actors.distiller import Distiller
 from tabwright.actors.explorer import Explorer
 from tabwright.actors.registry import Registry
+from tabwright.actors.routing import Router
 from tabwright.actors.runner import Runner
-from tabwright.actors.runtime import Bus, Role, Supervisor
+from tabwright.actors.runtime import Bus, Role, Supervisor, current_call
 from tabwright.actors.runtime.log import open_log
 from tabwright.actors.session import SessionActor, TabIds
 from tabwright.actors.tab import TabActor
-from tabwright.messages.base import Event
-from tabwright.messages.commands import Call, Reply, find_command
+from tabwright.messages.base import Event, Message
+from tabwright.messages.commands import Call, MemberRun, find_command
+from tabwright.messages.controls import Order, Reply
 from tabwright.messages.errors import CommandError
+from tabwright.messages.page import Tidy
 from tabwright.messages.request import MAX_SECONDS, Result, failed
 from tabwright.messages.settings import Settings
 
@@ -38,29 +41,58 @@ def _roles(settings: Settings) -> dict[str, Role]:
     }
 
 
+@contextmanager
+def _serving(call: str) -> Iterator[None]:
+    token = current_call.set(call)
+    try:
+        yield
+    finally:
+        current_call.reset(token)
+
+
 class System:
     """A running set of actors. It must be used on the trio loop that it runs on."""
 
     def __init__(self, bus: Bus, supervisor: Supervisor, settings: Settings) -> None:
-        self.bus, self.supervisor, self._settings = bus, supervisor, settings
+        self.bus, self.supervisor = bus, supervisor
+        self._router = Router(bus, supervisor, settings)
+
+    def new_call(self) -> str:
+        """An id for the events and log lines that one command leads to."""
+        return f"c{self.bus.seq.next()}"
 
     async def call(self, request: object) -> Result:
+        with _serving(self.new_call()):
+            return await self._result(Call(request))
+
+    async def command(self, method: str, params: dict[str, Any], call: str | None = None) -> Reply:
+        command = find_command(method)
+        order = command.parse(params)
+        with _serving(call or self.new_call()):
+            if not isinstance(order, Order) or isinstance(order, MemberRun):
+                return (await self._result(order)).to_dict()
+            try:
+                with anyio.move_on_after(seconds := order.timeout or command.seconds):
+                    reply = await self._router.deliver(command, order)
+                    return reply if "seq" in reply else reply | {"seq": self.bus.seq.next()}
+            except CommandError as error:
+                raise self.supervisor.failure or error from None
+        raise CommandError(
+            "timeout",
+            f"{method} got no answer in {seconds:g} s.",
+            "Allow a larger `timeout`. If the page is hung, `reload` or `close` its tab.",
+        )
+
+    async def _result(self, message: Message[Any]) -> Result:
         try:
             # The request has its own deadline, which the dispatcher reads and keeps.
-            return await self.bus.ask("dispatcher", Call(request), 2 * MAX_SECONDS)
+            result: Result = await self.bus.ask("dispatcher", message, 2 * MAX_SECONDS)
         except CommandError as error:
             return failed(self.supervisor.failure or error, self.bus.seq.next(), exploring=False)
+        return result
 
-    async def command(self, method: str, params: dict[str, Any]) -> Reply:
-        command = find_command(method)
-        message = command.parse(params)
-        if isinstance(message, Call):
-            return (await self.call(message.request)).to_dict()
-        try:
-            reply: Reply = await self.bus.ask(command.actor, message, self._settings.timeout)
-        except CommandError as error:
-            raise self.supervisor.failure or error from None
-        return reply | {"seq": self.bus.seq.next()}
+    async def tidy(self) -> None:
+        await self.bus.ask(self._router.session(), Tidy(), 60)
 
     async def events_after(self, cursor: int) -> list[Event]:
         return await self.bus.events_after(cursor)

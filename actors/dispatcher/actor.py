@@ -1,22 +1,25 @@
 """The dispatcher actor."""
 
-import hashlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 from weakref import WeakValueDictionary
 
 import anyio
-import msgspec
 
+from tabwright.actors.dispatcher.collection import update_collection
+from tabwright.actors.dispatcher.handwritten import bind_arguments, run_counted
 from tabwright.actors.dispatcher.intake import make_job, parse_request
 from tabwright.actors.dispatcher.journey import Journey
-from tabwright.actors.runtime import Actor, Context, current_call
+from tabwright.actors.runtime import Actor, Context, time_left
 from tabwright.actors.runtime.claims import exclusively
+from tabwright.actors.runtime.sessions import session_for
 from tabwright.messages.base import Message
-from tabwright.messages.commands import Call
+from tabwright.messages.commands import Call, MemberRun, SiteRun, SiteUpdate
 from tabwright.messages.errors import CommandError, timed_out
+from tabwright.messages.library import FindAdapter
 from tabwright.messages.masking import mask_urls
+from tabwright.messages.page import Describe
 from tabwright.messages.request import Result, Session, failed
 
 
@@ -30,14 +33,30 @@ class Dispatcher(Actor):
     async def receive(self, message: Message[Any]) -> object:
         match message:
             case Call(request):
-                current_call.set(f"c{self.bus.seq.next()}")
-                result = await self._call(request)
-                outcome = {
-                    k: getattr(result, k) for k in ("status", "reason", "member", "served_by")
+                return await self._published(request)
+            case MemberRun(id=member, request=request, session=session, timeout=timeout):
+                given = {"session": session, "timeout": timeout, **request, "member": member}
+                return await self._published(given)
+            case SiteRun():
+                adapter = await self.bus.ask(
+                    "registry", FindAdapter(message.site_name), time_left()
+                )
+                arguments = bind_arguments(adapter, message.site_args)
+                return {
+                    "result": await run_counted(
+                        self.bus, self._session(message.session), adapter, arguments
+                    )
                 }
-                self.publish("call_finished", **outcome)
-                return result
+            case SiteUpdate(url=url):
+                async with exclusively(self.bus, "site update"):
+                    return await update_collection(self.settings.home_path, url)
         return await super().receive(message)
+
+    async def _published(self, request: object) -> Result:
+        result = await self._call(request)
+        outcome = {k: getattr(result, k) for k in ("status", "reason", "member", "served_by")}
+        self.publish("call_finished", **outcome)
+        return result
 
     async def _call(self, given: object) -> Result:
         journey = None
@@ -59,16 +78,16 @@ class Dispatcher(Actor):
             raise timed_out(f"after {timeout:g} s")
         except CommandError as error:
             exploring = journey is not None and journey.exploring
+            if journey and error.code in ("login_required", "blocked"):
+                browser = await self.bus.ask(job.session, Describe(), time_left())
+                if browser and browser.note:  # very likely the cause
+                    error = CommandError(error.code, error.message, browser.note, error.debug)
             return failed(
                 error, self.bus.seq.next(), exploring, journey.member if journey else None
             )
 
     def _session(self, wanted: Session | None) -> str:
-        """The address of the session for this browser, which starts on first use."""
-        spec = self.settings.session(wanted)
-        address = f"session/{hashlib.sha256(msgspec.json.encode(spec)).hexdigest()[:8]}"
-        self.context.supervisor.spawn(address, spec)
-        return address
+        return session_for(self.context.supervisor, self.settings.session(wanted))
 
     @asynccontextmanager
     async def _turn_to_explore(self, intent: str) -> AsyncIterator[None]:

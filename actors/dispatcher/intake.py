@@ -43,10 +43,6 @@ def make_job(request: Request, session: str) -> Job:
     text, query = (request.text or "").strip(), (request.query or "").strip() or None
     if url is None and request.examples_url is None and not (text or request.member):
         raise invalid("The request names no page: it needs `target.url`.", _SHAPE)
-    if request.args:
-        raise invalid(
-            "`args` is for members that take arguments, and recipes take none.", "Leave it out."
-        )
     wanted = _wanted(request)
     examples = tuple(_example(record, wanted) for record in request.examples or ())
     examples_url = url
@@ -78,6 +74,8 @@ def make_job(request: Request, session: str) -> Job:
         many=True if len(examples) > 1 else request.many,
         max_results=request.max_results,
         member=request.member,
+        args=request.args or {},
+        request=msgspec.to_builtins(request),
     )
 
 

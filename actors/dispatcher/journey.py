@@ -7,13 +7,13 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tabwright.actors.dispatcher.conforming import conform
-from tabwright.actors.reading.borrowed import time_left
+from tabwright.actors.dispatcher.handwritten import answer_by_code
 from tabwright.actors.reading.queries import has_query, query_parameter, with_query
 from tabwright.actors.reading.values import shows
-from tabwright.actors.runtime import Context, current_call
+from tabwright.actors.runtime import Context, current_call, time_left
 from tabwright.messages.base import Message, ReplyT
 from tabwright.messages.errors import CommandError, invalid
-from tabwright.messages.library import Count, Match, Resolve, Retire
+from tabwright.messages.library import CodeMatch, Count, Match, Resolve, Retire
 from tabwright.messages.masking import MASK, mask_urls
 from tabwright.messages.member import WITNESSES_KEPT
 from tabwright.messages.patterns import Place, parse_pattern
@@ -47,8 +47,17 @@ class Journey:
 
     async def answer(self) -> Answer:
         job = self._job
-        if answer := await self._by_member():
-            return answer
+        found = await self._resolve()
+        if found and isinstance(first := found[0], CodeMatch):
+            self.member = first.member.id
+            answer = await answer_by_code(self._context.bus, job, first.code)
+            return conform(job, answer, many=False)
+        if job.args:
+            raise invalid(
+                "`args` is for adapters and scripts, and none fits.", "Name one as `member`."
+            )
+        if learned := await self._by_member(self._untried(found)):
+            return learned
         self.exploring, self.member = True, None
         url = job.examples_url or job.url
         if url is None:
@@ -59,7 +68,7 @@ class Journey:
             )
         async with self._turn_to_explore(f"{Place.of(url).site} {sorted(job.names)}"):
             # Whoever had the turn before may have learned just this.
-            if not (matches := await self._untried()):
+            if not (matches := self._untried(await self._resolve())):
                 return await self._learn(url)
         self.exploring = False
         return await self._by_member(matches) or await self.answer()
@@ -67,10 +76,15 @@ class Journey:
     async def _ask(self, address: str, message: Message[ReplyT]) -> ReplyT:
         return await self._context.bus.ask(address, message, time_left())
 
-    async def _untried(self) -> list[Match]:
+    async def _resolve(self) -> list[Match | CodeMatch]:
         job = self._job
         wish = Resolve(job.examples_url or job.url, job.text, job.names, job.many, job.member)
-        matches = await self._ask("registry", wish)
+        found = await self._ask("registry", wish)
+        # Examples ask for a learned member, as code cannot be taught.
+        return [m for m in found if isinstance(m, Match) or job.member or not job.examples]
+
+    def _untried(self, found: list[Match | CodeMatch]) -> list[Match]:
+        job, matches = self._job, [match for match in found if isinstance(match, Match)]
         if job.member is not None:
             matches = [self._chosen(matches[0])]
         fitting = [match for match in matches if self._can_serve(match)]
@@ -118,11 +132,11 @@ class Journey:
             return with_query(url, recipe.query_parameter, job.query, recipe.charset)
         return url if has_query(url, job.query, recipe.charset, recipe.query_parameter) else None
 
-    async def _by_member(self, matches: list[Match] | None = None) -> Answer | None:
+    async def _by_member(self, matches: list[Match]) -> Answer | None:
         """An answer from the library. None if exploring is called for."""
         job, blame = self._job, None
         passed: list[Trial] = []
-        for match in matches or await self._untried():
+        for match in matches:
             self._tried.add((match.member.id, match.member.version))
             self.member = match.member.id
             try:
@@ -191,7 +205,7 @@ class Journey:
     async def _accept(self, trial: Trial) -> Answer:
         member, run, answer = trial.match.member, trial.run, trial.answer
         self.member = member.id
-        conformed = conform(self._job, answer, member.many)
+        conformed = conform(self._job, answer, bool(member.many))
         witness = answer.witness(run.url, run.query) if run.witness and not answer.notes else None
         await self._ask("registry", Count(member.id, member.version, True, witness))
         if self._job.url is None:
@@ -229,6 +243,7 @@ class Journey:
         if url == job.url:
             return answer
         (learned,) = await self._ask("registry", Resolve(member=member.id))
+        assert isinstance(learned, Match)
         return await self._accept(await self._run(learned))
 
     async def _reads_its_own_page(self, match: Match, instead_of: str) -> bool:
@@ -244,6 +259,7 @@ class Journey:
     async def _explore(self, url: str) -> Finding:
         address, supervisor = f"explorer/{current_call.get()}", self._context.supervisor
         supervisor.spawn(address)
+        self._context.bus.publish(address, "exploring", {"url": mask_urls(url)})
         try:
             return await self._ask(address, Explore(self._job, url))
         finally:

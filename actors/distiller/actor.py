@@ -5,9 +5,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from tabwright.actors.distiller import drafting
-from tabwright.actors.reading.borrowed import time_left
 from tabwright.actors.reading.values import shows
-from tabwright.actors.runtime import Actor
+from tabwright.actors.runtime import Actor, time_left
 from tabwright.messages.base import Message
 from tabwright.messages.errors import CommandError
 from tabwright.messages.library import Save

@@ -1,6 +1,7 @@
 """A borrowed tab, as its borrower uses it."""
 
 import itertools
+import math
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar
@@ -10,9 +11,9 @@ import anyio
 import msgspec
 
 from tabwright.actors.reading.sheet import Facts, Sheet
-from tabwright.actors.runtime import Bus
+from tabwright.actors.runtime import Bus, time_left
 from tabwright.messages.base import Message, ReplyT
-from tabwright.messages.errors import CommandError, Debug, timed_out
+from tabwright.messages.errors import CommandError, Debug, browser_gone, timed_out
 from tabwright.messages.masking import mask_urls
 from tabwright.messages.page import (
     Invoke,
@@ -37,37 +38,30 @@ _LAST_LOOK_SECONDS = 0.5
 _leases = itertools.count()
 
 
-def time_left() -> float:
-    return anyio.current_effective_deadline() - anyio.current_time()
-
-
 class BorrowedTab:
     def __init__(self, bus: Bus, address: str) -> None:
         self._bus, self._address = bus, address
+        self.id = address.partition("/")[2]
         self._settled = False
         self._give_up_at = 0.0
 
-    async def _ask(self, message: Message[ReplyT]) -> ReplyT:
+    async def ask(self, message: Message[ReplyT], seconds: float = math.inf) -> ReplyT:
         try:
-            return await self._bus.ask(self._address, message, time_left())
+            return await self._bus.ask(self._address, message, min(seconds, time_left()))
         except CommandError as error:
-            if error.code != "stopped":
-                raise
-            raise CommandError(
-                "no_browser",
-                "The browser or its tab went away during the call.",
-                "Try again: the next call reconnects, or starts the browser anew.",
-            ) from None
+            if error.code in ("stopped", "tab_closed", "tab_crashed"):
+                raise browser_gone() from None
+            raise
 
     async def invoke(self, module: str, function: str, argument: object, kind: type[T]) -> T:
         encoded = msgspec.json.encode(argument).decode()
-        return msgspec.json.decode(await self._ask(Invoke(module, function, encoded)), type=kind)
+        return msgspec.json.decode(await self.ask(Invoke(module, function, encoded)), type=kind)
 
     async def fetch(
         self, url: str, template: Template, charset: str, witness: bool
     ) -> Sheet | None:
         """Read a page without rendering it. None if only navigating to it can tell more."""
-        await self._ask(Park(_origin(url)))
+        await self.ask(Park(_origin(url)))
         order = {"url": url, "charset": charset, "template": template, "surroundings": witness}
         optional: Any = Sheet | None
         sheet: Sheet | None = await self.invoke("read.js", "readFetched", order, optional)
@@ -75,21 +69,21 @@ class BorrowedTab:
 
     async def load(self, url: str, quiet: float, patient: bool = True) -> Loaded:
         """Go to a page and let it settle. If `patient`, also wait for the data that it asks for."""
-        loaded = await self._ask(Load(url))
+        loaded = await self.ask(Load(url))
         self._give_up_at = anyio.current_time() + PATIENCE_SECONDS
         if loaded.status >= 400:
             return loaded
-        self._settled = await self._ask(Settle(quiet, SETTLE_SECONDS))
+        self._settled = await self.ask(Settle(quiet, SETTLE_SECONDS))
         while (
             (loaded := await self.where()).waiting
             and patient
             and anyio.current_time() < self._give_up_at
         ):
-            self._settled = await self._ask(Settle(quiet, 1))
+            self._settled = await self.ask(Settle(quiet, 1))
         return loaded
 
     async def where(self) -> Loaded:
-        return await self._ask(Where())
+        return await self.ask(Where())
 
     async def has_more(self, wait: float, quiet: float) -> bool:
         """Wait up to `wait` seconds for the page to change. If it does, let it settle again."""
@@ -98,9 +92,9 @@ class BorrowedTab:
         if self._settled:
             wait = min(wait, time_left() / 2)
             changed = await self.invoke("stillness.js", "changesWithin", wait * 1000, bool)
-            if not changed and await self._ask(Settle(0, 0.2)):
+            if not changed and await self.ask(Settle(0, 0.2)):
                 return False
-        self._settled = await self._ask(Settle(quiet, 1))
+        self._settled = await self.ask(Settle(quiet, 1))
         return True
 
     async def read(self, template: Template, witness: bool) -> Sheet:

@@ -8,15 +8,29 @@ from typing import Any, TypeVar
 
 import anyio
 import msgspec
+from anyio import to_thread
 
-from tabwright.actors.registry import database, leases, store
+from tabwright.actors.registry import catalogue, database, leases, store
 from tabwright.actors.registry.resolving import plain_text, rank
+from tabwright.actors.registry.shelf import Shelf
 from tabwright.actors.runtime import Actor
 from tabwright.actors.runtime.bridge import AsyncioThread
 from tabwright.messages.base import Message
-from tabwright.messages.commands import MemberList
+from tabwright.messages.code import Adapter, Script
+from tabwright.messages.commands import MemberList, SiteInfo, SiteList, SiteSearch
+from tabwright.messages.controls import Reply
 from tabwright.messages.errors import CommandError, invalid
-from tabwright.messages.library import Claim, Count, Disclaim, Match, Resolve, Retire, Save
+from tabwright.messages.library import (
+    Claim,
+    CodeMatch,
+    Count,
+    Disclaim,
+    FindAdapter,
+    Match,
+    Resolve,
+    Retire,
+    Save,
+)
 from tabwright.messages.member import Witness
 from tabwright.messages.patterns import Place
 from tabwright.messages.recipe import Recipe
@@ -35,6 +49,7 @@ class Registry(Actor):
     @asynccontextmanager
     async def lifespan(self) -> AsyncIterator[None]:
         self._path = self.settings.home_path / database.FILE_NAME
+        self._shelf = Shelf(self.settings.home_path)
         self._held: set[tuple[str, str]] = set()
         self._turn = anyio.Lock(fast_acquire=True)
         with closing(AsyncioThread()) as self._loop:
@@ -82,38 +97,70 @@ class Registry(Actor):
                 self._held.discard((name, holder))
                 return await self._run(leases.disclaim(self._db, name, holder))
             case MemberList():
-                members = [entry.member for entry in await self._run(store.everything(self._db))]
-                return {"members": msgspec.json.decode(msgspec.json.encode(members))}
+                return await self._list()
+            case SiteList() | SiteSearch() | SiteInfo():
+                return catalogue.describe_sites(
+                    message, *await to_thread.run_sync(self._shelf.adapters)
+                )
+            case FindAdapter(name):
+                return catalogue.find_adapter(name, *await to_thread.run_sync(self._shelf.adapters))
             case _:
                 return await super().receive(message)
         return None
 
-    async def _resolve(self, wish: Resolve) -> list[Match]:
+    async def _list(self) -> Reply:
+        scripts, bad_scripts = self._shelf.scripts()
+        adapters, bad_adapters = await to_thread.run_sync(self._shelf.adapters)
+        written = await self._scored([*scripts.values(), *adapters.values()])
+        learned = await self._run(store.everything(self._db))
+        members = [entry.member for entry in learned] + [match.member for match in written]
+        reply: Reply = msgspec.json.decode(
+            msgspec.json.encode({"members": members, "problems": bad_scripts + bad_adapters})
+        )
+        return reply
+
+    async def _scored(self, codes: list[Adapter | Script]) -> list[CodeMatch]:
+        scores = await self._run(store.scores(self._db)) if codes else {}
+        return [CodeMatch(catalogue.as_member(code, scores), code) for code in codes]
+
+    async def _named(self, member: str) -> Match | CodeMatch:
+        scripts, problems = self._shelf.scripts()
+        if member in scripts:
+            return (await self._scored([scripts[member]]))[0]
+        if entries := await self._run(store.by_id(self._db, member)):
+            return self._match(entries[0], certain=True)
+        adapters, bad_adapters = await to_thread.run_sync(self._shelf.adapters)
+        if member in adapters:
+            return (await self._scored([adapters[member]]))[0]
+        if broken := next((p for p in problems + bad_adapters if p.name == member), None):
+            raise catalogue.unreadable(broken)
+        raise invalid(f"There is no member {member!r}.", "Run `tabwright member list`.")
+
+    async def _resolve(self, wish: Resolve) -> list[Match | CodeMatch]:
         if wish.member is not None:
-            entries = await self._run(store.by_id(self._db, wish.member))
-            if not entries:
-                raise invalid(
-                    f"There is no member {wish.member!r}.", "Run `tabwright member list`."
-                )
-            return [self._match(entries[0], certain=True)]
-        entries = await self._run(
+            return [await self._named(wish.member)]
+        learned = await self._run(
             store.by_host(self._db, Place.of(wish.url).host)
             if wish.url
             else store.by_keyword(self._db, plain_text(wish.text))
         )
+        written = await self._scored([*self._shelf.scripts()[0].values()])
+        entries: list[store.Entry | CodeMatch] = [*written, *learned]
         ranked = [(fit, entry) for entry in entries if (fit := rank(entry.member, wish))]
         ranked.sort(key=lambda pair: pair[0], reverse=True)
         if wish.url is None and ranked:
             # With no page to try them on, only the keyword can tell members apart.
             ranked = [pair for pair in ranked if pair[0][:3] == ranked[0][0][:3]]
-            if len({entry.member.pattern for _, entry in ranked}) > 1:
+            if len({entry.member.pattern or entry.member.id for _, entry in ranked}) > 1:
                 names = ", ".join(entry.member.id for _, entry in ranked[:5])
                 raise CommandError(
                     "needs_model",
                     f"`text` fits several members: {names}.",
                     "Add `target.url`, `fields` or `member`.",
                 )
-        return [self._match(entry, certain=bool(fit[0])) for fit, entry in ranked]
+        return [
+            e if isinstance(e, CodeMatch) else self._match(e, bool(fit[0])) for fit, e in ranked
+        ]
 
     def _match(self, entry: store.Entry, certain: bool) -> Match:
         try:

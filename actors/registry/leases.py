@@ -1,8 +1,10 @@
 """Leases between the processes that share a home. A dead process's leases run out."""
 
+import socket
 import time
 
 import aiosqlite
+import psutil
 
 from tabwright.actors.registry.database import transaction
 
@@ -36,7 +38,12 @@ async def disclaim(db: aiosqlite.Connection, name: str, holder: str) -> int:
 
 async def _others(db: aiosqlite.Connection, name: str, holder: str) -> int:
     await db.execute("DELETE FROM leases WHERE expires < ?", (time.time(),))
-    ((count,),) = await db.execute_fetchall(
-        "SELECT count(*) FROM leases WHERE name = ? AND holder != ?", (name, holder)
+    rows = await db.execute_fetchall(
+        "SELECT holder FROM leases WHERE name = ? AND holder != ?", (name, holder)
     )
-    return int(count)
+    return sum(not _has_died(other) for (other,) in rows)
+
+
+def _has_died(holder: str) -> bool:
+    host, pid, _ = holder.rsplit(" ", 2)
+    return host == socket.gethostname() and not psutil.pid_exists(int(pid))

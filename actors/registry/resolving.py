@@ -26,22 +26,25 @@ def rank(member: Member, wish: Resolve) -> tuple[int, ...] | None:
 
     The first number is 1 if it is known to fit, and 0 if it is only worth a trial.
     """
-    if member.status == "dead" or wish.many not in (None, member.many):
+    if member.status == "dead" or len({wish.many, member.many} - {None}) > 1:
         return None
-    if not set(wish.fields) <= set(member.fields):
+    if member.fields and not set(wish.fields) <= set(member.fields):
         return None
-    pattern, text = parse_pattern(member.pattern), plain_text(wish.text)
+    text = plain_text(wish.text)
     keyword = max((len(k) for k in member.keywords if mentions(text, k)), default=0)
+    certain, narrowness = True, 0
     if wish.url is None:
         if not keyword:
             return None
-        certain = True
+    elif not member.pattern:
+        return None
     else:
-        place = Place.of(wish.url)
-        certain = pattern.covers(place)
-        if not (certain or (pattern.covers_site(place) and (wish.fields or keyword))):
+        pattern, place = parse_pattern(member.pattern), Place.of(wish.url)
+        certain, narrowness = pattern.covers(place), pattern.narrowness
+        # Only a recipe can tell for itself whether a page is of its kind.
+        worth_a_trial = keyword or (wish.fields and member.kind == "recipe")
+        if not (certain or (pattern.covers_site(place) and worth_a_trial)):
             return None
     # The member made for just these fields comes first; with none named, the fullest.
-    fit = -len(member.fields) if wish.fields else len(member.fields)
-    narrowness = pattern.narrowness if wish.url else 0
+    fit = (-len(member.fields) or -(10**6)) if wish.fields else len(member.fields)
     return (certain, narrowness, keyword, fit, _STANDING[member.status], member.success_count)

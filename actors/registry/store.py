@@ -4,6 +4,7 @@ import hashlib
 import re
 import sqlite3
 from datetime import UTC, datetime
+from typing import Any
 
 import aiosqlite
 import msgspec
@@ -51,6 +52,14 @@ async def by_keyword(db: aiosqlite.Connection, text: str) -> list[Entry]:
     )
 
 
+async def scores(db: aiosqlite.Connection) -> dict[str, dict[str, Any]]:
+    """Those of the hand-written members that have been run."""
+    return {
+        row["id"]: dict(row)
+        for row in await db.execute_fetchall("SELECT * FROM members WHERE host = ''")
+    }
+
+
 async def save(db: aiosqlite.Connection, order: Save) -> Member:
     """Add a member, or a version of the one that it replaces or that has the same intent."""
     draft, now = order.draft, _now()
@@ -86,6 +95,13 @@ async def save(db: aiosqlite.Connection, order: Save) -> Member:
 async def count(db: aiosqlite.Connection, run: Count, settings: Settings) -> str | None:
     """Count a run. Returns the member's new status, if the run changed it."""
     async with transaction(db):
+        if run.kind != "recipe":  # its file says what it is, and this row only keeps its score
+            await db.execute(
+                """INSERT OR IGNORE INTO members (id, kind, status, version, host, pattern, fields,
+                                                  many, description, read_only, created)
+                   VALUES (?, ?, 'probation', 1, '', '', '[]', 0, '', 0, ?)""",
+                (run.member, run.kind, _now()),
+            )
         rows = await db.execute_fetchall("SELECT * FROM members WHERE id = ?", (run.member,))
         for row in rows:
             successes, failures = row["consecutive_successes"], row["consecutive_failures"]

@@ -8,11 +8,14 @@ from tabwright.actors.reading.borrowed import borrow
 from tabwright.actors.reading.judging import Verdict, judge
 from tabwright.actors.reading.sheet import Sheet
 from tabwright.actors.reading.voting import key_of, typed
+from tabwright.actors.runner.adapting import run_adapter
 from tabwright.actors.runner.checks import checked
+from tabwright.actors.runner.scripting import run_script
 from tabwright.actors.runtime import Actor
 from tabwright.messages.base import Message
+from tabwright.messages.code import Adapter, Script
 from tabwright.messages.errors import CommandError
-from tabwright.messages.work import Answer, Proof, Run, SelfTest
+from tabwright.messages.work import Answer, Proof, Run, RunCode, SelfTest
 
 WAIT_FOR_DATA_SECONDS = 3
 WAIT_FOR_A_FIELD_SECONDS = 1
@@ -26,6 +29,10 @@ class Runner(Actor):
         match message:
             case Run():
                 return await self._run(message)
+            case RunCode(session, Adapter() as adapter, arguments):
+                return await run_adapter(self.bus, session, adapter, arguments)
+            case RunCode(session, Script() as script, request):
+                return await run_script(self.bus, session, script, request)
             case SelfTest(session, recipe, url):
                 return await self._self_test(Run(session, recipe, url))
         return await super().receive(message)

@@ -6,9 +6,19 @@ events in a `Ring`. An `Actor` answers its messages, and the `Supervisor` keeps 
 """
 
 from tabwright.actors.runtime.actor import Actor, Context
-from tabwright.actors.runtime.bus import Bus, current_call
+from tabwright.actors.runtime.bus import Bus, current_call, time_left
 from tabwright.actors.runtime.ring import Ring
 from tabwright.actors.runtime.seq import Seq
 from tabwright.actors.runtime.supervisor import Role, Supervisor
 
-__all__ = ["Actor", "Bus", "Context", "Ring", "Role", "Seq", "Supervisor", "current_call"]
+__all__ = [
+    "Actor",
+    "Bus",
+    "Context",
+    "Ring",
+    "Role",
+    "Seq",
+    "Supervisor",
+    "current_call",
+    "time_left",
+]

@@ -21,6 +21,11 @@ current_call: contextvars.ContextVar[str | None] = contextvars.ContextVar("call"
 """The id of the call being served. Messages carry it from actor to actor."""
 
 
+def time_left() -> float:
+    """Until the deadline of the message being handled, for the asks that it leads to."""
+    return anyio.current_effective_deadline() - anyio.current_time()
+
+
 def stopped(address: str) -> CommandError:
     return CommandError("stopped", f"The {address} actor has stopped.", "Try again.")
 
@@ -44,6 +49,9 @@ class Bus:
             while receive.statistics().current_buffer_used:
                 if reply := receive.receive_nowait().reply:
                     reply.give(error=stopped(address))
+
+    def waiting(self, address: str) -> int:
+        return self._mailboxes[address][1].statistics().current_buffer_used
 
     async def tell(self, address: str, message: Message[Any]) -> None:
         """Deliver a message, waiting only while the mailbox is full."""
@@ -88,13 +96,15 @@ class Bus:
         self._finished = True
         self._published.set()
 
-    async def events_after(self, cursor: int) -> list[Event]:
-        """Wait for events newer than `cursor`. A `dropped` event stands in for lost ones.
-
-        The list is empty only when the bus has finished.
-        """
-        while not (events := self._events.since(cursor)) and not self._finished:
-            await self._published.wait()
+    def recent_events(self, cursor: int) -> list[Event]:
+        """The events newer than `cursor`. A `dropped` event stands in for lost ones."""
+        events = self._events.since(cursor)
         if cursor < (lost := self._events.dropped_through):
             return [Event(lost, "dropped", "bus", None, {"total": self._events.dropped}), *events]
+        return events
+
+    async def events_after(self, cursor: int) -> list[Event]:
+        """Like `recent_events`, but waits for one. Empty only when the bus has finished."""
+        while not (events := self.recent_events(cursor)) and not self._finished:
+            await self._published.wait()
         return events

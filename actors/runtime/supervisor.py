@@ -35,6 +35,7 @@ class _Cell:
     running: int
     stopping: bool = False
     scopes: set[anyio.CancelScope] = field(default_factory=set)
+    hands: list[set[Envelope]] = field(default_factory=list)
     crashes: deque[float] = field(default_factory=lambda: deque(maxlen=CRASH_LIMIT))
     ready: anyio.Event = field(default_factory=anyio.Event)
     ended: anyio.Event = field(default_factory=anyio.Event)
@@ -59,6 +60,21 @@ class Supervisor:
 
     def addresses(self, role: str) -> list[str]:
         return [address for address in self._cells if address.partition("/")[0] == role]
+
+    def is_running(self, address: str) -> bool:
+        return address in self._cells and not self._cells[address].stopping
+
+    def census(self) -> list[dict[str, object]]:
+        return [
+            {
+                "actor": address,
+                "workers": cell.running,
+                "working": sum(map(len, cell.hands)),
+                "waiting": self._bus.waiting(address),
+                "crashes": len(cell.crashes),
+            }
+            for address, cell in self._cells.items()
+        ]
 
     def spawn(self, address: str, *arguments: object) -> None:
         """Start an actor unless its address is taken. It can be sent messages at once."""
@@ -104,6 +120,7 @@ class Supervisor:
     ) -> None:
         context = Context(address, self._bus, self, self._settings, self._log.bind(actor=address))
         in_hand: set[Envelope] = set()
+        cell.hands.append(in_hand)
         current_call.set(None)  # it outlives the call that happened to start it
         # Shielded, so that actors stop in order and can still talk while they clean up.
         with anyio.CancelScope(shield=True):

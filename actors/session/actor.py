@@ -1,37 +1,26 @@
 """The session actor."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from contextlib import asynccontextmanager
 from typing import Any
 
 import anyio
 import trio
+from anyio import to_thread
 
 from tabwright import cdp
-from tabwright.actors.runtime import Actor, Context
+from tabwright.actors.runtime import Actor, Context, time_left
+from tabwright.actors.session import launcher
 from tabwright.actors.session.browser import Browser
-from tabwright.actors.session.discovery import no_browser
+from tabwright.actors.session.pool import Pool
 from tabwright.actors.session.tab_ids import TabIds
+from tabwright.actors.session.targets import Target, Targets
 from tabwright.messages.base import Message
-from tabwright.messages.errors import CommandError
-from tabwright.messages.page import Lease, Load, Release, TabKind
+from tabwright.messages.commands import SessionClose, TabList, TabNew
+from tabwright.messages.controls import Close, Open, Reply
+from tabwright.messages.errors import CommandError, browser_gone, timed_out, unknown_tab
+from tabwright.messages.page import Adopt, Describe, Lease, Release, Tidy
 from tabwright.messages.request import Session
-
-TARGET_SECONDS = 20
-CLOSE_SECONDS = 3
-
-
-@dataclass(eq=False)
-class OwnTab:
-    """A background tab that the engine made for its own work."""
-
-    address: str
-    target_id: str
-    channel: cdp.Channel
-    kind: TabKind
-    origin: str = ""
-    idle_since: float = 0
 
 
 class SessionActor(Actor):
@@ -43,11 +32,9 @@ class SessionActor(Actor):
         super().__init__(context)
         self._spec, self._ids = spec, ids
         self._browser: Browser | None = None
+        self._targets: Targets | None = None
         self._opening = anyio.Lock(fast_acquire=True)
-        self._slots = anyio.Semaphore(self.settings.max_tabs, fast_acquire=True)
-        self._tabs: set[OwnTab] = set()
-        self._leased: dict[int, OwnTab] = {}
-        self._idle: list[OwnTab] = []
+        self._pool = Pool(context, self._connect)
 
     @asynccontextmanager
     async def lifespan(self) -> AsyncIterator[None]:
@@ -55,130 +42,115 @@ class SessionActor(Actor):
             try:
                 yield
             finally:
-                with anyio.CancelScope(shield=True):
-                    await self._disconnect()
+                await self._disconnect()
                 self._nursery.cancel_scope.cancel()
 
     async def background(self) -> None:
-        """Closes tabs that nobody has wanted for a while, so that they clutter no window."""
-        patience = self.settings.tab_idle_seconds
-        while True:
-            await anyio.sleep(patience / 4)
-            while self._idle and anyio.current_time() - self._idle[0].idle_since > patience:
-                await self._close(self._idle.pop(0))
+        await self._pool.close_idle_tabs()
 
     async def receive(self, message: Message[Any]) -> object:
+        try:
+            return await self._answer(message)
+        except cdp.Disconnected:
+            raise browser_gone() from None
+
+    async def _answer(self, message: Message[Any]) -> object:
         match message:
             case Lease():
-                return await self._lease(message)
+                return await self._pool.lease(message)
             case Release(lease, reusable):
-                await self._release(lease, reusable)
-                return None
-        return await super().receive(message)
+                await self._pool.release(lease, reusable)
+            case Describe():
+                return self._browser.description if self._browser and self._browser.alive else None
+            case TabList():
+                return {"tabs": await (await self._connect()).listed(), **self._note()}
+            case Open(url=url) | TabNew(url=url):
+                return await self._open(url)
+            case Adopt(tab):
+                return await self._adopt(tab)
+            case Close(tab=tab):
+                return await self._close(tab)
+            case SessionClose(force=force):
+                return await self._leave(force)
+            case Tidy():
+                await to_thread.run_sync(launcher.sweep, self.settings.home_path)
+                await self._connect_if_running(left_by_us=True)
+            case _:
+                return await super().receive(message)
+        return None
 
-    async def _lease(self, wish: Lease) -> str:
-        await self._slots.acquire()
-        tab = None
+    def _note(self) -> Reply:
+        note = self._browser.description.note if self._browser and self._browser.alive else None
+        return {"note": note} if note else {}
+
+    async def _open(self, url: str) -> Reply:
+        targets = await self._connect()
+        target = await targets.create("user")
         try:
-            connection = await self._connection()
-            tab = None if wish.fresh else self._take_idle(wish)
-            if tab is None:
-                if self._idle and len(self._tabs) >= self.settings.max_tabs:
-                    await self._close(self._idle.pop(0))
-                tab = await self._create(connection, wish.kind)
-            # If the borrower left meanwhile, its `Release` has come and gone.
-            await anyio.lowlevel.checkpoint_if_cancelled()
+            reply = await self.bus.ask(target.address, Open(url=url, tab=target.id), time_left())
         except BaseException:
-            if tab:
-                await self._close(tab)
-            self._slots.release()
+            await targets.close(target)  # the caller never learns its id
             raise
-        tab.origin = wish.origin
-        self._leased[wish.lease] = tab
-        return tab.address
+        return reply | self._note()
 
-    def _take_idle(self, wish: Lease) -> OwnTab | None:
-        """The tab last used on this origin, which is warm; else any of the right kind."""
-        fitting = [t for t in reversed(self._idle) if t.kind == wish.kind and not t.channel.closed]
-        tab = next((t for t in fitting if t.origin == wish.origin), None)
-        if tab is None and fitting and (wish.kind == "render" or len(fitting) > 1):
-            tab = fitting[-1]
-        if tab:
-            self._idle.remove(tab)
-        return tab
+    async def _find(self, tab: str) -> tuple[Targets, Target] | None:
+        targets = await self._connect_if_running()
+        target = await targets.find(tab) if targets else None
+        return (targets, target) if targets and target else None
 
-    async def _release(self, lease: int, reusable: bool) -> None:
-        if (tab := self._leased.pop(lease, None)) is None:
-            return
-        try:
-            if reusable and tab.kind == "render":
-                try:  # or the site's scripts would run on for as long as the tab is idle
-                    await self.bus.ask(tab.address, Load("about:blank"), CLOSE_SECONDS)
-                except CommandError:
-                    reusable = False
-            if reusable and not tab.channel.closed:
-                tab.idle_since = anyio.current_time()
-                self._idle.append(tab)
-            else:
-                await self._close(tab)
-        finally:
-            self._slots.release()
+    async def _adopt(self, tab: str) -> bool:
+        if found := await self._find(tab):
+            try:
+                await found[0].attach(found[1])
+            except cdp.CdpError:
+                return False
+        return found is not None
 
-    async def _connection(self) -> cdp.Connection:
+    async def _close(self, tab: str) -> Reply:
+        """Done from here, so that it works on a tab that is hung or shows a dialog."""
+        if not (found := await self._find(tab)):
+            raise unknown_tab(tab)
+        if not await found[0].close(found[1]):
+            raise timed_out(f"waiting for the tab {tab} to close")
+        return {"tab": tab}
+
+    async def _leave(self, force: bool) -> Reply:
+        if force:
+            await self._connect(launch=False)
         async with self._opening:
-            if self._browser is None or not self._browser.alive:
+            if not (self._browser and self._browser.alive):
+                raise browser_gone()
+            port = self._browser.description.port
+            return {"port": port, "closed": await self._disconnect(force)}
+
+    async def _connect_if_running(self, left_by_us: bool = False) -> Targets | None:
+        try:
+            return await self._connect(launch=False, attach=not left_by_us)
+        except CommandError:
+            return None
+
+    async def _connect(self, launch: bool = True, attach: bool = True) -> Targets:
+        async with self._opening:
+            if not (self._browser and self._browser.alive and self._targets):
                 await self._disconnect()
-                self._browser = Browser(self.context, self._spec, self._nursery)
+                self._browser = browser = Browser(self.context, self._spec, self._nursery)
                 try:
-                    await self._browser.open()
+                    await browser.open(launch, attach)
                 except BaseException:
                     await self._disconnect()
                     raise
-                self.publish("browser_connected", mode=self._browser.mode)
-            return self._browser.connection
+                self._targets = Targets(self.context, browser.connection, self._ids)
+                self._nursery.start_soon(self._targets.watch)
+                self.publish("browser_connected", mode=browser.mode)
+                if note := browser.description.note:
+                    self.log.warning("headless_browser_found", note=note)
+            return self._targets
 
-    async def _create(self, connection: cdp.Connection, kind: TabKind) -> OwnTab:
-        send, problem = connection.browser.send, "it did not answer"
-        # Shielded, or a tab could come to exist whose id nobody has learned.
-        with anyio.move_on_after(TARGET_SECONDS, shield=True):
-            try:
-                # A hidden target cannot render, but it is in no tab strip and ends with us.
-                made = await send(
-                    "Target.createTarget",
-                    url="about:blank",
-                    background=True,
-                    hidden=kind == "fetch",
-                )
-                target_id = made["targetId"]
-                attached = await send("Target.attachToTarget", targetId=target_id, flatten=True)
-            except (cdp.CdpError, cdp.Disconnected) as error:
-                problem = str(error) or "it has gone"
-            else:
-                channel = connection.channel(attached["sessionId"])
-                tab = OwnTab(f"tab/{self._ids.new(target_id)}", target_id, channel, kind)
-                self._tabs.add(tab)
-                self.context.supervisor.spawn(tab.address, channel, target_id, kind)
-                return tab
-        raise no_browser(
-            f"The browser could not open a tab: {problem}.",
-            "Try again. If the browser is hung, restart it.",
-        )
-
-    async def _close(self, tab: OwnTab) -> None:
-        self._tabs.discard(tab)
-        with anyio.move_on_after(CLOSE_SECONDS, shield=True):
-            browser = tab.channel.connection.browser
-            with suppress(cdp.CdpError, cdp.Disconnected):
-                await browser.send("Target.closeTarget", targetId=tab.target_id)
-                await tab.channel.wait_closed()
-        tab.channel.close()
-
-    async def _disconnect(self) -> None:
-        browser, self._browser = self._browser, None
-        self._idle.clear()
+    async def _disconnect(self, force: bool = False) -> bool:
+        """Returns whether that ended the browser."""
+        browser, targets, self._browser, self._targets = self._browser, self._targets, None, None
         with anyio.CancelScope(shield=True):
-            async with anyio.create_task_group() as closings:
-                for tab in list(self._tabs):
-                    closings.start_soon(self._close, tab)
-            if browser:
-                await browser.close()
+            if targets:
+                await targets.close_own()
+            ended = browser is not None and await browser.close(force)
+        return ended

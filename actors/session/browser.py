@@ -2,9 +2,10 @@
 
 import subprocess
 import threading
-import uuid
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
+from urllib.parse import urlsplit
 
 import anyio
 import trio
@@ -12,12 +13,13 @@ from anyio import to_thread
 
 from tabwright import cdp
 from tabwright.actors.runtime import Context
-from tabwright.actors.runtime.claims import REGISTRY_SECONDS, exclusively
+from tabwright.actors.runtime.claims import REGISTRY_SECONDS, exclusively, new_holder
 from tabwright.actors.session import discovery, launcher
 from tabwright.actors.session.discovery import no_browser
 from tabwright.messages.errors import CommandError
 from tabwright.messages.library import Claim, Disclaim
 from tabwright.messages.masking import mask_urls
+from tabwright.messages.page import Connected
 from tabwright.messages.request import Mode, Session
 from tabwright.messages.settings import DEFAULT_CDP_HOST, DEFAULT_CDP_PORT
 
@@ -25,17 +27,21 @@ CONNECT_SECONDS = 10
 CONSENT_SECONDS = 120
 
 
+def _not_running() -> CommandError:
+    return no_browser("The browser is not running.", "Any command that opens a page starts it.")
+
+
 class Browser:
     """Opened once and closed once. After a browser dies, the session makes another of these."""
 
     connection: cdp.Connection
     mode: Mode
-    endpoint: str
+    description: Connected
 
     def __init__(self, context: Context, spec: Session, nursery: trio.Nursery) -> None:
         self._bus, self._settings = context.bus, context.settings
         self._spec, self._nursery = spec, nursery
-        self._holder = uuid.uuid4().hex
+        self._holder = new_holder()
         self._connected = False
         self._process: subprocess.Popen[bytes] | None = None
         self._throwaway: launcher.Throwaway | None = None
@@ -43,45 +49,54 @@ class Browser:
 
     @property
     def alive(self) -> bool:
-        return self._connected and not self.connection.browser.closed
+        return hasattr(self, "description") and not self.connection.browser.closed
 
-    async def open(self) -> None:
-        """Connect, starting a browser if the mode says so. Call `close` even if this fails."""
+    async def open(self, launch: bool, attach: bool) -> None:
+        """Connect as the mode says, by the ways that are allowed. Call `close` even if this fails."""
         self.mode = self._spec.mode or "auto"
         if self.mode in ("attach", "auto"):
-            if await self._attach(required=self.mode == "attach" or bool(self._spec.url)):
-                self.mode = "attach"
+            self.mode, must = "attach", self.mode == "attach" or bool(self._spec.url)
+            if attach and await self._attach(required=must):
                 return
             self.mode = "launch_headed" if discovery.has_display() else "launch_headless"
+            if must:
+                raise _not_running()
         if self.mode == "launch_headed" and not discovery.has_display():
             raise no_browser(
                 "There is no display for a browser window.",
                 "Use the session mode launch_headless, or set DISPLAY.",
             )
         if folder := self._spec.user_data_dir:
-            await self._share(Path(await (await anyio.Path(folder).expanduser()).resolve()))
+            await self._share(Path(await (await anyio.Path(folder).expanduser()).resolve()), launch)
         elif self.mode == "launch_headed":
-            await self._share(self._settings.home_path / "profile")
+            await self._share(self._settings.home_path / "profile", launch)
+        elif not launch:
+            raise _not_running()
         else:
             with anyio.CancelScope(shield=True):
                 home = self._settings.home_path
                 self._throwaway = profile = await to_thread.run_sync(launcher.Throwaway, home)
             await self._launch(profile.path)
 
-    async def close(self) -> None:
+    async def close(self, force: bool) -> bool:
+        """End the browser if it is ours alone, or with `force`. Returns whether it has ended."""
         with anyio.CancelScope(shield=True):
             if self._throwaway:
                 await self._quit(self._throwaway.path)
                 await to_thread.run_sync(self._throwaway.discard)
             elif self._shared:
                 await self._leave(self._shared)
+            if force:
+                await self._quit(self._shared)
+            ended = not self.alive
             if self._connected:
                 self.connection.close()
             self._let_go()
+        return ended
 
     async def _attach(self, required: bool) -> bool:
         host, port = self._spec.host or DEFAULT_CDP_HOST, self._spec.port or DEFAULT_CDP_PORT
-        url = self._spec.url or f"http://{f'[{host}]' if ':' in host else host}:{port}"
+        url = self._spec.url or discovery.http_url(host, port)
         found: tuple[str, bool] | None = (url, False)
         if not url.startswith("ws"):
             found = await to_thread.run_sync(
@@ -93,19 +108,18 @@ class Browser:
         elif required:
             raise no_browser(
                 f"No browser answers at {mask_urls(url)}.",
-                f"Start Chrome with --remote-debugging-port={port} and a --user-data-dir of its "
-                "own (Chrome 136 and later ignore the port on the default profile); or allow "
-                "debugging at chrome://inspect/#remote-debugging; or use the session mode "
-                "launch_headed.",
+                discovery.attach_hint(port),
             )
         return bool(found)
 
-    async def _share(self, profile: Path) -> None:
+    async def _share(self, profile: Path, launch: bool) -> None:
         """One browser runs on a lasting profile, for all the engines that want it."""
         async with exclusively(self._bus, f"launch {profile}"):
             if endpoint := launcher.logged_endpoint(profile):
                 with suppress(CommandError):
                     await self._connect(endpoint, CONNECT_SECONDS)
+            if not (self._connected or launch):
+                raise _not_running()
             self._shared = profile
             claim = Claim(f"browser {profile}", self._holder, shared=True)
             await self._bus.ask("registry", claim, REGISTRY_SECONDS)
@@ -137,14 +151,26 @@ class Browser:
         try:
             with anyio.fail_after(seconds):
                 self.connection = await cdp.connect(self._nursery, endpoint)
-        except (cdp.Disconnected, TimeoutError) as error:
+                self._connected = True
+                version = await self.connection.browser.send("Browser.getVersion")
+        except (cdp.Disconnected, cdp.CdpError, TimeoutError) as error:
             raise no_browser(
                 f"The browser at {mask_urls(endpoint)} did not accept the connection. {error}",
                 "If it shows a request to allow debugging, allow it. Otherwise restart it.",
             ) from None
-        self.endpoint, self._connected = endpoint, True
+        address, headless = urlsplit(endpoint), "Headless" in version["userAgent"]
+        port, note = address.port or (443 if address.scheme == "wss" else 80), None
+        if headless and self.mode == "attach" and self._spec.mode == "auto":
+            note = (
+                f"The browser found on port {port} is headless, so it is probably a leftover "
+                f"without your logins. To close it: tabwright session close {port} --force"
+            )
+        starter: Literal["user", "tabwright"] = "user" if self.mode == "attach" else "tabwright"
+        self.description = Connected(
+            self.mode, address.hostname or "", port, headless, starter, note
+        )
 
-    async def _quit(self, profile: Path) -> None:
+    async def _quit(self, profile: Path | None) -> None:
         """Ask first, so that the browser writes its cookies out.
 
         Unless we are connected, what runs on the profile may be the user's, and is left alone.
@@ -152,7 +178,10 @@ class Browser:
         if self.alive:
             with anyio.move_on_after(2), suppress(cdp.Disconnected, cdp.CdpError):
                 await self.connection.browser.send("Browser.close")
-            await to_thread.run_sync(launcher.end_processes, profile, launcher.STOP_SECONDS)
+            if profile:
+                await to_thread.run_sync(launcher.end_processes, profile, launcher.STOP_SECONDS)
+            with anyio.move_on_after(launcher.STOP_SECONDS):
+                await self.connection.browser.wait_closed()
         if self._process:
             self._process.kill()
             await to_thread.run_sync(self._process.wait)

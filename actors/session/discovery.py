@@ -33,6 +33,18 @@ def no_browser(message: str, hint: str) -> CommandError:
     return CommandError("no_browser", message, hint)
 
 
+def attach_hint(port: int) -> str:
+    return (
+        f"To attach, start Chrome with --remote-debugging-port={port} and a --user-data-dir of its "
+        "own (Chrome 136 and later ignore the port on the default profile), or allow debugging at "
+        "chrome://inspect/#remote-debugging. Or use the session mode launch_headed."
+    )
+
+
+def http_url(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
 def usual_places(platform: str, environment: Mapping[str, str], home: Path) -> Iterator[Path]:
     """Where installers put a browser without putting it on PATH."""
     if platform == "darwin":

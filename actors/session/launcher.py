@@ -86,15 +86,18 @@ async def wait_for_endpoint(process: subprocess.Popen[bytes], profile: Path) -> 
     )
 
 
-def end_processes(profile: Path, grace: float) -> None:
-    """Wait for the processes that run on this profile, and end those that stay."""
-    flag = f"--user-data-dir={profile}"
+def processes_on(profile: Path) -> list[psutil.Process]:
     # Chrome's children rewrite their arguments as one string, so search the joined line.
-    found = [
+    return [
         process
         for process in psutil.process_iter(["cmdline"])
-        if f" {flag} " in f" {' '.join(process.info['cmdline'] or ())} "
+        if f" --user-data-dir={profile} " in f" {' '.join(process.info['cmdline'] or ())} "
     ]
+
+
+def end_processes(profile: Path, grace: float) -> None:
+    """Wait for the processes that run on this profile, and end those that stay."""
+    found = processes_on(profile)
     for process in _survivors(found, grace):
         with suppress(psutil.Error):
             process.kill()
@@ -123,17 +126,22 @@ class Throwaway:
     """A profile that is locked while in use, so that a later start can tell an abandoned one."""
 
     def __init__(self, home: Path) -> None:
-        folder = home / "throwaway"
-        folder.mkdir(exist_ok=True)
+        sweep(home)
         with filelock.FileLock(home / "throwaway.lock"):
-            for profile in filter(Path.is_dir, folder.iterdir()):
-                with suppress(filelock.Timeout):
-                    _discard(profile, _lock(profile))
-            self.path = Path(tempfile.mkdtemp(dir=folder))
+            (home / "throwaway").mkdir(exist_ok=True)
+            self.path = Path(tempfile.mkdtemp(dir=home / "throwaway"))
             self._lock = _lock(self.path)
 
     def discard(self) -> None:
         _discard(self.path, self._lock)
+
+
+def sweep(home: Path) -> None:
+    """End the browsers of throwaway profiles whose owners have died, and remove the profiles."""
+    with filelock.FileLock(home / "throwaway.lock"):
+        for profile in filter(Path.is_dir, home.glob("throwaway/*")):
+            with suppress(filelock.Timeout, FileNotFoundError):
+                _discard(profile, _lock(profile))
 
 
 def _lock(profile: Path) -> filelock.BaseFileLock:

@@ -2,14 +2,15 @@
 
 
 class TabIds:
-    """Hands out the end of a target's id, as short as it can be without ever repeating one."""
+    """A tab is named by the end of its target's id, so the name outlasts a restart of the engine.
+
+    A name that another target has had is made longer, so that it never means two tabs.
+    """
 
     def __init__(self) -> None:
-        self._used: set[str] = set()
+        self._owners: dict[str, int] = {}
 
     def new(self, target_id: str) -> str:
-        target_id = target_id.lower()
-        endings = (target_id[-length:] for length in range(4, len(target_id) + 1))
-        name = next((e for e in endings if e not in self._used), f"{target_id}{len(self._used)}")
-        self._used.add(name)
-        return name
+        owner, digits = hash(target_id), target_id.lower()
+        endings = (digits[-length:] for length in range(4, len(digits) + 1))
+        return next(e for e in endings if self._owners.setdefault(e, owner) == owner)

@@ -1,0 +1,77 @@
+"""A request's path when its member is an adapter or a script."""
+
+import json
+from typing import Any
+
+from tabwright.actors.runtime import Bus, time_left
+from tabwright.messages.code import Adapter, Script
+from tabwright.messages.errors import CommandError, Debug, invalid
+from tabwright.messages.library import Count
+from tabwright.messages.masking import mask_urls
+from tabwright.messages.work import Answer, Job, RunCode
+
+
+def bind_arguments(adapter: Adapter, given: dict[str, Any] | list[str]) -> dict[str, str]:
+    """Adapters take strings. A list is as on a command line: by position, or `--name VALUE`."""
+    usage = f"It takes: {', '.join(adapter.args) or 'no arguments'}."
+    named: dict[str, Any] = {} if isinstance(given, list) else dict(given)
+    loose: list[str] = []
+    words = list(given) if isinstance(given, list) else []
+    while words:
+        if (word := words.pop(0)) == "--":
+            loose, words = loose + words, []
+        elif word.startswith("--"):
+            name, equals, value = word[2:].partition("=")
+            bare = not equals and (not words or words[0].startswith("--"))
+            named[name] = value if equals else "true" if bare else words.pop(0)
+        else:
+            loose.append(word)
+    free = [name for name in adapter.args if name not in named]
+    if len(loose) > len(free):
+        raise invalid(
+            f"{adapter.name} was given too many arguments.", f"{usage} Quote one that has spaces."
+        )
+    if unknown := [name for name in named if name not in adapter.args]:
+        raise invalid(f"{adapter.name} has no argument {unknown[0]!r}.", usage)
+    defaults = {name: arg.default for name, arg in adapter.args.items()}
+    values = (
+        defaults
+        | {k: v for k, v in named.items() if v is not None}
+        | dict(zip(free, loose, strict=False))
+    )
+    if missing := [n for n, arg in adapter.args.items() if arg.required and values[n] is None]:
+        raise invalid(f"{adapter.name} needs {', '.join(missing)}.", adapter.example or usage)
+    return {
+        k: v if isinstance(v, str) else json.dumps(v) for k, v in values.items() if v is not None
+    }
+
+
+async def run_counted(bus: Bus, session: str, code: Adapter | Script, given: dict[str, Any]) -> Any:
+    """Run it once, and never again by ourselves: it may have changed something."""
+    member, kind = (code.name, "adapter") if isinstance(code, Adapter) else (code.id, "script")
+    try:
+        data = await bus.ask("runner", RunCode(session, code, given), time_left())
+    except CommandError as error:
+        if error.code == "member_error":
+            await bus.ask("registry", Count(member, 1, success=False, kind=kind), time_left())
+        raise
+    await bus.ask("registry", Count(member, 1, success=True, kind=kind), time_left())
+    return data
+
+
+async def answer_by_code(bus: Bus, job: Job, code: Adapter | Script) -> Answer:
+    given = job.request
+    if isinstance(code, Adapter):
+        if job.query and "query" not in code.args:
+            raise invalid(f"{code.name} takes no `query`.", f"Give `args`: {', '.join(code.args)}.")
+        given = bind_arguments(code, {**({"query": job.query} if job.query else {}), **job.args})
+    data = await run_counted(bus, job.session, code, given)
+    if data is None:
+        raise CommandError(
+            "member_error", "The member reported success, but gave no data.", "Correct its file."
+        )
+    if isinstance(data, dict) and isinstance(data.get("results"), list):
+        data = data["results"]
+    items = data if isinstance(data, list) else [data]
+    records = [item if isinstance(item, dict) else {"value": item} for item in items]
+    return Answer(job.url or "", records, Debug(mask_urls(job.url or "")))

@@ -1,0 +1,92 @@
+"""Takes a command to the actor that owns what it is about."""
+
+from contextlib import suppress
+
+import msgspec
+
+from tabwright.actors.runtime import Bus, Supervisor, time_left
+from tabwright.actors.runtime.sessions import session_for
+from tabwright.messages.commands import Actors, Command, Events, SessionClose, SessionList
+from tabwright.messages.controls import Close, Order, Reply
+from tabwright.messages.errors import CommandError, unknown_tab
+from tabwright.messages.page import Adopt, Connected, Describe
+from tabwright.messages.request import Session
+from tabwright.messages.settings import Settings
+
+
+class Router:
+    def __init__(self, bus: Bus, supervisor: Supervisor, settings: Settings) -> None:
+        self._bus, self._supervisor, self._settings = bus, supervisor, settings
+
+    def session(self, wanted: Session | None = None) -> str:
+        return session_for(self._supervisor, self._settings.session(wanted))
+
+    async def deliver(self, command: Command, order: Order) -> Reply:
+        match order:
+            case Events(since=since):
+                events = self._bus.recent_events(since)
+                return {"events": msgspec.to_builtins(events), "cursor": self._bus.seq.last}
+            case Actors():
+                return {"actors": self._supervisor.census()}
+            case SessionList():
+                return {
+                    "sessions": [msgspec.to_builtins(c) for c in (await self._connected()).values()]
+                }
+            case SessionClose():
+                return await self._bus.ask(await self._session_to_close(order), order, time_left())
+            case Close(tab=tab):
+                return await self._close(tab.lower(), order)
+        if named := getattr(order, "tab", None):
+            return await self._to_tab(named.lower(), order)
+        address = (
+            self.session(getattr(order, "session", None))
+            if command.actor == "session"
+            else command.actor
+        )
+        return await self._bus.ask(address, order, time_left())
+
+    def _sessions(self) -> list[str]:
+        """The default one too: a tab's id still holds after the engine has restarted."""
+        return list(dict.fromkeys([*self._supervisor.addresses("session"), self.session()]))
+
+    async def _to_tab(self, tab: str, order: Order) -> Reply:
+        address = f"tab/{tab}"
+        if not self._supervisor.is_running(address):
+            for session in self._sessions():
+                if await self._bus.ask(session, Adopt(tab), time_left()):
+                    break
+        try:
+            return await self._bus.ask(address, order, time_left())
+        except CommandError as error:
+            raise unknown_tab(tab) if error.code == "stopped" else error from None
+
+    async def _close(self, tab: str, order: Close) -> Reply:
+        for session in self._sessions():
+            try:
+                return await self._bus.ask(
+                    session, msgspec.structs.replace(order, tab=tab), time_left()
+                )
+            except CommandError as error:
+                if error.code != "unknown_tab":
+                    raise
+        raise unknown_tab(tab)
+
+    async def _connected(self) -> dict[str, Connected]:
+        found = {}
+        for address in self._supervisor.addresses("session"):
+            with suppress(CommandError):
+                if connected := await self._bus.ask(address, Describe(), time_left()):
+                    found[address] = connected
+        return found
+
+    async def _session_to_close(self, order: SessionClose) -> str:
+        fitting = [a for a, c in (await self._connected()).items() if order.port in (None, c.port)]
+        if len(fitting) == 1 or (fitting and order.port):
+            return fitting[0]
+        if order.force and order.port:
+            return self.session(Session("attach", port=order.port))
+        raise CommandError(
+            "unknown_session",
+            "Several browsers are connected." if fitting else "No such browser is connected.",
+            "Give a port from `tabwright session list`.",
+        )

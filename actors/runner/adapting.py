@@ -1,0 +1,74 @@
+"""Runs a site adapter, in a tab of its own on the adapter's domain."""
+
+from contextlib import suppress
+from typing import Any
+
+from tabwright.actors.reading import walls
+from tabwright.actors.reading.borrowed import BorrowedTab, borrow
+from tabwright.actors.runtime import Bus
+from tabwright.messages.code import Adapter
+from tabwright.messages.controls import Network
+from tabwright.messages.errors import CommandError
+from tabwright.messages.masking import mask_text
+from tabwright.messages.page import Park, RunAdapter
+from tabwright.messages.patterns import Place, with_scheme
+
+QUIET_SECONDS = 0.1
+
+_HINT = "Read the adapter's `site info`, or correct its file."
+
+
+async def run_adapter(bus: Bus, session: str, adapter: Adapter, arguments: dict[str, str]) -> Any:
+    url = with_scheme(adapter.domain) if adapter.domain else "about:blank"
+    async with borrow(bus, session, "render", url) as tab:
+        if adapter.domain:
+            await _arrive(tab, url)
+        try:
+            reply = await tab.ask(RunAdapter(adapter.helper, adapter.function, arguments))
+        except CommandError as error:
+            if error.code not in ("eval_failed", "page_changed"):
+                raise
+            raise await _failure(tab, adapter, error.message, None) from None
+        result = reply["result"]
+        if reply.get("truncated"):
+            raise await _failure(tab, adapter, "its result is too large or too deep", None)
+        if isinstance(result, dict) and result.get("error"):
+            raise await _failure(tab, adapter, str(result["error"]), result.get("hint"))
+    # Adapters written for the Pinix hub wrap their data.
+    return (
+        result.get("data")
+        if isinstance(result, dict) and "__pinix_site_result" in result
+        else result
+    )
+
+
+async def _arrive(tab: BorrowedTab, url: str) -> None:
+    """A front page that is an error will do, as long as it is on the adapter's own site."""
+    await tab.load(url, QUIET_SECONDS, patient=False)
+    facts = await tab.facts()
+    if not facts.url.startswith("http"):  # the browser's own page, for an error with no body
+        await tab.ask(Park(url.rstrip("/")))
+        return
+    wanted, landed = Place.of(url).host, Place.of(facts.url).host
+    if not (f".{landed}".endswith(f".{wanted}") or wanted.endswith(f".{landed}")):
+        walls.check_login_redirect(url, facts)
+        raise CommandError(
+            "member_error",
+            f"{wanted} redirects to {landed}.",
+            "Correct the adapter's `domain`.",
+            facts.debug,
+        )
+
+
+async def _failure(tab: BorrowedTab, adapter: Adapter, cause: str, hint: object) -> CommandError:
+    """`fetch` hides why it failed, and adapters then blame the login. The browser knows better."""
+    debug, message = None, f"{adapter.name}: {cause}"
+    with suppress(CommandError):
+        debug = (await tab.facts()).debug
+        requests = (await tab.ask(Network(tab=tab.id, since="last_action")))["networkRequests"]
+        if refused := next((r for r in requests if r.get("failure", "").startswith("CORS")), None):
+            message += (
+                f". Its request to {refused['url'][:200]} was refused by {refused['failure']}."
+            )
+            hint = "That origin does not let this one read it. Set the adapter's `domain` to it."
+    return CommandError("member_error", mask_text(message), mask_text(str(hint or _HINT)), debug)

@@ -1,0 +1,15 @@
+"""The address of the session for a browser."""
+
+import hashlib
+
+import msgspec
+
+from tabwright.actors.runtime.supervisor import Supervisor
+from tabwright.messages.request import Session
+
+
+def session_for(supervisor: Supervisor, spec: Session) -> str:
+    """Its actor starts on first use, and touches no browser until it is asked to."""
+    address = f"session/{hashlib.sha256(msgspec.json.encode(spec)).hexdigest()[:8]}"
+    supervisor.spawn(address, spec)
+    return address

@@ -1,0 +1,141 @@
+"""The browser's tabs as one connection knows them: their ids, and their actors."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import anyio
+import msgspec
+
+from tabwright import cdp
+from tabwright.actors.runtime import Context
+from tabwright.actors.session.discovery import no_browser
+from tabwright.actors.session.tab_ids import TabIds
+from tabwright.messages.controls import Reply
+from tabwright.messages.errors import CommandError
+from tabwright.messages.page import PopupOpened, TabKind
+
+TARGET_SECONDS = 20
+CLOSE_SECONDS = 3
+
+
+@dataclass(eq=False)
+class Target:
+    id: str
+    target_id: str
+    kind: TabKind
+    channel: cdp.Channel | None = None
+    """None until a command needs the tab: a user may have hundreds, some of them hung."""
+
+    @property
+    def address(self) -> str:
+        return f"tab/{self.id}"
+
+    @property
+    def attached(self) -> bool:
+        return self.channel is not None and not self.channel.closed
+
+
+class Targets:
+    def __init__(self, context: Context, connection: cdp.Connection, ids: TabIds) -> None:
+        self._context, self._connection, self._ids = context, connection, ids
+        self._send = connection.browser.send
+        self._known: dict[str, Target] = {}
+        self._attaching = anyio.Lock(fast_acquire=True)
+
+    async def watch(self) -> None:
+        """Until the connection ends: tell tabs of their popups, and forget those that close."""
+        browser = self._connection.browser
+        browser.post("Target.setDiscoverTargets", discover=True, filter=[{"type": "page"}])
+        while not browser.closed:
+            await browser.inbox.wait()
+            for _, method, body in browser.inbox.drain():
+                event = msgspec.json.decode(body)
+                if method == "Target.targetDestroyed":
+                    self._known.pop(event["targetId"], None)
+                elif method == "Target.targetCreated":
+                    await self._announce(event["targetInfo"])
+
+    async def _announce(self, info: dict[str, Any]) -> None:
+        if (opener := self._known.get(info.get("openerId", ""))) and opener.attached:
+            popup = PopupOpened(self._named(info["targetId"]).id, info["url"])
+            with anyio.move_on_after(1), suppress(CommandError):
+                await self._context.bus.tell(opener.address, popup)
+
+    def _named(self, target_id: str) -> Target:
+        if target_id not in self._known:
+            self._known[target_id] = Target(self._ids.new(target_id), target_id, "user")
+        return self._known[target_id]
+
+    async def listed(self) -> list[Reply]:
+        """The user's and the agent's tabs, but not those that members work in."""
+        infos = (await self._send("Target.getTargets"))["targetInfos"]
+        pages = [info for info in infos if info["type"] == "page" and not info.get("subtype")]
+        return [
+            {"tab": target.id, "url": info["url"], "title": info["title"]}
+            for info in pages
+            if (target := self._named(info["targetId"])).kind == "user"
+        ]
+
+    async def find(self, tab: str) -> Target | None:
+        await self.listed()
+        return next((t for t in self._known.values() if t.id == tab and t.kind == "user"), None)
+
+    async def create(self, kind: TabKind) -> Target:
+        problem = "it did not answer"
+        # Shielded, or a tab could come to exist whose id nobody has learned.
+        with anyio.move_on_after(TARGET_SECONDS, shield=True):
+            try:
+                # A hidden target cannot render, but it is in no tab strip and ends with us.
+                made = await self._send(
+                    "Target.createTarget",
+                    url="about:blank",
+                    background=True,
+                    hidden=kind == "fetch",
+                )
+                target = self._named(made["targetId"])
+                target.kind = kind
+                await self.attach(target)
+            except (cdp.CdpError, cdp.Disconnected) as error:
+                problem = str(error) or "it has gone"
+            else:
+                return target
+        raise no_browser(
+            f"The browser could not open a tab: {problem}.",
+            "Try again. If the browser is hung, restart it.",
+        )
+
+    async def attach(self, target: Target) -> None:
+        async with self._attaching:
+            if not target.attached:
+                supervisor = self._context.supervisor
+                await supervisor.stop(target.address)
+                reply = await self._send(
+                    "Target.attachToTarget", targetId=target.target_id, flatten=True
+                )
+                target.channel = self._connection.channel(reply["sessionId"])
+                supervisor.spawn(target.address, target.channel, target.target_id, target.kind)
+
+    async def close(self, target: Target) -> bool:
+        """Returns whether the browser has confirmed it."""
+        closed = False
+        with (
+            anyio.move_on_after(CLOSE_SECONDS, shield=True),
+            suppress(cdp.CdpError, cdp.Disconnected),
+        ):
+            await self._send("Target.closeTarget", targetId=target.target_id)
+            while any(  # noqa: ASYNC110 - a hung page takes a moment to go
+                t["targetId"] == target.target_id
+                for t in (await self._send("Target.getTargets"))["targetInfos"]
+            ):
+                await anyio.sleep(0.01)
+            closed = True
+        self._known.pop(target.target_id, None)
+        if target.channel:
+            target.channel.close()
+        return closed
+
+    async def close_own(self) -> None:
+        async with anyio.create_task_group() as closings:
+            for target in [t for t in self._known.values() if t.kind != "user"]:
+                closings.start_soon(self.close, target)
