@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Runs tabwright from a bare clone, setting up what it needs the first time.
 
+    python3 run.py [--yes]            the console
     python3 run.py [--yes] demo       learn a small shop on this machine, and replay it
     python3 run.py [--yes] test       run the tests; further arguments go to pytest
     python3 run.py [--yes] COMMAND    any tabwright command; `--help` lists them

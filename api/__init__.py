@@ -3,14 +3,14 @@
 The names in `__all__` are the public API. Every submodule is private.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+TYPE_CHECKING = False  # `typing` takes longer to import than a command takes to run
 
 if TYPE_CHECKING:
     from tabwright.engine import CapabilityEngine, Engine, capability_call
     from tabwright.messages.base import Event
     from tabwright.messages.errors import CommandError
     from tabwright.messages.request import Request, Result, Session, Target
+    from tabwright.tab import Tab
 
 __version__ = "0.1.0"
 
@@ -22,6 +22,7 @@ __all__ = [
     "Request",
     "Result",
     "Session",
+    "Tab",
     "Target",
     "capability_call",
 ]
@@ -35,6 +36,7 @@ _HOMES = {
     "Request": "messages.request",
     "Result": "messages.request",
     "Session": "messages.request",
+    "Tab": "tab",
     "Target": "messages.request",
     "capability_call": "engine",
 }
@@ -42,6 +44,8 @@ _HOMES = {
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
+        from importlib import import_module
+
         if name not in _HOMES:
             raise AttributeError(f"module 'tabwright' has no attribute {name!r}")
         return getattr(import_module(f"tabwright.{_HOMES[name]}"), name)

@@ -16,6 +16,7 @@ from tabwright.messages.base import Event
 from tabwright.messages.errors import CommandError, invalid
 from tabwright.messages.request import Request, Result, failed
 from tabwright.settings import Home, SessionLike, load_settings
+from tabwright.tab import Tab
 
 T = TypeVar("T")
 
@@ -80,6 +81,14 @@ class Engine:
     async def command(self, method: str, /, **params: Any) -> dict[str, Any]:
         """Run any command of the table. Raises `CommandError` if it fails."""
         return await self._run(partial(System.command, method=method, params=params))
+
+    async def open(self, url: str) -> Tab:
+        """Open a page in a new background tab. The tab stays open until it is closed."""
+        return self.tab((await self.command("open", url=url))["tab"])
+
+    def tab(self, tab: str) -> Tab:
+        """A handle on a tab that is open already, such as a popup or one of the user's."""
+        return Tab(tab, self.command)
 
     async def events(self, since: int = 0) -> AsyncIterator[Event]:
         """The recent events whose `seq` is above `since`, then new ones until the engine closes."""

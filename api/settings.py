@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import platformdirs
 
+from tabwright.home import find_home
 from tabwright.messages.errors import CommandError
 from tabwright.messages.request import Session
 from tabwright.messages.settings import Settings
@@ -20,18 +20,9 @@ SessionLike = Session | Mapping[str, Any] | None
 _NAMES = [name for name in Settings.__struct_fields__ if name != "home"]
 
 
-def find_home(home: Home = None) -> Path:
-    chosen = home or os.environ.get("TABWRIGHT_HOME")
-    return (
-        Path(chosen or platformdirs.user_data_dir("tabwright", appauthor=False))
-        .expanduser()
-        .resolve()
-    )
-
-
 def load_settings(home: Home, session: SessionLike, arguments: Mapping[str, Any]) -> Settings:
     """Also makes the home, readable by its owner only."""
-    folder = find_home(home)
+    folder = Path(find_home(home))
     values: dict[str, Any] = {"home": str(folder)}
     variables = {name: os.environ.get(f"TABWRIGHT_{name.upper()}") for name in _NAMES}
     for name, value in _read_config(config := folder / "config.toml").items():

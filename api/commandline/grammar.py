@@ -1,146 +1,253 @@
 """From a command line to a method and its parameters. The command table decides what exists."""
 
 import argparse
-import json
-from dataclasses import dataclass, field
+import difflib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn, get_args
 
+from msgspec import inspect
+
 from tabwright import __version__
-from tabwright.messages.commands import COMMANDS
-from tabwright.messages.errors import CommandError
+from tabwright.commandline.requests import add_request_flags, json_argument, request_of
+from tabwright.messages.commands import COMMANDS, Command
+from tabwright.messages.errors import usage_error
 from tabwright.messages.request import Mode
 
-_CALL_EPILOG = """\
-Teach a kind of page once, with values as it shows them; then ask for any page of that kind:
+LOCAL = {
+    "daemon start": "Start the daemon. Any other command does that too.",
+    "daemon stop": "Stop the daemon, and the browser that it started.",
+    "daemon status": "Say whether the daemon is running.",
+    "demo": "Learn a small shop on this machine, and replay it.",
+    "doctor": "Check the browser, ports, profile and home.",
+}
+NAMES = {method.replace("_", " "): method for method in COMMANDS} | {name: name for name in LOCAL}
 
-  tabwright call https://shop.example/item/1 --example name="Blue kettle" --example price:=24.5
-  tabwright call https://shop.example/item/2
-
-name=VALUE is text. name:=VALUE is JSON: a number, which is then found in any local format, or a
-list such as tags:='["a","b"]'. To teach a list, give two records: a repeated name starts the next.
-"""
+_SHORT = {"interactive": "-i", "compact": "-c", "maxDepth": "-d", "selector": "-s"}
+_SESSION_VARIABLES = {
+    "mode": "TABWRIGHT_SESSION_MODE",
+    "host": "TABWRIGHT_CDP_HOST",
+    "port": "TABWRIGHT_CDP_PORT",
+    "url": "TABWRIGHT_CDP_URL",
+    "user_data_dir": "TABWRIGHT_USER_DATA_DIR",
+}
 
 
 @dataclass(frozen=True)
 class Invocation:
     method: str
-    params: dict[str, Any] = field(default_factory=dict)
+    params: dict[str, Any]
     json: bool = False
     jq: str | None = None
 
 
-def usage_error(message: str, hint: str) -> CommandError:
-    return CommandError("usage", message, hint)
+class Explained(Exception):
+    """The command line only asked for a text, such as the help."""
 
 
 class _Parser(argparse.ArgumentParser):
-    def __init__(self, **options: Any) -> None:
-        # No abbreviations: each would break on the day that a flag with the same start is added.
-        super().__init__(
-            allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **options
-        )
-        hidden = argparse.SUPPRESS  # or a subcommand's default would undo a flag given before it
-        self.add_argument(
-            "--json", action="store_true", default=hidden, help="print the reply as JSON"
-        )
-        self.add_argument("--jq", metavar="EXPR", default=hidden, help="filter the reply with jq")
-
     def error(self, message: str) -> NoReturn:
         raise usage_error(message, f"Run `{self.prog} --help`.")
 
-
-def parse(words: list[str]) -> Invocation:
-    given = vars(_parser().parse_args(words))
-    method, as_json, jq = given.pop("method"), given.pop("json", False), given.pop("jq", None)
-    params = {name: value for name, value in given.items() if value is not None}
-    return Invocation(method, _request(params) if method == "call" else params, as_json, jq)
+    def print_help(self, file: object = None) -> NoReturn:
+        raise Explained(self.format_help().rstrip())
 
 
-def _parser() -> _Parser:
+def parse(words: list[str], folder: Path, variables: Mapping[str, str]) -> Invocation:
+    """`folder` and `variables` are those of whoever typed the line."""
+    name, rest = _split(words)
+    method, parser = NAMES[name], parser_for(name)
+    rest, literal = _adapter_words(rest) if method == "site_run" else _cut(rest, "--")
+    flags = vars(parser.parse_intermixed_args(rest))
+    as_json, jq, loose = flags.pop("json"), flags.pop("jq"), flags.pop("words") + literal
+    params = {key: value for key, value in flags.items() if value is not None}
+    command = COMMANDS.get(method)
+    _place(loose, command.positionals if command else "", params, parser)
+    if "session" in flags:
+        params |= _session(params.pop("session", None), params.pop("port", None), folder, variables)
+    if method == "call":
+        params = request_of(params, folder)
+    for key, value in params.items():
+        if key in ("path", "paths"):
+            params[key] = str(folder / value) if key == "path" else [str(folder / p) for p in value]
+        elif key == "request":
+            params[key] = json_argument(value, "--request", folder)
+        elif key in ("since", "pixels", "port") and re.fullmatch("[0-9]{1,18}", str(value)):
+            params[key] = int(value)
+        elif (method, key) == ("site_update", "url") and (folder / value[:255]).is_dir():
+            params[key] = str(folder / value)
+    return Invocation(method, params, as_json, jq)
+
+
+def summary_of(name: str) -> str:
+    return LOCAL.get(name) or COMMANDS[NAMES[name]].summary
+
+
+def flags_of(name: str) -> dict[str, str]:
+    """Each long flag of a command, with its help."""
+    actions = parser_for(name)._actions
+    return {
+        action.option_strings[-1]: action.help or "" for action in actions if action.option_strings
+    }
+
+
+def overview(names: list[str]) -> str:
+    return "\n".join(
+        [
+            "usage: tabwright COMMAND [--json] [--jq EXPR] [--help]\n",
+            "Turns websites into APIs, through your own Chrome. With no command, opens the console.\n",
+            *(f"  {name:<15}{summary_of(name)}" for name in names),
+        ]
+    )
+
+
+def _split(words: list[str]) -> tuple[str, list[str]]:
+    """The command's name, and the other words. Flags may come before the name."""
+    words, early = list(words), []
+    while words and words[0].startswith("-"):
+        early += [
+            words.pop(0) for _ in range(2 if words[0] in ("--jq", "--tab") and words[1:] else 1)
+        ]
+    if "--version" in early:
+        raise Explained(f"tabwright {__version__}")
+    if words[:1] == ["help"]:
+        words, early = words[1:], ["--help"]
+    if words[:1] == ["site"] and "/" in "".join(words[1:2]):
+        words.insert(1, "run")
+    for length in (2, 1):
+        if (name := " ".join(words[:length])) in NAMES:
+            return name, early + words[length:]
+    family = [name for name in NAMES if not words or name.startswith(f"{words[0]} ")]
+    if family and (not words or {"-h", "--help"} & {*early, *words}):
+        raise Explained(overview(family))
+    typed = " ".join(words[: 2 if family else 1])[:50]
+    close = family or difflib.get_close_matches(typed, NAMES, 2)
+    hint = f"Try {', '.join(close)}." if close else "Run `tabwright --help`."
+    raise usage_error(f"There is no command {typed!r}.", hint)
+
+
+def _cut(words: list[str], mark: str) -> tuple[list[str], list[str]]:
+    at = words.index(mark) if mark in words else len(words)
+    return words[:at], words[at + 1 :]
+
+
+def _adapter_words(words: list[str]) -> tuple[list[str], list[str]]:
+    """After an adapter's name, every word is the adapter's but the flags that all commands have."""
+    start = next(
+        (n for n, w in enumerate(words) if "/" in w and words[n - 1 : n] != ["--jq"]), len(words)
+    )
+    ours, rest, theirs = words[:start], words[start:], []
+    while rest and rest[0] != "--":
+        word = rest.pop(0)
+        if word.partition("=")[0] in ("--json", "--jq", "--help"):
+            ours += [word, rest.pop(0)] if word == "--jq" and rest else [word]
+        else:
+            theirs.append(word)
+    return ours, theirs + rest
+
+
+def _place(words: list[str], positionals: str, params: dict[str, Any], parser: _Parser) -> None:
+    """Give the loose words to the parameters that flags have not filled."""
+    taken = {*params, *(["ref"] if "selector" in params else [])}
+    slots = [slot for slot in positionals.split() if slot.rstrip("?") not in taken]
+    spare = len(words) - sum(not slot.endswith("?") and slot != "siteArgs" for slot in slots)
+    for slot in slots:
+        if slot.endswith("?") and (spare := spare - 1) < 0:
+            continue
+        if not words and slot != "siteArgs":
+            parser.error(f"{slot.upper()} is missing.")
+        if slot in ("paths", "siteArgs") or (slot == "value" and len(words) > 1):
+            params[slot], words = words, []
+        else:
+            params[slot.rstrip("?")], *words = words
+    if words:
+        parser.error(f"{words[0][:50]!r} is one word too many. Quote text that has spaces.")
+    if (
+        "ref" in params
+        and "selector" not in params
+        and not re.fullmatch(r"(@|ref=)?[0-9]+", params["ref"])
+    ):
+        params["selector"] = params.pop("ref")
+
+
+def _session(
+    mode: str | None, port: int | None, folder: Path, variables: Mapping[str, str]
+) -> dict[str, Any]:
+    """The daemon has the variables of whoever started it, so this caller's are passed on."""
+    session: dict[str, Any] = {"mode": mode, "port": port}
+    if mode is None and port is None:
+        session = {key: variables.get(name) or None for key, name in _SESSION_VARIABLES.items()}
+        if session["user_data_dir"]:
+            session["user_data_dir"] = str(folder / Path(session["user_data_dir"]).expanduser())
+        if re.fullmatch("[0-9]{1,5}", session["port"] or ""):
+            session["port"] = int(session["port"])
+        if any(session[key] for key in ("host", "port", "url")):
+            session["mode"] = session["mode"] or variables.get("configured mode")
+    given = {key: value for key, value in session.items() if value is not None}
+    return {"session": given} if given else {}
+
+
+@cache
+def parser_for(name: str) -> _Parser:
+    command = COMMANDS.get(NAMES[name])
+    slots = command.positionals if command else ""
+    shown = [f"[{s[:-1].upper()}]" if s.endswith("?") else s.upper() for s in slots.split()]
     parser = _Parser(
-        prog="tabwright", description="Turns websites into APIs, through your own Chrome."
+        prog=f"tabwright {name}",
+        usage=" ".join(["%(prog)s", *shown, "[options]"]),
+        description=summary_of(name),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,  # each would break on the day that a flag with the same start is added
     )
-    parser.add_argument("--version", action="version", version=f"tabwright {__version__}")
-    top = parser.add_subparsers(metavar="COMMAND", required=True)
-    groups: dict[str, Any] = {"": top}
-    for command in COMMANDS.values():
-        group, _, name = command.method.rpartition("_")
-        if group not in groups:
-            nested = top.add_parser(group, help=f"Work with {group}s.")
-            groups[group] = nested.add_subparsers(metavar="COMMAND", required=True)
-        own = groups[group].add_parser(name, help=command.summary, description=command.summary)
-        own.set_defaults(method=command.method)
-        if command.method == "call":
-            _add_request_flags(own)
-    top.add_parser("demo", help="Learn a small shop on this machine, and replay it.").set_defaults(
-        method="demo"
-    )
+    parser.add_argument("words", nargs="*", help=argparse.SUPPRESS)
+    if name == "call":
+        add_request_flags(parser)
+        _add_session_flags(parser)
+    elif command:
+        _add_flags(parser, command)
+    parser.add_argument("--json", action="store_true", help="print the reply as JSON")
+    parser.add_argument("--jq", metavar="EXPR", help="filter the reply with jq")
     return parser
 
 
-def _add_request_flags(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = _CALL_EPILOG
-    add = parser.add_argument
-    add("url", nargs="?", metavar="URL", help="the page")
-    add("--example", action="append", metavar="NAME=VALUE", help="a value as the page shows it")
-    add("--examples-url", metavar="URL", help="the page that shows the examples, if not this one")
-    add("--fields", metavar="A,B", help="the fields to return")
-    add(
-        "--schema", metavar="FILE", help="the JSON Schema of one record: a file, or the JSON itself"
-    )
-    add("--text", help="what is wanted, in words")
-    add("--query", help="a search term")
-    add("--many", action="store_const", const=True, help="a list of records")
-    add("--one", dest="many", action="store_const", const=False, help="one record")
-    add("--max-results", type=int, metavar="N", help="return at most this many records")
-    add("--member", metavar="ID", help="run this member")
-    add("--timeout", type=float, metavar="SECONDS")
-    add("--session", choices=get_args(Mode), help="how to get a browser")
-    add("--port", type=int, help="the browser's debugging port")
+def _add_session_flags(parser: _Parser) -> None:
+    parser.add_argument("--session", choices=get_args(Mode), help="how to get a browser")
+    parser.add_argument("--port", type=int, help="the browser's debugging port")
 
 
-def _request(flags: dict[str, Any]) -> dict[str, Any]:
-    request = dict(flags)
-    if "url" in request:
-        request["target"] = {"url": request.pop("url")}
-    if "example" in request:
-        request["examples"] = _examples(request.pop("example"))
-    if "fields" in request:
-        request["fields"] = [name.strip() for name in request["fields"].split(",") if name.strip()]
-    if "schema" in request:
-        request["schema"] = _json_argument(request["schema"], "--schema")
-    session = {"mode": request.pop("session", None), "port": request.pop("port", None)}
-    return (
-        request | {"session": session} if any(v is not None for v in session.values()) else request
-    )
+def _add_flags(parser: _Parser, command: Command) -> None:
+    struct = inspect.type_info(command.message)
+    assert isinstance(struct, inspect.StructType)
+    for field in reversed(struct.fields):
+        name, kinds, described = field.encode_name, _kinds(field.type), None
+        if name == "session":
+            _add_session_flags(parser)
+            continue
+        if name in ("paths", "siteArgs"):
+            continue
+        if isinstance(field.type, inspect.Metadata):
+            described = (field.type.extra_json_schema or {}).get("description")
+        flags = [*([_SHORT[name]] if name in _SHORT else []), f"--{field.name.replace('_', '-')}"]
+        options: dict[str, Any] = {"dest": name, "help": described}
+        match kinds:
+            case [inspect.BoolType()]:
+                options |= {"action": "store_const", "const": True}
+            case [inspect.LiteralType(values=values)]:
+                options["choices"] = values
+            case [inspect.IntType() | inspect.FloatType() as number]:
+                options |= {
+                    "type": int if isinstance(number, inspect.IntType) else float,
+                    "metavar": "N",
+                }
+        parser.add_argument(*flags, **options)
 
 
-def _examples(pairs: list[str]) -> list[dict[str, Any]]:
-    records: list[dict[str, Any]] = [{}]
-    for pair in pairs:
-        left, equals, text = pair.partition("=")
-        if not equals or not (name := left.removesuffix(":").strip()):
-            raise usage_error(
-                f"--example takes NAME=VALUE, not {pair!r}.", 'Try --example title="Blue kettle".'
-            )
-        try:
-            value = json.loads(text) if left.endswith(":") else text
-        except (ValueError, RecursionError):
-            raise usage_error(
-                f"After := comes JSON, and {text!r} is not.", f"For text, write {name}={text}."
-            ) from None
-        if name in records[-1]:
-            records.append({})
-        records[-1][name] = value
-    return records
-
-
-def _json_argument(text: str, flag: str) -> Any:
-    try:
-        # Given bytes, `json` itself tells UTF-8 from UTF-16, with or without a byte order mark.
-        return json.loads(text if text.lstrip().startswith("{") else Path(text).read_bytes())
-    except (OSError, ValueError, RecursionError) as error:
-        raise usage_error(
-            f"{flag}: {error}", "Give a JSON file's path, or the JSON itself."
-        ) from None
+def _kinds(info: inspect.Type) -> list[inspect.Type]:
+    if isinstance(info, inspect.Metadata):
+        return _kinds(info.type)
+    if isinstance(info, inspect.UnionType):
+        return [kind for inner in info.types for kind in _kinds(inner)]
+    return [] if isinstance(info, inspect.NoneType) else [info]

@@ -6,13 +6,32 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from tabwright.cli.grammar import usage_error
-from tabwright.messages.errors import CommandError
-
 UNWRAPPED = 1_000_000
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_MEMBER_COLUMNS = ("id", "status", "version", "pattern", "fields", "success_count", "fail_count")
+_TABLES = {
+    "members": (
+        "id",
+        "kind",
+        "status",
+        "version",
+        "pattern",
+        "fields",
+        "success_count",
+        "fail_count",
+    ),
+    "tabs": ("tab", "title", "url"),
+    "sites": ("name", "domain", "description"),
+    "sessions": ("port", "mode", "headless", "started_by"),
+    "actors": (),
+    "elements": (),
+    "findings": (),
+    "networkRequests": ("seq", "method", "status", "type", "url", "failure"),
+    "consoleMessages": ("seq", "level", "text"),
+    "jsErrors": ("seq", "text", "url", "line"),
+}
+_BARE = ("snapshot", "html", "value", "result")
+_ASIDE = ("note", "dropped", "truncated", "problems")
 
 
 def harmless(text: str) -> str:
@@ -24,28 +43,6 @@ def as_json(value: Any) -> str:
     return harmless(json.dumps(value, ensure_ascii=False, indent=2))
 
 
-def compile_jq(expression: str) -> Any:
-    import jq
-
-    try:
-        return jq.compile(expression)
-    except ValueError as error:
-        raise usage_error(f"--jq: {str(error).splitlines()[0]}", "Check the expression.") from None
-
-
-def through_jq(program: Any, reply: dict[str, Any]) -> str:
-    """Strings come out bare, as with `jq -r`. So do integers too long for jq to keep whole."""
-
-    def keep_digits(digits: str) -> int | str:
-        return int(digits) if abs(int(digits)) <= 2**53 else digits
-
-    try:
-        values = program.input_value(json.loads(json.dumps(reply), parse_int=keep_digits)).all()
-    except ValueError as error:
-        raise usage_error(f"--jq: {error}", "Run with --json to see the reply's shape.") from None
-    return "\n".join(harmless(v) if isinstance(v, str) else as_json(v) for v in values)
-
-
 def table(rows: Sequence[dict[str, Any]], width: int, columns: Sequence[str] = ()) -> str:
     from rich import box
     from rich.console import Console
@@ -54,7 +51,7 @@ def table(rows: Sequence[dict[str, Any]], width: int, columns: Sequence[str] = (
 
     def cell(value: Any) -> Text:
         items = value if isinstance(value, list) else [] if value is None else [value]
-        return Text(harmless(", ".join(map(str, items))))
+        return Text(harmless(", ".join(map(_text, items))))
 
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name in (columns := columns or list(rows[0])):
@@ -65,30 +62,77 @@ def table(rows: Sequence[dict[str, Any]], width: int, columns: Sequence[str] = (
     return "\n".join(line.rstrip() for line in out.getvalue().splitlines())
 
 
-def for_people(method: str, reply: dict[str, Any], width: int) -> str:
-    if method == "member_list":
-        return table(reply["members"], width, _MEMBER_COLUMNS) if reply["members"] else ""
-    return table(reply["data"]["results"], width) if reply["data"] else ""
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def remarks(method: str, reply: dict[str, Any]) -> str:
-    """What belongs beside a reply, on stderr."""
-    if method == "member_list":
-        return "" if reply["members"] else "No members yet. Teach one: tabwright call --help"
-    if reply["status"] == "success":
-        verb = "Learned" if reply["served_by"] == "exploration" else "Served by"
-        lines = [f"{verb} {reply['member']}", reply["note"] and f"note: {reply['note']}"]
-    else:
-        page = reply["debug"]
-        lines = [
-            f"error ({reply['reason']}): {reply['error']}",
-            f"hint: {reply['hint']}",
-            page
-            and page["body_excerpt"]
-            and f"page: {page['title']} | {page['body_excerpt'][:200]}",
-        ]
-    return harmless("\n".join(filter(None, lines)))
+def for_people(method: str, reply: dict[str, Any], width: int) -> tuple[str, str]:
+    """What goes to stdout, and what goes beside it on stderr."""
+    if "served_by" in reply:
+        records = reply["data"]["results"] if reply["data"] else []
+        return table(records, width) if records else "", outcome(reply)
+    if method == "site_info":
+        return as_json(reply["sites"][0]), ""
+    rest = {key: value for key, value in reply.items() if key not in ("seq", "nextOffset")}
+    aside = [f"{key}: {_text(value)}" for key in _ASIDE if (value := rest.pop(key, None))]
+    parts = []
+    for key in [key for key in rest if key in _TABLES]:
+        rows = rest.pop(key)
+        if rows and "responseBody" in rows[0]:
+            parts.append(as_json(rows))
+        elif rows:
+            parts.append(table(rows, width, _TABLES[key]))
+        else:
+            aside.append(f"No {key}.")
+    parts += map(_step, rest.pop("traceEvents", ()))
+    bare = next((key for key in _BARE if key in rest), None)
+    if bare:
+        value = rest.pop(bare)
+        parts.append(value if isinstance(value, str) else as_json(value))
+    if method not in ("network", "console", "errors"):
+        rest.pop("cursor", None)
+    if method not in ("open", "tab_new"):
+        rest.pop("tab", None)
+    facts = [f"{key}: {_text(value)}" for key, value in rest.items()]
+    if bare and bare != "snapshot":  # so that the value can be piped as it is
+        aside, facts = aside + facts, []
+    return harmless("\n".join([*facts, *parts]) if facts or parts or aside else "ok"), harmless(
+        "\n".join(aside)
+    )
 
 
-def complaint(error: CommandError) -> str:
-    return harmless(f"error ({error.code}): {error.message}\nhint: {error.hint}")
+def _step(step: dict[str, Any]) -> str:
+    detail = {k: v for k, v in step.items() if k not in ("seq", "by", "action", "requests")}
+    requests = (f"\n    {r['method']} {r['url']} -> {r['status']}" for r in step["requests"])
+    return f"{step['seq']} {step['by']} {step['action']} {_text(detail)}{''.join(requests)}"
+
+
+def outcome(result: dict[str, Any]) -> str:
+    if result["status"] == "success":
+        verb = "Learned" if result["served_by"] == "exploration" else "Served by"
+        note = f"\nnote: {result['note']}" if result["note"] else ""
+        return harmless(f"{verb} {result['member']}{note}")
+    error = {"code": result["reason"], "message": result["error"]}
+    return complaint(error | {"hint": result["hint"], "debug": result["debug"]})
+
+
+def complaint(error: dict[str, Any]) -> str:
+    lines = [f"error ({error['code']}): {error['message']}", f"hint: {error['hint']}"]
+    if (page := error.get("debug")) and page["body_excerpt"]:
+        lines.append(f"page: {page['title']} | {page['body_excerpt'][:200]}")
+    return harmless("\n".join(lines))
+
+
+def event_line(event: dict[str, Any]) -> str:
+    detail = " ".join(f"{key}={_text(value)}" for key, value in event["detail"].items() if value)
+    return harmless(f"{event['seq']} {event['actor']} {event['kind']} {detail}".rstrip())
+
+
+def progress_line(event: dict[str, Any]) -> str:
+    """Nothing, for an event that a person who waits does not care about."""
+    lines = {
+        "browser_connected": "Connected to the browser",
+        "exploring": "Exploring {url}",
+        "self_test": "Tested the {route} route",
+    }
+    return harmless(lines.get(event["kind"], "").format_map(event["detail"]))

@@ -1,0 +1,84 @@
+"""The console: the same commands as the command line, at a prompt or from a pipe."""
+
+import os
+import re
+import shlex
+import sys
+from contextlib import suppress
+from typing import Any
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.history import FileHistory
+
+from tabwright.cli.client import ask, emit, run_line
+from tabwright.cli.completion import Completions
+from tabwright.cli.connection import Connection
+from tabwright.cli.local import connect_or_start
+from tabwright.commandline.printout import of_error
+from tabwright.home import find_home
+from tabwright.messages.errors import CommandError, usage_error
+from tabwright.messages.masking import mask_text
+
+_GREETING = (
+    "tabwright. `help` lists the commands, Tab completes, Ctrl-C cancels one, Ctrl-D leaves."
+)
+
+
+class _History(FileHistory):
+    def store_string(self, string: str) -> None:
+        """What is typed into a page may be a password, so those lines last for this console only."""
+        if not re.search(r"(^|\s)(fill|type|dialog)\s", string) and mask_text(string) == string:
+            super().store_string(string)
+
+
+def run_console() -> int:
+    if sys.stdin.isatty():
+        return _converse()
+    # As a script would: go on after a failure, and end with the last failure's status.
+    status = 0
+    for line in sys.stdin:
+        if (printout := _run(line.lstrip("\ufeff"))) is None:
+            break
+        status = printout["status"] or status
+    return status
+
+
+def _converse() -> int:
+    home, completions = find_home(), Completions()
+    try:
+        connect_or_start(home).close()
+    except CommandError as error:
+        return int(emit(of_error(error, []))["status"])
+    for words in (["member", "list"], ["site", "list"]):
+        with suppress(OSError):
+            completions.learn(ask(Connection(home), words, console=True).get("seen", {}), words)
+    print(_GREETING)
+    history = _History(os.path.join(home, "console-history"))
+    prompt: PromptSession[str] = PromptSession(
+        "tabwright> ", history=history, completer=completions, complete_while_typing=False
+    )
+    while True:
+        try:
+            line = prompt.prompt()
+        except KeyboardInterrupt:
+            continue
+        except EOFError:
+            return 0
+        try:
+            if (printout := _run(line)) is None:
+                return 0
+            completions.learn(printout.get("seen", {}), line.split())
+        except KeyboardInterrupt:  # the connection closes, and the daemon drops the command
+            print("\nCancelled.", file=sys.stderr)
+
+
+def _run(line: str) -> dict[str, Any] | None:
+    """None if the line says to leave."""
+    try:
+        words = [] if line.lstrip().startswith("#") else shlex.split(line)
+    except ValueError as error:
+        return emit(of_error(usage_error(f"{error}.", "Quote as in a shell."), []))
+    words = words[words[:1] == ["tabwright"] :]  # so that a hint can be pasted
+    if words in (["exit"], ["quit"]):
+        return None
+    return run_line(words, console=True) if words else {"status": 0}

@@ -1,0 +1,1 @@
+"""The daemon: one engine for a home, behind HTTP on loopback."""

@@ -1,0 +1,5 @@
+import sys
+
+from tabwright.daemon.life import main
+
+sys.exit(main())

@@ -1,0 +1,134 @@
+"""Serves one command of a client, with its progress if the client reads a stream."""
+
+import json
+import re
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any
+
+import anyio
+import msgspec
+
+from tabwright.actors.system import System
+from tabwright.commandline import printout, show
+from tabwright.commandline.filtering import compile_jq
+from tabwright.commandline.grammar import Explained, parse
+from tabwright.messages.base import Event, Value
+from tabwright.messages.controls import Reply
+from tabwright.messages.errors import CommandError
+from tabwright.messages.settings import Settings
+
+Write = Callable[[Reply], Awaitable[None]]
+
+
+class _Line(Value, frozen=True):
+    """The private method `cli`: a command line, as the client was given it."""
+
+    words: list[str]
+    folder: str
+    variables: dict[str, str] = {}
+    width: int = 0
+    console: bool = False
+
+
+class Service:
+    def __init__(self, system: System, settings: Settings) -> None:
+        self._system, self._settings = system, settings
+
+    async def serve(self, method: str, params: dict[str, Any], write: Write | None) -> Reply:
+        async def report(event: Reply) -> None:
+            assert write
+            await write({"event" if method == "events" else "progress": event})
+
+        if method != "cli":
+            return await self._run(method, params, report if write else None)
+        try:
+            line = msgspec.convert(params, _Line)
+        except msgspec.ValidationError as error:
+            raise CommandError(
+                "invalid_params", f"cli: {error}", "Run `tabwright daemon stop`."
+            ) from None
+        try:
+            return await self._command_line(line, write)
+        except Explained as text:
+            return printout.of_text(str(text))
+        except CommandError as error:
+            return printout.of_error(error, line.words)
+
+    async def _command_line(self, line: _Line, write: Write | None) -> printout.Printout:
+        variables = line.variables | {"configured mode": self._settings.session_mode}
+        invocation = parse(line.words, Path(line.folder), variables)
+        if invocation.jq is not None:
+            compile_jq(invocation.jq)  # before the command has had its effect
+
+        async def report(event: Reply) -> None:
+            assert write
+            if invocation.method != "events":
+                await write({"progress": show.progress_line(event)})
+            elif invocation.jq is not None:
+                await write({"printout": printout.of_reply(invocation, event, 0)})
+            else:
+                text = (
+                    show.harmless(json.dumps(event)) if invocation.json else show.event_line(event)
+                )
+                await write({"printout": printout.of_text(text)})
+
+        reply = await self._run(invocation.method, invocation.params, report if write else None)
+        printed = printout.of_reply(invocation, reply, line.width)
+        return printed | {"seen": _names_in(reply)} if line.console else printed
+
+    async def _run(self, method: str, params: dict[str, Any], report: Write | None) -> Reply:
+        system, cursor = self._system, self._system.bus.seq.last
+        call, followed = system.new_call(), method == "events"
+        if report is None:
+            return await system.command(method, params, call)
+
+        async def forward(events: list[Event]) -> None:
+            nonlocal cursor
+            for event in events:
+                cursor = event.seq
+                if followed or event.call == call:
+                    with anyio.move_on_after(5, shield=True):  # never half a line
+                        await report(msgspec.to_builtins(event))
+
+        async def follow() -> None:
+            while events := await system.events_after(cursor):
+                await forward(events)
+
+        if followed:
+            reply = await system.command(method, params, call)
+            cursor = params.get("since") or 0
+            with anyio.move_on_after(params.get("timeout")):
+                await follow()
+            return {"cursor": max(cursor, reply["cursor"])}
+        failure = None
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(follow)
+            try:
+                reply = await system.command(method, params, call)
+            except CommandError as error:
+                failure = error
+            tasks.cancel_scope.cancel()
+        if failure:
+            raise failure
+        await forward(system.bus.recent_events(cursor))
+        return reply
+
+
+def _names_in(reply: Reply) -> dict[str, Any]:
+    """What the console can complete, now that it has seen this reply."""
+    lines = re.findall(r"^[-+ ]*(.*?) \[ref=(\d+)\]", reply.get("snapshot", ""), re.MULTILINE)
+    names = {
+        "tabs": {tab["tab"]: tab["title"] for tab in reply.get("tabs", ())},
+        "members": {member["id"]: member["description"] for member in reply.get("members", ())},
+        "sites": {site["name"]: site["description"] for site in reply.get("sites", ())},
+        "refs": {ref: label[:60] for label, ref in lines},
+    }
+    for tab in filter(None, (reply.get("tab"), reply.get("popup", {}).get("tab"))):
+        names["tabs"].setdefault(tab, reply.get("title", ""))
+    if reply.get("member"):
+        names["members"][reply["member"]] = ""
+    return {
+        kind: {k: show.harmless(v) for k, v in found.items() if k.isprintable()}
+        for kind, found in names.items()
+    }
