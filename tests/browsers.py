@@ -59,16 +59,34 @@ def pages(port):
         return [t["url"] for t in json.load(connection.getresponse()) if t["type"] == "page"]
 
 
+def users_tab(port, url):
+    """Open a tab in front, as the user would."""
+    with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
+        connection.request("PUT", f"/json/new?{url}")
+        return json.load(connection.getresponse())["id"][-4:].lower()
+
+
 @contextmanager
-def chromium(profile, port=0):
+def chromium(profile, port=0, flags=()):
     """Yields the debugging port."""
     root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     command = [find_browser(PROGRAM), "--headless", "--no-first-run", "--window-size=1280,900"]
-    command += [*FLAGS, *root, f"--remote-debugging-port={port}", f"--user-data-dir={profile}"]
+    command += [
+        *FLAGS,
+        *flags,
+        *root,
+        f"--remote-debugging-port={port}",
+        f"--user-data-dir={profile}",
+    ]
     profile.mkdir(parents=True, exist_ok=True)
     log = profile / "output.log"
     with log.open("wb") as output:
-        process = subprocess.Popen([*command, "about:blank"], stdout=output, stderr=output)
+        process = subprocess.Popen(
+            [*command, "about:blank"],
+            stdout=output,
+            stderr=output,
+            env=os.environ | {"HOME": str(profile)},
+        )
     try:
         said = eventually(lambda: log.read_text().partition("on ws://127.0.0.1:")[2], 60)
         port = int(said.partition("/")[0])

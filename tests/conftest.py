@@ -1,12 +1,15 @@
 import os
 import shlex
+from contextlib import suppress
 
 import browsers
 import pytest
+import shell
 from hypothesis import HealthCheck, settings
 from loopback import KETTLE, Site, product, records
 
 import tabwright
+from tabwright.cli.connection import is_locked
 
 settings.register_profile(
     "seeded",
@@ -27,7 +30,11 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("TABWRIGHT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("TABWRIGHT_SESSION_MODE", "launch_headless")
     monkeypatch.setenv("TABWRIGHT_BROWSER_ARGS", shlex.join(browsers.FLAGS))
+    monkeypatch.setenv("TABWRIGHT_DAEMON_PORT", "0")
+    monkeypatch.setenv("HOME", str(tmp_path))
     yield tmp_path / "home"
+    if is_locked(str(tmp_path / "home")):
+        assert shell.tabwright("daemon", "stop").returncode == 0
     browsers.kill_all(tmp_path)
 
 
@@ -83,3 +90,19 @@ async def learn(engine, site):
         return await engine.call(site.request("/page/2", **rest))
 
     return learn
+
+
+@pytest.fixture
+async def visit(engine, site):
+    """Open a page of the given HTML in a tab, which is closed after the test."""
+    tabs = []
+
+    async def visit(html, path="/"):
+        site[path] = html
+        tabs.append(await engine.open(site.url(path)))
+        return tabs[-1]
+
+    yield visit
+    for tab in tabs:
+        with suppress(tabwright.CommandError):
+            await tab.close()

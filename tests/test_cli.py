@@ -1,17 +1,11 @@
 """The command line, in a process of its own."""
 
 import json
-import subprocess
-import sys
 
 import browsers
 import pytest
 from loopback import LAMP, LOGIN, Response, product
-
-
-def tabwright(*words):
-    command = [sys.executable, "-P", "-m", "tabwright", *words]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120)
+from shell import tabwright
 
 
 def teach(shop):

@@ -78,7 +78,14 @@ async def test_events_tell_a_calls_story_in_order(taught):
             events.append(event)
             if event.kind == "call_finished":
                 break
-    kinds = ["call_started", "browser_connected", "self_test", "member_saved", "call_finished"]
+    kinds = [
+        "call_started",
+        "exploring",
+        "browser_connected",
+        "self_test",
+        "member_saved",
+        "call_finished",
+    ]
     assert [event.kind for event in events] == kinds
     assert sorted({event.seq for event in events}) == [event.seq for event in events]
     assert len({event.call for event in events}) == 1

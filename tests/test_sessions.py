@@ -189,12 +189,12 @@ async def test_idle_tabs_are_closed(browser, shop):
         assert records(await engine.call(shop.request("/item/2"))) == [LAMP]
 
 
-def test_a_tabs_id_is_never_given_out_again():
+def test_a_tabs_id_is_never_given_to_another():
     ids = TabIds()
-    assert [ids.new(target) for target in ("AA3EF9", "BB3EF9", "CC1234")] == [
+    assert [ids.new(target) for target in ("AA3EF9", "BB3EF9", "AA3EF9")] == [
         "3ef9",
         "b3ef9",
-        "1234",
+        "3ef9",
     ]
 
 
