@@ -1,4 +1,4 @@
-"""The child process in which a script member runs. `actors/runner/scripting.py` is the other end."""
+"""The process in which a script member runs. `actors/runner/scripting.py` is the other end."""
 
 import asyncio
 import inspect

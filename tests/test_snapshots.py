@@ -157,3 +157,10 @@ async def test_screenshots(visit, tmp_path):
     assert int.from_bytes((tmp_path / "whole.png").read_bytes()[20:24]) > 3000
     assert await value(tab, "document.documentElement.outerHTML") == before
     assert (await refused(tab.screenshot(tmp_path / "notes.txt"))).code == "invalid_params"
+
+
+async def test_listening_elements_are_shown_after_the_page_has_collected_its_garbage(visit):
+    tab = await visit(f"""<form>{"<p><input type=checkbox><button>Go</button>" * 20}</form><script>
+    for (const e of document.querySelectorAll("input, button")) e.addEventListener("click", () => 1);
+    for (let n = 0; n < 200; n++) new Array(1e6).fill(n)</script>""")
+    assert len((await tab.snap(interactive=True))["snapshot"].splitlines()) == 40

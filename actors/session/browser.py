@@ -52,7 +52,7 @@ class Browser:
         return hasattr(self, "description") and not self.connection.browser.closed
 
     async def open(self, launch: bool, attach: bool) -> None:
-        """Connect as the mode says, by the ways that are allowed. Call `close` even if this fails."""
+        """Connect as the mode says, in the ways allowed. Call `close` even if this fails."""
         self.mode = self._spec.mode or "auto"
         if self.mode in ("attach", "auto"):
             self.mode, must = "attach", self.mode == "attach" or bool(self._spec.url)

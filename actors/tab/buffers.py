@@ -43,7 +43,7 @@ class Buffers:
         self._forgiven[name] = inbox.dropped[_SOURCES[name]]
 
     def see(self, channel: cdp.Channel, method: str, event: dict[str, Any]) -> Reply | None:
-        """Returns the entry of a request that has just begun. Keys with `_` are for `--with-body`."""
+        """Returns the entry of a request that has just begun. Its `_` keys are for `withBody`."""
         match method:
             case "Network.requestWillBeSent":
                 return self._begin(channel, event)

@@ -18,7 +18,7 @@ from tabwright.messages.errors import CommandError
 T = TypeVar("T")
 
 PATIENCE_SECONDS = 1.5
-"""Long enough for an animation or a re-render; short enough that a real obstacle is a prompt error."""
+"""Enough for an animation or a re-render, while a real obstacle is still a prompt error."""
 
 _PASSING = {"element_not_found", "not_visible", "covered", "disabled", "detached"}
 

@@ -116,14 +116,7 @@ async def reveal(world: World, listeners: bool) -> None:
         if 'shadowrootmode="closed"' in markup["outerHTML"]:
             nodes += await _closed_roots(world.channel, {"objectId": document})
         if listeners:
-            found = await send(
-                "DOMDebugger.getEventListeners", objectId=document, depth=-1, pierce=True
-            )
-            nodes += [
-                each["backendNodeId"]
-                for each in found["listeners"]
-                if each["type"] in _CLICKS and "backendNodeId" in each
-            ]
+            nodes += await _listening(world.channel, document)
         fresh = [node for node in dict.fromkeys(nodes) if node not in world.revealed][
             :NODES_REVEALED
         ]
@@ -133,6 +126,26 @@ async def reveal(world: World, listeners: bool) -> None:
                     tasks.start_soon(resolve, node)
             await world.remote("tree.reveal", group, objects)
             world.revealed.update(fresh)
+
+
+async def _listening(channel: cdp.Channel, document: str) -> list[int]:
+    """Asked of the page's own world, and in no object group.
+
+    Otherwise Chrome wraps the page's handlers for the isolated world, which corrupts the renderer.
+    """
+    node = (await channel.send("DOM.describeNode", objectId=document))["node"]["backendNodeId"]
+    own = (await channel.send("DOM.resolveNode", backendNodeId=node))["object"]["objectId"]
+    try:
+        found = await channel.send(
+            "DOMDebugger.getEventListeners", objectId=own, depth=-1, pierce=True
+        )
+    finally:
+        channel.post("Runtime.releaseObject", objectId=own)
+    return [
+        each["backendNodeId"]
+        for each in found["listeners"]
+        if each["type"] in _CLICKS and "backendNodeId" in each
+    ]
 
 
 async def _closed_roots(channel: cdp.Channel, start: dict[str, Any]) -> list[int]:

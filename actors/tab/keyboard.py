@@ -28,8 +28,9 @@ _NAMED = {
 }
 _PUNCTUATION = (
     ("Semicolon", 186, ";:"), ("Equal", 187, "=+"), ("Comma", 188, ",<"), ("Minus", 189, "-_"),
-    ("Period", 190, ".>"), ("Slash", 191, "/?"), ("Backquote", 192, "`~"), ("BracketLeft", 219, "[{"),
-    ("Backslash", 220, "\\|"), ("BracketRight", 221, "]}"), ("Quote", 222, "'\""),
+    ("Period", 190, ".>"), ("Slash", 191, "/?"), ("Backquote", 192, "`~"),
+    ("BracketLeft", 219, "[{"), ("Backslash", 220, "\\|"), ("BracketRight", 221, "]}"),
+    ("Quote", 222, "'\""),
 )  # fmt: skip
 _PRINTING = (
     *((f"Key{c}", ord(c), c.lower() + c) for c in string.ascii_uppercase),

@@ -22,7 +22,7 @@ _HINTS = {
     "tab_closed": "Run 'tabwright tab list'",
     "tab_crashed": "Use `reload`, or close the tab.",
     "unknown_ref": _SNAP,
-    "wrong_element": "Check the ref with `snap`. Use `click` on a widget that the page draws itself.",
+    "wrong_element": "Check the ref with `snap`. Use `click` on a widget of the page's own.",
 }
 
 

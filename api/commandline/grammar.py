@@ -98,7 +98,7 @@ def overview(names: list[str]) -> str:
     return "\n".join(
         [
             "usage: tabwright COMMAND [--json] [--jq EXPR] [--help]\n",
-            "Turns websites into APIs, through your own Chrome. With no command, opens the console.\n",
+            "Turns websites into APIs, through your Chrome. With no command: the console.\n",
             *(f"  {name:<15}{summary_of(name)}" for name in names),
         ]
     )
