@@ -79,16 +79,19 @@ async def test_a_headless_launch_leaves_nothing_running_or_on_disk(shop, home):
     assert list((home / "throwaway").iterdir()) == []
 
 
-async def test_a_login_outlasts_a_restart_of_the_window(display, shop, home):
-    cookie = {"Set-Cookie": "sid=1; Path=/; Max-Age=3600"}
+@pytest.mark.parametrize("expiry", ["; Max-Age=3600", ""])
+async def test_a_login_outlasts_a_restart_of_the_window(display, shop, home, expiry):
+    cookie = {"Set-Cookie": f"sid=1; Path=/{expiry}"}
     shop["/item/1"] = Response(product("Blue kettle", "$24.50"), headers=cookie)
     shop["/item/2"] = lambda r: product("Desk lamp", "$1,089") if r.headers["Cookie"] else LOGIN
     async with tabwright.Engine(session={"mode": "launch_headed"}) as engine:
         await teach(engine, shop)
+        await engine.open(shop.url("/item/1"))
         assert "--headless" not in command_line(home / "profile")
     assert browsers.processes_using(home) == []
     async with tabwright.Engine(session={"mode": "auto", "port": browsers.free_port()}) as engine:
         assert records(await engine.call(shop.request("/item/2"))) == [LAMP]
+        assert shop.origin not in str((await engine.command("tab_list"))["tabs"])
 
 
 async def test_engines_share_the_browser_of_a_profile_and_the_last_one_closes_it(shop, tmp_path):

@@ -135,13 +135,15 @@ class Browser:
                     await self._quit(profile)
 
     async def _launch(self, profile: Path) -> None:
+        ours = profile == self._settings.home_path / "profile"
+        own = launcher.keep_session_cookies(profile) if ours else []
         command = launcher.command_line(
             discovery.find_browser(self._settings.browser),
             profile,
             port=(self._spec.port or 0) if self._spec.mode != "auto" else 0,
             headless=self.mode == "launch_headless",
             throwaway=self._throwaway is not None,
-            extra=self._settings.browser_args,
+            extra=[*own, *self._settings.browser_args],
         )
         self._process = launcher.start(command, profile)
         endpoint = await launcher.wait_for_endpoint(self._process, profile)

@@ -54,6 +54,17 @@ def command_line(
     ]
 
 
+def keep_session_cookies(profile: Path) -> list[str]:
+    """The flags that make logins last even where the site's cookie has no expiry.
+
+    Chrome keeps such cookies only when it restores the last session. With that session's tabs
+    forgotten first, no old page is loaded again.
+    """
+    if not processes_on(profile):
+        shutil.rmtree(profile / "Default" / "Sessions", ignore_errors=True)
+    return ["--restore-last-session"]
+
+
 def start(command: Sequence[str], profile: Path) -> subprocess.Popen[bytes]:
     try:
         profile.mkdir(mode=0o700, parents=True, exist_ok=True)

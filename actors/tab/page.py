@@ -50,7 +50,7 @@ class Page:
         if self.kind != "user":
             self.gate.open()
         if self.kind == "fetch":
-            channel.post("Network.enable")
+            channel.post("Network.enable", maxTotalBufferSize=1, maxResourceBufferSize=1)
             channel.post("Network.setBypassServiceWorker", bypass=True)
         else:
             self._listen(channel)

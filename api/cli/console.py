@@ -19,7 +19,7 @@ from tabwright.home import find_home
 from tabwright.messages.errors import CommandError, usage_error
 from tabwright.messages.masking import mask_text
 
-_GREETING = "tabwright. `help` lists commands, Tab completes, Ctrl-C cancels one, Ctrl-D leaves."
+_GREETING = "tabwright. `help` lists commands, Tab completes, Ctrl-C cancels, Ctrl-D leaves."
 
 
 class _History(FileHistory):
