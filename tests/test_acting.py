@@ -1,6 +1,7 @@
 """Acting on a page. Each verdict comes from the page or its server, not from the reply."""
 
 import json
+import threading
 from importlib.metadata import distribution
 from urllib.parse import parse_qs
 
@@ -325,3 +326,81 @@ async def test_a_local_file_can_be_opened(engine, tmp_path):
     reply = await engine.command("open", url=page.as_uri())
     await engine.command("close", tab=reply["tab"])
     assert (reply["title"], reply["url"]) == ("Local", page.as_uri())
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<input autofocus onblur='error.hidden = false'><p id=error hidden>Required</p><div><button id=go onclick='hit = `go`'>Go</button></div>",
+        """<div id=go onclick="hit = 'go'" style="width:300px;display:flex;justify-content:space-between">Invoice
+        <span role=button onclick="event.stopPropagation(); hit = 'delete'" style="padding:0 30px">Delete</span> 12 EUR</div>""",
+        """<input id=go type=checkbox onchange="hit = 'go'" style="position:absolute;left:-9999px;top:0">
+        <div style="height:3000px"></div><label for=go>Agree</label>""",
+    ],
+)
+async def test_a_click_gets_to_its_own_element(visit, markup):
+    tab = await visit(markup)
+    await tab.eval("document.querySelector('[autofocus]')?.focus()")
+    await tab.click(selector="#go")
+    assert await value(tab, "hit") == "go"
+
+
+@pytest.mark.parametrize(
+    ("markup", "method", "text"),
+    [
+        ("<div oninput=\"innerHTML = '<input id=f>'\"><input id=f></div>", "fill", "abc"),
+        ("<textarea id=f maxlength=5></textarea>", "type", "ab\ncdefghij"),
+        ("<input id=f oninput='other.focus()'><input id=other>", "type", "secret"),
+        ("<input id=f oninput='value = value.replace(`.`, ``)'>", "fill", "1.5"),
+    ],
+)
+async def test_text_that_the_page_drops_fails_the_command(visit, markup, method, text):
+    tab = await visit(markup)
+    assert (await refused(tab.command(method, selector="#f", text=text))).code == "not_applied"
+
+
+@pytest.mark.parametrize(
+    ("markup", "method", "text", "held"),
+    [
+        (
+            "<input id=f oninput='value = value.replace(/(...)-(.*)/, `($1) $2`)'>",
+            "fill",
+            "555-1234",
+            "(555) 1234",
+        ),
+        ("<input id=f oninput='value = value.toUpperCase()'>", "type", "ab1", "AB1"),
+        (
+            "<div style='position:relative'><input id=f><span style='position:absolute;inset:0'>Name</span></div>",
+            "fill",
+            "Ann",
+            "Ann",
+        ),
+        ("<input id=f type=date>", "type", "2026-03-05", "2026-03-05"),
+        ("<input id=f value='Hello world' autofocus>", "type", "!", "Hello world!"),
+        ("<textarea id=f>one\ntwo</textarea>", "type", "!\nthree", "one\ntwo!\nthree"),
+    ],
+)
+async def test_fields_with_masks_labels_and_pickers(visit, markup, method, text, held):
+    tab = await visit(markup)
+    await tab.command(method, selector="#f", text=text)
+    assert await value(tab, "f.value") == held
+
+
+async def test_a_page_that_may_run_no_scripts_takes_actions(visit, site):
+    site["/sent"] = "Thanks"
+    form = "<form action=/sent><input name=a><button>Go</button></form>"
+    tab = await visit(Response(form, headers={"Content-Security-Policy": "sandbox allow-forms"}))
+    await tab.fill(selector="input", text="x")
+    await tab.click(selector="button")
+    browsers.eventually(lambda: site.visits("/sent?a=x"))
+
+
+async def test_a_dialog_in_a_popup_can_be_answered(visit, engine, site):
+    attached = threading.Event()
+    site["/other"] = lambda _: attached.wait(30) and "<script>got = confirm('Sure?')</script>"
+    opener = await visit("<a href=/other target=_blank>Go</a>")
+    async with engine.tab((await opener.click(selector="a"))["popup"]["tab"]) as popup:
+        attached.set()
+        assert (await refused(popup.wait("#never"))).code == "dialog_open"
+        await popup.dialog("accept")
+        assert await value(popup, "got") is True

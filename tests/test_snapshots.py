@@ -164,3 +164,53 @@ async def test_listening_elements_are_shown_after_the_page_has_collected_its_gar
     for (const e of document.querySelectorAll("input, button")) e.addEventListener("click", () => 1);
     for (let n = 0; n < 200; n++) new Array(1e6).fill(n)</script>""")
     assert len((await tab.snap(interactive=True))["snapshot"].splitlines()) == 40
+
+
+@pytest.mark.parametrize(
+    ("markup", "shown"),
+    [
+        ("<del>$20</del> $12<sup>99</sup>", "- text: ~~$20~~ $12^99"),
+        (
+            "<i style='display:inline-block'>12</i><i style='display:inline-block'>34</i>",
+            "- text: 12 34",
+        ),
+        (
+            "<style>.out::after { content: ' (sold out)' }</style><b class=out>Pan</b>",
+            "- text: Pan (sold out)",
+        ),
+        (
+            "Hi<div style='height:0;overflow:hidden'>Folded</div><div style='opacity:0'>Faded</div>",
+            "- text: Hi",
+        ),
+        (
+            "<button>Behind</button><dialog id=d>Sure?</dialog><script>d.showModal()</script>",
+            "- dialog: Sure?",
+        ),
+        ("<button><i title=Edit></i></button>", '- button "Edit" [ref=1]'),
+    ],
+)
+async def test_a_snapshot_says_what_a_person_sees(visit, markup, shown):
+    assert (await (await visit(markup)).snap())["snapshot"] == shown
+
+
+@pytest.mark.parametrize(
+    "row", ["<tr><td>#101<td>Ann<td>{0}<tr><td>#102<td>Cy<td>{0}", "<tr><td>Order 101<td>{0}"]
+)
+async def test_an_item_that_differs_only_in_its_number_is_another_item(visit, row):
+    tab = await visit(
+        "<table>"
+        + row.format("<button onclick='hits++; next()'>Delete</button>")
+        + """</table><script>hits = 0;
+    next = () => { const text = document.querySelector("td").firstChild; text.data = text.data.replace(101, 103) }</script>"""
+    )
+    await tab.snap()
+    await tab.click(1)
+    assert (await refused(tab.click(1))).code == "stale_ref"
+    assert await value(tab, "hits") == 1
+
+
+async def test_a_password_stays_masked_when_the_page_shows_it(visit):
+    tab = await visit("<input id=p type=password><button onclick='p.type = `text`'>Show</button>")
+    await tab.fill(selector="#p", text="hunter2")
+    await tab.click(selector="button")
+    assert "hunter2" not in str([await tab.snap(), await tab.get("value", selector="#p")])

@@ -65,6 +65,7 @@ export async function changesWithin(ms) {
 }
 
 function mayChange() {
+  if (matchMedia("(scripting: none)").matches) return false;
   return (
     [...document.scripts].some((script) => !/json|template/.test(script.type)) ||
     document.querySelector("[onload], meta[http-equiv=refresh i]") !== null

@@ -58,9 +58,10 @@ class Targets:
 
     async def _announce(self, info: dict[str, Any]) -> None:
         if (opener := self._known.get(info.get("openerId", ""))) and opener.attached:
-            popup = PopupOpened(self._named(info["targetId"]).id, info["url"])
-            with anyio.move_on_after(1), suppress(CommandError):
-                await self._context.bus.tell(opener.address, popup)
+            popup = self._named(info["targetId"])
+            with anyio.move_on_after(2), suppress(CommandError, cdp.CdpError, cdp.Disconnected):
+                await self.attach(popup)  # at once: a dialog that opens first could not be answered
+                await self._context.bus.tell(opener.address, PopupOpened(popup.id, info["url"]))
 
     def _named(self, target_id: str) -> Target:
         if target_id not in self._known:

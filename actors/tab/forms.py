@@ -1,7 +1,9 @@
 """Filling in forms. Each command reads the field back, and fails if the page did not take it."""
 
 import os
+import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import anyio
@@ -35,31 +37,32 @@ async def _control(page: Page, order: OnElement) -> Element:
     return Element(element.frame, await element.call("fields.controlOf"))
 
 
-async def _read_back(page: Page, element: Element, took: Callable[[State], bool]) -> State | None:
-    """The field's state if the page did not take the change. None if it did, or moved on."""
+async def _read_back(
+    page: Page, element: Element, took: Callable[[State], bool], complaint: Callable[[State], str]
+) -> Reply:
+    """Fail unless the page takes the change. If the field has gone, say that it was not checked."""
     give_up = anyio.current_time() + READ_BACK_SECONDS
     while state := await page.unless_it_leaves(lambda: element.call("fields.settled")):
         if took(state):
-            break
+            return {}
         if anyio.current_time() > give_up:
-            refused: State = state
-            return refused
+            raise refusal("not_applied", complaint(state))
         await anyio.sleep(0.03)
-    return None
+    return {"note": "The field left the page at once, so it could not be read back."}
 
 
 def _holds(value: str, text: str, whole: bool) -> bool:
-    """Whether a field has the text, allowing for a mask that adds separators, as in (555) 123."""
+    """Whether a field has the text. A mask may change its case and separators, but drop none."""
     value, text = (" ".join(each.split()) for each in (value, text))
-    if not whole and text in value:
+    if value == text or (not whole and text in value):
         return True
-    kept = "".join(c for c in value if c.isalnum() or c in text)
-    return value == text or (bool(text) and (kept == text if whole else text in kept))
+    has, wanted = ("".join(filter(str.isalnum, each)).casefold() for each in (value, text))
+    return bool(wanted) and len(value) >= len(text) and (has == wanted if whole else wanted in has)
 
 
 async def _prepare(page: Page, order: Fill | Type) -> tuple[Element, State]:
     element = await _control(page, order)
-    await aim(element)
+    await aim(element, for_keys=True)
     field: State = await element.call("fields.prepare", replace=isinstance(order, Fill))
     if field["secret"]:
         page.buffers.keep_secret(order.text)
@@ -67,13 +70,15 @@ async def _prepare(page: Page, order: Fill | Type) -> tuple[Element, State]:
     return element, field
 
 
-def _not_taken(state: State, field: State) -> Exception:
+def _not_taken(field: State, state: State) -> str:
     now = "another value" if field["secret"] else repr(state["value"][:200])
-    return refusal("not_applied", f"The page did not take the text as given: the field has {now}.")
+    return f"The page did not take the text as given: the field has {now}."
 
 
-async def fill(page: Page, order: Fill) -> Reply:
+async def write(page: Page, order: Fill | Type) -> Reply:
     element, field = await _prepare(page, order)
+    if isinstance(order, Type) and not field["picked"]:
+        return await _type(page, element, field, order.text)
     page.committed = True
     if field["picked"]:
         await element.call("fields.pick", text=order.text)
@@ -81,37 +86,38 @@ async def fill(page: Page, order: Fill) -> Reply:
         await page.channel.send("Input.insertText", text=order.text)
     else:
         await keyboard.press(page.channel, keyboard.parse_chord("Delete"))
-    text = order.text.lower() if field["picked"] else order.text
-    if state := await _read_back(
+    return await _read_back(
         page,
         element,
-        lambda s: _holds(s["value"].lower() if field["picked"] else s["value"], text, True),
-    ):
-        raise _not_taken(state, field)
-    return {}
+        lambda state: _holds(state["value"], order.text, True),
+        partial(_not_taken, field),
+    )
 
 
-async def type_text(page: Page, order: Type) -> Reply:
-    element, field = await _prepare(page, order)
-    text, enter, rest = order.text.replace("\r\n", "\n").partition("\n")
-    page.begun = True
-    await keyboard.type_text(page.channel, text)
+async def _type(page: Page, element: Element, field: State, text: str) -> Reply:
+    """Line by line, since Enter may well send the text away and clear the field."""
 
-    def took(state: State) -> bool:
+    def took(line: str, state: State) -> bool:
         # A row of one-digit boxes passes the focus on, and the rest of the text with it.
-        return state["value"] != field["value"] and (
-            _holds(state["value"], text, False) or not state["focused"]
+        return state["value"] != field["value"] and _holds(
+            state["value"], line[:1] if field["oneDigit"] else line, False
         )
 
-    # Checked before Enter, which may well send the text away and clear the field.
-    page.committed = not enter
-    if text and (state := await _read_back(page, element, took)):
-        raise _not_taken(state, field)
-    if enter:
-        page.committed = not rest
-        await keyboard.type_text(page.channel, enter + rest)
-        await page.unless_it_leaves(lambda: element.call("fields.settled"))
-    return {}
+    page.begun, reply = True, {}
+    pieces = re.findall(r"\n|[^\n]+", text.replace("\r\n", "\n"))
+    for number, piece in enumerate(pieces, 1):
+        page.committed = number == len(pieces) and piece == "\n"
+        await keyboard.type_text(page.channel, piece)
+        page.committed = number == len(pieces)
+        if piece != "\n":
+            reply = await _read_back(
+                page, element, partial(took, piece), partial(_not_taken, field)
+            )
+        elif state := await page.unless_it_leaves(lambda: element.call("fields.settled")):
+            field["value"] = state["value"]
+        elif number < len(pieces):
+            raise refusal("not_applied", "Enter took the field away, so the rest was not typed.")
+    return reply
 
 
 async def press(page: Page, order: Press) -> Reply:
@@ -128,8 +134,10 @@ async def check(page: Page, order: Check | Uncheck) -> Reply:
     element, wanted = await _control(page, order), isinstance(order, Check)
     if await element.call("fields.isChecked") != wanted:
         await press_on(page, element)
-        if await _read_back(page, element, lambda state: state["checked"] == wanted):
-            raise refusal("not_applied", f"It was clicked, but is still {'un' * wanted}checked.")
+        still = f"It was clicked, but is still {'un' * wanted}checked."
+        return await _read_back(
+            page, element, lambda state: state["checked"] == wanted, lambda _: still
+        )
     return {}
 
 
@@ -139,9 +147,12 @@ async def select(page: Page, order: Select) -> Reply:
     page.committed = True
     values = [order.value] if isinstance(order.value, str) else order.value
     chosen = await element.call("fields.choose", values=values)
-    if state := await _read_back(page, element, lambda state: state["selected"] == chosen):
-        raise refusal("not_applied", f"The page put the list back to {state['selected']}.")
-    return {"selected": chosen}
+    return {"selected": chosen} | await _read_back(
+        page,
+        element,
+        lambda state: state["selected"] == chosen,
+        lambda state: f"The page put the list back to {state['selected']}.",
+    )
 
 
 async def upload(page: Page, order: Upload) -> Reply:

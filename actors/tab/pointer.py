@@ -13,11 +13,13 @@ _WAYS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 Point = dict[str, float]
 
 
-async def aim(element: Element, enabled: bool = True) -> Point:
+async def aim(element: Element, enabled: bool = True, for_keys: bool = False) -> Point:
     """A point of the tab at which the element is, with nothing over it in any frame."""
 
     async def attempt(centre: bool) -> Point:
-        point: Point = await element.call("aim.aim", enabled=enabled, centre=centre)
+        point: Point = await element.call(
+            "aim.aim", enabled=enabled, centre=centre, forKeys=for_keys
+        )
         frame = element.frame
         while frame.parent:
             point = await frame.parent.world.call(
@@ -40,12 +42,23 @@ async def press_on(page: Page, element: Element, button: str = "left", count: in
     await element.call("aim.guard")
     channel, mouse = page.channel, "Input.dispatchMouseEvent"
     page.committed = True
-    # Sent together: a move alone waits for the next frame, but a press pushes it through.
+    # Not waited for: a move alone waits for the next frame, but a press pushes it through.
     channel.post(mouse, type="mouseMoved", **point)
     for number in range(1, count + 1):
-        click = {"button": button, "clickCount": number, **point}
-        channel.post(mouse, type="mousePressed", buttons=_BUTTONS[button], **click)
-        await channel.send(mouse, type="mouseReleased", **click)
+        click = {"button": button, "clickCount": number}
+        try:
+            await channel.send(
+                mouse, type="mousePressed", buttons=_BUTTONS[button], **click, **point
+            )
+            # A click needs its press and its release on one element, so follow that if it moves.
+            if number == 1 and (
+                moved := await page.unless_it_leaves(lambda: element.frame.world.call("aim.drift"))
+            ):
+                point = {"x": point["x"] + moved[0], "y": point["y"] + moved[1]}
+        except BaseException:
+            channel.post(mouse, type="mouseReleased", **click, **point)  # never leave it held down
+            raise
+        await channel.send(mouse, type="mouseReleased", **click, **point)
     try:
         download = await page.unless_it_leaves(lambda: element.frame.world.call("aim.outcome"))
     except CommandError as error:

@@ -13,7 +13,7 @@ _HINTS = {
     "eval_failed": "Correct the script.",
     "invalid_params": "See the command's --help.",
     "invalid_selector": "Write it as CSS, such as `form button.primary`, or use a ref from `snap`.",
-    "no_dialog": "Nothing needs an answer. A reply says so when a dialog opens.",
+    "no_dialog": "If one opened before the first command on this tab, only `close` ends it.",
     "no_history": "Use `open` instead.",
     "no_such_option": "Give one of its values or labels.",
     "not_applied": "Look at the page with `snap` before you try again.",

@@ -3,8 +3,17 @@
 import { elementOf } from "./find.js";
 import { noteAction } from "./refs.js";
 import { Refusal } from "./refusal.js";
-import { isDisabled, labelsOf } from "./roles.js";
-import { elementAt, isVisible, lineOf, nextFrame, nextTask, sketch } from "./tree.js";
+import { CONTROLS, isDisabled, labelsOf, roleOf } from "./roles.js";
+import {
+  elementAt,
+  isVisible,
+  lineOf,
+  listening,
+  nextFrame,
+  nextTask,
+  runsScripts,
+  sketch,
+} from "./tree.js";
 
 const SAMPLES = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]]; // prettier-ignore
 const PRESS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
@@ -12,19 +21,21 @@ const PRESS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
 /** @param {Element | null} hit @param {Element} element */
 function reaches(hit, element) {
   const targets = [element, ...labelsOf(element)];
-  for (const node of lineOf(hit)) {
-    if (targets.includes(node)) return true;
-    // A link inside a label, or a button inside a card, would take the click for itself.
-    if (
-      node.matches("a[href], button, input, select, textarea") &&
-      !element.shadowRoot?.contains(node) &&
-      node.getRootNode() === element.getRootNode()
-    )
-      return false;
-  }
   // Text that is slotted into a shadow tree reports its host.
   const root = element.getRootNode();
-  return root instanceof ShadowRoot && hit === root.host && element.querySelector("slot") !== null;
+  const slotted =
+    root instanceof ShadowRoot && hit === root.host && element.querySelector("slot") !== null;
+  return slotted || lineOf(hit).some((node) => targets.includes(node));
+}
+
+/** A link in a label, or Delete in a row, takes a click for itself. @param {Element | null} hit @param {Element} element */
+function isIntercepted(hit, element) {
+  for (const node of lineOf(hit)) {
+    if (node === element || labelsOf(element).includes(node)) break;
+    if (CONTROLS.has(roleOf(node)) || listening.has(node) || node.hasAttribute("onclick"))
+      return true;
+  }
+  return false;
 }
 
 /**
@@ -34,6 +45,7 @@ function reaches(hit, element) {
  */
 function look(element, surfaces) {
   let cover;
+  let shared;
   for (const box of surfaces.flatMap((surface) => [...surface.getClientRects()])) {
     const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
     const [right, bottom] = [Math.min(box.right, innerWidth), Math.min(box.bottom, innerHeight)];
@@ -41,18 +53,20 @@ function look(element, surfaces) {
     for (const [across, down] of SAMPLES) {
       const point = { x: left + (right - left) * across, y: top + (bottom - top) * down };
       const hit = elementAt(point.x, point.y);
-      if (reaches(hit, element)) return { point };
-      cover ??= hit;
+      if (!reaches(hit, element)) cover ??= hit;
+      else if (isIntercepted(hit, element)) shared ??= point;
+      else return { point };
     }
   }
-  return { cover };
+  // An inner control that fills the element is the element, as far as a person can tell.
+  return { point: shared, cover };
 }
 
 /**
  * Brings an element into view, and finds a point at which nothing covers it.
- * @param {{ handle: number, enabled: boolean, centre: boolean }} order
+ * @param {{ handle: number, enabled: boolean, centre: boolean, forKeys: boolean }} order
  */
-export async function aim({ handle, enabled, centre }) {
+export async function aim({ handle, enabled, centre, forKeys }) {
   const element = elementOf(handle);
   const boxed =
     getComputedStyle(element).display === "contents" ? [...element.children] : [element];
@@ -62,12 +76,23 @@ export async function aim({ handle, enabled, centre }) {
     throw new Refusal("disabled", `${sketch(element)} is disabled.`);
   let seen = centre ? {} : look(element, surfaces);
   // The other two clear a header or a footer that sticks.
-  for (const block of /** @type {const} */ (["center", "start", "end"])) {
-    if (seen.point) break;
-    surfaces[0].scrollIntoView({ block, inline: "center", behavior: "instant" });
-    await nextFrame();
-    seen = look(element, surfaces);
+  for (const surface of surfaces.slice(0, 3)) {
+    for (const block of /** @type {const} */ (["center", "start", "end"])) {
+      if (seen.point) break;
+      surface.scrollIntoView({ block, inline: "center", behavior: "instant" });
+      await nextFrame();
+      seen = look(element, surfaces);
+    }
   }
+  // A field's own floating label covers it, and keeps no key from it.
+  const wrapper = element.parentElement;
+  const own = seen.cover && wrapper !== document.body && wrapper?.contains(seen.cover);
+  if (
+    forKeys &&
+    own &&
+    (seen.cover?.getBoundingClientRect().height ?? 0) < 2 * element.getBoundingClientRect().height
+  )
+    return middle();
   if (seen.point) return seen.point;
   if (!seen.cover)
     throw new Refusal("not_visible", `${sketch(element)} cannot be scrolled into view.`);
@@ -98,7 +123,7 @@ export async function throughFrame({ handle, x, y }) {
   throw new Refusal("covered", `The element's frame is covered by ${sketch(hit)}.`);
 }
 
-/** @type {{ outcome: string, cover: string, download: boolean, stop: AbortController } | undefined} */
+/** @type {{ outcome: string, cover: string, download: boolean, element: Element, box: DOMRect, stop: AbortController } | undefined} */
 let watch;
 
 /**
@@ -108,7 +133,14 @@ let watch;
 export function guard(handle) {
   const element = elementOf(handle);
   watch?.stop.abort();
-  watch = { outcome: "unseen", cover: "", download: false, stop: new AbortController() };
+  watch = {
+    outcome: "unseen",
+    cover: "",
+    download: false,
+    element,
+    box: element.getBoundingClientRect(),
+    stop: new AbortController(),
+  };
   const own = watch;
   // If nobody asks for the outcome, a person's next click must not be taken for ours.
   const signal = AbortSignal.any([own.stop.signal, AbortSignal.timeout(5000)]);
@@ -130,6 +162,14 @@ export function guard(handle) {
   for (const type of PRESS) addEventListener(type, check, { capture: true, signal });
 }
 
+/** How far the press has moved the element, as when a field that loses focus shows an error. */
+export function drift() {
+  if (watch?.outcome !== "hit" || !watch.element.isConnected || !isVisible(watch.element))
+    return [0, 0];
+  const { x, y } = watch.element.getBoundingClientRect();
+  return [x - watch.box.x, y - watch.box.y];
+}
+
 /** @returns {Promise<boolean>} whether the click asked for a download */
 export async function outcome() {
   await nextTask();
@@ -140,8 +180,12 @@ export async function outcome() {
       `The element moved, or ${watch.cover} came over it. Nothing was clicked.`,
     );
   }
-  if (watch?.outcome === "unseen")
-    throw new Refusal("not_applied", "The click did not reach the element's page.");
+  if (watch?.outcome === "unseen" && runsScripts()) {
+    throw new Refusal(
+      "not_applied",
+      "The click was sent, but not seen to arrive. The page may have kept it from view.",
+    );
+  }
   return watch?.download ?? false;
 }
 

@@ -3,16 +3,30 @@
 import { elementOf, hold, peek } from "./find.js";
 import { Refusal } from "./refusal.js";
 import { checkedState, isDisabled, isSecret, valueOf } from "./roles.js";
-import { focused, nextTask, sketch, squeeze } from "./tree.js";
+import { focused, nextTask, shadowOf, sketch, squeeze } from "./tree.js";
 
 // These take no keystrokes that mean the same in every locale, so their value is set.
 const PICKED = /^(date|time|datetime-local|month|week|color|range)$/;
 const UNTYPED = /^(button|checkbox|file|hidden|image|radio|reset|submit)$/;
 
-/** A label stands for its control. @param {number} handle */
+/** How to know each field again if the page draws it anew. @type {Map<number, string>} */
+const successors = new Map();
+
+/** A label stands for its control, and a component for the one field in it. @param {number} handle */
 export function controlOf(handle) {
   const element = elementOf(handle);
-  return element instanceof HTMLLabelElement && element.control ? hold(element.control) : handle;
+  const inner = shadowOf(element)?.querySelectorAll("input:not([type=hidden]), textarea, select");
+  const control =
+    (element instanceof HTMLLabelElement && element.control) ||
+    (inner?.length === 1 ? inner[0] : element);
+  const attribute = ["id", "name"].find((name) => control.getAttribute(name));
+  successors.clear();
+  if (attribute)
+    successors.set(
+      hold(control),
+      `${control.localName}[${attribute}="${CSS.escape(control.getAttribute(attribute) ?? "")}"]`,
+    );
+  return hold(control);
 }
 
 /** @param {Element} element @returns {element is HTMLInputElement | HTMLTextAreaElement} */
@@ -45,15 +59,17 @@ export function prepare({ handle, replace }) {
   }
   if (isBox(element) && element.readOnly)
     throw new Refusal("disabled", `${sketch(element)} is read-only.`);
-  const hadFocus = focused() === element;
+  // Text that the caller has selected is replaced, as it would be by a person's typing.
+  const selecting = focused() === element && getSelection()?.type === "Range";
+  const picked = element instanceof HTMLInputElement && PICKED.test(element.type);
   focus(handle);
-  if (replace || !hadFocus) {
+  if ((replace || !selecting) && !picked) {
     if (isBox(element)) element.select();
     else getSelection()?.selectAllChildren(element);
+    if (!replace) getSelection()?.modify("move", "forward", "documentboundary");
   }
-  const picked = element instanceof HTMLInputElement && PICKED.test(element.type);
-  if (!replace && !hadFocus && !picked) getSelection()?.modify("move", "forward", "character");
-  return { secret: isSecret(element), picked, value: valueOf(element, true) ?? "" };
+  const oneDigit = isBox(element) && element.maxLength === 1;
+  return { secret: isSecret(element), picked, oneDigit, value: valueOf(element, true) ?? "" };
 }
 
 /** @param {Element} element */
@@ -83,7 +99,10 @@ export function pick({ handle, text }) {
  */
 export async function settled(handle) {
   await nextTask();
-  const element = peek(handle);
+  const twins = successors.has(handle)
+    ? document.querySelectorAll(successors.get(handle) ?? "")
+    : [];
+  const element = peek(handle) ?? (twins.length === 1 ? twins[0] : null);
   if (!element) return null;
   const selected =
     element instanceof HTMLSelectElement ? [...element.selectedOptions].map((o) => o.value) : [];
@@ -91,7 +110,6 @@ export async function settled(handle) {
     value: valueOf(element, true) ?? "",
     checked: checkedState(element),
     selected,
-    focused: focused() === element,
   };
 }
 

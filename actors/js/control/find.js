@@ -2,7 +2,7 @@
 
 import { nodeOf } from "./refs.js";
 import { Refusal } from "./refusal.js";
-import { isVisible, rootsIn, sketch, squeeze } from "./tree.js";
+import { isFolded, isVisible, rootsIn, sketch, squeeze } from "./tree.js";
 
 const HANDLES_KEPT = 1000;
 
@@ -68,15 +68,21 @@ export function bySelector({ selector, strict }) {
 
 /** @param {string} text */
 export function showsText(text) {
-  const tops = [...rootsIn(document)].flatMap((root) =>
-    root === document ? [document.body] : [...root.children],
-  );
   const wanted = squeeze(text);
-  return tops.some(
-    (top) =>
-      top instanceof HTMLElement &&
-      top.checkVisibility() &&
-      squeeze(top.innerText).includes(wanted),
+  /** @param {Element} element @returns {boolean} */
+  const shows = (element) => {
+    if (!(element instanceof HTMLElement) || !squeeze(element.innerText).includes(wanted))
+      return false;
+    const style = getComputedStyle(element);
+    if (style.display === "none" || style.opacity === "0" || isFolded(element, style)) return false;
+    const holders = [...element.children].filter(
+      (e) =>
+        e instanceof HTMLElement && e.checkVisibility() && squeeze(e.innerText).includes(wanted),
+    );
+    return !holders.length || holders.some(shows);
+  };
+  return [...rootsIn(document)].some((root) =>
+    (root === document ? [document.body] : [...root.children]).some(shows),
   );
 }
 

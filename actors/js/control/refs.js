@@ -5,7 +5,7 @@ import { Refusal } from "./refusal.js";
 import { lineOf } from "./tree.js";
 
 /**
- * @typedef {{ item: Element, key: string }} Identity
+ * @typedef {{ item: Element, keys: string[] }} Identity
  * @typedef {{ ref: number, node: WeakRef<Element>, actedOn: boolean }} Entry
  */
 
@@ -21,7 +21,7 @@ const forget = new FinalizationRegistry((/** @type {number} */ ref) => byRef.del
 
 /** Hands out the refs of one snapshot. */
 export class Numbering {
-  /** @type {Map<Element, string>} */
+  /** @type {Map<Element, string[]>} */
   #keys = new Map();
 
   /** @param {number} next The tab never uses a number twice, in any frame or document. */
@@ -33,9 +33,9 @@ export class Numbering {
   refOf(element) {
     const identities = [];
     for (const item of lineOf(element).take(LEVELS)) {
-      let key = this.#keys.get(item);
-      if (key === undefined) this.#keys.set(item, (key = keyOf(item)));
-      if (key) identities.push({ item, key });
+      let keys = this.#keys.get(item);
+      if (!keys) this.#keys.set(item, (keys = keysOf(item)));
+      if (keys.length) identities.push({ item, keys });
     }
     const known = byNode.get(element);
     if (known && isSameItem(element)) return known.entry.ref;
@@ -48,7 +48,7 @@ export class Numbering {
 
   finish() {
     for (const [list, items] of Map.groupBy(this.#keys, ([item]) => item.parentNode)) {
-      if (list) listKeys.set(list, new Set(items.map(([, key]) => key)));
+      if (list) listKeys.set(list, new Set(items.flatMap(([, keys]) => keys)));
     }
   }
 }
@@ -64,9 +64,9 @@ function textsOf(element) {
   return texts;
 }
 
-/** The text that tells one of a list's items from the next, or nothing. @param {Element} item */
-function keyOf(item) {
-  if (item.localName === "td" || item.localName === "th") return "";
+/** The first text, and the first words, that tell a list's item from the next. @param {Element} item */
+function keysOf(item) {
+  if (item.localName === "td" || item.localName === "th") return [];
   const twin = [item.nextElementSibling, item.previousElementSibling].find(
     (other) =>
       other?.localName === item.localName &&
@@ -75,31 +75,28 @@ function keyOf(item) {
           other.childElementCount === item.childElementCount &&
           other.firstElementChild?.localName === item.firstElementChild?.localName)),
   );
-  if (!twin && !item.matches("li, tr")) return "";
+  if (!twin && !item.matches("li, tr")) return [];
   const theirs = twin ? textsOf(twin) : [];
   const own = textsOf(item).filter((text) => !theirs.includes(text));
-  return own.find((text) => /\p{L}/u.test(text)) ?? own[0] ?? "";
+  return [own[0], own.find((text) => /\p{L}/u.test(text))].filter((text) => text !== undefined);
 }
 
 /** @param {Element} element */
 function isSameItem(element) {
   const { entry, identities } = byNode.get(element) ?? { identities: [] };
   return identities.every((identity) => {
-    const { item, key } = identity;
+    const { item, keys } = identity;
     const texts = textsOf(item);
-    if (texts.includes(key)) return true;
-    // Acting on a control may relabel it, or change a count beside it. That is the same item.
-    const others = [...(item.parentElement?.children ?? [])].filter((other) => other !== item);
+    if (keys.every((key) => texts.includes(key))) return true;
+    // Acting on a control may relabel it. That is the same item, unless the labels have shifted.
+    const relabelled = entry?.actedOn && item.textContent?.trim() === element.textContent?.trim();
     const formerKeys = item.parentNode && listKeys.get(item.parentNode);
-    const moved =
-      texts.some((text) => formerKeys?.has(text)) ||
-      others.some((other) => textsOf(other).includes(key));
-    const recounted = texts.find((text) => text.replace(/\d+/g, "") === key.replace(/\d+/g, ""));
-    const renamed =
-      recounted ??
-      (item.textContent?.trim() === element.textContent?.trim() ? texts[0] : undefined);
-    if (!entry?.actedOn || moved || !renamed) return false;
-    identity.key = renamed;
+    const others = [...(item.parentElement?.children ?? [])].filter((other) => other !== item);
+    const shifted =
+      texts.some((text) => formerKeys?.has(text) && !keys.includes(text)) ||
+      others.some((other) => textsOf(other).includes(keys[0]));
+    if (!relabelled || shifted) return false;
+    identity.keys = texts.slice(0, 1);
     return true;
   });
 }

@@ -4,6 +4,9 @@ import { childrenOf, listening, parentOf, squeeze } from "./tree.js";
 
 export const MASK = "***";
 
+/** "Show password" makes a field a plain one, and its value no less of a secret. */
+const secrets = new WeakSet();
+
 /** @type {Record<string, string>} */
 const ROLES = Object.fromEntries(
   `article:article aside:complementary blockquote:blockquote button:button caption:caption
@@ -59,6 +62,7 @@ function ownRole(element) {
     /** @type {HTMLElement} */ (element).isContentEditable
   )
     return "textbox";
+  if (tag === "body" && document.designMode === "on") return "textbox";
   if (tag === "th") return element.getAttribute("scope") === "row" ? "rowheader" : "columnheader";
   if (tag === "section") return element.matches("[aria-label], [aria-labelledby]") ? "region" : "";
   if ((tag === "header" || tag === "footer") && element.closest("article, section, main, aside"))
@@ -81,6 +85,23 @@ export function seemsClickable(element, style) {
       !element.querySelector("a[href], button, input, select, textarea, [role=button]") ||
       element.matches("tr, li")
     );
+  }
+  // One listener for a whole menu: each of its like children is a thing to click.
+  const list = element.parentElement;
+  if (
+    list &&
+    list !== document.body &&
+    listening.has(list) &&
+    !element.firstElementChild &&
+    !style.display.startsWith("inline")
+  ) {
+    const twin = element.nextElementSibling ?? element.previousElementSibling;
+    if (
+      twin?.localName === element.localName &&
+      twin.classList[0] === element.classList[0] &&
+      element.matches("div, li")
+    )
+      return true;
   }
   const parent = style.cursor === "pointer" ? parentOf(element) : null;
   return parent !== null && getComputedStyle(parent).cursor !== "pointer";
@@ -123,7 +144,12 @@ export function givenName(element) {
 
 /** What to call an element that has no name and no text. @param {Element} element */
 export function lastResortName(element) {
-  return squeeze(element.getAttribute("title") || element.getAttribute("placeholder") || "");
+  return squeeze(
+    element.getAttribute("title") ||
+      element.getAttribute("placeholder") ||
+      element.querySelector("[title]")?.getAttribute("title") ||
+      "",
+  );
 }
 
 /** @param {Element} element @param {Element} [except] @returns {string} */
@@ -144,7 +170,9 @@ export function textIn(element, except) {
 
 /** @param {Element} element */
 export function isDisabled(element) {
-  return element.matches(":disabled") || element.closest("[aria-disabled=true]") !== null;
+  const custom =
+    element.localName.includes("-") && element.matches("[disabled]:not([disabled=false])");
+  return custom || element.matches(":disabled") || element.closest("[aria-disabled=true]") !== null;
 }
 
 /** @param {Element} element @returns {boolean | "mixed" | null} null if it cannot be checked */
@@ -187,7 +215,8 @@ export function statesOf(element, role) {
 
 /** @param {Element} element */
 export function isSecret(element) {
-  return element.matches("input:is([type=password], [autocomplete*=password])");
+  if (element.matches("input:is([type=password], [autocomplete*=password])")) secrets.add(element);
+  return secrets.has(element);
 }
 
 /**

@@ -12,7 +12,7 @@ import {
   statesOf,
   valueOf,
 } from "./roles.js";
-import { childrenOf, squeeze } from "./tree.js";
+import { childrenOf, isFolded, squeeze } from "./tree.js";
 
 /**
  * @typedef {object} Item
@@ -35,7 +35,11 @@ import { childrenOf, squeeze } from "./tree.js";
 
 const NAME_LIMIT = 200;
 const OPTIONS_SHOWN = 50;
+/** Asking for generated content triples the cost of an element, so a huge page gets it in part. */
+const DECORATED_LIMIT = 2000;
+let decorated = 0;
 const UNSHOWN = new Set(["script", "style", "noscript", "template", "head", "legend"]);
+const USABLE = "a, button, input, select, textarea, [role=button], [onclick]";
 const CELLS = new Set(["cell", "gridcell", "columnheader", "rowheader"]);
 const ALWAYS = new Set(["iframe", "dialog", "alertdialog", "alert"]);
 const EMPTY_BUT_TELLING = new Set([...CELLS, "iframe", "separator", "canvas", "video", "audio"]);
@@ -48,7 +52,10 @@ const EMPTY_BUT_TELLING = new Set([...CELLS, "iframe", "separator", "canvas", "v
 export function snapshot(order) {
   /** @type {Part[]} */
   const parts = [];
-  const root = order.root === null ? document.documentElement : elementOf(order.root);
+  // Behind a modal dialog, nothing can be read aloud or acted on.
+  const page = [...document.querySelectorAll("dialog:modal")].at(-1) ?? document.documentElement;
+  const root = order.root === null ? page : elementOf(order.root);
+  decorated = 0;
   if (root) visit(root, parts, order, false);
   const numbering = new Numbering(order.next);
   /** @type {string[]} */
@@ -103,7 +110,9 @@ function visit(element, parts, order, inControl) {
   const standIn =
     element instanceof HTMLInputElement &&
     (element.type === "file" || (/checkbox|radio/.test(element.type) && element.labels?.length));
-  if (display === "none" && !standIn) return;
+  if ((display === "none" && !standIn) || isFolded(element, style)) return;
+  // Controls that appear under the pointer can be used, but faded-out text says nothing.
+  if (style.opacity === "0" && !element.matches(USABLE) && !element.querySelector(USABLE)) return;
   const shown = style.visibility === "visible" || Boolean(standIn);
   let role = shown ? roleOf(element) : "";
   const clickable =
@@ -115,14 +124,22 @@ function visit(element, parts, order, inControl) {
   if (clickable && !role) role = "clickable";
   if (element.localName === "svg" && !role && givenName(element)) role = "img";
 
-  const gap = display.startsWith("inline") || display === "contents" ? "" : "\n";
+  const gap =
+    display === "inline" || display === "contents" ? "" : display.startsWith("inline") ? " " : "\n";
   /** @type {Part[]} */
   const inner = role ? [] : parts;
-  if (!role && (gap || element.localName === "br")) parts.push("\n");
+  if (!role) parts.push(element.localName === "br" ? "\n" : gap);
   const held = holdings(element, role, order);
   if (held) inner.push(...held);
   else if (style.contentVisibility !== "hidden") {
     const folded = element instanceof HTMLDetailsElement && !element.open;
+    const styled =
+      shown && (element.hasAttribute("class") || element.id) && decorated++ < DECORATED_LIMIT;
+    const struck = shown && style.textDecorationLine.includes("line-through") ? "~~" : "";
+    inner.push(
+      element.localName === "sup" && shown ? "^" : struck,
+      styled ? generated(element, "::before") : "",
+    );
     for (const node of childrenOf(element)) {
       if (node.nodeType === Node.TEXT_NODE) {
         if (shown && !folded) inner.push(/** @type {Text} */ (node).data.replaceAll("\n", " "));
@@ -130,10 +147,17 @@ function visit(element, parts, order, inControl) {
         visit(node, inner, order, inControl || role === "link" || role === "button");
       }
     }
+    inner.push(styled ? generated(element, "::after") : "", struck);
   }
   if (!role) return void (gap && parts.push(gap));
   const item = itemFor(element, role, tidy(inner), clickable || CONTROLS.has(role), Boolean(held));
   if (item) parts.push(item);
+}
+
+/** Text that a style sheet adds, less icon fonts' private characters. @param {Element} element @param {string} side */
+function generated(element, side) {
+  const text = /^"((?:[^"\\]|\\.)*)"$/.exec(getComputedStyle(element, side).content)?.[1] ?? "";
+  return text.replace(/\\[\da-f]+ ?|\p{Co}/giu, " ").replaceAll("\\", "");
 }
 
 /**

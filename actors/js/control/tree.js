@@ -91,14 +91,30 @@ export function sketch(element) {
   return `<${element.localName}${id}${classes.join("")}>${text && ` ${JSON.stringify(text)}`}`;
 }
 
-/** Lets the page's own handlers, and the rendering that they ask for, happen. */
-export function nextTask() {
-  return new Promise((resolve) => setTimeout(resolve));
+/** In a sandboxed document no timer ever fires, not even ours. */
+export function runsScripts() {
+  return !matchMedia("(scripting: none)").matches;
 }
 
-export function nextFrame() {
-  return new Promise((resolve) => {
+/** Lets the page's own handlers, and the rendering that they ask for, happen. */
+export async function nextTask() {
+  if (runsScripts()) await new Promise((resolve) => setTimeout(resolve));
+}
+
+export async function nextFrame() {
+  if (!runsScripts()) return;
+  await new Promise((resolve) => {
     requestAnimationFrame(resolve);
     setTimeout(resolve, 100); // a frame that is out of sight gets none
   });
+}
+
+/** A panel that is folded by giving it no room. @param {Element} element @param {CSSStyleDeclaration} style */
+export function isFolded(element, style) {
+  return (
+    style.overflowY === "hidden" &&
+    style.height === "0px" &&
+    !element.clientHeight &&
+    !element.matches("html, body, input")
+  );
 }
