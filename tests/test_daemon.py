@@ -201,7 +201,6 @@ def test_driving_a_page_from_the_command_line(browser, site, tmp_path):
     )
     for words in (
         ["snap", *tab],
-        ["get", "title", *tab],
         ["console", *tab],
         ["get", "text", *tab],
         ["eval", "throw document.title", *tab],

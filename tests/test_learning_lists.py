@@ -173,3 +173,11 @@ async def test_a_query_that_cannot_be_run_is_never_ignored(engine, site):
     await engine.call(site.request("/all", examples=books(FIRST[:2])))
     result = await engine.call(site.request("/all", query="dune"))
     assert (result.status, result.reason) == ("not_implemented", "unsupported")
+
+
+async def test_a_like_table_with_other_columns_is_left_out(learn):
+    def page(rows):
+        other = "<table><tr><th>Film<th>Author<th>Price<tr><td>Jaws<td>Benchley<td>3</table>"
+        return f"<section id=books>{LAYOUTS['table'](rows)}</section><section id=films>{other}</section>"
+
+    assert records(await learn(page(FIRST), books(FIRST[:2]), page(SECOND))) == books(SECOND)

@@ -46,4 +46,9 @@ async def _others(db: aiosqlite.Connection, name: str, holder: str) -> int:
 
 def _has_died(holder: str) -> bool:
     host, pid, _ = holder.rsplit(" ", 2)
-    return host == socket.gethostname() and not psutil.pid_exists(int(pid))
+    if host != socket.gethostname():
+        return False
+    try:
+        return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
+    except psutil.Error as error:
+        return isinstance(error, psutil.NoSuchProcess)

@@ -6,8 +6,9 @@
 import { precedes } from "../reading/locate.js";
 import { Page } from "../reading/page.js";
 import { scopesAt, scopesOf } from "../reading/records.js";
-import { induceField, isIdKey } from "./fields.js";
+import { induceField } from "./fields.js";
 import { isPeer, peersAmong, recordSelectors, withoutAdverts } from "./peers.js";
+import { isIdKey } from "./proposing.js";
 import { isRecord, reweigh } from "./rows.js";
 import { ancestorsOf, evidenceOf } from "./selectors.js";
 import { commonAncestor, spotsInJson } from "./spots.js";

@@ -1,5 +1,6 @@
 // Which elements are records of the same list, and the selectors that say so.
 
+import { columnsOf } from "../reading/locate.js";
 import { Page } from "../reading/page.js";
 import { namesOf, wordsOf } from "../reading/regions.js";
 import { ancestorsOf, describe, evidenceOf, kindClasses, stepsTo } from "./selectors.js";
@@ -97,6 +98,7 @@ export function peersAmong(page, pool, examples) {
   /** @param {Element} element */
   const grouped = (element) =>
     list.contains(element) &&
+    element.localName !== "tr" &&
     2 * ours.filter((name) => element.classList.contains(name)).length > ours.length &&
     ![element, ...ancestorsOf(element, list)].some(isAdvert);
   return pool.filter((element) => placed.has(element) || grouped(element));
@@ -113,9 +115,22 @@ export function isPeer(page, element, example) {
   if (element === example) return true;
   if (element.localName !== example.localName || (isAdvert(element) && !isAdvert(example)))
     return false;
+  if (element.localName === "tr" && headersOf(page, element) !== headersOf(page, example))
+    return false;
   const [theirs, ours] = [kindClasses(element), kindClasses(example)];
   if (ours.length && !ours.some((name) => theirs.includes(name))) return false;
   return samePlace(page, element.parentElement, example.parentElement);
+}
+
+/** Tables that look alike are about other things if their columns are. @param {Page} page @param {Element} row */
+function headersOf(page, row) {
+  const table = row.closest("table");
+  const headed = table?.rows[0].querySelector(":scope > th + th");
+  return headed
+    ? columnsOf(page, row)
+        .map(({ header }) => header)
+        .join("\n")
+    : "";
 }
 
 /** @param {Page} page @param {Element | null} one @param {Element | null} other @returns {boolean} */

@@ -8,7 +8,7 @@ import { Page } from "./page.js";
  * @param {string} text
  * @returns {unknown} undefined if it is not JSON
  */
-export function parseJson(text) {
+function parseJson(text) {
   /** @type {(key: string, value: unknown, context?: { source?: string }) => unknown} */
   const keepDigits = (_, value, context) =>
     typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER

@@ -71,7 +71,7 @@ function findCss(scope, { selector, root, has }) {
 }
 
 /** @param {string} text */
-export function labelKey(text) {
+function labelKey(text) {
   return fold(text)
     .toLowerCase()
     .replace(/^[^\p{L}\d]+|[^\p{L}\d]+$/gu, "");

@@ -17,12 +17,12 @@ export function isElement(node) {
 }
 
 /** @param {Element} element */
-export function isRead(element) {
+function isRead(element) {
   return !UNREAD.has(element.localName);
 }
 
 /** @param {Element} element */
-export function isBlock(element) {
+function isBlock(element) {
   return BLOCKS.has(element.localName);
 }
 
