@@ -236,7 +236,11 @@ def test_ctrl_c_cancels_the_command_and_not_the_console(browser, site, home):
 
     asked, screen = site.stall("/"), b""
     ours, theirs = pty.openpty()
-    own_terminal = "import os, sys; os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])"
+    # A test run in the background inherits an ignored SIGINT, which no console in a terminal has.
+    own_terminal = (
+        "import os, signal, sys; signal.signal(signal.SIGINT, signal.SIG_DFL); "
+        "os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])"
+    )
 
     def expect(text):
         nonlocal screen
