@@ -166,6 +166,22 @@ def test_a_killed_daemon_leaves_no_browser_after_the_next_one(home, tmp_path, mo
     assert browsers.processes_using(tmp_path) == []
 
 
+def test_a_callers_variables_choose_its_browser_over_the_settings(
+    home, shared_browser, tmp_path, monkeypatch
+):
+    home.mkdir()
+    (home / "config.toml").write_text(f"user_data_dir = '{tmp_path / 'kept'}'")
+    reply("tab", "list")
+    assert browsers.processes_using(tmp_path / "kept")
+    monkeypatch.setenv("TABWRIGHT_SESSION_MODE", "attach")
+    monkeypatch.setenv("TABWRIGHT_CDP_PORT", str(shared_browser))
+    reply("tab", "list")
+    assert [session["mode"] for session in reply("session", "list")["sessions"]] == [
+        "launch_headless",
+        "attach",
+    ]
+
+
 def test_a_failed_launch_leaves_no_zombie(home, monkeypatch):
     monkeypatch.setenv("TABWRIGHT_BROWSER", sys.executable)
     assert tabwright("tab", "list").returncode == 69

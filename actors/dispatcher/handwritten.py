@@ -31,7 +31,8 @@ def bind_arguments(adapter: Adapter, given: dict[str, Any] | list[str]) -> dict[
         raise invalid(
             f"{adapter.name} was given too many arguments.", f"{usage} Quote one that has spaces."
         )
-    if unknown := [name for name in named if name not in adapter.args]:
+    # Older adapters declare no arguments, and may still read some.
+    if adapter.args and (unknown := [name for name in named if name not in adapter.args]):
         raise invalid(f"{adapter.name} has no argument {unknown[0]!r}.", usage)
     defaults = {name: arg.default for name, arg in adapter.args.items()}
     values = (

@@ -101,9 +101,10 @@ def connect_or_start(home: str) -> Connection:
 def _spawn(home: str, log: Path) -> subprocess.Popen[bytes]:
     environment = os.environ | {"TABWRIGHT_HOME": home}
     # The daemon runs in the home, so paths that are relative to here are made absolute.
-    for name in ("TABWRIGHT_USER_DATA_DIR", "TABWRIGHT_LOG_FILE"):
-        if environment.get(name):
-            environment[name] = os.path.abspath(os.path.expanduser(environment[name]))
+    for name in ("TABWRIGHT_USER_DATA_DIR", "TABWRIGHT_LOG_FILE", "TABWRIGHT_BROWSER"):
+        value = environment.get(name, "")
+        if os.path.dirname(value) if name == "TABWRIGHT_BROWSER" else value:
+            environment[name] = os.path.abspath(os.path.expanduser(value))
     with log.open("wb") as output:
         return subprocess.Popen(
             [sys.executable, "-P", "-m", "tabwright.daemon"],

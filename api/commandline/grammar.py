@@ -15,7 +15,7 @@ from tabwright import __version__
 from tabwright.commandline.requests import add_request_flags, json_argument, request_of
 from tabwright.messages.commands import COMMANDS, Command
 from tabwright.messages.errors import usage_error
-from tabwright.messages.request import Mode
+from tabwright.messages.request import Mode, Session
 
 LOCAL = {
     "daemon start": "Start the daemon. Any other command does that too.",
@@ -173,6 +173,11 @@ def _place(words: list[str], positionals: str, params: dict[str, Any], parser: _
         params["selector"] = params.pop("ref")
 
 
+def session_variables(session: Session) -> dict[str, str]:
+    """The variables that would choose this browser."""
+    return {name: str(getattr(session, key) or "") for key, name in _SESSION_VARIABLES.items()}
+
+
 def _session(
     mode: str | None, port: int | None, folder: Path, variables: Mapping[str, str]
 ) -> dict[str, Any]:
@@ -184,8 +189,6 @@ def _session(
             session["user_data_dir"] = str(folder / Path(session["user_data_dir"]).expanduser())
         if re.fullmatch("[0-9]{1,5}", session["port"] or ""):
             session["port"] = int(session["port"])
-        if any(session[key] for key in ("host", "port", "url")):
-            session["mode"] = session["mode"] or variables.get("configured mode")
     given = {key: value for key, value in session.items() if value is not None}
     return {"session": given} if given else {}
 

@@ -12,7 +12,7 @@ import msgspec
 from tabwright.actors.system import System
 from tabwright.commandline import printout, show
 from tabwright.commandline.filtering import compile_jq
-from tabwright.commandline.grammar import Explained, parse
+from tabwright.commandline.grammar import Explained, parse, session_variables
 from tabwright.messages.base import Event, Value
 from tabwright.messages.controls import Reply
 from tabwright.messages.errors import CommandError
@@ -56,7 +56,7 @@ class Service:
             return printout.of_error(error, line.words)
 
     async def _command_line(self, line: _Line, write: Write | None) -> printout.Printout:
-        variables = line.variables | {"configured mode": self._settings.session_mode}
+        variables = session_variables(self._settings.session()) | line.variables
         invocation = parse(line.words, Path(line.folder), variables)
         if invocation.jq is not None:
             compile_jq(invocation.jq)  # before the command has had its effect
