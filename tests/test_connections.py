@@ -1,5 +1,6 @@
 """Browsers that die, hang, have many tabs, or were left behind."""
 
+import re
 from contextlib import suppress
 from functools import partial
 from urllib.parse import urlsplit
@@ -121,3 +122,28 @@ async def test_closing_a_launched_session_ends_its_browser(home):
         assert (await engine.command("session_close"))["closed"]
         assert browsers.processes_using(home) == []
         assert (await engine.command("session_list"))["sessions"] == []
+
+
+async def test_a_discarded_tab_is_listed_and_can_be_loaded_again(site, tmp_path):
+    site["/"] = "<title>Sleeper</title>"
+    (profile := tmp_path / "own").mkdir()
+    (profile / "Local State").write_text('{"internal_only_uis_enabled": true}')
+
+    async def listed():
+        return {tab["url"]: tab["tab"] for tab in (await engine.command("tab_list"))["tabs"]}
+
+    with browsers.chromium(profile) as port:
+        browsers.users_tab(port, site.url("/"))
+        browsers.eventually(lambda: site.visits("/"))
+        front = browsers.users_tab(port, "about:blank")
+        async with tabwright.Engine(session={"port": port}) as engine:
+            await engine.tab(front).open("chrome://discards")
+            await engine.tab(front).wait(text="Sleeper")
+            row = (await engine.tab(front).snap())["snapshot"].partition("Sleeper")[2]
+            await engine.tab(front).click(re.search(r"Urgent Discard.*?ref=(\d+)", row)[1])
+            await engine.tab(front).wait(text="discarded (urgent)")
+            sleeper = engine.tab((await listed())[site.url("/")])
+            assert (await sleeper.reload())["title"] == "Sleeper"
+            assert len(site.visits("/")) == 2
+            await sleeper.eval("console.log('awake')")
+            assert (await sleeper.console())["consoleMessages"][0]["text"] == "awake"

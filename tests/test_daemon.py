@@ -219,7 +219,7 @@ def test_driving_a_page_from_the_command_line(browser, site, tmp_path):
         ["snap", *tab],
         ["console", *tab],
         ["get", "text", *tab],
-        ["eval", "throw document.title", *tab],
+        ["eval", "throw document.body.innerText", *tab],
     ):
         done = tabwright(*words)
         assert "\\u001b" in done.stdout + done.stderr

@@ -56,7 +56,7 @@ class TabActor(Actor):
         self._id = context.address.partition("/")[2]
         self._page = Page(channel, frame, kind, self.bus.seq)
         self._snapshots = Snapshots(self._page)
-        self._ready = anyio.Event()
+        self._is_set_up = False
         self._acting = anyio.Lock(fast_acquire=True)
         self._parked = ""
 
@@ -65,7 +65,8 @@ class TabActor(Actor):
 
         async def set_up() -> None:
             await page.set_up()
-            self._ready.set()
+            self._is_set_up = True
+            page.stir()
 
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(set_up)
@@ -136,7 +137,7 @@ class TabActor(Actor):
             case c.Dialog():
                 return await self._answer_dialog(order)
             case c.Observe():
-                await self._await_set_up(1)
+                await page.until(lambda: self._is_set_up, 1)
                 page.catch_up()
                 return await reports.observe(page, order, self.bus.seq.next())
             case c.Trace(action="start"):
@@ -253,13 +254,14 @@ class TabActor(Actor):
     async def _guarded(self, work: Callable[[], Awaitable[T]], leaves: bool = False) -> T:
         """Do work that needs the page to answer, and give up at once when it no longer can."""
         page = self._page
+        if leaves:  # a hung or discarded tab never gets set up, and leaving its page is the cure
+            await page.until(lambda: self._is_set_up or self._obstacle(), 3)
         if (obstacle := self._obstacle()) and not (leaves and obstacle.code == "tab_crashed"):
             raise obstacle
         with anyio.CancelScope() as scope:
             page.interruptible.add(scope)
             try:
-                # A hung or discarded tab never gets set up, and leaving its page is the cure.
-                await self._await_set_up(3 if leaves else None)
+                await page.until(lambda: self._is_set_up or leaves)
                 return await work()
             except cdp.Disconnected:
                 if not page.channel.closed:
@@ -269,11 +271,6 @@ class TabActor(Actor):
                 page.stir()
         raise self._obstacle() or refusal("dialog_open", "A dialog interrupted the command.")
 
-    async def _await_set_up(self, seconds: float | None) -> None:
-        if not self._ready.is_set():
-            with anyio.move_on_after(seconds):
-                await self._ready.wait()
-
     def _obstacle(self) -> CommandError | None:
         page = self._page
         if page.channel.connection.browser.closed:
@@ -281,7 +278,9 @@ class TabActor(Actor):
         if page.channel.closed:
             return refusal("tab_closed", f"The tab {self._id} has been closed.")
         if page.crashed:
-            return refusal("tab_crashed", f"The page in the tab {self._id} has crashed.")
+            return refusal(
+                "tab_crashed", f"The tab {self._id} has crashed, or was discarded to save memory."
+            )
         if dialog := page.happenings.dialog:
             return refusal(
                 "dialog_open", f"A dialog is open: {dialog['type']} {dialog['message']!r}."

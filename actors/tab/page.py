@@ -127,6 +127,8 @@ class Page:
             self._stirred = anyio.Event()
 
     async def until(self, condition: Callable[[], object], seconds: float | None = None) -> bool:
+        if condition():
+            return True
         with anyio.move_on_after(seconds):
             while not condition():
                 await self._stirred.wait()
