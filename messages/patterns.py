@@ -50,6 +50,10 @@ class Place:
         port = None if parts.port == _DEFAULT_PORTS.get(parts.scheme) else parts.port
         return cls(plain_host(parts.hostname or ""), port, _segments(parts.path))
 
+    def is_kin(self, other: "Place") -> bool:
+        """Whether the hosts are the same, or one is a subdomain of the other."""
+        return f".{self.host}".endswith(f".{other.host}") or other.host.endswith(f".{self.host}")
+
     @property
     def site(self) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host

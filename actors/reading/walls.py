@@ -114,7 +114,7 @@ def _is_same_thing(asked: str, landed: str) -> bool:
     if asked == landed:
         return True
     here, there = Place.of(asked), Place.of(landed)
-    if not (f".{here.host}".endswith(f".{there.host}") or there.host.endswith(f".{here.host}")):
+    if not here.is_kin(there):
         return False
     wanted, given = (parse_qs(urlsplit(url).query) for url in (asked, landed))
     if any(given.get(name, values) != values for name, values in wanted.items()):

@@ -15,25 +15,26 @@ async def claim(db: aiosqlite.Connection, name: str, holder: str, shared: bool) 
     async with transaction(db):
         if await _others(db, name, holder) and not shared:
             return False
-        await db.execute(
-            "INSERT OR REPLACE INTO leases VALUES (?, ?, ?)",
-            (name, holder, time.time() + LEASE_SECONDS),
-        )
+        await _hold(db, [(name, holder)])
         return True
 
 
 async def renew(db: aiosqlite.Connection, held: list[tuple[str, str]]) -> None:
     async with transaction(db):
-        await db.executemany(
-            "INSERT OR REPLACE INTO leases VALUES (?, ?, ?)",
-            [(name, holder, time.time() + LEASE_SECONDS) for name, holder in held],
-        )
+        await _hold(db, held)
 
 
 async def disclaim(db: aiosqlite.Connection, name: str, holder: str) -> int:
     async with transaction(db):
         await db.execute("DELETE FROM leases WHERE name = ? AND holder = ?", (name, holder))
         return await _others(db, name, holder)
+
+
+async def _hold(db: aiosqlite.Connection, held: list[tuple[str, str]]) -> None:
+    await db.executemany(
+        "INSERT OR REPLACE INTO leases VALUES (?, ?, ?)",
+        [(name, holder, time.time() + LEASE_SECONDS) for name, holder in held],
+    )
 
 
 async def _others(db: aiosqlite.Connection, name: str, holder: str) -> int:

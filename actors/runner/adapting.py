@@ -49,12 +49,12 @@ async def _arrive(tab: BorrowedTab, url: str) -> None:
     if not facts.url.startswith("http"):  # the browser's own page, for an error with no body
         await tab.ask(Park(url.rstrip("/")))
         return
-    wanted, landed = Place.of(url).host, Place.of(facts.url).host
-    if not (f".{landed}".endswith(f".{wanted}") or wanted.endswith(f".{landed}")):
+    wanted, landed = Place.of(url), Place.of(facts.url)
+    if not landed.is_kin(wanted):
         walls.check_login_redirect(url, facts)
         raise CommandError(
             "member_error",
-            f"{wanted} redirects to {landed}.",
+            f"{wanted.host} redirects to {landed.host}.",
             "Correct the adapter's `domain`.",
             facts.debug,
         )

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 import anyio
@@ -153,7 +154,6 @@ class TabActor(Actor):
 
     async def _look(self, order: c.Order) -> Reply:
         page = self._page
-        picture = self.settings.home_path / "screenshots" / f"{self._id}-{self.bus.seq.next()}.png"
         look: Callable[[], Awaitable[Reply]]
         match order:
             case c.Wait():
@@ -165,18 +165,22 @@ class TabActor(Actor):
             case c.Source():
                 look = partial(observing.source, page, order)
             case c.Screenshot():
-                look = partial(observing.screenshot, page, self._snapshots, order, picture)
+                look = partial(observing.screenshot, page, self._snapshots, order, self._picture())
             case c.Inspect():
-                look = partial(observing.debug, page, self._snapshots, self._id, picture)
+                look = partial(observing.debug, page, self._snapshots, self._id, self._picture())
             case _:
                 raise refusal(
                     "invalid_params", f"{type(order).__name__} is not a command for a tab."
                 )
         return await patiently(page, look, acts=False)
 
+    def _picture(self) -> Path:
+        return self.settings.home_path / "screenshots" / f"{self._id}-{self.bus.seq.next()}.png"
+
     async def _eval(self, script: str) -> Reply:
         """Not in turn with the actions: a script may wait for just what the next action does."""
         page = self._page
+        # A dialog that is open already is an error. One that the script opens, below, is not.
         await self._guarded(anyio.lowlevel.checkpoint_if_cancelled)
         page.buffers.last_action = self.bus.seq.next()
         page.tracer.step("agent", "eval")
@@ -186,11 +190,7 @@ class TabActor(Actor):
             if error.code != "dialog_open":
                 raise
             return {"note": "The script is paused at the dialog, and its value is not reported."}
-        page.catch_up()
-        if page.happenings.expects_popup:
-            await page.until(
-                lambda: (page.happenings.popup or {}).get("tab"), navigation.POPUP_SECONDS
-            )
+        await navigation.await_popup(page)
         return reply
 
     async def _answer_dialog(self, order: c.Dialog) -> Reply:

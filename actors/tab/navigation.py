@@ -126,12 +126,18 @@ async def _arrival(page: Page) -> Reply:
     )
 
 
-async def follow_up(page: Page, arrivals: int) -> Reply:
-    """After an action: wait for the page or popup that it led to, and say where the tab is now."""
+async def await_popup(page: Page) -> None:
+    """If the page has just opened one, wait until the session has given it an id."""
     page.catch_up()
-    progress, happenings = page.progress, page.happenings
+    happenings = page.happenings
     if happenings.expects_popup:
         await page.until(lambda: happenings.popup and happenings.popup["tab"], POPUP_SECONDS)
+
+
+async def follow_up(page: Page, arrivals: int) -> Reply:
+    """After an action: wait for the page or popup that it led to, and say where the tab is now."""
+    await await_popup(page)
+    progress, happenings = page.progress, page.happenings
     if progress.requested:
         await page.until(lambda: not progress.requested, 0.5)
     if progress.navigating or progress.arrivals > arrivals:

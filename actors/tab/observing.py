@@ -11,6 +11,7 @@ import msgspec
 from anyio import to_thread
 
 from tabwright import cdp
+from tabwright.actors.reading.sheet import Facts
 from tabwright.actors.runtime import time_left
 from tabwright.actors.tab.elements import find, is_named, require, search
 from tabwright.actors.tab.frames import Frame, reveal
@@ -19,7 +20,6 @@ from tabwright.actors.tab.refusals import refusal
 from tabwright.actors.tab.snapshots import Snapshots
 from tabwright.messages.controls import Get, Reply, Screenshot, Snap, Source, Wait
 from tabwright.messages.errors import CommandError, Debug, timed_out
-from tabwright.messages.masking import mask_urls
 
 VALUE_LIMIT = 1_000_000
 SCREENSHOTS_KEPT = 100
@@ -61,8 +61,8 @@ async def source(page: Page, order: Source) -> Reply:
 
 
 async def glance(page: Page) -> Debug:
-    facts = msgspec.json.decode(await page.frames.top.world.invoke("read.js", "describe", "null"))
-    return Debug(*(mask_urls(facts[name]) for name in ("url", "title", "excerpt")))
+    described = await page.frames.top.world.invoke("read.js", "describe", "null")
+    return msgspec.json.decode(described, type=Facts).debug
 
 
 async def debug(page: Page, snapshots: Snapshots, tab: str, default: Path) -> Reply:
