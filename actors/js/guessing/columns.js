@@ -1,0 +1,189 @@
+// Lines up the records of a list, so that what stands in the same place in each is one column.
+
+/** @import { Scope } from "../reading/types.js" */
+import { columnsOf } from "../reading/locate.js";
+import { Page } from "../reading/page.js";
+import { isVoid, oneLine } from "../reading/text.js";
+import { MARKED, labelledIn } from "./labels.js";
+import { kindOf } from "./repeats.js";
+import { impliedNames } from "./shown.js";
+import { isHidden, ownNames, sizeOf, targetOf, textOf } from "./survey.js";
+import { sortOf } from "./values.js";
+
+/**
+ * @typedef {{ text: string, element: Element, items?: string[] }} Cell
+ *
+ * @typedef {object} Column
+ * @property {"text" | "link" | "image" | "list"} form
+ * @property {(Cell | undefined)[]} cells By record.
+ * @property {Cell[]} filled
+ * @property {string[]} labels Its header, or the label before each value.
+ * @property {string[]} names Those of its elements.
+ * @property {number} coverage The share of records that have it.
+ * @property {number} variety The share of its values that differ.
+ * @property {number} length Of a value, on average.
+ * @property {boolean} isWhole It is one piece of text, not a box around several.
+ * @property {string} sort Such as "price", where its values have the looks of one.
+ */
+
+const MOST_ELEMENTS = 150;
+const LONGEST_VALUE = 1500;
+const EMPHASIS = "b, strong, em, i, mark, u, sup, sub, code, wbr, br";
+
+/**
+ * @param {Page} page
+ * @param {Scope[]} records
+ * @returns {Column[]} in the order in which they stand
+ */
+export function columnsAmong(page, records) {
+  /** @type {Map<string, Pick<Column, "form" | "cells" | "labels">>} */
+  const places = new Map();
+  records.forEach(({ roots = [] }, row) => {
+    /** @param {string} path @param {Column["form"]} form @param {Cell} cell @param {string} [label] */
+    const put = (path, form, cell, label) => {
+      if (!cell.text) return;
+      const key = `${form} ${path}`;
+      const place = places.get(key) ?? {
+        form,
+        cells: Array(records.length).fill(undefined),
+        labels: label ? [label] : [],
+      };
+      place.cells[row] ??= cell;
+      places.set(key, place);
+    };
+    const headers = headersIn(page, roots[0]);
+    const isListHidden = isHidden(page, roots[0]);
+    let budget = MOST_ELEMENTS;
+    /** @param {Element[]} siblings @param {string} above */
+    const walk = (siblings, above) => {
+      const shown = siblings.filter(
+        (e) => !e.matches("svg, script, style, select") && (isListHidden || !isHidden(page, e)),
+      );
+      const kinds = Map.groupBy(shown, (e) => (above ? kindOf(page, e) : e.localName));
+      for (const [kind, same] of kinds) {
+        const items = same
+          .map((e) => (sizeOf(page, e) < 200 ? textOf(page, e) : ""))
+          .filter(Boolean);
+        if (above && !same[0].matches(`td, th, ${EMPHASIS}`)) {
+          put(`${above}/${kind}`, "list", { text: items.join(", "), items, element: same[0] });
+        }
+        for (const [at, element] of same.entries()) {
+          if (budget-- < 0) return;
+          if (isVoid(element) && !isListHidden && !element.matches(".hidden")) continue;
+          const path = `${above}/${kind} ${at}`;
+          const size = sizeOf(page, element);
+          const isStress = element.matches(EMPHASIS) && isInSentence(element);
+          if (size && size < LONGEST_VALUE && !isStress) {
+            put(path, "text", { text: textOf(page, element), element }, headers.get(element));
+          }
+          if (element.matches("a[href], img")) {
+            put(path, element.matches("a") ? "link" : "image", {
+              text: targetOf(page, element),
+              element,
+            });
+          }
+          walk([...element.children], path);
+        }
+      }
+    };
+    walk(roots, "");
+    for (const root of roots.filter(
+      (root) => sizeOf(page, root) < LONGEST_VALUE && !headers.size,
+    )) {
+      for (const { names, strength, text, items, element = root } of labelledIn(page, root)) {
+        if (strength >= MARKED || /by$/i.test(names[0]))
+          put(`label ${names[0]}`, "text", { text, items, element }, names[0]);
+      }
+    }
+  });
+  const least = Math.min(2, records.length);
+  return merged(
+    [...places.values()]
+      .filter(({ cells }) => cells.filter(Boolean).length >= least)
+      .filter(({ form, cells }) => form !== "list" || cells.some((cell) => cell?.items?.[1]))
+      .map((place) => summed(page, place)),
+  );
+}
+
+/** @param {Page} page @param {Element} row @returns {Map<Element, string>} */
+function headersIn(page, row) {
+  const table = row.localName === "tr" ? row.closest("table") : null;
+  const isHeaded =
+    table?.tHead || table?.rows[0].querySelector(":scope > th + th, :scope > td + th");
+  return new Map(isHeaded ? columnsOf(page, row).map(({ header, cell }) => [cell, header]) : []);
+}
+
+/** @param {Element} element */
+function isInSentence({ previousSibling, nextSibling }) {
+  return [previousSibling, nextSibling].some(
+    (node) => node?.nodeType === Node.TEXT_NODE && /\p{L}/u.test(node.nodeValue ?? ""),
+  );
+}
+
+/** @param {Page} page @param {Element} element @returns {boolean} */
+function isWhole(page, element) {
+  const parts = [...element.children].filter(
+    (child) => textOf(page, child) && !isHidden(page, child),
+  );
+  const own = [...element.childNodes].some(
+    (node) => node.nodeType === Node.TEXT_NODE && /[\p{L}\d]/u.test(node.nodeValue ?? ""),
+  );
+  if (own) return !parts.some((part) => part.matches("div, p, ul, table, h1, h2, h3, h4"));
+  return parts.length === 1
+    ? isWhole(page, parts[0])
+    : parts.every((part) => part.matches(EMPHASIS));
+}
+
+/** @param {Page} page @param {Pick<Column, "form" | "cells" | "labels">} place @returns {Column} */
+function summed(page, place) {
+  const filled = place.cells.filter((cell) => cell !== undefined);
+  /** @param {(cell: Cell) => string[]} of What at least half of the cells have. */
+  const usual = (of) =>
+    [
+      ...Map.groupBy(
+        filled.flatMap((cell) => [...new Set(of(cell))]),
+        (name) => name,
+      ),
+    ]
+      .filter(([, all]) => 2 * all.length > filled.length)
+      .map(([name]) => name);
+  const isText = place.form === "text";
+  const sort = (isText && usual(({ text }) => [sortOf(text)])[0]) || "";
+  const names = usual(({ element }) => {
+    const box = place.form === "list" ? element.parentElement : null;
+    return [...ownNames(element), ...impliedNames(element), ...(box ? ownNames(box) : [])];
+  });
+  return {
+    ...place,
+    filled,
+    names,
+    sort,
+    coverage: filled.length / place.cells.length,
+    variety: new Set(filled.map(({ text }) => text)).size / filled.length,
+    length: filled.reduce((sum, { text }) => sum + text.length, 0) / filled.length,
+    isWhole:
+      !isText ||
+      Boolean(sort) ||
+      place.labels.length > 0 ||
+      usual(({ element }) => (isWhole(page, element) ? ["whole"] : [])).length > 0,
+  };
+}
+
+/** Columns that say the same are one, with the names of all. @param {Column[]} columns */
+function merged(columns) {
+  const same = Map.groupBy(columns, ({ form, cells, filled }) => {
+    // Two columns of a table are two, even while their values are equal.
+    const cell = filled[0].element.closest("td, th");
+    const place =
+      cell?.closest("table")?.querySelector("th") && cell instanceof HTMLTableCellElement
+        ? cell.cellIndex
+        : "";
+    return `${form} ${place} ${cells.map((cell) => oneLine(cell?.text ?? "")).join("\n")}`;
+  });
+  return [...same.values()].map((all) => ({
+    ...(all.findLast(({ labels }) => !labels.length) ?? all[0]),
+    labels: all.flatMap(({ labels }) => labels),
+    names: [...new Set(all.toReversed().flatMap(({ names }) => names))],
+    isWhole: all.some(({ isWhole }) => isWhole),
+  }));
+}

@@ -1,0 +1,117 @@
+// How a page is laid out: how much text each element holds, and which parts are furniture.
+
+import { isUnseen } from "../induction/spots.js";
+import { joinNumbers } from "../reading/numbers.js";
+import { Page } from "../reading/page.js";
+import { ELSEWHERE, namesOf, wordsOf } from "../reading/regions.js";
+import { HIDDEN, SEAM, isVoid, linesOf, oneLine, textNodes } from "../reading/text.js";
+
+const FURNITURE = new Set(
+  `cookie cookies consent gdpr pager pagination paginator paging breadcrumb breadcrumbs toc ad ads
+   advert advertisement sponsored promoted contentinfo complementary dialog toolbar tabs share
+   social facet facets filters`.split(/\s+/),
+);
+const CONTROLS = "select, textarea, svg, head";
+
+/**
+ * The elements that hold text, in order, each with how much it holds and how much came before it.
+ * @param {Page} page
+ * @returns {Map<Element, { size: number, start: number }>}
+ */
+export function measure(page) {
+  return page.remember("measure", 0, () => {
+    /** @type {Map<Element, { size: number, start: number }>} */
+    const measures = new Map();
+    let start = 0;
+    /** @param {Element | null} element @param {number} size */
+    const add = (element, size) => {
+      if (!element) return;
+      add(element.parentElement, size);
+      const known = measures.get(element);
+      if (known) known.size += size;
+      else measures.set(element, { size, start });
+    };
+    for (const node of textNodes(page.doc, (element) => element.matches(CONTROLS))) {
+      const size = oneLine(node.data).length;
+      add(node.parentElement, size);
+      start += size;
+    }
+    return measures;
+  });
+}
+
+/** @param {Page} page @param {Element} element */
+export function sizeOf(page, element) {
+  return measure(page).get(element)?.size ?? 0;
+}
+
+/** @param {Page} page @param {Element | null} element @returns {boolean} */
+export function isHidden(page, element) {
+  if (!element || element === page.doc.body) return false;
+  return page.remember(
+    "hidden",
+    element,
+    () =>
+      isHidden(page, element.parentElement) ||
+      (element.ownerDocument === document
+        ? getComputedStyle(element).display === "none"
+        : element.matches(HIDDEN)),
+  );
+}
+
+/**
+ * The words, such as "footer", that mark the parts around an element as not the page's content.
+ * @param {Page} page
+ * @param {Element | null} element
+ * @returns {string[]}
+ */
+export function asidesOf(page, element) {
+  if (!element || element.matches("html, body, main, [role=main]")) return [];
+  return page.remember("asides", element, () => {
+    // The names of what holds most of the page, such as "has-sidebar", are about its layout.
+    const isFrame =
+      !element.matches("nav, aside, footer") &&
+      (sizeOf(page, element) > 0.6 * sizeOf(page, page.doc.documentElement) ||
+        page
+          .select("h1, main")
+          .slice(0, 3)
+          .some((main) => element.contains(main)));
+    const own = wordsOf(namesOf(element)).filter((w) => ELSEWHERE.has(w) || FURNITURE.has(w));
+    return [...(isFrame ? [] : own), ...asidesOf(page, element.parentElement)];
+  });
+}
+
+/** The text that a reader sees in an element. @param {Page} page @param {Element} element */
+export function textOf(page, element) {
+  return page.remember("shown text", element, () => {
+    /** @param {Element} inner */
+    const omit = (inner) => inner.matches(CONTROLS) || isUnseen(inner) || isPermalink(inner);
+    return oneLine(linesOf(element, omit));
+  });
+}
+
+/** The mark that documentation puts after a heading. @param {Element} element */
+function isPermalink(element) {
+  return element.matches('a[href*="#"]') && /^[¶#§]$/.test(element.textContent ?? "");
+}
+
+/** An element's text with its cents joined on and former amounts left out. @param {Element} element */
+export function amountTextOf(element) {
+  return oneLine(joinNumbers(linesOf(element, isVoid, SEAM)));
+}
+
+/** The names that an element's author gave it, one by one. @param {Element} element */
+export function ownNames(element) {
+  return ["itemprop", "data-testid", "data-test", "data-field", "data-label", "id", "class"]
+    .flatMap((attribute) => element.getAttribute(attribute)?.split(/\s+/) ?? [])
+    .filter((name) => name && !/^(text|font|bg|align|justify|col|has|no|is)-|:/.test(name))
+    .flatMap((name) => [name, ...name.split(/__|--/).slice(1, 2)]);
+}
+
+/** Where a link leads or a picture comes from, if on the web. @param {Page} page @param {Element} element */
+export function targetOf(page, element) {
+  const attributes = element.localName === "img" ? ["data-src", "src"] : ["href"];
+  const written = attributes.map((name) => element.getAttribute(name)).find(Boolean) ?? "";
+  const url = written === "#" ? "" : page.absolute(written);
+  return /^https?:/.test(url) ? url : "";
+}
