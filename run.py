@@ -159,7 +159,7 @@ def main(words: list[str]) -> int:
         str(PYTHON),
         "-P",
         "-m",
-        *(["pytest", *words[1:]] if testing else ["tabwright", *words]),
+        *(["pytest", "--numprocesses=3", *words[1:]] if testing else ["tabwright", *words]),
     ]
     if os.name == "nt":
         return subprocess.run(command).returncode

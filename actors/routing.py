@@ -7,11 +7,12 @@ import msgspec
 from tabwright.actors.runtime import Bus, Supervisor, time_left
 from tabwright.actors.runtime.sessions import session_for
 from tabwright.messages.commands import Actors, Command, Events, SessionClose, SessionList
-from tabwright.messages.controls import Close, Order, Reply
-from tabwright.messages.errors import CommandError, unknown_tab
-from tabwright.messages.page import Adopt, Connected, Describe
+from tabwright.messages.controls import Close, Order, Reply, Trace
+from tabwright.messages.errors import CommandError, Debug, unknown_tab
+from tabwright.messages.page import Adopt, Connected, Describe, Recall
 from tabwright.messages.request import Session
 from tabwright.messages.settings import Settings
+from tabwright.messages.work import Learn
 
 
 class Router:
@@ -36,6 +37,8 @@ class Router:
                 return await self._bus.ask(await self._session_to_close(order), order, time_left())
             case Close(tab=tab):
                 return await self._close(tab.lower(), order)
+            case Trace() if order.learn is not False or order.request:
+                return await self._learn(order)
         if named := getattr(order, "tab", None):
             return await self._to_tab(named.lower(), order)
         address = (
@@ -59,6 +62,33 @@ class Router:
             return await self._bus.ask(address, order, time_left())
         except CommandError as error:
             raise unknown_tab(tab) if error.code == "stopped" else error from None
+
+    async def _learn(self, order: Trace) -> Reply:
+        """The trace is kept, so that a refused request can be mended and tried again."""
+        if order.action != "stop" or order.learn is False:
+            raise CommandError(
+                "invalid_params",
+                "`request` needs `learn`, and that needs stop.",
+                "Use `trace stop --learn`.",
+            )
+        tab = order.tab.lower()
+        reply = await self._to_tab(tab, order)
+        shown = await self._bus.ask(f"tab/{tab}", Recall(), time_left())
+        request = (order.learn if isinstance(order.learn, dict) else {}) | order.request
+        for session in self._sessions():
+            if await self._bus.ask(session, Adopt(tab), time_left()):
+                result = await self._bus.ask(
+                    "dispatcher", Learn(request, session, shown), time_left()
+                )
+                if result.reason:
+                    debug = Debug(**result.debug) if result.debug else None
+                    error = CommandError(
+                        result.reason, result.error or "", result.hint or "", debug
+                    )
+                    error.outline = result.outline
+                    raise error
+                return reply | result.to_dict()
+        raise unknown_tab(tab)
 
     async def _close(self, tab: str, order: Close) -> Reply:
         for session in self._sessions():

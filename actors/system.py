@@ -10,6 +10,7 @@ import anyio
 from tabwright.actors.dispatcher import Dispatcher
 from tabwright.actors.distiller import Distiller
 from tabwright.actors.explorer import Explorer
+from tabwright.actors.model import ModelActor
 from tabwright.actors.registry import Registry
 from tabwright.actors.routing import Router
 from tabwright.actors.runner import Runner
@@ -21,6 +22,7 @@ from tabwright.messages.base import Event, Message
 from tabwright.messages.commands import Call, MemberRun, find_command
 from tabwright.messages.controls import Order, Reply
 from tabwright.messages.errors import CommandError
+from tabwright.messages.model import Model
 from tabwright.messages.page import Tidy
 from tabwright.messages.request import MAX_SECONDS, Result, failed
 from tabwright.messages.settings import Settings
@@ -28,10 +30,11 @@ from tabwright.messages.settings import Settings
 _PERMANENT = ("registry", "runner", "distiller", "dispatcher")
 
 
-def _roles(settings: Settings) -> dict[str, Role]:
+def _roles(settings: Settings, model: Model | None) -> dict[str, Role]:
     """Those that others depend on come first, and so are stopped last."""
     return {
         "registry": Role(Registry),
+        "model": Role(partial(ModelActor, model=model)),
         "tab": Role(TabActor, restart=False),
         "session": Role(partial(SessionActor, ids=TabIds())),
         "runner": Role(Runner, workers=settings.max_tabs),
@@ -99,7 +102,7 @@ class System:
 
 
 @asynccontextmanager
-async def running(settings: Settings) -> AsyncIterator[System]:
+async def running(settings: Settings, model: Model | None = None) -> AsyncIterator[System]:
     """The actors, for the length of the block. The block's own exception leaves unwrapped."""
     bus, escaped = Bus(), None
 
@@ -112,10 +115,10 @@ async def running(settings: Settings) -> AsyncIterator[System]:
 
     with open_log(settings, bus.seq) as log:
         async with anyio.create_task_group() as tasks:
-            supervisor = Supervisor(bus, tasks, _roles(settings), settings, log)
+            supervisor = Supervisor(bus, tasks, _roles(settings, model), settings, log)
             tasks.start_soon(stop_when_finished)
             try:
-                for address in _PERMANENT:
+                for address in (*_PERMANENT, *["model"] * bool(model or settings.model)):
                     await supervisor.start(address)
                 yield System(bus, supervisor, settings)
             except anyio.get_cancelled_exc_class():

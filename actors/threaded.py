@@ -1,25 +1,40 @@
 """The actors on a trio thread of their own, for hosts that run on asyncio or on no loop."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
+from contextlib import AsyncExitStack, closing
+from functools import partial
 from typing import TypeVar
 
 import anyio
 
-from tabwright.actors.runtime.bridge import TrioThread, wait_for
+from tabwright.actors.runtime.bridge import AsyncioThread, TrioThread, call_on, wait_for
 from tabwright.actors.system import System, running
+from tabwright.messages.model import Model
 from tabwright.messages.settings import Settings
 
 T = TypeVar("T")
 
 
 class ThreadedSystem:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        model: Model | None = None,
+        host: asyncio.AbstractEventLoop | None = None,
+    ) -> None:
+        """The model is called on the `host` loop. With none, it gets an asyncio loop of its own."""
         self._system: Future[System] = Future()
 
         async def live() -> None:
             try:
-                async with running(settings) as system:
+                async with AsyncExitStack() as stack:
+                    ask = model
+                    if model:
+                        loop = host or stack.enter_context(closing(AsyncioThread())).loop
+                        ask = partial(call_on, loop, model)
+                    system = await stack.enter_async_context(running(settings, ask))
                     self._system.set_result(system)
                     await anyio.sleep_forever()
             except Exception as error:

@@ -1,5 +1,6 @@
 """The Python doors: `Engine`, `CapabilityEngine` and `capability_call`."""
 
+import asyncio
 import atexit
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
@@ -14,7 +15,9 @@ from tabwright.actors.system import System, running
 from tabwright.actors.threaded import ThreadedSystem
 from tabwright.messages.base import Event
 from tabwright.messages.errors import CommandError, invalid
+from tabwright.messages.model import Model
 from tabwright.messages.request import Request, Result, failed
+from tabwright.messages.settings import Settings
 from tabwright.settings import Home, SessionLike, load_settings
 from tabwright.tab import Tab
 
@@ -23,13 +26,13 @@ T = TypeVar("T")
 SKILL_NAME = "browser-site-scraper"
 
 
-def _refuse_model(model: object) -> None:
-    if model is not None:
-        raise CommandError(
-            "unsupported",
-            "This release of tabwright does not use a model.",
-            "Leave `model` out, and teach pages with `examples`.",
-        )
+def _configured(
+    home: Home, session: SessionLike, model: Model | str | None, settings: dict[str, Any]
+) -> tuple[Settings, Model | None]:
+    """A model that is not a callable is the setting of that name."""
+    if callable(model):
+        return load_settings(home, session, settings), model
+    return load_settings(home, session, settings | {"model": model}), None
 
 
 class Engine:
@@ -39,10 +42,13 @@ class Engine:
     """
 
     def __init__(
-        self, home: Home = None, session: SessionLike = None, model: None = None, **settings: Any
+        self,
+        home: Home = None,
+        session: SessionLike = None,
+        model: Model | str | None = None,
+        **settings: Any,
     ) -> None:
-        _refuse_model(model)
-        self._settings = load_settings(home, session, settings)
+        self._settings, self._model = _configured(home, session, model, settings)
         self._local: tuple[AbstractAsyncContextManager[System], System] | None = None
         self._threaded: ThreadedSystem | None = None
 
@@ -50,10 +56,10 @@ class Engine:
         if self._local or self._threaded:
             raise RuntimeError("this Engine is already open")
         if sniffio.current_async_library() == "trio":
-            block = running(self._settings)
+            block = running(self._settings, self._model)
             self._local = (block, await block.__aenter__())
         else:
-            threaded = ThreadedSystem(self._settings)
+            threaded = ThreadedSystem(self._settings, self._model, asyncio.get_running_loop())
             try:
                 await threaded.started()
             except BaseException:
@@ -115,10 +121,13 @@ class CapabilityEngine:
     """
 
     def __init__(
-        self, home: Home = None, session: SessionLike = None, model: None = None, **settings: Any
+        self,
+        home: Home = None,
+        session: SessionLike = None,
+        model: Model | str | None = None,
+        **settings: Any,
     ) -> None:
-        _refuse_model(model)
-        self._settings = load_settings(home, session, settings)
+        self._settings, self._model = _configured(home, session, model, settings)
         self._lock = threading.Lock()
         self._threaded: ThreadedSystem | None = None
 
@@ -151,7 +160,7 @@ class CapabilityEngine:
     def _open(self) -> ThreadedSystem:
         with self._lock:
             if self._threaded is None:
-                threaded = ThreadedSystem(self._settings)
+                threaded = ThreadedSystem(self._settings, self._model)
                 try:
                     threaded.started_blocking()
                 except BaseException:

@@ -210,8 +210,14 @@ class Tab:
     ) -> Reply:
         return await self.command("errors", since=since, limit=limit, clear=clear, reveal=reveal)
 
-    async def trace(self, action: Literal["start", "stop", "status", "events"]) -> Reply:
-        return await self.command("trace", action=action)
+    async def trace(
+        self,
+        action: Literal["start", "stop", "status", "events"],
+        *,
+        learn: dict[str, Any] | None = None,
+    ) -> Reply:
+        """On stop, `learn` is a request: a member is made that serves it by the traced steps."""
+        return await self.command("trace", action=action, learn=learn)
 
     async def source(
         self, selector: str | None = None, *, max_chars: int | None = None, reveal: bool = False

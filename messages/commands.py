@@ -19,7 +19,7 @@ DEFAULT_COLLECTION = "https://github.com/epiral/bb-sites"
 
 
 class Call(Message[Result], frozen=True):
-    """Get data from a page: replay the member that knows it, or learn one from examples."""
+    """Get data from a page: replay the member that knows it, or learn one."""
 
     request: Any
     """As the caller gave it. A malformed request gets a Result too, so the dispatcher checks it."""
@@ -173,7 +173,7 @@ COMMANDS = {
         Command("network", controls.Network, "tab"),
         Command("console", controls.Console, "tab"),
         Command("errors", controls.Errors, "tab"),
-        Command("trace", controls.Trace, "tab", "action"),
+        Command("trace", controls.Trace, "tab", "action", seconds=90),
         Command("source", controls.Source, "tab"),
         Command("debug", controls.Inspect, "tab"),
         Command("tab_list", TabList, "session", seconds=60),

@@ -195,6 +195,12 @@ class Trace(OnTab, frozen=True, kw_only=True):
     """Record what the agent and the person do in the tab, with the requests that it causes."""
 
     action: Literal["start", "stop", "status", "events"]
+    learn: Annotated[
+        bool | dict[str, Any], Meta(description="on stop: make a member that does the same")
+    ] = False
+    request: Annotated[
+        dict[str, Any], Meta(description="what that member is to give, as JSON or a file of it")
+    ] = {}
 
 
 class Source(OnTab, frozen=True, kw_only=True):

@@ -24,13 +24,15 @@ class CommandError(Exception):
         self.message = message
         self.hint = hint
         self.debug = debug
+        self.outline: list[dict[str, Any]] | None = None
 
     def __str__(self) -> str:
         return self.message
 
     def to_dict(self) -> dict[str, Any]:
         plain = {"code": self.code, "message": self.message, "hint": self.hint}
-        return plain | {"debug": msgspec.to_builtins(self.debug)} if self.debug else plain
+        more = {"debug": msgspec.to_builtins(self.debug), "outline": self.outline}
+        return plain | {key: value for key, value in more.items() if value}
 
     @classmethod
     def from_dict(cls, plain: dict[str, Any]) -> Self:

@@ -39,6 +39,14 @@ class Save(Message[Member], frozen=True):
     beside: bool = False
 
 
+class Amend(Message[None], frozen=True):
+    """Keep what a run found out about getting to the records. The rules and the version stay."""
+
+    member: str
+    version: int
+    recipe: Recipe
+
+
 class Count(Message[None], frozen=True):
     """One run of a member has ended."""
 

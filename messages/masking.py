@@ -31,5 +31,10 @@ def mask_text(text: str) -> str:
     return _SECRET_ENTRY.sub(rf"\1{MASK}", text)
 
 
+def is_secret_name(name: str) -> bool:
+    """Of a header or a parameter."""
+    return bool(_SECRET_HEADER.search(name) or _SECRET_PARAMETER.match(f"?{name}="))
+
+
 def mask_headers(headers: dict[str, str]) -> dict[str, str]:
     return {name: MASK if _SECRET_HEADER.search(name) else value for name, value in headers.items()}

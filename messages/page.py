@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from tabwright.messages.base import Message, Value
+from tabwright.messages.recipe import Step
 
 TabKind = Literal["fetch", "render", "user"]
 Buffer = Literal["network", "console", "errors"]
@@ -32,6 +33,12 @@ class Loaded(Value, frozen=True):
     """The page has asked its own site for data, and has no answer yet."""
     failed_request: int = 0
     """The status of such a request that was refused or failed."""
+    pending: tuple[str, ...] = ()
+    """The ids of the unfinished requests that may yet change the page."""
+    refusals: int = 0
+    """How many of its requests for data have come to nothing."""
+    blocked: str = ""
+    """What was stopped since the last `Confine`."""
 
 
 class Load(Message[Loaded], frozen=True):
@@ -62,6 +69,47 @@ class Invoke(Message[str], frozen=True):
     module: str
     function: str
     argument: str
+    frame: tuple[str, ...] = ()
+    """The selector of each `iframe` on the way to the document."""
+    shadows: bool = False
+    """First show it the closed shadow roots."""
+
+
+class Confine(Message[None], frozen=True):
+    """From now until the tab is given back, keep it on this address's site, and let it only read.
+
+    Until the next document, it may post only if what is done next `asks`.
+    """
+
+    url: str
+    asks: bool
+
+
+class Exchange(Value, frozen=True):
+    """A request that a page's script made, and its reply. Nothing in it is masked."""
+
+    method: str
+    url: str
+    headers: dict[str, str]
+    body: str
+    reply: str
+
+
+class Exchanges(Message[list[Exchange]], frozen=True):
+    """The tab's requests since `cursor` that were answered with JSON."""
+
+    cursor: int
+
+
+class Demonstration(Value, frozen=True):
+    """A trace, as steps that can be taken again."""
+
+    url: str
+    steps: tuple[Step, ...]
+
+
+class Recall(Message[Demonstration], frozen=True):
+    """The tab's last trace. One that changed anything is refused."""
 
 
 class Where(Message[Loaded], frozen=True):

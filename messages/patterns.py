@@ -10,11 +10,12 @@ A pattern is `host[:port][/path]`.
 - A `*` straight after the host means any port and path. It never extends the host.
 """
 
+import ipaddress
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Self
+from functools import cache, lru_cache
+from typing import Any, Self
 from urllib.parse import unquote, urlsplit
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -53,6 +54,20 @@ class Place:
     def is_kin(self, other: "Place") -> bool:
         """Whether the hosts are the same, or one is a subdomain of the other."""
         return f".{self.host}".endswith(f".{other.host}") or other.host.endswith(f".{self.host}")
+
+    def shares_site(self, other: "Place") -> bool:
+        """Whether the two have one port and one registered domain."""
+        return self.port == other.port and (
+            self.host == other.host or (bool(self.domain) and self.domain == other.domain)
+        )
+
+    @property
+    def domain(self) -> str:
+        """`arxiv.org` for `export.arxiv.org`. Nothing for an IP address."""
+        with suppress(ValueError):
+            ipaddress.ip_address(self.host)
+            return ""
+        return str(_suffixes().privatesuffix(self.host) or "")
 
     @property
     def site(self) -> str:
@@ -121,6 +136,13 @@ def with_scheme(address: str) -> str:
         return address
     local = re.match(r"(([\w-]+\.)*localhost|127(\.[0-9]+){3}|\[::1\])([:/]|$)", address)
     return f"{'http' if local else 'https'}://{address}"
+
+
+@cache
+def _suffixes() -> Any:
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()
 
 
 def _segments(path: str) -> tuple[str, ...]:

@@ -3,14 +3,23 @@
 These shapes are stored in users' libraries. `actors/js/reading/types.js` mirrors them.
 """
 
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
-RECIPE_FORMAT = 1
+RECIPE_FORMAT = 2
+QUERY_MARK = "{query}"
+"""Stands for the search term in an address."""
 
 Kind = Literal["string", "number", "integer", "boolean"]
-Route = Literal["fetch", "render"]
+Route = Literal["json", "fetch", "render", "model"]
+Path = tuple[str | int, ...]
+Action = Literal[
+    "open", "click", "hover", "fill", "press", "select", "check", "uncheck", "scroll", "wait"
+]
+Source = Literal[
+    "query", "page", "clock", "cookie", "storage", "element", "script", "request", "count", "cursor"
+]
 
 
 class _Part(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -158,6 +167,8 @@ class Field(_Part, frozen=True):
     """The taught value as read. A rule that gives it on every page is reading the template."""
     placeholders: tuple[str, ...] = ()
     """What the rules read before the page's scripts had filled it in."""
+    neighbours: tuple[str, ...] = ()
+    """How a record's other lines begin. One of them takes this field's place if it is missing."""
 
 
 class Records(_Part, frozen=True):
@@ -174,6 +185,86 @@ class Template(_Part, frozen=True):
 
     fields: tuple[Field, ...]
     records: Records | None = None
+    frame: tuple[str, ...] = ()
+    """The selector of each `iframe` on the way to the document that is read."""
+    shadows: bool = False
+    """Read the document as it is shown, with its shadow roots."""
+
+
+class Step(_Part, frozen=True):
+    """Something to do on the way to the records."""
+
+    action: Action
+    selector: str = ""
+    name: str = ""
+    """What the control says."""
+    text: str = ""
+    """The address, text, key, option or direction."""
+    is_query: bool = False
+    """It enters the search term, or opens an address with `QUERY_MARK`."""
+    asks: bool = False
+    """The control searches or pages, so what it posts is a question and changes nothing."""
+
+
+class Paging(_Part, frozen=True):
+    """How a list was seen to go on."""
+
+    way: Literal["", "link", "click"] = ""
+    scrolls: bool = False
+    whole: int = 0
+    """The most records that a page had when there was no way on."""
+
+
+class Slot(_Part, frozen=True):
+    """A part of a request that is worked out anew each time."""
+
+    at: Path
+    source: Source
+    key: str = ""
+    """The part of the page's address, the cookie, the storage key, the selector or the URL."""
+    attribute: str = ""
+    path: Path = ()
+    """Where the value is, if the source holds JSON."""
+    before: str = ""
+    after: str = ""
+    start: int = 0
+    """A count's value on the second page. For the clock, its ticks in a second."""
+    step: int = 0
+    is_number: bool = False
+
+
+class Pick(_Part, frozen=True):
+    """Where a JSON record has a field, and what the page puts around it."""
+
+    path: Path
+    before: str = ""
+    after: str = ""
+    markup: bool = False
+    link: bool = False
+
+
+class Feed(_Part, frozen=True):
+    """The JSON request behind a page."""
+
+    request: dict[str, Any]
+    """As `feeds/parts.py` takes it apart, with nothing in its slots."""
+    slots: tuple[Slot, ...]
+    page: dict[str, str]
+    """The parts of the page's address that it was made for."""
+    rows: Path | None
+    picks: dict[str, tuple[Pick, ...]]
+    usual: tuple[str, ...]
+    """The kinds of value that replies had while the page agreed with them."""
+    free: tuple[str, ...] = ()
+    """The parts of the address that have been seen to change nothing but their slots."""
+    turn: tuple[Slot, ...] = ()
+    """What changes from the second page on."""
+    whole: int = 0
+    """The most records that a reply had when the page had no others."""
+    ahead: bool = False
+    """A reply holds more than the page shows at first."""
+    first: int = 0
+    """How many of those make the first page, if the page divides them."""
 
 
 class Recipe(_Part, frozen=True):
@@ -190,3 +281,23 @@ class Recipe(_Part, frozen=True):
     """Seconds without a change after which a rendered page is taken to be complete."""
     usual_signs: tuple[str, ...] = ()
     """Signs of trouble that the taught page showed too, and that therefore mean nothing."""
+    steps: tuple[Step, ...] = ()
+    shortcut: str = ""
+    """The address that the steps lead to from `url`."""
+    guided: bool = False
+    """A model or a person chose the steps, for what one request's `text` asked."""
+    empty: str = ""
+    """What the page said to a search that found nothing."""
+    paging: Paging | None = None
+    feed: Feed | None = None
+    playbook: tuple[str, ...] = ()
+    """For the `model` route: what a model is to do, in words."""
+
+    @property
+    def searches_by_steps(self) -> bool:
+        return any(step.is_query for step in self.steps)
+
+    @property
+    def is_pinned(self) -> bool:
+        """It goes to an address of its own, which is right only for the page it was taught on."""
+        return any(step.action == "open" for step in self.steps)

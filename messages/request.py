@@ -81,6 +81,7 @@ class Result(Value, frozen=True, kw_only=True):
     member: str | None = None
     served_by: ServedBy | None = None
     seq: int = 0
+    outline: list[dict[str, Any]] | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The same keys, as plain data that `json.dumps` takes."""
@@ -111,4 +112,5 @@ def failed(error: CommandError, seq: int, exploring: bool, member: str | None = 
         debug=msgspec.structs.asdict(error.debug) if error.debug else None,
         member=member,
         seq=seq,
+        outline=error.outline,
     )

@@ -30,6 +30,10 @@ class Settings(Value, frozen=True, kw_only=True, forbid_unknown_fields=True):
     tab_idle_seconds: Seconds = 60
     trust_after: Count = 3
     degrade_after: Count = 3
+    model: Annotated[str, Meta(pattern=r"^(anthropic|openai):\S+$")] | None = None
+    model_base_url: str | None = None
+    model_steps: Count = 40
+    model_seconds: Seconds = 180
     daemon_port: Annotated[int, Meta(ge=0, le=65535)] = 19824
     log_level: Literal["debug", "info", "warning", "error"] = "warning"
     log_file: str | None = None

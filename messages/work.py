@@ -8,9 +8,12 @@ from tabwright.messages.errors import Debug
 from tabwright.messages.library import Match
 from tabwright.messages.masking import mask_urls
 from tabwright.messages.member import Member, Surroundings, Witness
-from tabwright.messages.recipe import Kind, Recipe, Template
+from tabwright.messages.page import Demonstration
+from tabwright.messages.recipe import Kind, Recipe, Step, Template
+from tabwright.messages.request import Result
 
 WITNESS_RECORDS = 3
+GUESSED = "There were no examples, so the fields were worked out from the page. Check them once."
 
 
 class Wanted(Value, frozen=True):
@@ -58,6 +61,8 @@ class Answer(Value, frozen=True):
     surroundings: dict[str, Surroundings] = {}
     firm: bool = True
     """Every field was found, and most rules held."""
+    revised: Recipe | None = None
+    """The recipe, with what this run found out about its paging or its JSON request."""
 
     def witness(self, url: str, query: str | None) -> Witness:
         return Witness(mask_urls(url), query, self.records[:WITNESS_RECORDS], self.surroundings)
@@ -74,6 +79,8 @@ class Run(Message[Answer], frozen=True):
     """Nothing in the URL says what kind of page it is, so most fields must be there."""
     witness: bool = False
     """Also collect the values' surroundings."""
+    limit: int | None = None
+    """Go on past the first page, up to this many records."""
 
 
 class RunCode(Message[Any], frozen=True):
@@ -92,20 +99,49 @@ class History(Value, frozen=True):
     """The most seconds that it was still before it changed again."""
 
 
-class Finding(Value, frozen=True):
-    """What exploring found: where it went, how to read that page, and what it read."""
+class Sample(Value, frozen=True):
+    """What the rendered page gave for one request."""
 
     url: str
-    template: Template
+    query: str | None
+    records: list[Record]
+
+
+class Finding(Value, frozen=True):
+    """What exploring found: a recipe that has not been tried in a fresh tab, and what it read."""
+
+    recipe: Recipe
+    examples: tuple[Record, ...]
+    """The caller's, or those that the explorer or the model chose."""
     answer: Answer
-    charset: str
-    signs: tuple[str, ...]
-    history: History
+    samples: tuple[Sample, ...]
+    """The request that was explored, then the second search if there was one."""
+    history: History = History([], 0)
+    fallback: "Finding | None" = None
+    """A playbook, for if the recipe fails its self-test."""
 
 
 class Explore(Message[Finding], frozen=True):
     job: Job
     url: str
+    known: Template | None = None
+    """How a member of the same page reads it, though that cannot search."""
+    steps: tuple[Step, ...] | None = None
+    """The way, if it has been shown."""
+
+
+class Follow(Message[Answer], frozen=True):
+    """Have the model follow a playbook."""
+
+    job: Job
+    url: str
+    recipe: Recipe
+
+
+class Learn(Message[Result], frozen=True):
+    request: dict[str, Any]
+    session: str
+    demonstration: Demonstration
 
 
 class Distill(Message[Member], frozen=True):
@@ -134,3 +170,4 @@ class SelfTest(Message[Proof], frozen=True):
     session: str
     recipe: Recipe
     url: str
+    query: str | None

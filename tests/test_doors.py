@@ -141,6 +141,7 @@ def test_capability_call(browser, shop):
                 "member",
                 "served_by",
                 "seq",
+                "outline",
             ]
         }
     )

@@ -139,10 +139,13 @@ async def test_an_example_that_is_not_on_the_page_is_named(engine, shop, wrong):
     assert (await engine.command("member_list"))["members"] == []
 
 
-async def test_an_unknown_page_without_examples_asks_for_them(engine, shop):
-    result = await engine.call(shop.request("/item/1", fields=["name"]))
+async def test_a_field_that_cannot_be_told_asks_for_examples_and_offers_some(engine, shop):
+    result = await engine.call(shop.request("/item/1", fields=["isbn"]))
     assert (result.status, result.reason) == ("not_implemented", "needs_model")
     assert "examples" in result.hint
+    examples = result.outline[0]["examples"]
+    assert "Blue kettle" in examples[0].values()
+    assert records(await engine.call(shop.request("/item/1", examples=examples))) == examples
     assert "ability was missing" in result.note
 
 

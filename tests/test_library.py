@@ -49,7 +49,7 @@ async def test_a_degraded_member_dies_if_exploring_fails_too(taught, shop):
     example = {"name": f"Pan {len(shop.visits('/item/3')) + 3}"}
     assert (await taught.call(shop.request("/item/3", examples=[example]))).reason == "unsupported"
     assert (await members(taught))[0]["status"] == "dead"
-    assert (await taught.call(shop.request("/item/2"))).reason == "needs_model"
+    assert (await taught.call(shop.request("/item/2"))).served_by == "exploration"
 
 
 async def test_examples_that_the_member_agrees_with_teach_nothing(taught, shop):
@@ -104,14 +104,14 @@ async def test_outside_its_pattern_a_member_serves_only_a_page_that_is_plainly_i
     shop["/sale/lamps/2"], shop["/news/1"] = shop.pages["/item/2"], OTHER
     fields = ["name", "price"]
     assert records(await taught.call(shop.request("/sale/lamps/2", fields=fields))) == [LAMP]
-    assert (await taught.call(shop.request("/news/1", fields=fields))).reason == "needs_model"
-    assert (await members(taught))[0]["fail_count"] == 0
+    assert (await taught.call(shop.request("/news/1", fields=fields))).served_by != "member"
+    assert {member["fail_count"] for member in await members(taught)} == {0}
 
 
 async def test_neither_keyword_nor_name_takes_a_member_to_another_host(taught, shop):
     elsewhere = {"target": {"url": f"http://127.0.0.1:{shop.port}/item/2"}, "text": shop.host}
-    assert (await taught.call(elsewhere)).reason == "needs_model"
     named = elsewhere | {"member": (await members(taught))[0]["id"]}
+    assert (await taught.call(elsewhere)).served_by == "exploration"
     assert (await taught.call(named)).reason == "invalid_request"
 
 

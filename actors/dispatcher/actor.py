@@ -6,8 +6,10 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 import anyio
+from msgspec.structs import replace
 
 from tabwright.actors.dispatcher.collection import update_collection
+from tabwright.actors.dispatcher.errand import Errand
 from tabwright.actors.dispatcher.handwritten import bind_arguments, run_counted
 from tabwright.actors.dispatcher.intake import make_job, parse_request
 from tabwright.actors.dispatcher.journey import Journey
@@ -20,7 +22,8 @@ from tabwright.messages.errors import CommandError, timed_out
 from tabwright.messages.library import FindAdapter
 from tabwright.messages.masking import mask_urls
 from tabwright.messages.page import Describe
-from tabwright.messages.request import Result, Session, failed
+from tabwright.messages.request import Result, Session, Target, failed
+from tabwright.messages.work import Learn
 
 
 class Dispatcher(Actor):
@@ -37,6 +40,8 @@ class Dispatcher(Actor):
             case MemberRun(id=member, request=request, session=session, timeout=timeout):
                 given = {"session": session, "timeout": timeout, **request, "member": member}
                 return await self._published(given)
+            case Learn(request):
+                return await self._published(request, message)
             case SiteRun():
                 adapter = await self.bus.ask(
                     "registry", FindAdapter(message.site_name), time_left()
@@ -52,39 +57,50 @@ class Dispatcher(Actor):
                     return await update_collection(self.settings.home_path, url)
         return await super().receive(message)
 
-    async def _published(self, request: object) -> Result:
-        result = await self._call(request)
+    async def _published(self, request: object, shown: Learn | None = None) -> Result:
+        result = await self._call(request, shown)
         outcome = {k: getattr(result, k) for k in ("status", "reason", "member", "served_by")}
         self.publish("call_finished", **outcome)
         return result
 
-    async def _call(self, given: object) -> Result:
-        journey = None
+    async def _call(self, given: object, shown: Learn | None) -> Result:
+        errand = None
         try:
             request = parse_request(given)
-            job = make_job(request, self._session(request.session))
+            if shown:
+                request = replace(
+                    request, target=Target(shown.demonstration.url), examples_url=None
+                )
+            job = make_job(request, shown.session if shown else self._session(request.session))
             self.publish("call_started", url=job.url and mask_urls(job.url))
-            journey = Journey(self.context, job, self._turn_to_explore)
-            with anyio.move_on_after(timeout := request.timeout or self.settings.timeout):
-                answer = await journey.answer()
+            timeout, began = request.timeout or self.settings.timeout, anyio.current_time()
+
+            def allow_for_model() -> None:
+                if not request.timeout:
+                    scope.deadline = began + timeout + self.settings.model_seconds
+
+            errand = Errand(self.context, job, allow_for_model)
+            journey = Journey(errand, self._turn_to_explore)
+            with anyio.move_on_after(timeout) as scope:
+                answer = await (
+                    journey.answer_as_shown(shown.demonstration) if shown else journey.answer()
+                )
                 return Result(
                     status="success",
                     data={"results": answer.records},
                     note=" ".join(answer.notes) or None,
-                    member=journey.member,
-                    served_by=journey.served_by,
+                    member=errand.member,
+                    served_by=errand.served_by,
                     seq=self.bus.seq.next(),
                 )
-            raise timed_out(f"after {timeout:g} s")
+            raise timed_out(f"after {scope.deadline - began:.3g} s")
         except CommandError as error:
-            exploring = journey is not None and journey.exploring
-            if journey and error.code in ("login_required", "blocked"):
+            exploring = errand is not None and errand.exploring
+            if errand and error.code in ("login_required", "blocked"):
                 browser = await self.bus.ask(job.session, Describe(), time_left())
                 if browser and browser.note:  # very likely the cause
                     error = CommandError(error.code, error.message, browser.note, error.debug)
-            return failed(
-                error, self.bus.seq.next(), exploring, journey.member if journey else None
-            )
+            return failed(error, self.bus.seq.next(), exploring, errand.member if errand else None)
 
     def _session(self, wanted: Session | None) -> str:
         return session_for(self.context.supervisor, self.settings.session(wanted))

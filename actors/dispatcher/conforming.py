@@ -11,7 +11,7 @@ from tabwright.messages.errors import CommandError
 from tabwright.messages.work import Answer, Job, Wanted
 
 
-def conform(job: Job, answer: Answer, many: bool) -> Answer:
+def conform(job: Job, answer: Answer) -> Answer:
     if not answer.records:
         return answer
     wanted = job.wanted or tuple(map(Wanted, job.names))
@@ -48,9 +48,7 @@ def conform(job: Job, answer: Answer, many: bool) -> Answer:
     if refusals:
         notes[f"{len(refusals)} records were left out: {refusals[0]}."] = None
     if job.max_results and len(records) > job.max_results:
-        notes[f"Cut off at max_results: the page has {len(records)} records."] = None
-    elif job.max_results and len(records) < job.max_results and many:
-        notes["This is the first page only: paging is not followed."] = None
+        notes[f"Cut off at max_results: there are at least {len(records)} records."] = None
     return replace(answer, records=records[: job.max_results], notes=tuple(notes))
 
 

@@ -8,8 +8,7 @@ from urllib.parse import urlsplit
 import msgspec
 
 from tabwright.actors.dispatcher.schemas import schema_of
-from tabwright.actors.reading.values import convert, fold
-from tabwright.messages.base import Record
+from tabwright.actors.reading.examples import as_example
 from tabwright.messages.errors import invalid
 from tabwright.messages.masking import mask_urls
 from tabwright.messages.patterns import Place
@@ -44,7 +43,7 @@ def make_job(request: Request, session: str) -> Job:
     if url is None and request.examples_url is None and not (text or request.member):
         raise invalid("The request names no page: it needs `target.url`.", _SHAPE)
     wanted = _wanted(request)
-    examples = tuple(_example(record, wanted) for record in request.examples or ())
+    examples = tuple(as_example(record, wanted) for record in request.examples or ())
     examples_url = url
     if request.examples_url is not None:
         examples_url = checked_url(request.examples_url, "examples_url")
@@ -106,33 +105,3 @@ def _wanted(request: Request) -> tuple[Wanted, ...]:
     required = [name for name, field in described.items() if field.required]
     names = dict.fromkeys([*(request.fields or described), *required])
     return tuple(described.get(name) or Wanted(name) for name in names)
-
-
-def _example(record: Record, wanted: tuple[Wanted, ...]) -> Record:
-    """The record with blanks as nulls, and its values in the types that the schema asks for."""
-    example = {name: _unless_blank(value) for name, value in record.items()}
-    if all(value is None for value in example.values()) or not all(map(str.strip, example)):
-        raise invalid(
-            "An example has no values, or a value with no name.",
-            'An example is a record as the page shows it: {"title": "Blue kettle"}.',
-        )
-    for field in wanted:
-        if (value := example.get(field.name)) is None:
-            continue
-        items = value if isinstance(value, list) else [value]
-        typed = [convert(item, field.kind) if field.kind else item for item in items]
-        if None in typed or (field.is_list is False and isinstance(value, list)):
-            raise invalid(
-                f"The example {field.name} = {str(value)[:80]!r} does not fit `schema`.",
-                "Make the two agree. Write a number plainly, as in 1234.5.",
-            )
-        example[field.name] = typed if field.is_list or isinstance(value, list) else typed[0]
-    return example
-
-
-def _unless_blank(value: Any) -> Any:
-    if isinstance(value, list):
-        return [kept for item in value if (kept := _unless_blank(item)) is not None] or None
-    if isinstance(value, str):
-        return value.strip() if fold(value) else None
-    return value

@@ -12,7 +12,7 @@ from tabwright.messages.errors import CommandError
 from tabwright.messages.library import Save
 from tabwright.messages.member import Member
 from tabwright.messages.recipe import Recipe
-from tabwright.messages.work import Distill, Finding, Job, Proof, SelfTest
+from tabwright.messages.work import Distill, Finding, Job, Proof, Sample, SelfTest
 
 
 class Distiller(Actor):
@@ -25,36 +25,63 @@ class Distiller(Actor):
         return await super().receive(message)
 
     async def _distill(self, order: Distill) -> Member:
-        recipe, replaces = await self._proved(order.job, order.finding), None
+        job, finding, replaces = order.job, order.finding, None
+        try:
+            recipe = await self._proved(job, finding)
+        except CommandError as error:
+            if not finding.fallback or error.code != "unsupported":
+                raise
+            recipe = (finding := finding.fallback).recipe
         if (old := order.replaces) and (
             successor := drafting.succeeding(old.recipe, recipe, order.still_works)
         ):
             recipe, replaces = successor, old.member.id
-        draft = drafting.draft(order.job, order.finding, recipe)
+        draft = drafting.draft(job, finding, recipe)
         return await self.bus.ask("registry", Save(draft, replaces, order.beside), time_left())
 
     async def _proved(self, job: Job, finding: Finding) -> Recipe:
         """The recipe with the cheapest route that gives what the rendered page gave."""
+        recipe, first = finding.recipe, finding.samples[0]
+        if recipe.route == "model":  # its test was the run that it describes
+            return recipe
 
-        async def self_test(recipe: Recipe) -> Proof:
-            proof = await self.bus.ask(
-                "runner", SelfTest(job.session, recipe, finding.url), time_left()
+        async def self_test(trial: Recipe, sample: Sample) -> Proof:
+            test = SelfTest(
+                job.session, replace(trial, url=job.url or ""), sample.url, sample.query
             )
-            self.publish("self_test", route=recipe.route, problem=proof.problem)
+            proof = await self.bus.ask("runner", test, time_left())
+            self.publish("self_test", route=trial.route, problem=proof.problem)
             return proof
 
-        recipe = drafting.first_recipe(job, finding)
-        proof = await self_test(recipe)
-        if not proof.answer or proof.answer.records != finding.answer.records:
-            template = drafting.with_placeholders(finding, proof)
-            recipe = replace(recipe, route="render", template=template)
-            proof = await self_test(recipe)
-            # A live list differs from one visit to the next, so only the examples must recur.
-            if not proof.answer or not shows(proof.answer.records, job.examples, proof.answer.url):
-                raise CommandError(
-                    "unsupported",
-                    f"A second visit did not give the examples again. {proof.problem}".strip(),
-                    "Teach with values that stay the same from one visit to the next.",
-                    finding.answer.debug,
-                )
+        async def gives_every_sample(trial: Recipe) -> tuple[bool, Proof]:
+            proofs, ahead = [], trial.feed and trial.feed.ahead
+            for sample in finding.samples:
+                proofs.append(proof := await self_test(trial, sample))
+                records = proof.answer.records if proof.answer else []
+                if records[: len(sample.records) if ahead else None] != sample.records:
+                    return False, proofs[0]
+            return True, proofs[0]
+
+        if recipe.feed and (await gives_every_sample(by_feed := replace(recipe, route="json")))[0]:
+            return replace(by_feed, template=drafting.with_placeholders(finding, None))
+        recipe, unrendered = replace(recipe, feed=None), None
+        if not (recipe.template.frame or recipe.template.shadows):
+            same, unrendered = await gives_every_sample(by_fetch := replace(recipe, route="fetch"))
+            if same:
+                return replace(by_fetch, template=unrendered.template)
+        recipe = replace(recipe, template=drafting.with_placeholders(finding, unrendered))
+        try:
+            proof = await self_test(recipe, first)
+        except CommandError as error:
+            if error.code != "site_changed":
+                raise
+            proof = Proof(None, error.message, recipe.template, {})
+        # A live list differs from one visit to the next, so only the examples must recur.
+        if not proof.answer or not shows(proof.answer.records, finding.examples, proof.answer.url):
+            raise CommandError(
+                "unsupported",
+                f"A second visit did not give the examples again. {proof.problem}".strip(),
+                "Teach with values that stay the same from one visit to the next.",
+                finding.answer.debug,
+            )
         return replace(recipe, template=proof.template)

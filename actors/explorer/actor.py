@@ -4,100 +4,79 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from tabwright.actors.explorer import lessons
-from tabwright.actors.explorer.lessons import Induced
-from tabwright.actors.reading import walls
+from tabwright.actors.explorer import lessons, playbooks
+from tabwright.actors.explorer.exploration import DEAD_ENDS, Exploration
+from tabwright.actors.explorer.guiding import Guide
+from tabwright.actors.explorer.rehearsing import rehearse
+from tabwright.actors.explorer.searching import find_search
 from tabwright.actors.reading.borrowed import BorrowedTab, borrow
-from tabwright.actors.reading.judging import judge
-from tabwright.actors.reading.sheet import Facts
-from tabwright.actors.reading.values import shows
+from tabwright.actors.reading.queries import has_query
 from tabwright.actors.runtime import Actor
 from tabwright.messages.base import Message
 from tabwright.messages.errors import CommandError
-from tabwright.messages.recipe import Field, Template
-from tabwright.messages.work import Explore, Finding, History, Job
-
-QUIET_SECONDS = 0.4
-WAIT_FOR_DATA_SECONDS = 3
+from tabwright.messages.recipe import Template
+from tabwright.messages.work import Answer, Explore, Finding, Follow, Job, Sample
 
 
 class Explorer(Actor):
     async def receive(self, message: Message[Any]) -> object:
         match message:
             case Explore(job, url):
-                fields = lessons.fields_of(job)
+                lessons.fields_of(job)  # examples that cannot be learned need no browser
                 async with borrow(self.bus, job.session, "render", url) as tab:
-                    return await _explore(tab, job, url, fields)
+                    return await self._explore(tab, message)
+            case Follow(job, url):
+                async with borrow(self.bus, job.session, "render", url) as tab:
+                    return await self._follow(tab, message)
         return await super().receive(message)
 
+    def _exploration(
+        self, tab: BorrowedTab, job: Job, url: str, known: Template | None = None
+    ) -> Exploration:
+        def progress(pages: int, records: int) -> None:
+            self.publish("paging", pages=pages, records=records)
 
-async def _explore(tab: BorrowedTab, job: Job, url: str, fields: list[Field]) -> Finding:
-    if (loaded := await tab.load(url, QUIET_SECONDS, patient=False)).status >= 400:
-        walls.check_status(loaded.status, await tab.error_page(url))
-    walls.check_login_redirect(url, facts := await tab.facts())
-    shown = [field for field in fields if lessons.is_shown(field, job.examples)]
-    if not shown:
-        walls.check_signs(facts)
-        raise CommandError(
-            "needs_model",
-            "No member knows this kind of page yet, and the request has no examples to learn from.",
-            "Repeat it with `examples`: one record as the page shows it, or two of a list.",
-            facts.debug,
-        )
+        return Exploration(tab, job, url, known, progress)
 
-    order = {"fields": [lessons.lesson(field, job.examples) for field in shown], "many": job.many}
-    while True:
-        induced = await tab.invoke("induce.js", "induce", order, Induced)
-        done = induced.rules and all(induced.rules)
-        if done or not await tab.has_more(WAIT_FOR_DATA_SECONDS, QUIET_SECONDS):
-            break
-    loaded = await tab.where()
-    walls.check_status(loaded.status, facts := await tab.facts())
-    walls.check_login_redirect(url, facts)
-    if induced.missing:
-        if len({name for name, _ in induced.missing}) == len(shown):
-            walls.check_signs(facts)
-            walls.check_status(loaded.failed_request, facts)
-        raise _not_on_page(induced.missing, facts)
-    if not induced.rules:
-        raise _cannot("The examples are on the page, but not as records of one list.", facts)
+    async def _explore(self, tab: BorrowedTab, order: Explore) -> Finding:
+        job = order.job
+        exploration = self._exploration(tab, job, order.url, order.known)
+        if order.steps is not None:
+            return await rehearse(exploration, order.steps)
+        has_model = self.context.supervisor.is_running("model")
+        if job.examples or order.known or not has_model:
+            try:
+                if job.query and not has_query(order.url, job.query):
+                    return await find_search(exploration)
+                finding = await exploration.conclude(await exploration.follow(), must_prove=False)
+                assert finding
+                return finding
+            except CommandError as error:
+                if not has_model or error.code not in ("needs_model", "unsupported"):
+                    raise
+        return await self._with_model(exploration)
 
-    rules = {field.name: tuple(found) for field, found in zip(shown, induced.rules, strict=True)}
-    learned = tuple(replace(field, rules=rules.get(field.name, ())) for field in fields)
-    template = Template(learned, induced.records)
-    sheet = await tab.read(template, witness=True)
-    if any(rule.number for field in learned for rule in field.rules):
-        template = lessons.settle_numbers(template, sheet, job.examples)
-        sheet = await tab.read(template, witness=True)
-    if lost := [f"`{f.name}`" for f in template.fields if f.name in rules and not f.rules]:
-        raise _cannot(f"No rule gives exactly the example for {', '.join(lost)}.", facts)
-    verdict = judge(template, sheet)
-    if not verdict.passes or not shows(
-        (answer := verdict.answer()).records, job.examples, facts.url
-    ):
-        raise _cannot("The rules that were found do not give the examples back.", facts)
-    template = lessons.with_shapes(template, answer.records)
-    history = await tab.invoke("stillness.js", "history", None, History)
-    marks = (*walls.marks_of(facts), *(("waiting",) if loaded.waiting else ()))
-    return Finding(url, template, answer, induced.charset, marks, history)
+    async def _with_model(self, exploration: Exploration) -> Finding:
+        tab, job, url = exploration.tab, exploration.job, exploration.url
+        pointed = await Guide(self.context, exploration).point()
+        playbook = playbooks.playbook_of(job, url, pointed)
+        answer = playbooks.answer_of(playbook, pointed, await tab.facts())
+        taught = replace(job, examples=job.examples or pointed.records[:3], many=pointed.many)
+        samples = (Sample(url, job.query, answer.records),)
+        fallback = Finding(playbook, taught.examples, answer, samples)
+        try:
+            finding = await rehearse(self._exploration(tab, taught, url), pointed.steps)
+        except CommandError as error:
+            if error.code not in (*DEAD_ENDS, "invalid_request"):
+                raise
+            self.publish("self_test", route="render", problem=error.message)
+            return fallback
+        return replace(finding, fallback=fallback)
 
-
-def _not_on_page(missing: list[tuple[str, str]], facts: Facts) -> CommandError:
-    listed = "; ".join(f"{name} = {value[:80]!r}" for name, value in missing[:5])
-    return CommandError(
-        "invalid_request",
-        f"An example is not on the page: {listed}.",
-        "Copy each value as the page shows it now. Give a number as a number, and it is found "
-        "in any format. If the examples are from another page, name it in `examples_url`.",
-        facts.debug,
-    )
-
-
-def _cannot(message: str, facts: Facts) -> CommandError:
-    return CommandError(
-        "unsupported",
-        message,
-        "Give whole values, exactly as shown: all the items of a list-valued field, and for a "
-        "list of records its first two.",
-        facts.debug,
-    )
+    async def _follow(self, tab: BorrowedTab, order: Follow) -> Answer:
+        template = order.recipe.template
+        wanted = order.job.wanted or lessons.wanted_by(template)
+        job = replace(order.job, wanted=wanted, examples=(), many=bool(template.records))
+        guide = Guide(self.context, self._exploration(tab, job, order.url))
+        pointed = await guide.point(order.recipe.playbook)
+        return playbooks.answer_of(order.recipe, pointed, await tab.facts())

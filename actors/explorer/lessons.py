@@ -12,14 +12,18 @@ from tabwright.actors.reading.voting import key_of, typed
 from tabwright.messages.base import Record, Value
 from tabwright.messages.errors import CommandError
 from tabwright.messages.recipe import Field, Json, Kind, LinkedData, Records, Rule, Template
-from tabwright.messages.work import Job
+from tabwright.messages.work import Job, Wanted
 
 
 class Induced(Value, frozen=True):
-    charset: str
     missing: list[tuple[str, str]]
     rules: list[list[Rule]] | None = None
     records: Records | None = None
+    neighbours: list[tuple[str, ...]] = []
+
+    @property
+    def is_complete(self) -> bool:
+        return bool(self.rules and all(self.rules))
 
 
 def items_of(value: Any) -> list[Any]:
@@ -44,6 +48,10 @@ def fields_of(job: Job) -> list[Field]:
         is_list = any(isinstance(value, list) for value in given) or bool(asked and asked.is_list)
         fields.append(Field(name, kind, is_list))
     return fields
+
+
+def wanted_by(template: Template) -> tuple[Wanted, ...]:
+    return tuple(Wanted(spec.name, spec.kind, spec.is_list) for spec in template.fields)
 
 
 def _kind(items: list[Any]) -> Kind:

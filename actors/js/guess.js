@@ -7,6 +7,7 @@ import { rankLists, worth } from "./guessing/ranking.js";
 import { Subject } from "./guessing/subject.js";
 import { asidesOf, isHidden, measure } from "./guessing/survey.js";
 import { Page } from "./reading/page.js";
+import { shownPage } from "./reading/shown.js";
 
 /** @typedef {{ many: boolean, count: number, examples: Example[] }} Candidate */
 
@@ -18,12 +19,12 @@ const OUTLINE_LENGTH = 1500;
 const LONGEST_SHOWN = 120;
 
 /**
- * @param {{ fields: Wanted[], many: boolean | null, text: string, query: string | null }} wish
+ * @param {{ fields: Wanted[], many: boolean | null, text: string, query: string | null, shadows: boolean }} wish
  * @returns {{ examples: Example[], many: boolean, outline: Candidate[] }}
  *   No examples where nothing can be told with confidence; `outline` has what the page offers.
  */
 export function guess(wish) {
-  const page = new Page(document, location.href);
+  const page = shownPage(wish.shadows);
   const { fields } = wish;
   const lists = rankLists(page, wish);
   const listed = lists

@@ -5,10 +5,12 @@
 /** @import { Records, Rule } from "./reading/types.js" */
 import { induceField } from "./induction/fields.js";
 import { findList } from "./induction/lists.js";
+import { neighboursOf } from "./induction/rows.js";
 import { Sought } from "./induction/sought.js";
 import { jsonSpotsOf, scriptKeysOf, spotsOf } from "./induction/spots.js";
 import { decoded } from "./reading/locate.js";
 import { Page } from "./reading/page.js";
+import { shownPage } from "./reading/shown.js";
 import { fold } from "./reading/text.js";
 
 /**
@@ -20,12 +22,12 @@ import { fold } from "./reading/text.js";
  */
 
 /**
- * @param {{ fields: Taught[], many: boolean | null }} order
- * @returns {{ charset: string, missing: [string, string][], rules?: Rule[][], records?: Records }}
+ * @param {{ fields: Taught[], many: boolean | null, text: string, shadows: boolean }} order
+ * @returns {{ missing: [string, string][], rules?: Rule[][], records?: Records, neighbours?: string[][] }}
  *   `missing` has each field and value that is nowhere on the page.
  */
-export function induce({ fields, many }) {
-  const page = new Page(document, location.href);
+export function induce({ fields, many, text, shadows }) {
+  const page = shownPage(shadows);
   /** @type {[string, string][]} */
   const missing = [];
   /** @type {Lesson[]} */
@@ -39,7 +41,7 @@ export function induce({ fields, many }) {
       return example;
     }),
   }));
-  const report = { charset: document.characterSet, missing };
+  const report = { missing };
   if (missing.length) return report;
 
   const data = fields.flatMap(({ values }) => values.flatMap((texts) => texts ?? []).map(fold));
@@ -54,9 +56,10 @@ export function induce({ fields, many }) {
     );
   };
 
-  const list = many === false ? undefined : findList(page, lessons, isData);
+  const list = many === false ? undefined : findList(page, lessons, isData, text);
   if (list && (many || isListPage(page, lessons, list))) {
-    return { ...report, rules: list.rules, records: list.records };
+    const { rules, records, scopes } = list;
+    return { ...report, rules, records, neighbours: neighboursOf(rules, lessons, scopes) };
   }
   if (many) return report;
   const rules = lessons.map((lesson) => induceField(lesson, [{ page }], isData));
@@ -68,6 +71,17 @@ export function induce({ fields, many }) {
     if (absent) missing.push([lesson.name, absent.text]);
   }
   return { ...report, rules };
+}
+
+/**
+ * The values that are nowhere on the page.
+ * @param {{ values: [string, boolean][], shadows: boolean }} order Each, and whether it is a number.
+ */
+export function absent({ values, shadows }) {
+  const page = shownPage(shadows);
+  return values.filter(
+    ([text, isNumber]) => !isOnPage(page, locateExample(page, [text], isNumber)),
+  );
 }
 
 /** @param {Page} page @param {string[]} texts @param {boolean} isNumber @returns {Example} */

@@ -1,45 +1,118 @@
 // Reads a page with a template. It reports what every rule says, and judges nothing.
 
 /** @import { Rule, Scope, Template } from "./reading/types.js" */
-import { factsOf } from "./reading/facts.js";
+import { wayOn } from "./moving/pagers.js";
+import { factsOf, remarksOf } from "./reading/facts.js";
 import { fetchPage } from "./reading/fetch.js";
+import { select } from "./reading/locate.js";
 import { Page } from "./reading/page.js";
-import { scopesOf } from "./reading/records.js";
+import { isNeighbour, scopesOf } from "./reading/records.js";
 import { apply, hitsOf, read } from "./reading/rules.js";
-import { oneLine, textBeside } from "./reading/text.js";
+import { isScripted } from "./reading/scripted.js";
+import { shownPage } from "./reading/shown.js";
+import { linesOf, oneLine, textBeside } from "./reading/text.js";
 
-/** @typedef {{ template: Template, surroundings: boolean }} Order */
+/**
+ * @typedef {object} Order
+ * @property {Template} template
+ * @property {boolean} [surroundings]
+ * @property {string} [empty] What this site says when a search finds nothing.
+ * @property {number} [number] In a walk through a list, which of its pages this is.
+ * @property {boolean} [unseen] Leave out the rows that have been read as they are now.
+ */
+
+/** @type {WeakMap<Element, string>} */
+const seen = new WeakMap();
 
 /** @param {Order} order */
 export function readRendered(order) {
-  return readPage(new Page(document, location.href), order);
+  return readPage(shownPage(order.template.shadows), order);
 }
 
 /** @param {Order & { url: string, charset: string }} order */
 export async function readFetched(order) {
   const fetched = await fetchPage(order.url, order.charset);
-  return fetched && { ...readPage(fetched.page, order), status: fetched.status };
+  return (
+    fetched && { ...readPage(fetched.page, order, Boolean(order.number)), status: fetched.status }
+  );
 }
 
-export function describe() {
-  return factsOf(new Page(document, location.href), true);
+/** @param {{ template: Template, number: number }} order */
+export function pager({ template, number }) {
+  const page = shownPage(template.shadows);
+  return onwardOf(page, scopesOf(page, template.records), number);
 }
 
-/** @param {Page} page @param {Order} order */
-function readPage(page, { template: { fields, records }, surroundings }) {
-  const scopes = scopesOf(page, records);
+/** @param {Page} page @param {Scope[]} scopes @param {number} number */
+function onwardOf(page, scopes, number) {
+  const way = wayOn(page, scopes, number);
+  return way && { url: way.url, label: way.label };
+}
+
+/** @param {boolean} shadows */
+export function describe(shadows) {
+  return factsOf(shownPage(shadows), true);
+}
+
+/** @param {boolean} shadows */
+export function remarks(shadows) {
+  return remarksOf(shownPage(shadows));
+}
+
+/** @param {Page} page @param {Order} order @param {boolean} [pages] Also find the pager. */
+function readPage(page, order, pages) {
+  const { fields, records } = order.template;
+  const { surroundings, empty, number, unseen } = order;
+  const all = scopesOf(page, records);
+  const scopes = number ? all.filter((scope) => isNew(scope) || !unseen) : all;
   const rows = scopes.map((scope) =>
-    fields.map(({ rules = [], is_list }) => rules.map((rule) => apply(scope, rule, is_list))),
+    fields.map(({ rules = [], is_list, neighbours = [] }) =>
+      rules.map((rule) =>
+        apply(scope, rule, is_list).filter((value) => !isNeighbour(scope, value, neighbours)),
+      ),
+    ),
   );
   const first = scopes[rows.findIndex((row) => row.flat(2).length)];
+  const facts = factsOf(page, Boolean(records), first?.roots?.[0]);
+  if (empty && !first && remarksOf(page).some((text) => says(text, empty))) facts.empty = empty;
   return {
-    facts: factsOf(page, Boolean(records), first?.roots?.[0]),
+    facts,
     rows,
     surroundings:
       surroundings && first
         ? fields.map(({ rules = [] }) => rules.map((r) => around(first, r)))
         : [],
+    identities: number ? scopes.map(identityOf) : [],
+    onward: pages ? onwardOf(page, all, number ?? 1) : undefined,
+    scripted: isScripted(page.doc),
   };
+}
+
+/** "10 rows" does not say "0 rows". @param {string} text @param {string} notice */
+function says(text, notice) {
+  const at = text.indexOf(notice);
+  return at >= 0 && !/\d/.test(`${text[at - 1]}${text[at + notice.length]}`);
+}
+
+/** @param {Scope} scope */
+function isNew({ page, roots }) {
+  if (!roots) return true;
+  const [head, markup] = [page.live(roots[0]), roots.map((root) => root.innerHTML).join()];
+  return seen.get(head) !== markup && Boolean(seen.set(head, markup));
+}
+
+/**
+ * What tells a row from another with the same values: its text with the things that it links to,
+ * and its links exactly. A repeat may change its rank or its links' tracking, but not both.
+ * @param {Scope} scope
+ */
+function identityOf({ page, roots, json }) {
+  if (!roots) return [JSON.stringify(json), ""];
+  const links = select({ page, roots }, "a[href]")
+    .map((a) => a.getAttribute("href") ?? "")
+    .filter((href) => !/^(#$|javascript:|$)/.test(href));
+  const things = links.map((href) => href.replace(/[?&](?!(\w+_)?id=|v=)[^&#]*/gi, ""));
+  return [[...roots.map((root) => linesOf(root)), ...things].join("\n"), links.join(" ")];
 }
 
 /** @param {Scope} scope @param {Rule} rule */

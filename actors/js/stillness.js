@@ -1,6 +1,8 @@
 // Tells when a page has stopped changing, and what it showed on the way. The engine's own tabs
 // load this before the page's scripts.
 
+import { isScripted } from "./reading/scripted.js";
+
 const PASSING_KEPT = 200;
 
 let lastChange = performance.now();
@@ -10,7 +12,7 @@ let longestPause = 0;
 const passing = new Set();
 
 // Attributes are left out: animations change them without end, and say nothing new.
-new MutationObserver((changes) => {
+const observer = new MutationObserver((changes) => {
   const now = performance.now();
   if (document.readyState !== "loading") longestPause = Math.max(longestPause, now - lastChange);
   lastChange = now;
@@ -20,7 +22,13 @@ new MutationObserver((changes) => {
       if (text.trim() && text.length <= 40) passing.add(text.trim());
     }
   }
-}).observe(document, { subtree: true, childList: true, characterDataOldValue: true });
+});
+watch(document);
+
+/** Changes in a shadow root are seen only once it is watched too. @param {Node} root */
+export function watch(root) {
+  observer.observe(root, { subtree: true, childList: true, characterDataOldValue: true });
+}
 
 /** @param {Node} node */
 function textsIn(node) {
@@ -45,6 +53,7 @@ export function history() {
  * @param {number} ms
  */
 export async function stillFor(ms) {
+  while (window !== top && document.readyState !== "complete") await sleep(20);
   if (!mayChange()) return;
   // A response may just have arrived, so even a page that has long been still gets a moment.
   let wait = Math.min(ms, 30);
@@ -64,12 +73,14 @@ export async function changesWithin(ms) {
   return lastChange > lastLook;
 }
 
+/** From now on, `changesWithin` counts only what is yet to come. */
+export function look() {
+  lastLook = performance.now();
+}
+
 function mayChange() {
   if (matchMedia("(scripting: none)").matches) return false;
-  return (
-    [...document.scripts].some((script) => !/json|template/.test(script.type)) ||
-    document.querySelector("[onload], meta[http-equiv=refresh i]") !== null
-  );
+  return isScripted(document);
 }
 
 /** @param {number} ms */

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 import anyio
 import msgspec
+from msgspec.structs import replace
 
 from tabwright.actors.reading.sheet import Facts, Sheet
 from tabwright.actors.runtime import Bus, time_left
@@ -16,6 +17,8 @@ from tabwright.messages.base import Message, ReplyT
 from tabwright.messages.errors import CommandError, Debug, browser_gone, timed_out
 from tabwright.messages.masking import mask_urls
 from tabwright.messages.page import (
+    Exchange,
+    Exchanges,
     Invoke,
     Lease,
     Load,
@@ -26,7 +29,7 @@ from tabwright.messages.page import (
     TabKind,
     Where,
 )
-from tabwright.messages.recipe import Template
+from tabwright.messages.recipe import Recipe, Template
 
 T = TypeVar("T")
 
@@ -44,6 +47,10 @@ class BorrowedTab:
         self.id = address.partition("/")[2]
         self._settled = False
         self._give_up_at = 0.0
+        self._cursor = 0
+        self.frame: tuple[str, ...] = ()
+        """The frame that is looked at. `load` goes back to the top."""
+        self.shadows = False
 
     async def ask(self, message: Message[ReplyT], seconds: float = math.inf) -> ReplyT:
         try:
@@ -55,32 +62,62 @@ class BorrowedTab:
 
     async def invoke(self, module: str, function: str, argument: object, kind: type[T]) -> T:
         encoded = msgspec.json.encode(argument).decode()
-        return msgspec.json.decode(await self.ask(Invoke(module, function, encoded)), type=kind)
+        pierce = self.shadows and module != "stillness.js"
+        reply = await self.ask(Invoke(module, function, encoded, self.frame, pierce))
+        return msgspec.json.decode(reply, type=kind)
 
-    async def fetch(
-        self, url: str, template: Template, charset: str, witness: bool
-    ) -> Sheet | None:
-        """Read a page without rendering it. None if only navigating to it can tell more."""
+    async def maybe(self, module: str, function: str, argument: object, kind: type[T]) -> T | None:
+        optional: Any = kind | None
+        answer: T | None = await self.invoke(module, function, argument, optional)
+        return answer
+
+    async def park(self, url: str) -> None:
         await self.ask(Park(_origin(url)))
-        order = {"url": url, "charset": charset, "template": template, "surroundings": witness}
-        optional: Any = Sheet | None
-        sheet: Sheet | None = await self.invoke("read.js", "readFetched", order, optional)
-        return sheet
+
+    async def fetch(self, url: str, recipe: Recipe, **how: object) -> Sheet | None:
+        """Read a page without rendering it. None if only navigating to it can tell more."""
+        await self.park(url)
+        order = {
+            "url": url,
+            "charset": recipe.charset,
+            "template": recipe.template,
+            "empty": recipe.empty,
+            **how,
+        }
+        return await self.maybe("read.js", "readFetched", order, Sheet)
 
     async def load(self, url: str, quiet: float, patient: bool = True) -> Loaded:
         """Go to a page and let it settle. If `patient`, also wait for the data that it asks for."""
-        loaded = await self.ask(Load(url))
-        self._give_up_at = anyio.current_time() + PATIENCE_SECONDS
-        if loaded.status >= 400:
+        if self._cursor and "#" in url:  # or only the fragment might change
+            await self.ask(Load("about:blank"))
+        self.frame, self.shadows, self._cursor = (), False, self._bus.seq.last
+        if (loaded := await self.ask(Load(url))).status >= 400:
             return loaded
-        self._settled = await self.ask(Settle(quiet, SETTLE_SECONDS))
+        return await self.settle(quiet, patient)
+
+    async def settle(self, quiet: float, patient: bool = True) -> Loaded:
+        self._give_up_at = anyio.current_time() + PATIENCE_SECONDS
+        await self.still(quiet, SETTLE_SECONDS)
         while (
             (loaded := await self.where()).waiting
             and patient
             and anyio.current_time() < self._give_up_at
         ):
-            self._settled = await self.ask(Settle(quiet, 1))
+            await self.still(quiet, 1)
         return loaded
+
+    async def still(self, quiet: float, limit: float) -> None:
+        self._settled = await self.ask(Settle(quiet, limit))
+        if self.frame:
+            with anyio.move_on_after(limit):
+                await self.invoke("stillness.js", "stillFor", quiet * 1000, type(None))
+
+    async def changes_within(self, seconds: float) -> bool:
+        return await self.invoke("stillness.js", "changesWithin", seconds * 1000, bool)
+
+    async def exchanges(self) -> list[Exchange]:
+        """Those of the page that was last loaded."""
+        return await self.ask(Exchanges(self._cursor))
 
     async def where(self) -> Loaded:
         return await self.ask(Where())
@@ -90,23 +127,21 @@ class BorrowedTab:
         if anyio.current_time() > self._give_up_at:
             return False
         if self._settled:
-            wait = min(wait, time_left() / 2)
-            changed = await self.invoke("stillness.js", "changesWithin", wait * 1000, bool)
+            changed = await self.changes_within(min(wait, time_left() / 2))
             if not changed and await self.ask(Settle(0, 0.2)):
                 return False
-        self._settled = await self.ask(Settle(quiet, 1))
+        await self.still(quiet, 1)
         return True
 
-    async def read(self, template: Template, witness: bool) -> Sheet:
-        order = {"template": template, "surroundings": witness}
-        sheet = await self.invoke("read.js", "readRendered", order, Sheet)
+    async def read(self, template: Template, **how: object) -> Sheet:
+        sheet = await self.invoke("read.js", "readRendered", {"template": template, **how}, Sheet)
         where = await self.where()
-        return msgspec.structs.replace(
-            sheet, status=where.status, failed_request=where.failed_request
-        )
+        facts = replace(sheet.facts, url=where.url) if self.frame else sheet.facts
+        return replace(sheet, facts=facts, status=where.status, failed_request=where.failed_request)
 
     async def facts(self) -> Facts:
-        return await self.invoke("read.js", "describe", None, Facts)
+        facts = await self.invoke("read.js", "describe", self.shadows, Facts)
+        return replace(facts, url=(await self.where()).url) if self.frame else facts
 
     async def error_page(self, url: str) -> Facts:
         """The site's error page. Where it sent none, the browser's own says nothing of use."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from tabwright.actors.reading.sheet import Sheet
 from tabwright.actors.reading.voting import Vote, vote
+from tabwright.messages.base import Record
 from tabwright.messages.errors import CommandError
 from tabwright.messages.recipe import Template
 from tabwright.messages.work import Answer
@@ -26,6 +27,12 @@ class Verdict:
     support: float
     complete: bool
     """Every field that has rules has a value, in some record at least."""
+    identities: list[tuple[str, str]]
+
+    @property
+    def records(self) -> list[Record]:
+        fields = self.template.fields
+        return [{f.name: v.value for f, v in zip(fields, row, strict=True)} for row in self.rows]
 
     @property
     def firm(self) -> bool:
@@ -54,7 +61,6 @@ class Verdict:
                 self._notes()
             )
             raise CommandError("site_changed", message.strip(), _TEACH_AGAIN, facts.debug)
-        records = [{f.name: v.value for f, v in zip(fields, row, strict=True)} for row in self.rows]
         surroundings = {
             spec.name: around[ballot.backers[0]]
             for spec, ballot, around in zip(
@@ -63,7 +69,7 @@ class Verdict:
             if ballot.backers
         }
         return Answer(
-            facts.url, records, facts.debug, tuple(self._notes()), surroundings, self.firm
+            facts.url, self.records, facts.debug, tuple(self._notes()), surroundings, self.firm
         )
 
     def _notes(self) -> list[str]:
@@ -72,7 +78,7 @@ class Verdict:
             votes = [row[place] for row in self.rows]
             doubts = Counter(ballot.doubt for ballot in votes if ballot.doubt)
             if not spec.rules:
-                notes.append(f"`{spec.name}` is null: no example has shown it.")
+                notes.append(untaught(spec.name))
             elif doubts:
                 for why, count in doubts.items():
                     where = f" in {count} of {len(votes)} records" if len(votes) > 1 else ""
@@ -84,6 +90,10 @@ class Verdict:
         if self.skipped:
             notes.append(f"{self.skipped} rows were left out, as they did not look like records.")
         return notes
+
+
+def untaught(name: str) -> str:
+    return f"`{name}` is null: no example has shown it."
 
 
 def is_record(votes: list[Vote]) -> bool:
@@ -118,12 +128,24 @@ def judge(template: Template, sheet: Sheet) -> Verdict:
         )
         for row in sheet.rows
     ]
-    skipped = 0
+    skipped, identities = 0, sheet.identities
     if template.records:
-        kept = [row for row in rows if is_record([row[place] for place in taught])]
+        kept = [at for at, row in enumerate(rows) if is_record([row[place] for place in taught])]
         skipped = sum(any(ballot.share for ballot in row) for row in rows) - len(kept)
-        rows = kept
+        rows, identities = [rows[at] for at in kept], [identities[at] for at in kept if identities]
+    return tallied(template, sheet, rows, skipped, identities)
+
+
+def tallied(
+    template: Template,
+    sheet: Sheet,
+    rows: list[list[Vote]],
+    skipped: int,
+    identities: list[tuple[str, str]],
+) -> Verdict:
+    taught = [place for place, spec in enumerate(template.fields) if spec.rules]
     # A field that some records lack says nothing against the page, so its best record counts.
     shares = [max((row[place].share for row in rows), default=0) for place in taught]
     complete = all(any(row[place].value is not None for row in rows) for place in taught)
-    return Verdict(template, sheet, rows, skipped, sum(shares) / max(len(shares), 1), complete)
+    support = sum(shares) / max(len(shares), 1)
+    return Verdict(template, sheet, rows, skipped, support, complete, identities)

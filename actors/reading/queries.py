@@ -2,7 +2,9 @@
 
 import re
 from contextlib import suppress
-from urllib.parse import quote_plus, unquote_plus, urlsplit
+from urllib.parse import quote, quote_plus, unquote_plus, urlsplit
+
+from tabwright.messages.recipe import QUERY_MARK
 
 _SEARCH_NAME = re.compile(r"[qsk]|wd|kw|text|.*(query|search|keyword|term).*", re.IGNORECASE)
 
@@ -41,11 +43,40 @@ def has_query(url: str, query: str, charset: str = "", parameter: str = "") -> b
 def with_query(url: str, parameter: str, query: str, charset: str) -> str:
     """The other parameters stay exactly as they are written."""
     parts = urlsplit(url)
-    try:
-        value = quote_plus(query, encoding=charset or "utf-8", errors="strict")
-    except (LookupError, UnicodeError):
-        value = quote_plus(query)
+    value = _encoded(query, charset)
     pairs = [
         pair for pair in parts.query.split("&") if pair and pair.partition("=")[0] != parameter
     ]
     return parts._replace(query="&".join([f"{parameter}={value}", *pairs])).geturl()
+
+
+def query_in(url: str, parameter: str, charset: str) -> str | None:
+    pairs = (pair.partition("=") for pair in urlsplit(url).query.split("&"))
+    found = next((value for name, _, value in pairs if name == parameter), "")
+    with suppress(LookupError):
+        return unquote_plus(found, charset or "utf-8") or None
+    return None
+
+
+def marked(url: str, query: str, charset: str) -> str:
+    """The URL with `QUERY_MARK` in place of the term. Nothing if it does not have the term."""
+    start = len("/".join(url.split("/")[:3]))
+    pieces = re.split(r"([/?&=#])", url[start:])
+    found = [
+        QUERY_MARK if _is(piece, query, charset) and following != "=" else piece
+        for piece, following in zip(pieces, [*pieces[1:], ""], strict=True)
+    ]
+    return url[:start] + "".join(found) if found != pieces else ""
+
+
+def filled(address: str, query: str, charset: str) -> str:
+    path, mark, rest = address.partition("?")
+    in_path = path.replace(QUERY_MARK, quote(query, safe="", errors="replace"))
+    return in_path + mark + rest.replace(QUERY_MARK, _encoded(query, charset).replace("+", "%20"))
+
+
+def _encoded(query: str, charset: str) -> str:
+    try:
+        return quote_plus(query, encoding=charset or "utf-8", errors="strict")
+    except (LookupError, UnicodeError):
+        return quote_plus(query)

@@ -21,10 +21,18 @@ class Facts(Value, frozen=True):
     """The page's own words for having no results."""
     password: bool = False
     challenge: bool = False
+    charset: str = ""
 
     @property
     def debug(self) -> Debug:
         return Debug(mask_urls(self.url), mask_urls(self.title), mask_urls(self.excerpt))
+
+
+class Onward(Value, frozen=True):
+    """A list's pager. A button has no `url`."""
+
+    url: str
+    label: str
 
 
 class Sheet(Value, frozen=True):
@@ -34,3 +42,7 @@ class Sheet(Value, frozen=True):
     status: int = 0
     failed_request: int = 0
     """The status of a request for data that the site answered with an error."""
+    identities: list[tuple[str, str]] = []
+    """Each row's text and links."""
+    onward: Onward | None = None
+    scripted: bool = False

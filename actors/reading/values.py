@@ -117,5 +117,10 @@ def shows(records: list[Record], examples: tuple[Record, ...], base: str) -> boo
     )
 
 
+def mentions(record: Record, words: str) -> bool:
+    text = fold(" ".join(str(value) for value in record.values() if value is not None)).casefold()
+    return all(fold(word).casefold() in text for word in words.split())
+
+
 def _link(url: str) -> str:
     return unquote(url).rstrip("/")

@@ -12,6 +12,11 @@ _LOGIN_ADDRESS = re.compile(
     r"(?<![a-z-])(log[-_]?[io]n|sign[-_]?in|sso|o?auth2?|authorize|passport)(?![a-z-])",
     re.IGNORECASE,
 )
+_LOGIN_WORDS = re.compile(
+    r"\b(log ?[io]n|sign ?in|anmelden|connexion|iniciar sesión|entrar|accedi|inloggen|вход|войти)\b"
+    r"|登[录錄入]|ログイン|로그인",
+    re.IGNORECASE,
+)
 # A short page whose whole heading says one of these. An article may merely mention them.
 _NOTICES = {
     code: re.compile(rf"\W*(?:(?:oops|sorry|error)\W+)?(?:{words})\W*", re.IGNORECASE)
@@ -78,6 +83,13 @@ def check_signs(facts: Facts, usual: tuple[str, ...] = ()) -> None:
         for text in (facts.heading, facts.title):
             if facts.prose < 1200 and notice.fullmatch(text):
                 raise _wall(code, f"The site says {text!r}.", facts)
+
+
+def check_login_page(facts: Facts) -> None:
+    """For a page that no example vouches for, however much else it says."""
+    named = _LOGIN_WORDS.search(f"{facts.title} {facts.heading}") or _is_login_address(facts.url)
+    if facts.password and named:
+        raise _wall("login_required", "This is the site's login page.", facts)
 
 
 def check_login_redirect(asked: str, facts: Facts) -> None:

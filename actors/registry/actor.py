@@ -21,6 +21,7 @@ from tabwright.messages.commands import MemberList, SiteInfo, SiteList, SiteSear
 from tabwright.messages.controls import Reply
 from tabwright.messages.errors import CommandError, invalid
 from tabwright.messages.library import (
+    Amend,
     Claim,
     CodeMatch,
     Count,
@@ -83,6 +84,8 @@ class Registry(Actor):
                 member = await self._run(store.save(self._db, message))
                 self.publish("member_saved", member=member.id, version=member.version)
                 return member
+            case Amend():
+                await self._run(store.amend(self._db, message))
             case Count():
                 if status := await self._run(store.count(self._db, message, self.settings)):
                     self.publish("member_status", member=message.member, status=status)
@@ -151,13 +154,6 @@ class Registry(Actor):
         if wish.url is None and ranked:
             # With no page to try them on, only the keyword can tell members apart.
             ranked = [pair for pair in ranked if pair[0][:3] == ranked[0][0][:3]]
-            if len({entry.member.pattern or entry.member.id for _, entry in ranked}) > 1:
-                names = ", ".join(entry.member.id for _, entry in ranked[:5])
-                raise CommandError(
-                    "needs_model",
-                    f"`text` fits several members: {names}.",
-                    "Add `target.url`, `fields` or `member`.",
-                )
         return [
             e if isinstance(e, CodeMatch) else self._match(e, bool(fit[0])) for fit, e in ranked
         ]

@@ -11,7 +11,7 @@ import msgspec
 
 from tabwright.actors.registry.database import transaction
 from tabwright.actors.registry.lifecycle import next_status
-from tabwright.messages.library import Count, Save
+from tabwright.messages.library import Amend, Count, Save
 from tabwright.messages.member import WITNESSES_KEPT, Member, Witness
 from tabwright.messages.patterns import parse_pattern
 from tabwright.messages.settings import Settings
@@ -67,17 +67,17 @@ async def save(db: aiosqlite.Connection, order: Save) -> Member:
     fields = [field.name for field in template.fields]
     many = template.records is not None
     host = parse_pattern(draft.pattern).host
-    layout = draft.recipe.url if order.beside else ""
-    member = order.replaces or _name(host, draft.pattern, [sorted(fields), many, layout])
+    member = order.replaces or _name(host, draft.pattern, [sorted(fields), many, _way(order)])
+    kind = "playbook" if draft.recipe.route == "model" else "recipe"
     async with transaction(db):
         await db.execute(
             """INSERT INTO members (id, kind, status, version, host, pattern, fields, many,
                                     description, read_only, created)
-               VALUES (?1, 'recipe', 'probation', 1, ?2, ?3, ?4, ?5, ?6, 1, ?7)
-               ON CONFLICT (id) DO UPDATE SET status = 'probation',
+               VALUES (?1, ?8, 'probation', 1, ?2, ?3, ?4, ?5, ?6, 1, ?7)
+               ON CONFLICT (id) DO UPDATE SET status = 'probation', kind = ?8,
                    version = (SELECT max(version) + 1 FROM versions WHERE member = ?1),
                    consecutive_successes = 0, consecutive_failures = 0""",
-            (member, host, draft.pattern, _json(fields), many, draft.description, now),
+            (member, host, draft.pattern, _json(fields), many, draft.description, now, kind),
         )
         ((version,),) = await db.execute_fetchall(
             "SELECT version FROM members WHERE id = ?", (member,)
@@ -90,6 +90,13 @@ async def save(db: aiosqlite.Connection, order: Save) -> Member:
         )
         await _add_witness(db, member, version, draft.witness)
         return (await by_id(db, member))[0].member
+
+
+async def amend(db: aiosqlite.Connection, order: Amend) -> None:
+    await db.execute(
+        "UPDATE versions SET body = ? WHERE member = ? AND version = ?",
+        (_json(order.recipe), order.member, order.version),
+    )
 
 
 async def count(db: aiosqlite.Connection, run: Count, settings: Settings) -> str | None:
@@ -149,6 +156,14 @@ def _entry(row: sqlite3.Row) -> Entry:
     columns = dict(row)
     columns |= {name: msgspec.json.decode(row[name]) for name in ("fields", "keywords")}
     return Entry(msgspec.convert(columns, Member, strict=False), row["body"], row["witnesses"])
+
+
+def _way(order: Save) -> object:
+    """What sets a member apart from another with the same pages and fields."""
+    recipe = order.draft.recipe
+    layout = recipe.url if order.beside or recipe.is_pinned else ""
+    steps = [(step.action, step.name, step.is_query or step.text) for step in recipe.steps]
+    return [layout, steps] if steps else layout
 
 
 def _name(host: str, pattern: str, intent: object) -> str:

@@ -37,6 +37,21 @@ async def wait_for(future: Future[T]) -> T:
     return future.result()
 
 
+async def call_on(
+    loop: asyncio.AbstractEventLoop, function: Callable[..., Awaitable[T]], *arguments: object
+) -> T:
+    """Run a host's function on its asyncio loop, and cancel it there if the caller is cancelled."""
+
+    async def call() -> T:
+        return await function(*arguments)
+
+    future = asyncio.run_coroutine_threadsafe(call(), loop)
+    try:
+        return await wait_for(future)
+    finally:
+        future.cancel()
+
+
 class TrioThread:
     """A trio loop on its own thread, which takes work from any other thread.
 
@@ -124,20 +139,20 @@ class AsyncioThread:
     """An asyncio loop on its own thread, for a library that runs on nothing else."""
 
     def __init__(self) -> None:
-        self._loop = asyncio.new_event_loop()
+        self.loop = asyncio.new_event_loop()
         self._thread = threading.Thread(
-            target=self._loop.run_forever, name="tabwright-asyncio", daemon=True
+            target=self.loop.run_forever, name="tabwright-asyncio", daemon=True
         )
         self._thread.start()
 
     async def run(self, work: Coroutine[Any, Any, T]) -> T:
         """Run `work` to its end even if the caller is cancelled: half a transaction is no use."""
-        future = asyncio.run_coroutine_threadsafe(work, self._loop)
+        future = asyncio.run_coroutine_threadsafe(work, self.loop)
         with anyio.CancelScope(shield=True):
             result = await wait_for(future)
         return result
 
     def close(self) -> None:
-        self._loop.call_soon_threadsafe(self._loop.stop)
+        self.loop.call_soon_threadsafe(self.loop.stop)
         self._thread.join()
-        self._loop.close()
+        self.loop.close()

@@ -11,6 +11,7 @@ import anyio
 from tabwright import cdp
 from tabwright.actors.runtime import Actor, Context
 from tabwright.actors.tab import evaluating, forms, navigation, observing, pointer, reports
+from tabwright.actors.tab.demonstrations import demonstration
 from tabwright.actors.tab.elements import patiently
 from tabwright.actors.tab.page import Page
 from tabwright.actors.tab.refusals import refusal
@@ -21,10 +22,13 @@ from tabwright.messages.controls import Reply
 from tabwright.messages.errors import CommandError, browser_gone
 from tabwright.messages.masking import MASK
 from tabwright.messages.page import (
+    Confine,
+    Exchanges,
     Invoke,
     Load,
     Park,
     PopupOpened,
+    Recall,
     RunAdapter,
     Settle,
     TabKind,
@@ -115,6 +119,17 @@ class TabActor(Actor):
                 return None
             case Settle(quiet, limit):
                 return await navigation.settle(page, quiet, limit)
+            case Invoke() if message.frame or message.shadows:
+                return await navigation.invoke_within(page, message)
+            case Confine(url, asks):
+                page.wake()
+                page.gate.confine(url, asks)
+                await page.channel.send("Runtime.getIsolateId")  # by its answer, that is in place
+                return None
+            case Exchanges(cursor):
+                return await reports.exchanges(page, cursor)
+            case Recall():
+                return demonstration(page.tracer)
             case Invoke(module, function, argument):
                 return await navigation.invoke(page, module, function, argument)
             case Where():

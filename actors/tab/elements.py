@@ -40,6 +40,13 @@ def is_named(order: OnElement) -> bool:
 
 
 async def find(page: Page, order: OnElement, strict: bool = True) -> Element:
+    element = await _named(page, order, strict)
+    if page.tracer.recording and page.tracer.agent_is_acting:
+        page.tracer.amend(_control=await element.call("identity.byHandle"))
+    return element
+
+
+async def _named(page: Page, order: OnElement, strict: bool) -> Element:
     if (order.ref is None) == (order.selector is None):
         raise refusal("invalid_params", "Name one element, by `ref` or by `selector`.")
     if order.selector is not None:

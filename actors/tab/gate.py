@@ -1,4 +1,4 @@
-"""What the engine's own tabs do with a document request: let it through, fake it, or stop it."""
+"""What the engine's own tabs do with a request: let it through, fake it, or stop it."""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from tabwright import cdp
+from tabwright.actors.tab.writing import is_own, objection
 
 _SHOWABLE = re.compile(r"text/(html|plain|xml)|application/(xhtml\+xml|xml|json)|$", re.IGNORECASE)
 
@@ -17,11 +18,29 @@ class Gate:
         self._channel, self._frame, self._parks = channel, frame, False
         self.refused: str | None = None
         """The media type of the last page that was stopped for being a file."""
+        self.blocked = ""
+        """The last request that was stopped because it would write, or leave the site."""
+        self._home, self._may_post = "", True
 
     def open(self) -> None:
-        self._channel.post(
-            "Fetch.enable", patterns=[{"resourceType": "Document"}], handleAuthRequests=True
-        )
+        kinds = ("Document", "XHR", "Fetch", "Ping") if self._home else ("Document",)
+        patterns = [{"resourceType": kind} for kind in kinds]
+        self._channel.post("Fetch.enable", patterns=patterns, handleAuthRequests=True)
+
+    def confine(self, home: str, may_post: bool) -> None:
+        was_free = not self._home
+        self._home, self._may_post, self.blocked = home, may_post, ""
+        if was_free:
+            self.open()
+            # What a service worker sends, and what a new window does, would pass unseen.
+            self._channel.post("Network.setBypassServiceWorker", bypass=True)
+        self._channel.post("Runtime.evaluate", expression="window.open = () => null")
+
+    def release(self) -> None:
+        if self._home:
+            self._home, self.blocked = "", ""
+            self.open()
+            self._channel.post("Network.setBypassServiceWorker", bypass=False)
 
     @contextmanager
     def parking(self) -> Iterator[None]:
@@ -41,6 +60,8 @@ class Gate:
             post(
                 "Fetch.continueWithAuth", requestId=event["requestId"], authChallengeResponse=answer
             )
+        elif method == "Page.frameNavigated" and event["frame"]["id"] == self._frame:
+            self._may_post = True  # what a new page asks for is its own loading
         elif method == "Fetch.requestPaused":
             command, params = self._decide(event)
             post(command, requestId=event["requestId"], **params)
@@ -53,7 +74,15 @@ class Gate:
                 "responseHeaders": headers,
                 "body": "",
             }
-        if event["frameId"] != self._frame or "responseErrorReason" in event:
+        is_page = event["frameId"] == self._frame and event["resourceType"] == "Document"
+        if self._home and not {"responseStatusCode", "responseErrorReason"} & set(event):
+            request = event["request"]
+            sent = request["method"], request["url"], request.get("postData", "")
+            if what := objection(self._home, *sent, is_page=is_page, may_post=self._may_post):
+                if is_page or (event["resourceType"] != "Ping" and is_own(self._home, sent[1])):
+                    self.blocked = what
+                return "Fetch.failRequest", {"errorReason": "Aborted"}
+        if not is_page or "responseErrorReason" in event:
             return "Fetch.continueRequest", {}
         if "responseStatusCode" not in event:
             # As a reload does: a page from the cache could be yesterday's data.

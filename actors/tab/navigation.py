@@ -1,28 +1,39 @@
 """Going places, and waiting until the page is there."""
 
 import re
+from contextlib import suppress
 
 import anyio
 import msgspec
 
 from tabwright import cdp
+from tabwright.actors.tab.frames import Frame, reveal
 from tabwright.actors.tab.page import Page
 from tabwright.actors.tab.refusals import refusal
 from tabwright.messages.controls import Reply
 from tabwright.messages.errors import CommandError, invalid
 from tabwright.messages.masking import mask_urls
-from tabwright.messages.page import Loaded
+from tabwright.messages.page import Invoke, Loaded
 from tabwright.messages.patterns import with_scheme
 
 LOAD_SECONDS = 5
 """For pictures and the like, once the document is there."""
 FOLLOW_SECONDS = 10
 POPUP_SECONDS = 2
+FRAME_SECONDS = 3
 
 
 def where(page: Page) -> Loaded:
     document = page.progress.document
-    return Loaded(document.url, document.status, bool(document.awaited), document.failed)
+    return Loaded(
+        document.url,
+        document.status,
+        bool(document.awaited),
+        document.failed,
+        tuple(page.progress.requests),
+        document.refusals,
+        page.gate.blocked,
+    )
 
 
 def unreachable(url: str, problem: str) -> CommandError:
@@ -36,6 +47,8 @@ def unreachable(url: str, problem: str) -> CommandError:
 async def load(page: Page, url: str) -> Loaded:
     progress, before = page.progress, page.progress.document
     page.gate.refused, page.crashed, page.committed = None, False, True
+    if url == "about:blank":
+        page.gate.release()
     try:
         reply = await page.channel.send("Page.navigate", url=url)
     except cdp.CdpError as error:
@@ -50,6 +63,12 @@ async def load(page: Page, url: str) -> Loaded:
             "Give the address of a web page.",
         )
     elif problem := reply.get("errorText"):
+        if page.gate.blocked:
+            raise CommandError(
+                "unsupported",
+                f"Exploring only reads, on one site, so it stopped {page.gate.blocked}.",
+                "Give the address of the page that has the data.",
+            )
         if (status := progress.statuses.get(reply.get("loaderId", ""), 0)) >= 400:
             return Loaded(url, status)
         raise unreachable(url, problem)
@@ -83,6 +102,32 @@ async def invoke(page: Page, module: str, function: str, argument: str) -> str:
                 raise CommandError(
                     "script_failed", f"The page cannot be read: {error}", "Try again."
                 ) from None
+
+
+async def invoke_within(page: Page, order: Invoke) -> str:
+    """In a frame, which may come late or move on meanwhile, and with closed shadow roots."""
+    give_up = anyio.current_time() + FRAME_SECONDS
+    while True:
+        await page.until(lambda: page.progress.document.parsed)
+        with suppress(cdp.CdpError, cdp.Disconnected):
+            frame: Frame | None = page.frames.top
+            for selector in order.frame:
+                wish = {"selector": selector, "strict": False}
+                found = frame and await frame.world.call("find.bySelector", wish)
+                frame = await page.frames.child(frame, found["handle"]) if frame and found else None
+            if frame:
+                if order.shadows:
+                    await reveal(frame.world, listeners=False)
+                return await frame.world.invoke(order.module, order.function, order.argument)
+        if page.channel.closed:
+            raise cdp.Disconnected
+        if anyio.current_time() > give_up:
+            raise CommandError(
+                "site_changed",
+                "The page does not have the frame that held the data.",
+                "If the site has changed, teach it again.",
+            )
+        await anyio.sleep(0.05)
 
 
 async def open_url(page: Page, url: str) -> Reply:

@@ -17,6 +17,7 @@ class Document:
     loaded: bool = True
     awaited: set[str] = field(default_factory=set)
     failed: int = 0
+    refusals: int = 0
     error: str = ""
     """Why the browser shows its error page in place of this one."""
 
@@ -85,12 +86,14 @@ class Progress:
                 status = event["response"]["status"]
                 if event["type"] == "Document":
                     self.statuses[event["loaderId"]] = status
-                elif event["requestId"] in self.document.awaited and (
-                    status == 429 or status >= 500
-                ):
-                    self.document.failed = status
+                elif event["requestId"] in self.document.awaited:
+                    self.document.refusals += status >= 400 and status != 404
+                    if status == 429 or status >= 500:
+                        self.document.failed = status
             case "Network.loadingFinished" | "Network.loadingFailed":
                 if event.get("type") == "Document":
                     self._error = event["errorText"]
+                elif event["requestId"] in self.document.awaited:
+                    self.document.refusals += "errorText" in event and not event.get("canceled")
                 self.document.awaited.discard(event["requestId"])
                 self.activity += self.requests.pop(event["requestId"], None) is not None

@@ -7,13 +7,15 @@ from typing import Any
 import anyio
 
 from tabwright import cdp
+from tabwright.actors.tab.buffers import TEXT_LIMIT
 from tabwright.actors.tab.page import Page
 from tabwright.messages.controls import Console, Network, Observe, Reply, Trace
 from tabwright.messages.masking import MASK, mask_headers, mask_text
-from tabwright.messages.page import Buffer
+from tabwright.messages.page import Buffer, Exchange
 
 BODY_LIMIT = 200_000
 BODIES_LIMIT = 5_000_000
+EXCHANGES_KEPT = 60
 
 _KEYS: dict[Buffer, str] = {
     "network": "networkRequests",
@@ -59,15 +61,33 @@ async def observe(page: Page, order: Observe, cursor: int) -> Reply:
 async def trace(page: Page, order: Trace) -> Reply:
     tracer = page.tracer
     if order.action == "start":
-        tracer.start(page.frames.channels)
+        tracer.start(page.frames.channels, page.progress.document.url)
         await page.channel.send("Runtime.getIsolateId")  # by its answer, the recorder is in place
     elif order.action == "stop":
         tracer.recording = False
     report = tracer.report(with_events=order.action in ("stop", "events"))
     if steps := report.get("traceEvents"):
-        shown = [step | {"requests": [*map(_public, step["requests"])]} for step in steps]
+        shown = [_public(step) | {"requests": [*map(_public, step["requests"])]} for step in steps]
         report["traceEvents"] = _masked(shown, page.buffers.secrets)
     return report
+
+
+async def exchanges(page: Page, cursor: int) -> list[Exchange]:
+    answered = [
+        entry
+        for entry in page.buffers.rings["network"].since(cursor)
+        if entry["type"] in ("XHR", "Fetch")
+        and entry["status"] == 200
+        and max(len(entry["url"]), len(entry["_posted"])) < TEXT_LIMIT
+    ]
+    found = []
+    for entry in answered[:EXCHANGES_KEPT]:
+        details = await _details(entry, BODIES_LIMIT, reveal=True)
+        reply = details["responseBody"] or ""
+        if reply.lstrip()[:1] in ("{", "[") and not details["bodyTruncated"]:
+            sent = {name.lower(): value for name, value in entry["_sent"].items()}
+            found.append(Exchange(entry["method"], entry["url"], sent, entry["_posted"], reply))
+    return found
 
 
 def _is_wanted(entry: Reply, order: Network) -> bool:

@@ -23,6 +23,7 @@ class Tracer:
     def __init__(self, seq: Seq, frame: str) -> None:
         self._seq, self._frame = seq, frame
         self.recording = False
+        self.began_at = ""
         self.agent_is_acting = False
         """The page reports the agent's input as it does a person's. This tells them apart."""
         self._steps: Ring[Reply] = Ring(STEPS_KEPT)
@@ -30,7 +31,17 @@ class Tracer:
         self._last_time = 0.0
         self._installed: set[cdp.Channel] = set()
 
-    def start(self, channels: list[cdp.Channel]) -> None:
+    @property
+    def steps(self) -> list[Reply]:
+        """Their `_` keys are for learning, and are not shown."""
+        return self._steps.since(0)
+
+    @property
+    def dropped(self) -> int:
+        return self._steps.dropped
+
+    def start(self, channels: list[cdp.Channel], url: str) -> None:
+        self.began_at = url
         self.recording, self._steps, self._last = True, Ring(STEPS_KEPT), None
         for channel in channels:
             self.install(channel)
@@ -48,8 +59,8 @@ class Tracer:
             )
 
     def report(self, with_events: bool) -> Reply:
-        steps = self._steps.since(0)
-        summary = {"recording": self.recording, "count": len(steps), "dropped": self._steps.dropped}
+        steps = self.steps
+        summary = {"recording": self.recording, "count": len(steps), "dropped": self.dropped}
         return summary | {"traceEvents": steps} if with_events else summary
 
     def step(self, by: str, action: str, **detail: Any) -> None:

@@ -12,7 +12,13 @@ from typing import Any, NoReturn, get_args
 from msgspec import inspect
 
 from tabwright import __version__
-from tabwright.commandline.requests import add_request_flags, json_argument, request_of
+from tabwright.commandline.requests import (
+    LESSON_FLAGS,
+    add_lesson_flags,
+    add_request_flags,
+    json_argument,
+    request_of,
+)
 from tabwright.messages.commands import COMMANDS, Command
 from tabwright.messages.errors import usage_error
 from tabwright.messages.request import Mode, Session
@@ -70,6 +76,10 @@ def parse(words: list[str], folder: Path, variables: Mapping[str, str]) -> Invoc
         params |= _session(params.pop("session", None), params.pop("port", None), folder, variables)
     if method == "call":
         params = request_of(params, folder)
+    if method == "trace" and (lesson := {k: params.pop(k) for k in LESSON_FLAGS if k in params}):
+        if "learn" not in params:
+            parser.error("The request's flags need --learn.")
+        params["learn"] = request_of(lesson, folder)
     for key, value in params.items():
         if key in ("path", "paths"):
             params[key] = str(folder / value) if key == "path" else [str(folder / p) for p in value]
@@ -211,6 +221,8 @@ def parser_for(name: str) -> _Parser:
         _add_session_flags(parser)
     elif command:
         _add_flags(parser, command)
+    if name == "trace":
+        add_lesson_flags(parser)
     parser.add_argument("--json", action="store_true", help="print the reply as JSON")
     parser.add_argument("--jq", metavar="EXPR", help="filter the reply with jq")
     return parser
@@ -236,7 +248,7 @@ def _add_flags(parser: _Parser, command: Command) -> None:
         flags = [*([_SHORT[name]] if name in _SHORT else []), f"--{field.name.replace('_', '-')}"]
         options: dict[str, Any] = {"dest": name, "help": described}
         match kinds:
-            case [inspect.BoolType()]:
+            case [inspect.BoolType()] | [inspect.BoolType(), inspect.DictType()]:
                 options |= {"action": "store_const", "const": True}
             case [inspect.LiteralType(values=values)]:
                 options["choices"] = values

@@ -8,7 +8,11 @@ from typing import Any
 from tabwright.messages.errors import usage_error
 
 _CALL_EPILOG = """\
-Teach a kind of page once, with values as it shows them; then ask for any page of that kind:
+Name the fields, or nothing, and the page is worked out:
+
+  tabwright call https://shop.example/ --query kettle --fields name,price --max-results 100
+
+Or teach a kind of page once, with values as it shows them; then ask for any page of that kind:
 
   tabwright call https://shop.example/item/1 --example name="Blue kettle" --example price:=24.5
   tabwright call https://shop.example/item/2
@@ -18,11 +22,13 @@ list such as tags:='["a","b"]'. To teach a list, give two records: a repeated na
 """
 
 
-def add_request_flags(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = _CALL_EPILOG
+LESSON_FLAGS = ("example", "fields", "schema", "text", "query", "many", "max_results")
+
+
+def add_lesson_flags(parser: argparse.ArgumentParser) -> None:
+    """Those that say what is wanted, and not where."""
     add = parser.add_argument
     add("--example", action="append", metavar="NAME=VALUE", help="a value as the page shows it")
-    add("--examples-url", metavar="URL", help="the page that shows the examples, if not this one")
     add("--fields", metavar="A,B", help="the fields to return")
     add(
         "--schema", metavar="FILE", help="the JSON Schema of one record: a file, or the JSON itself"
@@ -31,7 +37,14 @@ def add_request_flags(parser: argparse.ArgumentParser) -> None:
     add("--query", help="a search term")
     add("--many", action="store_const", const=True, help="a list of records")
     add("--one", dest="many", action="store_const", const=False, help="one record")
-    add("--max-results", type=int, metavar="N", help="return at most this many records")
+    add("--max-results", type=int, metavar="N", help="follow paging up to this many records")
+
+
+def add_request_flags(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = _CALL_EPILOG
+    add_lesson_flags(parser)
+    add = parser.add_argument
+    add("--examples-url", metavar="URL", help="the page that shows the examples, if not this one")
     add("--member", metavar="ID", help="run this member")
     add("--timeout", type=float, metavar="SECONDS")
     add("--arg", action="append", metavar="NAME=VALUE", help="an argument for a script or adapter")

@@ -113,13 +113,18 @@ def outcome(result: dict[str, Any]) -> str:
         note = f"\nnote: {result['note']}" if result["note"] else ""
         return harmless(f"{verb} {result['member']}{note}")
     error = {"code": result["reason"], "message": result["error"]}
-    return complaint(error | {"hint": result["hint"], "debug": result["debug"]})
+    return complaint(
+        error | {"hint": result["hint"], "debug": result["debug"], "outline": result["outline"]}
+    )
 
 
 def complaint(error: dict[str, Any]) -> str:
     lines = [f"error ({error['code']}): {error['message']}", f"hint: {error['hint']}"]
     if (page := error.get("debug")) and page["body_excerpt"]:
         lines.append(f"page: {page['title']} | {page['body_excerpt'][:200]}")
+    for found in error.get("outline") or ():
+        kind = f"a list of {found['count']}" if found["many"] else "one record"
+        lines.append(f"candidate, {kind}: {_text(found['examples'])}")
     return harmless("\n".join(lines))
 
 
@@ -134,5 +139,7 @@ def progress_line(event: dict[str, Any]) -> str:
         "browser_connected": "Connected to the browser",
         "exploring": "Exploring {url}",
         "self_test": "Tested the {route} route",
+        "paging": "Page {pages}: {records} records",
+        "model_step": "The model calls {tool}",
     }
     return harmless(lines.get(event["kind"], "").format_map(event["detail"]))

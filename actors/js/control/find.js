@@ -40,7 +40,7 @@ export function byRef(ref) {
 }
 
 /** @param {string} selector */
-function matching(selector) {
+export function matching(selector) {
   try {
     return [...rootsIn(document)].flatMap((root) => [...root.querySelectorAll(selector)]);
   } catch {

@@ -1,5 +1,6 @@
 // Reports what a person does in the page, while a trace runs. Passwords never leave the page.
 
+import { identify } from "./identity.js";
 import { MASK, checkedState, givenName, isSecret, roleOf, textIn, valueOf } from "./roles.js";
 import { lineOf, squeeze } from "./tree.js";
 
@@ -22,7 +23,14 @@ function selectorOf(element) {
 function report(action, element, more) {
   const typed = element.matches("input, textarea, select, [contenteditable]");
   const name = (givenName(element) || (typed ? "" : squeeze(textIn(element)))).slice(0, 80);
-  const step = { action, selector: selectorOf(element), role: roleOf(element), name, ...more };
+  const step = {
+    action,
+    selector: selectorOf(element),
+    role: roleOf(element),
+    name,
+    ...more,
+    _control: identify(element),
+  };
   /** @type {any} */ (globalThis).tabwrightRecord?.(JSON.stringify(step).toWellFormed());
 }
 

@@ -7,7 +7,7 @@ import { precedes } from "../reading/locate.js";
 import { Page } from "../reading/page.js";
 import { scopesAt, scopesOf } from "../reading/records.js";
 import { induceField } from "./fields.js";
-import { isPeer, peersAmong, recordSelectors, withoutAdverts } from "./peers.js";
+import { isPeer, ofKindAsked, peersAmong, recordSelectors, withoutAdverts } from "./peers.js";
 import { isIdKey } from "./proposing.js";
 import { isRecord, reweigh } from "./rows.js";
 import { ancestorsOf, evidenceOf } from "./selectors.js";
@@ -32,12 +32,17 @@ const SELECTORS_KEPT = 3;
  * @param {Page} page
  * @param {Lesson[]} lessons
  * @param {(text: string) => boolean} isData
+ * @param {string} request What is wanted, in words.
  * @returns {List | undefined}
  */
-export function findList(page, lessons, isData) {
+export function findList(page, lessons, isData, request) {
   /** @param {Lesson[]} inside The fields that a record must hold itself. */
   const inElements = (inside) =>
-    best(outlinesOf(inside).map((outline) => tryOutline(page, lessons, inside, outline, isData)));
+    best(
+      outlinesOf(inside).map((outline) =>
+        tryOutline(page, lessons, inside, outline, isData, request),
+      ),
+    );
   // A field may stand once for a whole group of records, as a heading does.
   const withoutOne = () =>
     best(
@@ -125,9 +130,10 @@ function nearest(seed, elements) {
  * @param {Lesson[]} inside
  * @param {Outline} outline
  * @param {(text: string) => boolean} isData
+ * @param {string} request
  * @returns {List | undefined}
  */
-function tryOutline(page, lessons, inside, { head, span: shortest, inner }, isData) {
+function tryOutline(page, lessons, inside, { head, span: shortest, inner }, isData, request) {
   const selectors = recordSelectors(head, inner);
   // In a run, not every sibling with the head's tag begins a record.
   const run = shortest > 1;
@@ -157,7 +163,7 @@ function tryOutline(page, lessons, inside, { head, span: shortest, inner }, isDa
     if (!chosen || !loose.has(chosen)) return undefined;
     heads.push(chosen);
   }
-  const peers = peersAmong(page, pool, heads);
+  const peers = ofKindAsked(peersAmong(page, pool, heads), heads, request);
   const all = scopesAt(page, peers, span);
   const examples = heads.map((element) => all[peers.indexOf(element)]);
   const rules = lessons.map((lesson) => induceField(lesson, examples, isData));

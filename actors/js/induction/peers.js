@@ -105,6 +105,34 @@ export function peersAmong(page, pool, examples) {
 }
 
 /**
+ * A list may mix kinds that look alike. Where the examples have a class that the request names,
+ * as `event` is named in "list the events", those with another class in its place are left out.
+ * @param {Element[]} peers
+ * @param {Element[]} examples
+ * @param {string} request
+ */
+export function ofKindAsked(peers, examples, request) {
+  const asked = new Set(
+    wordsOf(request).flatMap((w) => [w, w.replace(/s$/, ""), w.replace(/es$/, "")]),
+  );
+  /** A record's first element may have a wrapper of its own. @param {Element} head */
+  const classesOf = (head) => [head, ...ancestorsOf(head).slice(0, 1)].flatMap(kindClasses);
+  const ours = classesOf(examples[0]).filter((name) =>
+    examples.every((example) => classesOf(example).includes(name)),
+  );
+  const kind = ours
+    .map((name) => name.toLowerCase())
+    .filter((name) => name.length > 2 && asked.has(name));
+  return peers.filter((peer) => {
+    const theirs = classesOf(peer);
+    const words = wordsOf(theirs.join(" "));
+    return (
+      kind.every((name) => words.includes(name)) || theirs.every((name) => ours.includes(name))
+    );
+  });
+}
+
+/**
  * Whether an element stands in the same kind of place as an example record, and looks like one.
  * @param {Page} page
  * @param {Element} element

@@ -2,6 +2,7 @@
 
 /** @import { Rule, Scope } from "../reading/types.js" */
 /** @import { Lesson } from "./fields.js" */
+import { linesIn, openingOf } from "../reading/records.js";
 import { apply } from "../reading/rules.js";
 
 const SAMPLE = 60;
@@ -60,5 +61,27 @@ export function reweigh(rules, lessons, scopes) {
     });
     const top = Math.max(...weighed.map(({ weight }) => weight));
     return weighed.filter(({ weight }) => weight >= 0.15 * top).sort((a, b) => b.weight - a.weight);
+  });
+}
+
+/**
+ * For each field, the words that begin another line of nearly every record, such as "Updated".
+ * @param {Rule[][]} rules
+ * @param {Lesson[]} lessons
+ * @param {Scope[]} scopes
+ */
+export function neighboursOf(rules, lessons, scopes) {
+  const sample = scopes.slice(0, SAMPLE);
+  const openings = sample.flatMap((scope) => [...new Set(linesIn(scope).map(openingOf))]);
+  const usual = [...Map.groupBy(openings, (word) => word)]
+    .filter(([word, rows]) => word && rows.length > 1 && rows.length >= 0.8 * sample.length)
+    .map(([word]) => word);
+  return rules.map((own, at) => {
+    const values = sample.map((scope) => openingOf(poll(scope, own, lessons[at].isList).value));
+    const taught = lessons[at].examples.map((example) => openingOf(example?.items[0]?.text ?? ""));
+    return usual.filter(
+      (word) =>
+        !taught.includes(word) && 2 * values.filter((v) => v === word).length < sample.length,
+    );
   });
 }

@@ -5,6 +5,7 @@ import { Page } from "./page.js";
 import { HIDDEN, linesOf, oneLine, textNodes } from "./text.js";
 
 const EXCERPT = 600;
+const REMARKS_KEPT = 5000;
 const CHROME = "header, footer, nav, aside, [role=banner], [role=navigation], [role=contentinfo]";
 const SECRET = "input[type=password], input[autocomplete~=one-time-code]";
 const CHALLENGE = [
@@ -25,21 +26,36 @@ const NO_RESULTS =
 
 /**
  * The page's own words for an empty list, if it shows any.
+ * @param {Page} page
  * @param {Element} body
  * @param {Element} [record] The first that it shows. A notice far from it is about another list.
  */
-function emptyNotice(body, record) {
+function emptyNotice(page, body, record) {
   if (!NO_RESULTS.test(body.textContent ?? "")) return "";
   const nodes = textNodes(body, (element) => element.matches(`${CHROME}, ${HIDDEN}`));
   const notice = nodes.find(
     ({ data, parentElement: parent }) =>
-      data.length < 300 &&
-      NO_RESULTS.test(data) &&
-      (body.ownerDocument !== document || parent?.checkVisibility()),
+      data.length < 300 && NO_RESULTS.test(data) && isShown(page, parent),
   );
   const around = notice?.parentElement?.parentElement?.parentElement ?? body;
   const heads = !record || (notice && around.contains(record) && precedes(notice, record));
   return heads ? oneLine(notice?.data ?? "") : "";
+}
+
+/** The short texts that the page shows, outside its furniture. @param {Page} page */
+export function remarksOf(page) {
+  const body = page.doc.body ?? page.doc.documentElement;
+  return textNodes(body, (element) => element.matches(`a, button, select, footer, nav, ${HIDDEN}`))
+    .filter(({ data, parentElement: parent }) => data.length < 400 && isShown(page, parent))
+    .map(({ data }) => oneLine(data))
+    .take(REMARKS_KEPT)
+    .toArray();
+}
+
+/** A fetched page has no layout, so there the markup must do. @param {Page} page @param {Element | null} element */
+function isShown(page, element) {
+  const live = element && page.live(element);
+  return live?.ownerDocument !== document || live.checkVisibility();
 }
 
 /** @param {Page} page @param {boolean} isList @param {Element} [record] */
@@ -54,8 +70,9 @@ export function factsOf(page, isList, record) {
     heading: heading ? oneLine(linesOf(heading)).slice(0, 200) : "",
     excerpt: textUpTo(body, EXCERPT, (element) => element.localName === "textarea"),
     prose: prose.length,
-    empty: isList && body ? emptyNotice(body, record) : "",
+    empty: isList && body ? emptyNotice(page, body, record) : "",
     links: page.doc.links.length,
+    charset: document.characterSet,
     password: page
       .select(SECRET)
       .some((input) => !input.closest(`${CHROME}, ${HIDDEN}, [aria-hidden=true]`)),

@@ -3,6 +3,8 @@
 export class Page {
   /** @type {Map<unknown, Map<unknown, any>>} */
   #memory = new Map();
+  /** @type {WeakMap<Element, Element> | undefined} */
+  originals;
 
   /**
    * @param {Document} doc
@@ -37,6 +39,11 @@ export class Page {
    */
   select(selector) {
     return this.remember("select", selector, () => shown(this.doc.querySelectorAll(selector)));
+  }
+
+  /** The element that is on the screen, if this page is a copy. @param {Element} element */
+  live(element) {
+    return this.originals?.get(element) ?? element;
   }
 
   /** @param {string} href */

@@ -3,6 +3,7 @@
 /** @import { Records, Scope } from "./types.js" */
 import { locate, precedes } from "./locate.js";
 import { Page } from "./page.js";
+import { linesOf, oneLine } from "./text.js";
 
 /**
  * @param {Page} page
@@ -52,4 +53,27 @@ export function scopesAt(page, heads, span) {
     }
     return nested.length ? { page, roots, nested } : { page, roots };
   });
+}
+
+/** @param {Scope} scope */
+export function linesIn({ roots = [] }) {
+  return roots.flatMap((root) => linesOf(root).split("\n")).map(oneLine);
+}
+
+/** @param {string} line */
+export function openingOf(line) {
+  return /^\p{L}{2,16}/u.exec(line)?.[0] ?? "";
+}
+
+/**
+ * Where a record lacks a field, the next line moves into its place.
+ * @param {Scope} scope
+ * @param {string} value
+ * @param {string[]} neighbours How the record's other lines begin.
+ */
+export function isNeighbour(scope, value, neighbours) {
+  const opening = neighbours.length ? openingOf(value) : "";
+  if (!neighbours.includes(opening)) return false;
+  const lines = linesIn(scope).filter((line) => openingOf(line) === opening);
+  return lines.length === 1 && lines[0] === value;
 }

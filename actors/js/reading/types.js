@@ -29,9 +29,9 @@
  * @property {NumberPick} [number]
  *
  * @typedef {Reader & { find: Locator, weight?: number, source?: number, index?: number, among?: number, central?: boolean }} Rule
- * @typedef {{ name: string, is_list?: boolean, rules?: Rule[] }} Field
+ * @typedef {{ name: string, is_list?: boolean, rules?: Rule[], neighbours?: string[] }} Field
  * @typedef {{ selectors?: string[], span?: number, array?: LinkedData | Json }} Records
- * @typedef {{ fields: Field[], records?: Records }} Template
+ * @typedef {{ fields: Field[], records?: Records, shadows?: boolean }} Template
  *
  * @typedef {object} Scope Where rules look: a whole page, or one record of it.
  * @property {import("./page.js").Page} page

@@ -3,6 +3,7 @@
 from tabwright.actors.reading import walls
 from tabwright.actors.reading.judging import Verdict
 from tabwright.actors.reading.queries import has_query
+from tabwright.actors.visiting.arriving import approach
 from tabwright.messages.errors import CommandError
 from tabwright.messages.work import Answer, Run
 
@@ -10,13 +11,19 @@ from tabwright.messages.work import Answer, Run
 def checked(run: Run, verdict: Verdict) -> Answer:
     facts, recipe = verdict.sheet.facts, run.recipe
     walls.check_status(verdict.sheet.status, facts)
-    walls.check_redirect(run.url, facts, recipe.lands)
+    url, steps = approach(run)
+    if steps:
+        walls.check_login_redirect(url, facts)
+    else:
+        walls.check_redirect(url, facts, recipe.lands)
     # One value, such as a heading, is found on any page. Several that hold are the data itself.
     values = sum(ballot.value is not None for row in verdict.rows[:2] for ballot in row)
     if not (verdict.firm and values > 1):
         walls.check_signs(facts, recipe.usual_signs)
         walls.check_status(verdict.sheet.failed_request, facts)
-    if run.query and not has_query(facts.url, run.query, recipe.charset, recipe.query_parameter):
+    if run.query and not (
+        steps or has_query(facts.url, run.query, recipe.charset, recipe.query_parameter)
+    ):
         raise CommandError(
             "not_found",
             f"The site did not keep the search for {run.query!r}, but went to another page.",

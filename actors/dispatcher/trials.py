@@ -1,0 +1,178 @@
+"""Tries the members that may fit a request, and counts what came of it."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from tabwright.actors.dispatcher.choosing import (
+    check_named,
+    has_types,
+    meant,
+    target_of,
+)
+from tabwright.actors.dispatcher.conforming import conform
+from tabwright.actors.dispatcher.errand import Errand
+from tabwright.actors.reading.values import shows
+from tabwright.messages.errors import CommandError, invalid
+from tabwright.messages.library import Amend, CodeMatch, Count, Match
+from tabwright.messages.masking import mask_urls
+from tabwright.messages.member import WITNESSES_KEPT
+from tabwright.messages.patterns import Place, parse_pattern
+from tabwright.messages.work import Answer, Follow, Run
+
+MEMBERS_TRIED = 3
+
+# What a member can be blamed for. The rest is the site's, the network's or the browser's doing.
+_FAULTS = ("site_changed", "no_results", "script_failed")
+
+
+class Trial(NamedTuple):
+    match: Match
+    run: Run
+    answer: Answer
+
+
+class Trials:
+    def __init__(self, errand: Errand) -> None:
+        self._errand = errand
+        self._tried: set[tuple[str, int]] = set()
+        self._confirmed: set[str] = set()
+        self.outdone: tuple[Match, bool] | None = None
+        """The member that the examples contradict, and whether it passed its own checks."""
+        self.cannot_search: Match | None = None
+        """A member that reads this kind of page, and has not learned its search."""
+
+    def untried(self, found: list[Match | CodeMatch]) -> list[Match]:
+        job, matches = self._errand.job, [match for match in found if isinstance(match, Match)]
+        if job.member is not None:
+            check_named(job, matches[0])
+        if not self._errand.has_model:
+            if job.member is not None and matches[0].recipe.route == "model":
+                raise CommandError(
+                    "needs_model",
+                    f"{job.member} is a playbook, which only a model can follow.",
+                    "Set a model: see docs/models.md.",
+                )
+            matches = [match for match in matches if match.recipe.route != "model"]
+        matches = meant(job, [match for match in matches if has_types(job, match)])
+        fitting = [match for match in matches if target_of(job, match)]
+        if job.query and not fitting:
+            self.cannot_search = next(
+                (m for m in matches if m.certain and not m.recipe.steps), None
+            )
+        if job.member is not None and not (fitting or job.examples or self.cannot_search):
+            raise invalid(
+                f"{job.member} cannot go to this page, or give the types in `schema`.",
+                "Leave `member` out, or teach it again with `examples`.",
+            )
+        # With no query, a member that searches can only read the page as it is.
+        fitting = [
+            replace(m, certain=False) if m.recipe.searches_by_steps and not job.query else m
+            for m in fitting
+        ]
+        return [
+            m for m in fitting[:MEMBERS_TRIED] if (m.member.id, m.member.version) not in self._tried
+        ]
+
+    async def answer(self, matches: list[Match]) -> Answer | None:
+        """An answer from the library. None if exploring is called for."""
+        job, blame = self._errand.job, None
+        passed: list[Trial] = []
+        for match in matches:
+            self._tried.add((match.member.id, match.member.version))
+            self._errand.member = match.member.id
+            try:
+                if trial := await self._try(match):
+                    passed.append(trial)
+                    if trial.answer.firm:
+                        break
+            except CommandError as error:
+                if error.code not in _FAULTS:
+                    raise
+                if match.certain:
+                    blame = blame or (match, error)
+        if passed:  # one that found only some fields may have met another member's page
+            return await self.accept(max(passed, key=lambda trial: trial.answer.firm))
+        # Only now, since a page that another member could read was never this one's.
+        if blame:
+            match, fault = blame
+            self._errand.member = match.member.id
+            await self._errand.ask(
+                "registry", Count(match.member.id, match.member.version, success=False)
+            )
+            if not job.examples or self._agrees(match):
+                raise fault
+            self.outdone = self.outdone or (match, False)
+        return None
+
+    def _agrees(self, match: Match) -> bool:
+        """Whether the member is known to give the examples, if they are not the target's."""
+        job, page = self._errand.job, self._errand.job.examples_url
+        if page is None:
+            return False
+        own = (mask_urls(target_of(job, match) or ""), job.query)
+        return match.member.id in self._confirmed or any(
+            (
+                witness.url == mask_urls(page)
+                if page != job.url
+                else job.query and witness.query and (witness.url, witness.query) != own
+            )
+            and shows(witness.records, job.examples, page)
+            for witness in match.witnesses
+        )
+
+    async def _try(self, match: Match) -> Trial | None:
+        """The member's answer, or None if it contradicts the examples."""
+        job = self._errand.job
+        if not job.examples_url or self._agrees(match):
+            return await self.run(match)
+        if job.examples_url == job.url:
+            answer = (trial := await self.run(match)).answer
+        else:
+            run = Run(job.session, match.recipe, job.examples_url, strict=not match.certain)
+            trial, answer = None, await self._perform(run)
+        if not shows(answer.records, job.examples, answer.url):
+            if match.certain:
+                self.outdone = self.outdone or (match, True)
+            return None
+        self._confirmed.add(match.member.id)
+        return trial or await self.run(match)
+
+    async def run(self, match: Match, url: str | None = None) -> Trial:
+        job = self._errand.job
+        url = url or target_of(job, match)
+        assert url is not None
+        pattern = parse_pattern(match.member.pattern)
+        run = Run(
+            job.session,
+            match.recipe,
+            url,
+            job.query,
+            strict=not (match.certain and pattern.covers(Place.of(url))),
+            wary=bool(pattern.segments) and not pattern.narrowness,
+            witness=len(match.witnesses) < WITNESSES_KEPT,
+            limit=job.max_results,
+        )
+        answer = await self._perform(run)
+        if answer.revised and match.certain:
+            await self._errand.ask(
+                "registry", Amend(match.member.id, match.member.version, answer.revised)
+            )
+        return Trial(match, run, answer)
+
+    async def _perform(self, run: Run) -> Answer:
+        if run.recipe.route != "model":
+            return await self._errand.ask("runner", run)
+        self._errand.allow_for_model()
+        return await self._errand.ask_explorer(Follow(self._errand.job, run.url, run.recipe))
+
+    async def accept(self, trial: Trial) -> Answer:
+        member, run, answer = trial.match.member, trial.run, trial.answer
+        self._errand.member = member.id
+        conformed = conform(self._errand.job, answer)
+        witness = answer.witness(run.url, run.query) if run.witness and not answer.notes else None
+        await self._errand.ask("registry", Count(member.id, member.version, True, witness))
+        if self._errand.job.url is None:
+            note = f"The request named no page, so this is {mask_urls(run.url)}."
+            return replace(conformed, notes=(*conformed.notes, note))
+        return conformed

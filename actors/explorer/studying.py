@@ -1,0 +1,251 @@
+"""Works out how to read the page that a tab shows: from examples, or from a guess at them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec.structs import replace
+
+from tabwright.actors.explorer import lessons
+from tabwright.actors.explorer.lessons import Induced
+from tabwright.actors.reading import walls
+from tabwright.actors.reading.borrowed import BorrowedTab
+from tabwright.actors.reading.judging import judge
+from tabwright.actors.reading.sheet import Facts
+from tabwright.actors.reading.values import shows
+from tabwright.actors.visiting.steps import clear_banner, get_past_banner, reaction, surveys
+from tabwright.messages.base import Record, Value
+from tabwright.messages.errors import CommandError
+from tabwright.messages.recipe import Field, Template
+from tabwright.messages.work import GUESSED, Answer, Job
+
+QUIET_SECONDS = 0.4
+WAIT_FOR_DATA_SECONDS = 3
+
+Surface = tuple[tuple[str, ...], bool]
+"""A frame, and whether it is read with its shadow roots."""
+
+
+@dataclass(frozen=True)
+class Study:
+    template: Template
+    examples: tuple[Record, ...]
+    answer: Answer
+
+
+class _Guess(Value, frozen=True):
+    examples: tuple[Record, ...]
+    many: bool
+    outline: list[dict[str, Any]]
+
+
+class _Unlearned(CommandError):
+    fields: frozenset[str] = frozenset()
+    """Those that stood in the way, if the others might do."""
+
+
+async def study(tab: BorrowedTab, job: Job, url: str, known: Template | None) -> Study:
+    """`url` is where the tab was sent."""
+    if job.examples:
+        return await _from_examples(tab, job, url)
+    if known and (found := await _by_template(tab, known)):
+        return found
+    return await _from_a_guess(tab, job, url)
+
+
+async def surfaces(tab: BorrowedTab) -> list[Surface]:
+    return [
+        (frame, shadows)
+        for frame, survey in (await surveys(tab)).items()
+        for shadows in ((False, True) if survey.shadow_text else (False,))
+    ]
+
+
+async def _by_template(tab: BorrowedTab, template: Template) -> Study | None:
+    tab.frame, tab.shadows = template.frame, template.shadows
+    verdict = judge(template, await tab.read(template, surroundings=True))
+    return Study(template, tuple(verdict.records[:2]), verdict.answer()) if verdict.firm else None
+
+
+async def _from_examples(tab: BorrowedTab, job: Job, url: str) -> Study:
+    while not (induced := await _induce_anywhere(tab, job)).is_complete:
+        if not await tab.has_more(WAIT_FOR_DATA_SECONDS, QUIET_SECONDS) and not (
+            await get_past_banner(tab, (await tab.where()).url, QUIET_SECONDS, job.query)
+        ):
+            break
+    if induced.missing and len({name for name, _ in induced.missing}) == len(_shown(job)):
+        frame, tab.frame = tab.frame, ()
+        facts = await _unwalled(tab, url)
+        walls.check_signs(facts)
+        walls.check_status((await tab.where()).failed_request, facts)
+        tab.frame = frame
+    return await _settled(tab, job, induced, await _unwalled(tab, url))
+
+
+async def _unwalled(tab: BorrowedTab, url: str) -> Facts:
+    walls.check_status((await tab.where()).status, facts := await tab.facts())
+    walls.check_login_redirect(url, facts)
+    return facts
+
+
+async def _induce_anywhere(tab: BorrowedTab, job: Job) -> Induced:
+    """The tab is left on the surface that came closest."""
+    best: Surface = (), False
+    tab.frame, tab.shadows = best
+    closest = await _induce(tab, job)
+    # JSON in a script may hold more than is shown, so elements anywhere come before it.
+    if closest.is_complete and not (closest.records and closest.records.array):
+        return closest
+    for surface in (await surfaces(tab))[1:]:
+        tab.frame, tab.shadows = surface
+        try:
+            await tab.still(QUIET_SECONDS, 1)
+            induced = await _induce(tab, job)
+        except CommandError as error:
+            if error.code != "site_changed":  # else the frame has gone
+                raise
+            continue
+        if induced.is_complete and not (closest.is_complete and induced.records == closest.records):
+            return induced
+        if len(induced.missing) < len(closest.missing):
+            closest, best = induced, surface
+    tab.frame, tab.shadows = best
+    return closest
+
+
+def _shown(job: Job) -> list[Field]:
+    return [field for field in lessons.fields_of(job) if lessons.is_shown(field, job.examples)]
+
+
+async def _induce(tab: BorrowedTab, job: Job) -> Induced:
+    fields = [lessons.lesson(field, job.examples) for field in _shown(job)]
+    order = {"fields": fields, "many": job.many, "text": job.text, "shadows": tab.shadows}
+    return await tab.invoke("induce.js", "induce", order, Induced)
+
+
+async def _settled(tab: BorrowedTab, job: Job, induced: Induced, facts: Facts) -> Study:
+    """The induced rules as a template, if they give the examples back."""
+    if induced.missing:
+        raise _not_on_page(induced.missing, facts)
+    if not induced.rules:
+        raise _cannot("The examples are on the page, but not as records of one list.", facts)
+    rules = {f.name: tuple(found) for f, found in zip(_shown(job), induced.rules, strict=True)}
+    beside = dict(zip(rules, induced.neighbours, strict=False))
+    learned = tuple(
+        replace(f, rules=rules.get(f.name, ()), neighbours=beside.get(f.name, ()))
+        for f in lessons.fields_of(job)
+    )
+    template = Template(learned, induced.records, tab.frame, tab.shadows)
+    sheet = await tab.read(template, surroundings=True)
+    if any(rule.number for field in learned for rule in field.rules):
+        template = lessons.settle_numbers(template, sheet, job.examples)
+        sheet = await tab.read(template, surroundings=True)
+    if lost := [f.name for f in template.fields if f.name in rules and not f.rules]:
+        named = ", ".join(f"`{name}`" for name in lost)
+        raise _cannot(f"No rule gives exactly the example for {named}.", facts, lost)
+    verdict = judge(template, sheet)
+    if not verdict.passes or not shows(verdict.records, job.examples, facts.url):
+        astray = [
+            name
+            for name in rules
+            if not shows(
+                verdict.records,
+                tuple({name: e[name]} for e in job.examples if name in e),
+                facts.url,
+            )
+        ]
+        raise _cannot("The rules that were found do not give the examples back.", facts, astray)
+    answer = verdict.answer()
+    return Study(lessons.with_shapes(template, answer.records), job.examples, answer)
+
+
+async def _from_a_guess(tab: BorrowedTab, job: Job, url: str) -> Study:
+    tab.frame, tab.shadows = (), False
+    home = (await tab.where()).url
+    # No example says when the data has come, so the page gets its time.
+    await clear_banner(tab, home)
+    await reaction(tab, QUIET_SECONDS, None)
+    while True:
+        facts, outline = await _unwalled(tab, url), []
+        walls.check_signs(facts)
+        walls.check_login_page(facts)
+        walls.check_status((await tab.where()).failed_request, facts)
+        for surface in await _likeliest(tab):
+            tab.frame, tab.shadows = surface
+            await tab.still(QUIET_SECONDS, 1)
+            walls.check_signs(inner := await tab.facts())
+            wish = {"fields": job.wanted, "many": job.many, "text": job.text, "query": job.query}
+            guess = await tab.invoke("guess.js", "guess", wish | {"shadows": tab.shadows}, _Guess)
+            outline += guess.outline
+            if found := await _from_guessed(tab, job, guess, inner):
+                return found
+        tab.frame, tab.shadows = (), False
+        if not await tab.has_more(WAIT_FOR_DATA_SECONDS - 1, QUIET_SECONDS) and not (
+            await get_past_banner(tab, home, QUIET_SECONDS, job.query)
+        ):
+            raise _cannot_tell(job, facts, outline)
+
+
+async def _likeliest(tab: BorrowedTab) -> list[Surface]:
+    """A frame that says less than its page is probably an advert or a widget."""
+    found = await surveys(tab)
+    sizes = {frame: survey.text + survey.shadow_text for frame, survey in found.items()}
+    frames = [frame for frame, size in sizes.items() if size >= sizes.get((), 0)]
+    frames.sort(key=lambda frame: -sizes[frame])
+    return [(frame, found[frame].shadow_text > 0) for frame in frames[:2]] or [((), False)]
+
+
+async def _from_guessed(tab: BorrowedTab, job: Job, guess: _Guess, facts: Facts) -> Study | None:
+    """A guessed field that no rule can give is left out, and so is null."""
+    examples = guess.examples
+    while examples := tuple(filter(None, examples)):
+        taught = replace(job, examples=examples, many=guess.many)
+        try:
+            found = await _settled(tab, taught, await _induce(tab, taught), facts)
+        except _Unlearned as error:
+            if not error.fields:
+                return None
+            examples = tuple(
+                {k: v for k, v in e.items() if k not in error.fields} for e in examples
+            )
+            continue
+        answer = replace(found.answer, notes=(*found.answer.notes, GUESSED))
+        return Study(found.template, examples, answer)
+    return None
+
+
+def _cannot_tell(job: Job, facts: Facts, outline: list[dict[str, Any]]) -> CommandError:
+    what = f"where it has {', '.join(job.names)}" if job.names else "what its records are"
+    error = CommandError(
+        "needs_model",
+        f"No member knows this kind of page, and the page does not make plain {what}.",
+        "Repeat the request with `examples`: one record as the page shows it, or two of a list."
+        + (" `outline` has candidates to copy from." if outline else ""),
+        facts.debug,
+    )
+    error.outline = outline[:4]
+    return error
+
+
+def _not_on_page(missing: list[tuple[str, str]], facts: Facts) -> CommandError:
+    listed = "; ".join(f"{name} = {value[:80]!r}" for name, value in missing[:5])
+    error = _Unlearned(
+        "invalid_request",
+        f"An example is not on the page: {listed}.",
+        "Copy each value as the page shows it now. Give a number as a number, and it is found "
+        "in any format. If the examples are from another page, name it in `examples_url`.",
+        facts.debug,
+    )
+    error.fields = frozenset(name for name, _ in missing)
+    return error
+
+
+def _cannot(message: str, facts: Facts, fields: list[str] | None = None) -> CommandError:
+    error = _Unlearned(
+        "unsupported",
+        message,
+        "Give whole values, exactly as shown: all the items of a list-valued field, and for a "
+        "list of records its first two.",
+        facts.debug,
+    )
+    error.fields = frozenset(fields or ())
+    return error

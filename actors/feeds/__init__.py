@@ -1,0 +1,5 @@
+"""The JSON request behind a page: shared by the explorer, which finds it, and the runner.
+
+`picking` maps a reply to the page's records. `parts` takes a request apart, and `binding` works
+out which parts vary and why. `calling` makes the request again.
+"""

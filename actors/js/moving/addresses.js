@@ -1,0 +1,48 @@
+// Whether an address is another page of the same list.
+
+const PAGE_WORD =
+  "pages?|paged|pg|pn|p|seite|pagina|strona|offset|start|from|skip|cursor|after|before";
+const PAGE_PARAMETER = new RegExp(
+  `^_?(?:${PAGE_WORD}|next|o|first|since|max_?id)$|page|offset|cursor|^continu`,
+  "i",
+);
+const PAGE_ENDING = new RegExp(String.raw`[/_,-](?:${PAGE_WORD})[/_=:-]?\d+$`, "i");
+const CURSOR_ENDING = /\/(?:cursor|after|before)\/[^/]+$/i;
+const NUMBER_ENDING = /[/_-]\d{1,4}$/;
+
+/** @param {URL} url */
+function pathOf({ pathname, hash }) {
+  const route = /^#!?\//.test(hash) ? hash.slice(1).split("?")[0] : "";
+  return (pathname + route).replace(/\.\w{2,5}$|\/$/, "");
+}
+
+/** @param {string} path @param {RegExp} ending */
+function stem(path, ending) {
+  return path.replace(ending, "").replace(/\/(?:index|default)$/i, "");
+}
+
+/**
+ * A manual's "next" leads to another chapter, and a calendar's to another month. A list's keeps
+ * the path but for a number, or says in its address that it is a page.
+ * @param {string} from
+ * @param {string} to
+ */
+export function continues(from, to) {
+  const [here, there] = [new URL(from), new URL(to)];
+  if (here.host !== there.host || here.href === there.href) return false;
+  const [old, path] = [pathOf(here), pathOf(there)];
+  if (stem(old, /$/) === stem(path, /$/)) return true;
+  if (CURSOR_ENDING.test(path)) return stem(old, CURSOR_ENDING) === stem(path, CURSOR_ENDING);
+  if (PAGE_ENDING.test(path)) {
+    const [ours, theirs] = [stem(old, PAGE_ENDING), stem(path, PAGE_ENDING)];
+    return ours === theirs || !ours;
+  }
+  if (NUMBER_ENDING.test(path)) {
+    const [number, before] = [path, old].map((p) => Number(NUMBER_ENDING.exec(p)?.[0].slice(1)));
+    const stems = [stem(old, /$/), ...(number === before + 1 ? [stem(old, NUMBER_ENDING)] : [])];
+    if (stems.includes(stem(path, NUMBER_ENDING))) return true;
+  }
+  return [...there.searchParams].some(
+    ([name, value]) => PAGE_PARAMETER.test(name) && here.searchParams.get(name) !== value,
+  );
+}

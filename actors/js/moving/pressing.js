@@ -1,0 +1,19 @@
+// A click that nothing can cover, and that gives the page no leave to open a window.
+
+/** @param {Element} element */
+export function press(element) {
+  keepInTab(element);
+  const init = { bubbles: true, cancelable: true, composed: true, view: window };
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
+    element.dispatchEvent(new (/^mouse/.test(type) ? MouseEvent : PointerEvent)(type, init));
+  }
+}
+
+/** @param {Element} element */
+export function keepInTab(element) {
+  const opener = element.closest("a[href], form");
+  const target = (
+    opener?.hasAttribute("target") ? opener : document.querySelector("base")
+  )?.getAttribute("target");
+  if (target === "_blank") opener?.setAttribute("target", "_self");
+}

@@ -1,0 +1,60 @@
+// What controls say, in the languages that sites are most often written in.
+
+/** @param {string} words Alternatives, as in a regular expression. */
+function whole(words) {
+  return new RegExp(String.raw`^[^\p{L}\d]*(?:${words})[^\p{L}]*$`, "iu");
+}
+
+/** @param {string} words @param {string} unspaced Words of scripts that have no spaces. */
+function within(words, unspaced) {
+  return new RegExp(String.raw`(?<!\p{L})(?:${words})(?!\p{L})|${unspaced}`, "iu");
+}
+
+export const NEXT = whole(
+  String.raw`(?:go to )?(?:the )?next(?: \d+)?(?: page| results?| items| entries| posts)?|older(?: \p{L}+)?` +
+    String.raw`|weiter|vor|nächste(?: seite)?|(?:page )?suivante?s?|(?:página )?siguientes?|próxim[ao](?: página)?|seguinte` +
+    String.raw`|(?:pagina )?successiv[ao]|avanti|volgende(?: pagina)?|nästa(?: sida)?|næste|neste|seuraava|następn[ay](?: strona)?` +
+    String.raw`|další|sonraki(?: sayfa)?|далее|дальше|впер[её]д|следующая(?: страница)?|наступна|التالي|הבא|berikutnya|selanjutnya` +
+    String.raw`|tiếp|trang sau|ถัดไป|下一?[页頁]|[后後]一?[页頁]|次へ|次|次のページへ?|次の\d+件|다음(?: ?페이지)?`,
+);
+
+export const MORE = whole(
+  String.raw`(?:load|show|view|see|get|fetch) (?:\d+ )?(?:more|older|next)(?: \p{L}+){0,2}|more(?: results| items| posts)?` +
+    String.raw`|(?:mehr|weitere)(?: \p{L}+)? (?:laden|anzeigen)|(?:voir|afficher|charger|en voir) plus(?: de \p{L}+)?` +
+    String.raw`|(?:ver|cargar|mostrar|carregar) (?:más|mais)(?: \p{L}+)?|(?:carica|mostra) (?:altr[io]|di più)|meer (?:laden|tonen)` +
+    String.raw`|(?:toon|laad) meer|visa fler|pokaż więcej|(?:показать|загрузить) (?:ещ[её]|больше)|daha fazla(?: \p{L}+)?` +
+    String.raw`|(?:点击)?(?:加载|查看|显示|載入|顯示)更多\p{L}{0,2}|(?:もっと|さらに)(?:見る|表示|読み込む)|더 ?보기`,
+);
+
+export const SEARCH = within(
+  String.raw`search\p{L}*|find|filter|query|keywords?|look ?up|such(?:e|en|begriff)|recherche\p{L}*|chercher|buscar|búsqueda|busca` +
+    String.raw`|pesquisar?|cerca|ricerca|zoek(?:en)?|sök|søg|søk|szukaj|hledat|ara|поиск|найти|искать|пошук|بحث|חיפוש|cari|tìm kiếm`,
+  "搜|查找|查询|查詢|检索|検索|검색|ค้นหา",
+);
+
+/** Said by a control that changes something. */
+export const WRITES = new RegExp(
+  String.raw`^[^\p{L}]*(?:log ?(?:out|off)|sign ?(?:out|off)|delete|remove|destroy|erase|unsubscribe|deactivate|revoke|buy now` +
+    String.raw`|pay now|place order|check ?out|add to (?:cart|basket|bag)|abmelden|löschen|supprimer|(?:se )?déconne\p{L}+|eliminar` +
+    String.raw`|borrar|excluir|cerrar sesión|elimina|verwijderen|uitloggen|удалить|выйти)(?!\p{L})` +
+    "|^.{0,3}(?:删除|刪除|退出|注销|登出|削除|ログアウト|삭제|로그아웃)",
+  "iu",
+);
+
+export const CONSENT =
+  /cookie|consent|gdpr|datenschutz|confidentialit|privacidad|куки|クッキー|쿠키|隐私/i;
+
+export const DECLINE = within(
+  String.raw`reject|decline|deny|refuse|disagree|no thanks|necessary|essentials?|required only|without accepting|ablehnen|notwendige` +
+    String.raw`|refuser|sans accepter|rechazar|rejeitar|recusar|rifiuta|weigeren|avvisa|odrzuć|отклонить`,
+  "拒绝|拒絕|拒否|거부",
+);
+
+export const DISMISS =
+  /^(?:[×✕✖x]|close\b.*|dismiss\b.*|schließen|fermer|cerrar|关闭|閉じる|닫기)$/i;
+
+export const ACCEPT = within(
+  String.raw`accept|agree|allow|ok|okay|got it|understand|continue|akzeptieren|zustimmen|einverstanden|accepter|j.accepte|acept[ao]r?` +
+    String.raw`|aceitar|accetta|accepteren|akkoord|godkänn|akceptuj\p{L}*|принять|согласен`,
+  "同意|接受|동의",
+);

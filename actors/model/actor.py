@@ -1,0 +1,92 @@
+"""The model actor."""
+
+import copy
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any
+
+import anyio
+import msgspec
+
+from tabwright.actors.model.providers import connect
+from tabwright.actors.runtime import Actor, Context
+from tabwright.messages.base import Message
+from tabwright.messages.errors import CommandError
+from tabwright.messages.masking import mask_text
+from tabwright.messages.model import Consult, Model, ToolCall, Turn
+
+
+class _Function(msgspec.Struct):
+    name: str
+    arguments: str | dict[str, Any] = ""
+
+
+class _Call(msgspec.Struct):
+    function: _Function
+    id: str | None = None
+
+
+class _Reply(msgspec.Struct):
+    content: Any = None
+    tool_calls: list[_Call] | None = None
+
+
+class ModelActor(Actor):
+    concurrency = 64
+
+    def __init__(self, context: Context, model: Model | None) -> None:
+        super().__init__(context)
+        self._model, self._connecting = model, anyio.Lock()
+
+    @asynccontextmanager
+    async def lifespan(self) -> AsyncIterator[None]:
+        async with AsyncExitStack() as self._clients:
+            yield
+
+    async def receive(self, message: Message[Any]) -> object:
+        match message:
+            case Consult(messages, tools):
+                try:
+                    async with self._connecting:
+                        self._model = self._model or await connect(self.settings, self._clients)
+                    reply = await self._model(copy.deepcopy(list(messages)), list(tools))
+                except CommandError:
+                    raise
+                except Exception as error:  # the host's code, or an SDK's
+                    raise _failure(error) from None
+                return _turn(reply, len(messages))
+        return await super().receive(message)
+
+
+def _turn(reply: object, number: int) -> Turn:
+    try:
+        message = msgspec.convert(reply, _Reply, from_attributes=True)
+        calls = [
+            ToolCall(
+                call.id or f"call_{number}_{n}", call.function.name, _text(call.function.arguments)
+            )
+            for n, call in enumerate(message.tool_calls or ())
+        ]
+    except (msgspec.MsgspecError, TypeError):
+        return Turn()
+    return Turn(message.content if isinstance(message.content, str) else "", tuple(calls))
+
+
+def _text(arguments: str | dict[str, Any]) -> str:
+    return arguments if isinstance(arguments, str) else msgspec.json.encode(arguments).decode()
+
+
+def _failure(error: Exception) -> CommandError:
+    status = getattr(error, "status_code", None)
+    if status == 429:
+        message = "The model's provider answered with HTTP 429. The site did not."
+        return CommandError("rate_limited", message, "Wait, or raise the account's limits.")
+    if status in (401, 403):  # its words may quote the key
+        message = f"The model's provider refused the key, with HTTP {status}."
+        return CommandError("needs_model", message, "Check the provider's API key.")
+    passing = (isinstance(status, int) and status >= 500) or "Connection" in type(error).__name__
+    return CommandError(
+        "network" if passing else "needs_model",
+        f"The model failed: {type(error).__name__}: {mask_text(str(error))[:300]}",
+        "Check the model's name, key and address, or give `examples`.",
+    )

@@ -1,0 +1,84 @@
+"""A trace, as steps that a member can take again."""
+
+from typing import get_args
+
+from tabwright.actors.tab.tracing import Tracer
+from tabwright.actors.tab.writing import is_own, writes
+from tabwright.messages.controls import Reply
+from tabwright.messages.errors import CommandError, invalid
+from tabwright.messages.masking import MASK, mask_urls
+from tabwright.messages.page import Demonstration
+from tabwright.messages.recipe import Action, Step
+
+_AGAIN = "Start the trace again on the first page, and only look, search and move about."
+
+
+def demonstration(tracer: Tracer) -> Demonstration:
+    if not tracer.began_at:
+        raise invalid("This tab has no trace.", "Begin one with `trace start`.")
+    if tracer.dropped:
+        raise _refused("is too long")
+    url, steps, control = tracer.began_at, list[Step](), Reply()
+    for event in tracer.steps:
+        if "error" in event:
+            continue
+        # A key goes to the field that was used last.
+        control = event.get("_control") or (control if event["action"] == "press" else {})
+        _check(event, control, url)
+        if event["action"] == "open":  # nothing that came before it is needed
+            url, steps = event["url"], []
+        elif event["action"] == "back":
+            steps = _before_last_move(steps)
+        elif step := _step(event, control, steps):
+            steps.append(step)
+    if not url.startswith(("http://", "https://")):
+        raise _refused("began on no web page")
+    return Demonstration(url, tuple(steps))
+
+
+def _check(event: Reply, control: Reply, home: str) -> None:
+    if control.get("secret"):
+        raise CommandError(
+            "unsupported",
+            "The demonstration types a password, and no member holds one.",
+            "Log in first, and start the trace after that.",
+        )
+    if event["action"] in ("upload", "eval", "dialog"):
+        raise _refused(f"has a step that a member cannot take: {event['action']}")
+    if control.get("writes"):
+        raise _refused(f"uses {control['name']!r}, which changes something")
+    may_post = bool(control.get("asks")) or event["action"] in ("open", "back", "reload", "scroll")
+    for request in event["requests"]:
+        own = request["type"] in ("Document", "XHR", "Fetch") and is_own(home, request["url"])
+        if own and writes(home, request["method"], request["url"], request["_posted"], may_post):
+            sent = f"{request['method']} {mask_urls(request['url'])[:200]}"
+            raise _refused(f"changes something: it sent {sent}")
+        may_post = may_post or request["type"] == "Document"
+
+
+def _step(event: Reply, control: Reply, earlier: list[Step]) -> Step | None:
+    action: Action = "fill" if event["action"] == "type" else event["action"]
+    given = next((event[k] for k in ("text", "value", "key", "direction") if k in event), "")
+    text = given[0] if isinstance(given, list) else given
+    if action not in get_args(Action) or text == MASK or not (control or action == "scroll"):
+        return None
+    selector, name = control.get("selector", ""), control.get("name", "")
+    if (
+        action == "fill"
+        and earlier
+        and (earlier[-1].action, earlier[-1].selector) == (action, selector)
+    ):
+        typed = earlier.pop().text
+        text = typed + text if event["action"] == "type" else text
+    return Step(action, selector, name, text, asks=control.get("asks", False))
+
+
+def _before_last_move(steps: list[Step]) -> list[Step]:
+    moves = [at for at, step in enumerate(steps) if step.action in ("click", "press")]
+    if not moves:
+        raise _refused("goes back to before its start")
+    return steps[: moves[-1]]
+
+
+def _refused(why: str) -> CommandError:
+    return CommandError("unsupported", f"The demonstration {why}.", _AGAIN)

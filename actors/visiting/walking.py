@@ -1,0 +1,199 @@
+"""Going on through a list: by its links, its buttons, or scrolling."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import anyio
+from msgspec.structs import replace
+
+from tabwright.actors.feeds.finding import Shown
+from tabwright.actors.reading import walls
+from tabwright.actors.reading.borrowed import PATIENCE_SECONDS, BorrowedTab
+from tabwright.actors.reading.judging import Verdict, judge
+from tabwright.actors.reading.sheet import Onward
+from tabwright.actors.runtime import time_left
+from tabwright.actors.visiting.haul import Haul
+from tabwright.actors.visiting.steps import clear_banner
+from tabwright.messages.errors import CommandError
+from tabwright.messages.page import Loaded
+from tabwright.messages.recipe import Paging, Recipe
+from tabwright.messages.work import Answer
+
+SCROLL_SECONDS = 0.8
+"""How long a list may take to begin to answer to scrolling."""
+TURN_SECONDS = 3
+IDLE_SCROLLS = 100
+_RESERVE_SECONDS = 1.5
+_FATAL = ("no_browser", "stopped")
+
+Progress = Callable[[int, int], None]
+"""Is told the pages and the records so far."""
+
+
+class Stop:
+    """Why a walk ended before its list did. What it has gathered is still good."""
+
+    def __init__(self) -> None:
+        self.cause = ""
+
+    @contextmanager
+    def catching(self) -> Iterator[None]:
+        with anyio.move_on_after(time_left() - min(_RESERVE_SECONDS, time_left() / 4)) as scope:
+            try:
+                yield
+            except CommandError as error:
+                if error.code in _FATAL:
+                    raise
+                self.cause = error.message
+        if scope.cancelled_caught:
+            self.cause = "Time ran out; allow a larger `timeout`."
+
+    def noted(self, answer: Answer) -> Answer:
+        if not self.cause:
+            return answer
+        note = f"Cut off after {len(answer.records)} records, and there may be more. {self.cause}"
+        return replace(answer, notes=(*answer.notes, note))
+
+
+class Walk:
+    """From a list's first page, which has passed its checks, until it has `limit` rows."""
+
+    def __init__(
+        self, tab: BorrowedTab, recipe: Recipe, first: Verdict, limit: int, progress: Progress
+    ) -> None:
+        self._tab, self._recipe, self._limit, self._progress = tab, recipe, limit, progress
+        self._haul, self._pages, self._url = Haul(first), 1, first.sheet.facts.url
+        self._stop = Stop()
+        self.paging = Paging()
+        self._first_size = len(first.rows)
+        """With the rows that scrolling brought onto the first page."""
+
+    @property
+    def answer(self) -> Answer:
+        return self._stop.noted(self._haul.verdict.answer())
+
+    def shown(self, url: str, query: str | None) -> Shown:
+        first = self._first_size if self.paging.way else 0
+        return Shown(url, query, self._haul.verdict.records, self._ended, first)
+
+    @property
+    def _ended(self) -> bool:
+        return self._wants_more and not self._stop.cause
+
+    @property
+    def _wants_more(self) -> bool:
+        return len(self._haul) < self._limit
+
+    async def by_fetching(self, onward: Onward | None) -> bool:
+        """False if the links do not do it, so that the list must be rendered."""
+        with self._stop.catching():
+            while onward and self._wants_more:
+                number = self._pages + 1
+                if not (
+                    sheet := onward.url
+                    and await self._tab.fetch(onward.url, self._recipe, number=number)
+                ):
+                    return False
+                view = judge(self._recipe.template, sheet)
+                self._check(view, onward)
+                if not self._took(view, turned=True):
+                    return False
+                onward = sheet.onward
+        return True
+
+    async def by_rendering(self, scrolls: bool) -> None:
+        """With `scrolls`, find out on the first page whether scrolling brings more."""
+        with self._stop.catching():
+            await clear_banner(self._tab, self._url)
+            while self._wants_more:
+                if scrolls and (self._pages == 1 or self.paging.scrolls):
+                    await self._scroll()
+                self._first_size = len(self._haul) if self._pages == 1 else self._first_size
+                if not (self._wants_more and await self._turn()):
+                    break
+        if self._ended and self.paging == Paging():
+            self.paging = Paging(whole=len(self._haul))
+
+    async def _scroll(self) -> None:
+        tab, beyond, idle = self._tab, False, 0
+        since = await tab.where()
+        while self._wants_more and (idle := idle + 1) < IDLE_SCROLLS:
+            order = {"template": self._recipe.template, "beyond": beyond}
+            halt = await tab.invoke("walk.js", "scrollOn", order, str)
+            if beyond and halt == "nowhere":
+                break
+            if await self._more(since, 0 if halt == "change" else SCROLL_SECONDS):
+                self.paging = replace(self.paging, scrolls=True)
+                beyond, idle, since = False, 0, await tab.where()
+            elif halt != "change":
+                if beyond:
+                    break
+                beyond = True
+        await self._check_requests(since)
+
+    async def _turn(self) -> bool:
+        tab, since = self._tab, await self._tab.where()
+        order = {"template": self._recipe.template, "number": self._pages}
+        await tab.invoke("stillness.js", "look", None, type(None))
+        onward = await tab.maybe("walk.js", "turn", order, Onward)
+        if onward is None:
+            return False
+        await tab.changes_within(0.05)
+        if not await self._more(since, TURN_SECONDS, onward):
+            await self._check_requests(since)
+            remains = await tab.maybe("read.js", "pager", order, Onward)
+            if onward.url or remains:
+                raise _trouble(f"The page's {onward.label[:40]!r} brought no new records.")
+            return False
+        self.paging = replace(self.paging, way="link" if onward.url else "click")
+        await tab.still(self._recipe.quiet, 1)
+        self._took(await self._view())
+        return True
+
+    async def _more(self, since: Loaded, wait: float, by: Onward | None = None) -> bool:
+        """Wait for new rows: `wait` seconds, and for as long as the page is asking for them."""
+        tab, began = self._tab, anyio.current_time()
+        while True:
+            await tab.still(0.03, 0.3)
+            view = await self._view()
+            if by and view.sheet.status >= 400:
+                self._check(view, by)
+            if self._took(view, turned=bool(by)):
+                return True
+            waited, pending = anyio.current_time() - began, (await tab.where()).pending
+            if wait and set(pending) - set(since.pending):
+                if waited > PATIENCE_SECONDS:
+                    raise _trouble("The site did not answer the page's request for more.")
+                wait = max(wait, waited + SCROLL_SECONDS)
+            elif waited >= wait or not (
+                await tab.changes_within(wait - waited) or (await tab.where()).pending != pending
+            ):
+                if by and not view.rows:
+                    self._check(view, by)
+                return False
+
+    async def _view(self) -> Verdict:
+        sheet = await self._tab.read(self._recipe.template, number=self._pages, unseen=True)
+        return judge(self._recipe.template, sheet)
+
+    def _took(self, view: Verdict, turned: bool = False) -> bool:
+        if not (view.passes and self._haul.add(view)):
+            return False
+        self._pages += turned
+        self._progress(self._pages, len(self._haul))
+        return True
+
+    def _check(self, view: Verdict, by: Onward) -> None:
+        facts = view.sheet.facts
+        walls.check_status(view.sheet.status, facts)
+        walls.check_login_redirect(by.url or self._url, facts)
+        if not view.firm:
+            walls.check_signs(facts, self._recipe.usual_signs)
+
+    async def _check_requests(self, since: Loaded) -> None:
+        if self._wants_more and (await self._tab.where()).refusals > since.refusals:
+            raise _trouble("The site refused the page's request for more.")
+
+
+def _trouble(message: str) -> CommandError:
+    return CommandError("network", message, "Try again.")

@@ -1,0 +1,36 @@
+"""Messages for the model. A conversation has the form of OpenAI's chat completions."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from tabwright.messages.base import Message, Value
+
+Model = Callable[[list[dict[str, Any]], list[dict[str, Any]]], Awaitable[Any]]
+"""Takes the messages and the tools, and gives the assistant's next message."""
+
+
+class ToolCall(Value, frozen=True):
+    id: str
+    name: str
+    arguments: str
+
+
+class Turn(Value, frozen=True):
+    """A reply. One that made no sense has no calls."""
+
+    text: str = ""
+    calls: tuple[ToolCall, ...] = ()
+
+    def message(self) -> dict[str, Any]:
+        if not self.calls:
+            return {"role": "assistant", "content": self.text or "…"}
+        calls = [
+            {"id": c.id, "type": "function", "function": {"name": c.name, "arguments": c.arguments}}
+            for c in self.calls
+        ]
+        return {"role": "assistant", "content": self.text or None, "tool_calls": calls}
+
+
+class Consult(Message[Turn], frozen=True):
+    messages: tuple[dict[str, Any], ...]
+    tools: tuple[dict[str, Any], ...]

@@ -1,0 +1,179 @@
+"""The JSON request behind a page, as a member's route."""
+
+import itertools
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+from catalogue import ASK, BOOKS, TEACH, as_json, given, matching, page, part, paths, route
+from loopback import LOGIN, Response, records
+
+ALL = {"max_results": 1000}
+MORE = "<button id=button>Load more</button>"
+
+
+def stored(home):
+    with closing(sqlite3.connect(home / "library.db")) as library:
+        return "\n".join(library.iterdump())
+
+
+def by_number(request):
+    number = int(given(request, "page", "1"))
+    return as_json({"items": part(number), "next": number + 1 if number < 5 else None})
+
+
+def by_offset(request):
+    start = json.loads(request.body)["variables"]["offset"]
+    return as_json({"items": BOOKS[start : start + 10], "next": start + 10 if start < 40 else None})
+
+
+def by_cursor(request):
+    start = int(given(request, "after", "k0")[1:], 16)
+    return as_json(
+        {"items": BOOKS[start : start + 10], "next": f"k{start + 10:x}" if start < 40 else None}
+    )
+
+
+@pytest.mark.parametrize(
+    ("serve", "ask"),
+    [
+        (by_number, "get(`/api?page=${next ?? 1}&_=${Date.now()}`)"),
+        (by_cursor, "get(next ? `/api?after=${next}` : '/api')"),
+        (
+            by_offset,
+            "get('/api', {method: 'POST', body: JSON.stringify({query: 'query { books }', variables: {offset: next ?? 0}})})",
+        ),
+    ],
+    ids=["number", "cursor", "offset"],
+)
+async def test_the_request_is_paged_without_the_page(engine, site, serve, ask):
+    script = f"""let next; (button.onclick = async () => {{
+        const reply = await {ask}; add(reply.items); next = reply.next; button.hidden = !next }})()"""
+    site["/books"], site["/api"] = page(after=MORE, script=script), serve
+    assert records(await engine.call(site.request("/books", **TEACH, **ALL))) == BOOKS
+    paths(site)
+    result = await engine.call(site.request("/books", **ALL))
+    assert (records(result), result.note, set(paths(site))) == (BOOKS, None, {"/api"})
+    assert records(await engine.call(site.request("/books"))) == part(1)
+
+
+@pytest.mark.parametrize(
+    ("put", "take"),
+    [
+        ("<meta name=csrf content=%s>", "document.querySelector('meta').content"),
+        ("<script>var config = {apiKey: '%s'}</script>", "config.apiKey"),
+        ("<script>document.cookie = 'xsrf=%s'</script>", "document.cookie.slice(5)"),
+        (
+            "<script>localStorage.auth = JSON.stringify({jwt: '%s'})</script>",
+            "JSON.parse(localStorage.auth).jwt",
+        ),
+        ("<!-- %.0s -->", "(await get('/token')).value"),
+    ],
+    ids=["meta", "script", "cookie", "storage", "request"],
+)
+async def test_a_token_is_taken_afresh_and_never_stored(engine, site, home, put, take):
+    token = ["first7secret"]
+    script = f"(async () => draw(await get('/api', {{headers: {{Authorization: 'Bearer ' + {take}}}}})))()"
+    site["/books"] = lambda _: page(before=put % token[0], script=script)
+    site["/token"] = lambda _: as_json({"value": token[0]})
+    site["/api"] = lambda r: (
+        as_json(part(1)) if r.headers["Authorization"] == f"Bearer {token[0]}" else as_json({}, 401)
+    )
+    await engine.call(site.request("/books", **TEACH))
+    assert await route(engine) == "json"
+    token[0] = "second8secret"
+    assert records(await engine.call(site.request("/books"))) == part(1)
+    paths(site)
+    assert records(await engine.call(site.request("/books"))) == part(1)
+    assert paths(site).count("/api") == 1
+    assert "secret" not in stored(home)
+
+
+async def test_a_build_id_that_changes_is_learned_again(engine, site):
+    def deploy(build):
+        site.pages.clear()
+        site["/books"] = page(script=f"get('/data/{build}/books.json').then(draw)")
+        site[f"/data/{build}/books.json"] = as_json(part(1))
+
+    deploy("v1")
+    await engine.call(site.request("/books", **TEACH))
+    deploy("v2")
+    assert records(await engine.call(site.request("/books"))) == part(1)
+    paths(site)
+    assert records(await engine.call(site.request("/books"))) == part(1)
+    assert paths(site) == ["/data/v2/books.json"]
+
+
+async def test_a_search_box_becomes_a_parameter_of_the_request(engine, site):
+    script = "box.oninput = () => get('/api?term=' + box.value).then((reply) => draw(reply.hits))"
+    site["/"] = page(before="<input id=box type=search>", script=script)
+    site["/api"] = lambda r: as_json({"error": None, "hits": matching(given(r, "term"))})
+    await engine.call(site.request("/", query="amber", **TEACH))
+    paths(site)
+    assert records(await engine.call(site.request("/", query="distant k"))) == matching("distant k")
+    assert records(await engine.call(site.request("/", query="xylophone"))) == []
+    assert paths(site) == ["/api"] * 2
+    site["/api"] = as_json({"error": "index down", "hits": []})
+    assert (await engine.call(site.request("/", query="amber"))).status == "fail"
+
+
+async def test_a_siblings_request_is_used_once_a_sibling_has_shown_it(engine, site):
+    script = """get(`/api/${location.pathname.slice(6)}.json?v=1`).then((text) => document.body.innerHTML =
+        `<h1>${text.book.title}</h1><p class=code>No. ${text.book.code}</p>`)"""
+    for number in (1, 2, 3):
+        site[f"/book/{number}"] = page(script=script)
+        book = {"title": BOOKS[number]["title"], "code": f"{10**18 + number}"}
+        site[f"/api/{number}.json"] = as_json({"book": book})
+    for number, lesson in itertools.zip_longest(
+        (1, 2, 3), [[{"title": "Amber island", "code": 10**18 + 1}]]
+    ):
+        paths(site)
+        result = await engine.call(site.request(f"/book/{number}", examples=lesson))
+        assert records(result) == [{"title": BOOKS[number]["title"], "code": 10**18 + number}]
+    assert paths(site) == ["/api/3.json"]
+
+
+async def test_a_reply_that_the_page_filters_is_not_the_route(engine, site):
+    site["/books"] = page(
+        script="get('/api').then((all) => draw(all.filter((b) => b.price < 105)))"
+    )
+    site["/api"] = as_json(BOOKS)
+    assert records(await engine.call(site.request("/books", **TEACH, **ALL))) == BOOKS[:5]
+    assert await route(engine) == "render"
+
+
+async def test_a_reply_that_the_page_divides_still_has_a_first_page(engine, site):
+    script = """get('/api').then((all) => { let n = 0;
+        (button.onclick = () => { draw(all.slice(n, n += 20)); button.disabled = n >= all.length })() })"""
+    site["/books"], site["/api"] = (
+        page(after="<button id=button>Next</button>", script=script),
+        as_json(BOOKS),
+    )
+    assert records(await engine.call(site.request("/books", **TEACH))) == BOOKS[:20]
+    paths(site)
+    assert records(await engine.call(site.request("/books", **ASK, **ALL))) == BOOKS
+    assert paths(site) == ["/api"]
+
+
+async def test_a_reply_that_is_in_doubt_is_left_to_the_page(engine, site):
+    script = """fetch('/api').then((reply) => reply.status == 401 ? location = '/login' : reply.json().then(
+        (all) => draw(all.filter((b) => !b.withdrawn).map((b) => ({...b, price: b.sale ?? b.price})))))"""
+    site["/books"], site["/api"], site["/login"] = page(script=script), as_json(part(1)), LOGIN
+    await engine.call(site.request("/books", **TEACH))
+    assert await route(engine) == "json"
+
+    async def given_for(reply):
+        site["/api"] = reply
+        return await engine.call(site.request("/books"))
+
+    one, two, three = BOOKS[:3]
+    assert records(await given_for(as_json([one, two | {"withdrawn": True}, three]))) == [
+        one,
+        three,
+    ]
+    for _ in range(2):
+        assert records(await given_for(as_json([one | {"sale": 9}]))) == [one | {"price": 9}]
+    assert (await given_for(as_json({}, 401))).reason == "login_required"
+    assert (await given_for(as_json({}, 429))).reason == "rate_limited"
+    assert (await given_for(Response('[{"title": "Amb'))).status == "fail"

@@ -1,0 +1,114 @@
+"""Finding a site's search, and making a parameter of it."""
+
+import json
+from urllib.parse import parse_qs, unquote
+
+import pytest
+from catalogue import ASK, BOOKS, TEACH, given, matching, page, paths, route
+from loopback import records
+
+NEWSLETTER = (
+    "<form method=post action=/join><input name=name><input type=email><button>Join</button></form>"
+)
+AMBER = {"query": "amber", "examples": matching("amber")[:2]}
+
+
+def results(query):
+    return page(matching(query), "" if matching(query) else f"<p>Niente per “{query}”, riprova</p>")
+
+
+async def searches(engine, site, path="/"):
+    assert records(await engine.call(site.request(path, **AMBER))) == matching("amber")
+    result = await engine.call(site.request(path, query="frozen is", **ASK))
+    assert (records(result), result.served_by) == (matching("frozen is"), "member")
+
+
+async def test_a_form_becomes_an_address(engine, site):
+    form = "<form action=/find target=_blank><input name=term><input type=hidden name=in value=books><button>Search</button></form>"
+    site["/"] = f"<h1>Shop</h1>{NEWSLETTER}{form}"
+    site["/find"] = lambda r: results(given(r, "term")) if given(r, "in") else page()
+    await searches(engine, site)
+    assert "/join" not in paths(site)
+    assert records(await engine.call(site.request("/", query="nebula"))) == matching("nebula")
+    assert (paths(site), await route(engine)) == (["/find"], "fetch")
+    # The site's words for "none" are in no list: they were learned.
+    assert records(await engine.call(site.request("/", query="xylophone"))) == []
+    site["/find"] = page()
+    assert (await engine.call(site.request("/", query="amber"))).reason == "no_results"
+
+
+async def test_a_form_that_posts(engine, site):
+    site["/"] = "<form method=post action=/find><input name=what placeholder=Search></form>"
+    site["/find"] = lambda r: results(parse_qs(r.body.decode()).get("what", ["?"])[0])
+    await searches(engine, site)
+
+
+async def test_a_hidden_box_that_puts_the_term_in_the_path(engine, site):
+    site[
+        "/"
+    ] = """<button aria-label=Search onclick="box.hidden = false">🔍</button><input id=box hidden
+    type=search onkeydown="if (event.key == 'Enter') location = '/find/' + this.value">"""
+
+    class Finds(dict):
+        def get(self, path, default=None):
+            return (
+                results(unquote(path[6:]))
+                if path.startswith("/find/")
+                else super().get(path, default)
+            )
+
+    site.pages = Finds(site.pages)
+    await searches(engine, site)
+
+
+async def test_a_live_box_is_not_read_before_it_has_answered(engine, site):
+    script = (
+        f"const books = {json.dumps(BOOKS)};"
+        + """let timer;
+    box.onkeyup = () => { clearTimeout(timer); timer = setTimeout(() =>
+        draw(books.filter((b) => b.title.toLowerCase().includes(box.value))), 700) }"""
+    )
+    site["/"] = page(BOOKS, before="<input id=box placeholder='Filter books'>", script=script)
+    await searches(engine, site)
+    site["/"] = page(BOOKS, before="<input id=box placeholder='Filter books'>", script="")
+    assert (await engine.call(site.request("/", query="frozen"))).reason == "site_changed"
+
+
+async def test_a_parameter_with_no_form(engine, site):
+    site["/books"] = lambda r: results(given(r, "q"))
+    await searches(engine, site, "/books")
+
+
+@pytest.mark.parametrize("lesson", [TEACH, ASK], ids=["examples", "fields"])
+async def test_a_search_that_the_site_ignores_is_not_saved(engine, site, lesson):
+    site["/"] = page(BOOKS, before="<form><input type=search name=q></form>")
+    result = await engine.call(site.request("/", query="amber", **lesson))
+    assert (result.status, result.reason) == ("not_implemented", "unsupported")
+    assert (await engine.command("member_list"))["members"] == []
+
+
+async def test_the_lists_own_box_wins_and_a_member_learns_to_search_without_examples(engine, site):
+    everywhere = "<header><form action=/all><input type=search name=q></form></header>"
+    own = "<form><input type=search name=filter></form>"
+    site["/all"] = lambda r: page([{"title": f"{given(r, 'q')} film", "price": 1}] * 3)
+    site["/books"] = lambda r: page(matching(given(r, "filter")), own, everywhere)
+    taught = await engine.call(site.request("/books", **TEACH))
+    result = await engine.call(site.request("/books", query="island", **ASK))
+    assert (records(result), result.member) == (matching("island"), taught.member)
+    assert records(await engine.call(site.request("/books"))) == BOOKS
+
+
+async def test_with_only_field_names(engine, site):
+    site["/"] = "<form action=/find><input name=q></form>"
+    site["/find"] = lambda r: results(given(r, "q"))
+    result = await engine.call(site.request("/", query="crimson", fields=["title"]))
+    assert records(result) == [{"title": book["title"]} for book in matching("crimson")]
+
+
+async def test_the_same_examples_may_come_with_every_query(engine, site):
+    site["/"] = "<form action=/find><input name=q></form>"
+    site["/find"] = lambda r: results(given(r, "q"))
+    await engine.call(site.request("/", **AMBER))
+    for query in ("amber", "jungle"):
+        result = await engine.call(site.request("/", **AMBER | {"query": query}))
+        assert (records(result), result.served_by) == (matching(query), "member")
