@@ -3,9 +3,10 @@
 /** @import { Ranked } from "./guessing/ranking.js" */
 /** @import { Example, Wanted } from "./guessing/types.js" */
 import { declaresSubject } from "./guessing/declared.js";
+import { describeListing, describeSubject } from "./guessing/naming.js";
 import { rankLists, worth } from "./guessing/ranking.js";
 import { Subject } from "./guessing/subject.js";
-import { asidesOf, isHidden, measure } from "./guessing/survey.js";
+import { contentSize } from "./guessing/survey.js";
 import { Page } from "./reading/page.js";
 import { shownPage } from "./reading/shown.js";
 
@@ -28,10 +29,16 @@ export function guess(wish) {
   const { fields } = wish;
   const lists = rankLists(page, wish);
   const listed = lists
-    .filter(({ listing }) => listing.heads.length > 2 && listing.link && listing.telling.length > 1)
+    .filter(({ listing }) => listing.heads.length > 2 && listing.telling.length > 1)
+    .filter(
+      ({ listing }) =>
+        !listing.isLabelled() &&
+        listing.title &&
+        (listing.link || listing.columns.some(({ sort }) => sort)),
+    )
     .flatMap(({ listing }) => listing.heads);
   const subject = new Subject(page, new Set(listed));
-  const described = subject.describe();
+  const described = describeSubject(subject);
   const record = fields.length ? subject.record(fields) : described;
 
   const [best, next] = lists.filter(({ merit, isAside }) => merit >= LEAST_MERIT && !isAside);
@@ -40,10 +47,15 @@ export function guess(wish) {
   let examples = [];
   if (many) {
     if (best && !(next?.merit > CLOSE * best.merit)) examples = best.listing.examples(best.matches);
-  } else if (Object.keys(record).length > (fields.length ? 0 : 1)) {
-    examples = [record]; // every page has a title, so that alone is not data
+  } else if (Object.keys(record).length > 0 && (fields.length || isData(record))) {
+    examples = [record];
   }
   return { examples, many, outline: outlineOf(lists, described, many) };
+}
+
+/** Every page has a title, and labels without one are those of a form. @param {Example} record */
+function isData(record) {
+  return Object.keys(record).length > ("title" in record ? 1 : 4);
 }
 
 /**
@@ -58,16 +70,8 @@ function isListPage(page, { listing, matches }, record, { fields, query }) {
   if (query) return true;
   if (fields.length && matches.length !== found) return matches.length > found;
   if (declaresSubject(page) || listing.isLabelled()) return false;
-  let content = 0;
-  for (const [element, { size }] of measure(page)) {
-    const parent = element.parentElement;
-    /** @param {Element} e */
-    const isContent = (e) => !asidesOf(page, e).length && !isHidden(page, e);
-    if (!parent) content += size;
-    else if (size > 30 && size * 200 > content && isContent(parent) && !isContent(element))
-      content -= size;
-  }
-  return listing.size > (found > 2 ? 0.6 : found > 1 ? 0.4 : 0.1) * content;
+  const isThin = fields.length ? found < 2 : !isData(record);
+  return listing.size > (isThin ? 0.1 : found > 2 ? 0.6 : 0.4) * contentSize(page);
 }
 
 /**
@@ -84,7 +88,7 @@ function outlineOf(lists, record, many) {
     .map(({ listing }) => ({
       many: true,
       count: listing.heads.length,
-      examples: listing.examples(listing.describe()).slice(0, 2),
+      examples: listing.examples(describeListing(listing)).slice(0, 2),
     }));
   candidates.splice(many ? candidates.length : 0, 0, { many: false, count: 1, examples: [record] });
   let room = OUTLINE_LENGTH;

@@ -3,7 +3,7 @@
 /** @import { Scope } from "../reading/types.js" */
 import { columnsOf } from "../reading/locate.js";
 import { Page } from "../reading/page.js";
-import { isVoid, oneLine } from "../reading/text.js";
+import { HIDDEN, isVoid } from "../reading/text.js";
 import { MARKED, labelledIn } from "./labels.js";
 import { kindOf } from "./repeats.js";
 import { impliedNames } from "./shown.js";
@@ -18,16 +18,20 @@ import { sortOf } from "./values.js";
  * @property {(Cell | undefined)[]} cells By record.
  * @property {Cell[]} filled
  * @property {string[]} labels Its header, or the label before each value.
+ * @property {string} header That of the table column in which it stands, or "".
  * @property {string[]} names Those of its elements.
  * @property {number} coverage The share of records that have it.
  * @property {number} variety The share of its values that differ.
  * @property {number} length Of a value, on average.
  * @property {boolean} isWhole It is one piece of text, not a box around several.
  * @property {string} sort Such as "price", where its values have the looks of one.
+ *
+ * @typedef {Pick<Column, "form" | "cells" | "labels" | "header">} Place
  */
 
 const MOST_ELEMENTS = 150;
 const LONGEST_VALUE = 1500;
+const PROSE_LENGTH = 50;
 const EMPHASIS = "b, strong, em, i, mark, u, sup, sub, code, wbr, br";
 
 /**
@@ -36,7 +40,7 @@ const EMPHASIS = "b, strong, em, i, mark, u, sup, sub, code, wbr, br";
  * @returns {Column[]} in the order in which they stand
  */
 export function columnsAmong(page, records) {
-  /** @type {Map<string, Pick<Column, "form" | "cells" | "labels">>} */
+  /** @type {Map<string, Place>} */
   const places = new Map();
   records.forEach(({ roots = [] }, row) => {
     /** @param {string} path @param {Column["form"]} form @param {Cell} cell @param {string} [label] */
@@ -47,6 +51,7 @@ export function columnsAmong(page, records) {
         form,
         cells: Array(records.length).fill(undefined),
         labels: label ? [label] : [],
+        header: headers.get(cell.element.closest("td, th") ?? cell.element) ?? "",
       };
       place.cells[row] ??= cell;
       places.set(key, place);
@@ -56,9 +61,9 @@ export function columnsAmong(page, records) {
     let budget = MOST_ELEMENTS;
     /** @param {Element[]} siblings @param {string} above */
     const walk = (siblings, above) => {
-      const shown = siblings.filter(
-        (e) => !e.matches("svg, script, style, select") && (isListHidden || !isHidden(page, e)),
-      );
+      const shown = siblings
+        .filter((e) => !e.matches("svg, script, style, select") && !(above && isInProse(page, e)))
+        .filter((e) => isListHidden || !isHidden(page, e));
       const kinds = Map.groupBy(shown, (e) => (above ? kindOf(page, e) : e.localName));
       for (const [kind, same] of kinds) {
         const items = same
@@ -69,7 +74,7 @@ export function columnsAmong(page, records) {
         }
         for (const [at, element] of same.entries()) {
           if (budget-- < 0) return;
-          if (isVoid(element) && !isListHidden && !element.matches(".hidden")) continue;
+          if (isVoid(element) && !element.matches(HIDDEN)) continue; // a former amount
           const path = `${above}/${kind} ${at}`;
           const size = sizeOf(page, element);
           const isStress = element.matches(EMPHASIS) && isInSentence(element);
@@ -96,10 +101,10 @@ export function columnsAmong(page, records) {
       }
     }
   });
-  const least = Math.min(2, records.length);
+
   return merged(
     [...places.values()]
-      .filter(({ cells }) => cells.filter(Boolean).length >= least)
+      .filter(({ cells, labels }) => cells.filter(Boolean).length > (labels.length ? 0 : 1))
       .filter(({ form, cells }) => form !== "list" || cells.some((cell) => cell?.items?.[1]))
       .map((place) => summed(page, place)),
   );
@@ -120,6 +125,19 @@ function isInSentence({ previousSibling, nextSibling }) {
   );
 }
 
+/** A link or a term in running text is no field. @param {Page} page @param {Element} element */
+function isInProse(page, element) {
+  const parent = /** @type {Element} */ (element.parentElement);
+  const own = page.remember("own text", parent, () =>
+    [...parent.children].reduce((rest, child) => rest - sizeOf(page, child), sizeOf(page, parent)),
+  );
+  return (
+    own > PROSE_LENGTH &&
+    element.matches(`a, span, ${EMPHASIS}`) &&
+    !element.hasAttribute("itemprop")
+  );
+}
+
 /** @param {Page} page @param {Element} element @returns {boolean} */
 function isWhole(page, element) {
   const parts = [...element.children].filter(
@@ -134,7 +152,7 @@ function isWhole(page, element) {
     : parts.every((part) => part.matches(EMPHASIS));
 }
 
-/** @param {Page} page @param {Pick<Column, "form" | "cells" | "labels">} place @returns {Column} */
+/** @param {Page} page @param {Place} place @returns {Column} */
 function summed(page, place) {
   const filled = place.cells.filter((cell) => cell !== undefined);
   /** @param {(cell: Cell) => string[]} of What at least half of the cells have. */
@@ -171,19 +189,34 @@ function summed(page, place) {
 
 /** Columns that say the same are one, with the names of all. @param {Column[]} columns */
 function merged(columns) {
-  const same = Map.groupBy(columns, ({ form, cells, filled }) => {
-    // Two columns of a table are two, even while their values are equal.
-    const cell = filled[0].element.closest("td, th");
-    const place =
-      cell?.closest("table")?.querySelector("th") && cell instanceof HTMLTableCellElement
-        ? cell.cellIndex
-        : "";
-    return `${form} ${place} ${cells.map((cell) => oneLine(cell?.text ?? "")).join("\n")}`;
-  });
+  // Two columns of a table are two, even while their values are equal.
+  const same = Map.groupBy(columns, ({ form, header, cells }) =>
+    [form, header, ...cells.map((cell) => cell?.text)].join("\n"),
+  );
   return [...same.values()].map((all) => ({
     ...(all.findLast(({ labels }) => !labels.length) ?? all[0]),
     labels: all.flatMap(({ labels }) => labels),
     names: [...new Set(all.toReversed().flatMap(({ names }) => names))],
     isWhole: all.some(({ isWhole }) => isWhole),
   }));
+}
+
+/** The share of a column's cells that pass. @param {Column} column @param {(cell: Cell, row: number) => boolean} test */
+export function share({ cells, filled }, test) {
+  return cells.filter((cell, row) => cell && test(cell, row)).length / filled.length;
+}
+
+/** Whether one column's text is part of the other's. @param {Column} one @param {Column} other */
+export function overlap(one, other) {
+  const nested = share(one, ({ element, text }, row) => {
+    const cell = other.cells[row];
+    if (!cell || !(element.contains(cell.element) || cell.element.contains(element))) return false;
+    return text.includes(cell.text) || cell.text.includes(text);
+  });
+  return nested * one.filled.length > 0.5 * Math.min(one.filled.length, other.filled.length);
+}
+
+/** Whether a column tells records apart, as boilerplate does not. @param {Column} column */
+export function varies({ filled, coverage }) {
+  return coverage < 0.5 || filled.some(({ text }) => text !== filled[0].text);
 }

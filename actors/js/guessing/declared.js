@@ -112,7 +112,11 @@ function fromMicrodata(page) {
     for (; item && !subjects.includes(item); item = itemOf(item)) {
       path.unshift(item.getAttribute("itemprop") ?? "@other");
     }
-    if (path.some((step) => NOT_PARTS.test(step)) || element.querySelector("[itemprop=name]"))
+    if (
+      path.some((step) => NOT_PARTS.test(step)) ||
+      element.querySelector("[itemprop=name]") ||
+      OWN_PARTS.test(element.getAttribute("itemprop")?.trim().split(/\s/)[0] ?? "")
+    )
       continue;
     const content = element.getAttribute("content") ?? element.getAttribute("datetime");
     if (!content && sizeOf(page, element) > 3000) continue;

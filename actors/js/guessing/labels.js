@@ -31,7 +31,8 @@ function labelledBy(page, node, root) {
   const parent = /** @type {Element} */ (node.parentElement);
   const [, opening, rest] = OPENING.exec(text) ?? [];
   if (opening && rest) {
-    if (opening.split(" ").length > 4 || parent.closest("a, h1, h2, h3, pre")) return undefined;
+    if (opening.split(" ").length > 4 || parent.matches("h1, h2, h3, a, a *, pre, pre *"))
+      return undefined;
     const value = oneLine(`${node.data.replace(/^[^:：]*./, "")}${lineAfter(page, node).text}`);
     return { source: "label", names: [opening], strength: MARKED, text: value, element: parent };
   }
@@ -72,6 +73,7 @@ function labelledBy(page, node, root) {
     ...clue,
     text: shown,
     element: next,
+    isBlock: linesOf(next).split("\n").length > 2,
     ...linked(page, shown, [...next.querySelectorAll("a")]),
     ...(items.length ? { items } : {}),
   };

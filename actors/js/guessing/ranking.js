@@ -7,6 +7,7 @@ import { Page } from "../reading/page.js";
 import { wordsOf } from "../reading/regions.js";
 import { fold, oneLine, textBeside } from "../reading/text.js";
 import { Listing } from "./listing.js";
+import { describeListing } from "./naming.js";
 import { repeatsOf } from "./repeats.js";
 import { asidesOf, isHidden } from "./survey.js";
 
@@ -48,7 +49,7 @@ export function rankLists(page, { fields, text, query }) {
     .slice(0, LISTS_TRIED)
     .map(({ repeat }) => {
       const listing = new Listing(page, repeat);
-      const matches = fields.length ? listing.match(fields) : listing.describe();
+      const matches = fields.length ? listing.match(fields) : describeListing(listing);
       const fitting = fields.length
         ? (matches.length / fields.length) ** 1.5
         : Math.sign(matches.length);
@@ -66,14 +67,21 @@ export function rankLists(page, { fields, text, query }) {
 
 /** How much a list looks like data, whatever is asked for. @param {Listing} listing */
 export function worth({ heads, telling, title, isTable, columns }) {
-  const regular = telling.filter(({ coverage }) => coverage >= 0.5);
+  /** @param {Element} element The later items of a list within a record add no kind of data. */
+  const isLaterItem = (element) =>
+    heads
+      .slice(0, 3)
+      .some((head) => head.contains(element.closest("li + li")?.parentElement ?? null));
+  const regular = telling.filter(
+    ({ coverage, filled }) => coverage >= 0.5 && !isLaterItem(filled[0].element),
+  );
   const length = regular.reduce((sum, column) => sum + column.length * column.coverage, 0);
   const pictured = columns.some((c) => c.form === "image" && c.coverage > 0.5 && c.variety > 0.5);
   const richness = RICHNESS[Math.min(regular.length + Number(pictured), 3)];
-  const isProse = heads[0].matches("p") ? 0.3 : 1;
-  return (
-    bulk(heads.length, length) * richness * isProse * (isTable ? 1.3 : (title?.coverage ?? 0.4))
-  );
+  // Paragraphs and bare links repeat on every page.
+  const plain =
+    heads[0].matches("p") || (heads[0].matches("a") && length < 40 && !pictured) ? 0.3 : 1;
+  return bulk(heads.length, length) * richness * plain * (isTable ? 1.3 : (title?.coverage ?? 0.4));
 }
 
 /**

@@ -111,7 +111,23 @@ function spanOf(page, heads) {
   return usual > LONGEST_RUN ? 1 : usual;
 }
 
-/** @param {Page} page @param {Repeat} repeat @param {number} limit @returns {Scope[]} */
-export function firstRecords(page, { heads, span }, limit) {
-  return scopesAt(page, heads.slice(0, limit + 1), span).slice(0, limit);
+/**
+ * The first records, and any later row that fills a table column for the first time.
+ * @param {Page} page
+ * @param {Repeat} repeat
+ * @param {number} limit
+ * @returns {Scope[]}
+ */
+export function sampleOf(page, { heads, span }, limit) {
+  const first = scopesAt(page, heads.slice(0, limit + 1), span).slice(0, limit);
+  if (heads[0].localName !== "tr") return first;
+  /** @type {Set<number>} */
+  const filled = new Set();
+  const later = heads.filter((row, at) => {
+    const known = filled.size;
+    if (known === row.childElementCount) return false;
+    [...row.children].forEach((cell, x) => sizeOf(page, cell) && filled.add(x));
+    return at >= limit && filled.size > known;
+  });
+  return [...first, ...scopesAt(page, later, span)];
 }

@@ -1,8 +1,9 @@
 // What a page shows of its subject: the headline, named elements, and values of a plain sort.
 
 /** @import { Clue, Wanted } from "./types.js" */
+import { LABEL_LIMIT } from "../reading/locate.js";
 import { Page } from "../reading/page.js";
-import { fold, oneLine } from "../reading/text.js";
+import { fold, oneLine, textNodes } from "../reading/text.js";
 import {
   amountTextOf,
   asidesOf,
@@ -49,7 +50,15 @@ export function headlines(page) {
         !element.matches("h2, h3, b, strong, [class*=title i], [id*=title i], [class*=name i]")
       )
         return [];
-      const text = textOf(page, element);
+      const whole = textOf(page, element);
+      // A badge or subtitle may follow in the same heading.
+      const lead = oneLine(textNodes(element).next().value?.data ?? "");
+      const isLead =
+        !isTop &&
+        lead.length > whole.length / 2 &&
+        titles[0].startsWith(key(lead)) &&
+        !titles[0].includes(key(whole));
+      const text = isLead ? lead : whole;
       const own = key(text);
       const echo = Math.max(
         ...titles.map((title) =>
@@ -65,7 +74,7 @@ export function headlines(page) {
       const strength =
         (rank + 0.33 * echo) *
         (isLogo || isHidden(page, element) || asidesOf(page, element).length ? 0.4 : 1);
-      return text && (isTop || echo > 0.3)
+      return text && (isTop || echo > 0.25)
         ? [{ source: "headline", names: ["title"], strength, text, element }]
         : [];
     });
@@ -80,19 +89,24 @@ export function headlines(page) {
  * @returns {Clue[]}
  */
 export function namedClues(page, field) {
-  const named = page.remember("named", 0, () =>
-    [...elementsOf(page), ...page.select("img").slice(0, MOST_NAMED)]
-      .filter(
-        (element) =>
-          sizeOf(page, element) < LONGEST_VALUE && !element.matches("label, th, dt, button"),
-      )
-      .map((element) => ({ element, names: [...ownNames(element), ...impliedNames(element)] }))
-      .filter(({ names }) => names.length),
-  );
-  const fitting = named
-    .filter(({ names }) => names.some((name) => fit(field.name, name) > 0.4))
+  const byName = page.remember("named", 0, () => {
+    const named = [...elementsOf(page), ...page.select("img").slice(0, MOST_NAMED)]
+      .filter((e) => sizeOf(page, e) < LONGEST_VALUE && !e.matches("label, th, dt, button"))
+      .flatMap((element, order) => {
+        const names = [...ownNames(element), ...impliedNames(element)];
+        const entry = { element, names, order };
+        return names.map((name) => ({ name, entry }));
+      });
+    return [...Map.groupBy(named, ({ name }) => name)];
+  });
+  const entries = byName.flatMap(([name, all]) => (fit(field.name, name) > 0.4 ? all : []));
+  const fitting = [...new Set(entries.map(({ entry }) => entry))]
+    .sort((a, b) => a.order - b.order)
     .slice(0, MOST_NAMED)
-    .filter(({ element }) => fit(field.name, textOf(page, element)) < 0.8); // that is its label
+    .filter(
+      ({ element }) =>
+        sizeOf(page, element) > LABEL_LIMIT || fit(field.name, textOf(page, element)) < 0.8,
+    ); // not its label
   const { meaning } = termOf(field.name);
   // Every box on a page has a title and a text, so those names say little.
   const strength = /^(title|text|url|image)$/.test(meaning) ? 0.4 : 0.65;

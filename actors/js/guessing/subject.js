@@ -2,25 +2,24 @@
 
 /** @import { Clue, Example, Value, Wanted } from "./types.js" */
 import { suspicion } from "../induction/relevance.js";
+import { LABEL_LIMIT } from "../reading/locate.js";
 import { Page } from "../reading/page.js";
 import { namesOf } from "../reading/regions.js";
 import { isVoided } from "../reading/rules.js";
-import { fold } from "../reading/text.js";
+import { fold, oneLine, textBeside } from "../reading/text.js";
 import { declaredClues, scriptClues } from "./declared.js";
 import { MARKED, labelledIn } from "./labels.js";
 import { headlines, namedClues, sortedClues } from "./shown.js";
-import { amountTextOf, asidesOf, isHidden, measure } from "./survey.js";
-import { isNumeric, valueFor, wantsLink } from "./values.js";
-import { fit, snakeCase, termOf } from "./vocabulary.js";
+import { amountTextOf, asidesOf, isHidden, measure, ownNames } from "./survey.js";
+import { dayOf, isNumeric, valueFor, wantsLink } from "./values.js";
+import { fit, isAboutOther, termOf } from "./vocabulary.js";
 
 const ENOUGH = 0.42;
 // A rival that comes this close to the best value leaves the field undecided.
 const CLOSE = 0.85;
 // So many characters from the headline, a value has lost half of what distance can take.
 const REACH = 1500;
-const USUAL = ["title", "price", "author", "date", "brand", "sku"];
-const USUAL_LAST = ["description", "image"];
-export const MOST_FIELDS = 12;
+const LONGEST_FACT = 120;
 
 export class Subject {
   /**
@@ -36,47 +35,58 @@ export class Subject {
 
   /** @param {Wanted[]} fields @returns {Example} */
   record(fields) {
+    const choices = fields.map((field) => ({ field, choice: this.#choose(field) }));
+    // A "name" and a "title" are two things when both are asked for. The one that has another
+    // value to turn to gives way.
+    for (const [at, one] of choices.entries()) {
+      const { meaning } = termOf(one.field.name);
+      const other = choices
+        .slice(0, at)
+        .find(
+          ({ field, choice }) =>
+            choice &&
+            choice.key === one.choice?.key &&
+            meaning &&
+            termOf(field.name).meaning === meaning,
+        );
+      if (!other) continue;
+      const [ours, theirs] = [one, other].map(({ field }) =>
+        this.#choose(field, other.choice?.key),
+      );
+      if ((theirs?.score ?? 0) > (ours?.score ?? 0)) other.choice = theirs;
+      else one.choice = ours;
+    }
     return Object.fromEntries(
-      fields.flatMap((field) => {
-        const value = this.#choose(field);
-        return value === undefined ? [] : [[field.name, value]];
-      }),
+      choices.flatMap(({ field, choice }) => (choice ? [[field.name, choice.value]] : [])),
     );
   }
 
-  /** The record under the page's own names. @returns {Example} */
-  describe() {
-    const own = [
-      ...this.labelled.filter((clue) => clue.strength >= MARKED && this.#standing("", clue) > 0.5),
-      ...declaredClues(this.page).filter(
-        ({ strength, names }) => strength > 0.8 && !/ |^url$/.test(names[0]),
-      ),
-    ].map(({ names: [name], text, items }) => ({
-      name: snakeCase(name),
-      is_list: !text && Boolean(items?.length),
-    }));
-    /** @type {Wanted[]} */
-    const fields = [
-      ...USUAL.map((name) => ({ name })),
-      ...own.slice(0, 3 * MOST_FIELDS),
-      ...USUAL_LAST.map((name) => ({ name })),
-    ];
-    /** @type {Map<string, Value | Value[]>} */
-    const record = new Map();
-    for (const field of fields) {
-      const room = MOST_FIELDS - (USUAL_LAST.includes(field.name) ? 0 : 1);
-      if (!field.name || record.size >= room || record.has(field.name)) continue;
-      // A date on the page has a label of its own, if it has any.
-      const value = this.#choose(field);
-      if (value === undefined || record.values().some((other) => keyOf(other) === keyOf(value)))
-        continue;
-      record.set(field.name, value);
-    }
-    return Object.fromEntries(record);
+  /** The short, plainly labelled values near the headline. Prose has colons too. */
+  facts() {
+    return this.labelled.filter(
+      (clue) =>
+        clue.strength >= MARKED &&
+        clue.text.length < LONGEST_FACT &&
+        !clue.isBlock &&
+        !/\S \S+ \S+ \S/.test(clue.names[0]) &&
+        !/\S \S+ \S+ \S+\.$/.test(clue.text) &&
+        this.#standing("", clue) > 0.72,
+    );
   }
 
-  /** @param {Wanted} field */
-  #choose(field) {
+  /** Whether the page shows a description, and does not only have one in its meta tags. */
+  isIntroduced() {
+    const clues = [...declaredClues(this.page), ...namedClues(this.page, { name: "description" })];
+    return clues.some(
+      (clue) =>
+        clue.source !== "meta" &&
+        clue.names.some((name) => fit("description", name) > 0.7) &&
+        clue.strength * this.#standing("", clue) > ENOUGH,
+    );
+  }
+
+  /** @param {Wanted} field @param {string} [taken] The key of a value that it cannot have. */
+  #choose(field, taken) {
     const { page } = this;
     const clues = [
       ...declaredClues(page),
@@ -93,10 +103,12 @@ export class Subject {
       const value = named > 0.4 ? this.#valueOf(field, clue) : undefined;
       if (value === undefined) continue;
       const weight = named * clue.strength * this.#standing(field.name, clue);
-      const candidate = candidates.get(keyOf(value)) ?? { value, best: 0, sources: new Map() };
+      const key = this.#keyOf(field, clue, value);
+      if (key === taken) continue;
+      const candidate = candidates.get(key) ?? { value, best: 0, sources: new Map() };
       if (weight > candidate.best) Object.assign(candidate, { value, best: weight });
       candidate.sources.set(clue.source, Math.max(weight, candidate.sources.get(clue.source) ?? 0));
-      candidates.set(keyOf(value), candidate);
+      candidates.set(key, candidate);
     }
     const [first, ...others] = [...candidates]
       .map(([key, { value, best, sources }]) => {
@@ -107,24 +119,37 @@ export class Subject {
     if (!first || first.score < ENOUGH) return undefined;
     // A longer or shorter form of a text does not contradict it.
     const rival = others.find(
-      ({ key }) => isNumeric(field) || !(key.includes(first.key) || first.key.includes(key)),
+      ({ key }) =>
+        /^[\d.]+$/.test(first.key) || !(key.includes(first.key) || first.key.includes(key)),
     );
-    return rival && rival.score > CLOSE * first.score ? undefined : first.value;
+    return rival && rival.score > CLOSE * first.score ? undefined : first;
+  }
+
+  /** "20.00" and "20,00 €" are one price, and a day is one however it is written. @param {Wanted} field @param {Clue} clue @param {Value | Value[]} value */
+  #keyOf(field, clue, value) {
+    const { meaning } = termOf(field.name);
+    const amount = meaning === "price" && this.#valueOf({ ...field, kind: "number" }, clue);
+    const day = /^(date|updated)$/.test(meaning) && dayOf(String(value));
+    return fold(String(amount || day || value)).toLowerCase();
   }
 
   /** @param {Wanted} field @param {Clue} clue @returns {Value | Value[] | undefined} */
-  #valueOf(field, { source, text, items, link, element }) {
+  #valueOf(field, { source, text, items, link, element, isBlock }) {
     /** @param {string} written */
     const convert = (written) => valueFor(this.page, field, written, !element);
     if (field.is_list || (field.is_list !== false && !field.kind && !text && !link)) {
-      const values = (items ?? (wantsLink(field) ? [link || text] : text.split(/, |[、，]/))).map(
-        convert,
-      );
+      const parts = items ?? (wantsLink(field) ? [link || text] : text.split(/, |[、，]/));
+      const values = parts.filter((part) => !/[:：]$/.test(part)).map(convert);
       return values.length && !values.includes(undefined)
         ? /** @type {Value[]} */ (values)
         : undefined;
     }
     if (wantsLink(field)) return convert(link || text);
+    if (
+      isBlock &&
+      !/^(description|text|address|ingredient|instruction)$/.test(termOf(field.name).meaning)
+    )
+      return undefined;
     const isSplit =
       element &&
       source !== "name" &&
@@ -159,18 +184,13 @@ export class Subject {
 
   /** An amount after "Shipping:" is not the price. @param {string} field @param {Element} element */
   #isLabelledOtherwise(field, element) {
-    const labels = this.page.remember("labels by value", 0, () =>
-      Map.groupBy(
-        this.labelled.filter(({ strength }) => strength >= MARKED),
-        (clue) => clue.element,
-      ),
+    const before = oneLine(textBeside(element, "previous")?.data ?? "");
+    const { meaning } = termOf(field);
+    if (ownNames(element).some((name) => isAboutOther(name, meaning))) return true;
+    if (before.length > LABEL_LIMIT / 2 || fit(field, before) > 0.4) return false;
+    return (
+      /[:：]$/.test(before) ||
+      (isAboutOther(before, meaning) && before !== this.headline?.textContent)
     );
-    const own = labels.get(element) ?? labels.get(element.parentElement ?? element) ?? [];
-    return own.length > 0 && own.every(({ names }) => fit(field, names[0]) < 0.4);
   }
-}
-
-/** @param {Value | Value[]} value */
-function keyOf(value) {
-  return fold(String(value)).toLowerCase();
 }

@@ -11,6 +11,8 @@ const FURNITURE = new Set(
    advert advertisement sponsored promoted contentinfo complementary dialog toolbar tabs share
    social facet facets filters`.split(/\s+/),
 );
+// These may well outweigh what they are added to.
+const APPENDED = /^(related|similar|recommend\w+|upsell|crosssell|comments?)$/;
 const CONTROLS = "select, textarea, svg, head";
 
 /**
@@ -68,24 +70,43 @@ export function isHidden(page, element) {
 export function asidesOf(page, element) {
   if (!element || element.matches("html, body, main, [role=main]")) return [];
   return page.remember("asides", element, () => {
-    // The names of what holds most of the page, such as "has-sidebar", are about its layout.
-    const isFrame =
-      !element.matches("nav, aside, footer") &&
-      (sizeOf(page, element) > 0.6 * sizeOf(page, page.doc.documentElement) ||
-        page
-          .select("h1, main")
-          .slice(0, 3)
-          .some((main) => element.contains(main)));
     const own = wordsOf(namesOf(element)).filter((w) => ELSEWHERE.has(w) || FURNITURE.has(w));
-    return [...(isFrame ? [] : own), ...asidesOf(page, element.parentElement)];
+    // The names of what holds the headline or most text, such as "has-sidebar", are about layout.
+    const isFrame = () =>
+      page
+        .select("h1, main")
+        .slice(0, 3)
+        .some((main) => element.contains(main)) ||
+      (!own.some((word) => APPENDED.test(word)) &&
+        sizeOf(page, element) > 0.6 * sizeOf(page, page.doc.documentElement));
+    const isAside = own.length && (element.matches("nav, aside, footer") || !isFrame());
+    return [...(isAside ? own : []), ...asidesOf(page, element.parentElement)];
   });
+}
+
+/** How much text the page shows, apart from its furniture. @param {Page} page */
+export function contentSize(page) {
+  const total = sizeOf(page, page.doc.documentElement);
+  /** @param {Element} element @returns {number} */
+  const within = (element) => {
+    const size = sizeOf(page, element);
+    if (size < total / 200) return size; // too small to matter
+    if (asidesOf(page, element).length || isHidden(page, element)) return 0;
+    return [...element.children].reduce((sum, e) => sum - sizeOf(page, e) + within(e), size);
+  };
+  return within(page.doc.documentElement);
 }
 
 /** The text that a reader sees in an element. @param {Page} page @param {Element} element */
 export function textOf(page, element) {
   return page.remember("shown text", element, () => {
     /** @param {Element} inner */
-    const omit = (inner) => inner.matches(CONTROLS) || isUnseen(inner) || isPermalink(inner);
+    const omit = (inner) =>
+      page.remember(
+        "unread",
+        inner,
+        () => inner.matches(CONTROLS) || isUnseen(inner) || isPermalink(inner),
+      );
     return oneLine(linesOf(element, omit));
   });
 }

@@ -16,6 +16,7 @@
  * @property {string} text
  * @property {string[]} [items] Where it reads as a list.
  * @property {string} [link]
+ * @property {boolean} [isBlock] It runs over several lines, as a section under a heading does.
  * @property {Element} [element] Where it is shown. Without one it is written for machines.
  */
 

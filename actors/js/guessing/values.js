@@ -6,7 +6,7 @@ import { Page } from "../reading/page.js";
 import { oneLine } from "../reading/text.js";
 import { termOf } from "./vocabulary.js";
 
-const CURRENCY = String.raw`(?:[A-Z]{0,2}\p{Sc}|(?<!\p{L})(?:USD|EUR|GBP|CHF|JPY|CNY|RMB|CAD|AUD|PLN|SEK|NOK|DKK|CZK|INR|BRL|RUB|zł|Kč|kr|Ft|lei|руб|грн|Rs)(?!\p{L})\.?|[元円원])`;
+const CURRENCY = String.raw`(?:[A-Z]{0,2}\p{Sc}|(?<!\p{L})(?:USD|EUR|GBP|CHF|JPY|CNY|RMB|CAD|AUD|PLN|SEK|NOK|DKK|CZK|INR|BRL|RUB|zł|Kč|kr|Ft|lei|руб|грн|тг|Rs)(?!\p{L})\.?|[元円원])`;
 const AMOUNT = String.raw`\d+(?:[ '’]\d{3}(?!\d))*(?:[.,]\d+)*`;
 const MONTH = String.raw`(?:jan|feb|fév|m[aä]r|a[pvb]r|ma[iy]|ju[ni]|jul|aug|aoû|ago|sep|o[ck]t|nov|d[eéi][cz]|ene)\p{L}{0,6}\.?`;
 
@@ -34,6 +34,7 @@ const SCALES = /** @type {Record<string, number>} */ ({
   万: 1e4,
   亿: 1e8,
 });
+const PLACEHOLDER = /^(\{\{.*\}\}|\$\{?[a-z]\w+\}?|undefined|null)$/;
 const LONGEST_NAME = 200;
 const PROSE = /^(description|text|instruction|ingredient|)$/;
 
@@ -52,6 +53,12 @@ export function occurrences(sort, text) {
   return Object.hasOwn(LOOKS, sort) ? [...new Set(text.match(LOOKS[sort]))] : [];
 }
 
+/** A date as year-month-day, where the order of its parts is plain. @param {string} text */
+export function dayOf(text) {
+  const time = /\p{L}{3}/u.test(text) ? Date.parse(`${text} UTC`) : NaN;
+  return /^\d{4}-\d\d-\d\d/.exec(time ? new Date(time).toISOString() : text)?.[0];
+}
+
 /** Whether a field holds an address on the web. @param {Wanted} field */
 export function wantsLink({ name }) {
   return /^(url|image)$/.test(termOf(name).senses.at(-1) ?? "");
@@ -68,7 +75,7 @@ export function wantsLink({ name }) {
 export function valueFor(page, field, text, forMachines) {
   const line = oneLine(text);
   const { meaning, words } = termOf(field.name);
-  if (!/[\p{L}\d]/u.test(line)) return undefined;
+  if (!/[\p{L}\d]/u.test(line) || PLACEHOLDER.test(line)) return undefined;
   if (field.kind === "boolean") return /^(true|false)$/i.test(line) ? /^t/i.test(line) : undefined;
   if (isNumeric(field)) {
     const amounts = meaning === "price" ? occurrences("price", line) : [];
@@ -98,7 +105,9 @@ export function valueFor(page, field, text, forMachines) {
     if (found.length) return found.length === 1 ? found[0] : undefined;
     return meaning !== "email" && /\d/.test(line) && line.length < 30 ? line : undefined;
   }
-  if (/^(sku|gtin)$/.test(meaning) && !/^[^\s:]+( [^\s:]+)?$/.test(line)) return undefined;
+  if (/^(sku|gtin)$/.test(meaning) && words.includes(meaning)) {
+    return /^(?=.*\d)[^\s:]+( [\dA-Z-]+){0,3}$/.test(line) ? line : undefined;
+  }
   if (/^(author|brand|company|publisher|director)$/.test(meaning)) {
     const name = line.replace(/^(\p{L}+ )?by:? /iu, "");
     const isName = name.length < 90 && /\p{L}/u.test(name) && !/^https?:|^by$|[:：]/i.test(name);

@@ -48,6 +48,7 @@ const MEANINGS = `
   fueleconomy mpg fuelconsumption fuelefficiency 油耗
   salary basesalary pay gehalt salaire salario зарплата 薪资 工资
   version 版本 версия
+  signature sig
   number no num nr nummer numero номер 序号`;
 
 // These add nothing to a name: a "product-price-value" is a price.
@@ -101,6 +102,7 @@ function singular(word) {
  * @property {string[]} words Without filler.
  * @property {string[]} senses The meaning of each word, or the word where that is unknown.
  * @property {string} meaning Of the whole, or "".
+ * @property {boolean} isTitle It ends in "name" or the like, which `words` may lack.
  */
 
 /** @type {Map<string, Term>} */
@@ -120,12 +122,15 @@ export function termOf(name) {
   const last = MEANING.get(words.at(-1) ?? "") ?? "";
   if (!whole && words.length > 1 && FORMS.has(last)) {
     const before = MEANING.get(words.slice(0, -1).join(""));
-    const isForm = last === "url" ? /^(image|website|url)$/.test(before ?? "") : before !== "title";
+    const isForm =
+      last === "url"
+        ? /^(image|website|url)$/.test(before ?? "")
+        : !/^(title|description|text)$/.test(before ?? "");
     if (isForm && (before || last === "title")) words = words.slice(0, -1);
   }
   const meaning = whole ?? MEANING.get(words.filter((w) => !/^\d/.test(w)).join("")) ?? "";
   const senses = whole ? [whole] : words.map((word) => MEANING.get(word) ?? word);
-  terms.set(name, (term = { spelling, words, senses, meaning }));
+  terms.set(name, (term = { spelling, words, senses, meaning, isTitle: last === "title" }));
   return term;
 }
 
@@ -139,6 +144,10 @@ export function fit(field, name) {
   if (ours.spelling && ours.spelling === theirs.spelling) return 1;
   if (!ours.words.length || !theirs.words.length) return 0;
   if (ours.words.join("") === theirs.words.join("")) return 0.95;
+  if (ours.meaning === "title" && theirs.isTitle && theirs.meaning !== "title") {
+    const isOurs = theirs.senses.every((s) => /^(title|description|text)$/.test(s) || !isTaken(s));
+    return isOurs ? 0.55 : 0;
+  }
   const missing = ours.senses.filter((sense) => !theirs.senses.includes(sense));
   const extra = theirs.senses.filter((sense) => !ours.senses.includes(sense));
   if (missing.length === ours.senses.length) return 0;
@@ -146,9 +155,19 @@ export function fit(field, name) {
   const isNumeral = (word) => /^\d/.test(word);
   if (missing.length) return missing.every(isNumeral) && !extra.length ? 0.7 : 0;
   if (extra.every(isNumeral)) return 0.8;
-  if (extra.some((word) => OTHERS.has(word) || (MEANING.has(word) && word !== "text"))) return 0.1;
+  if (extra.some(isTaken)) return 0.1;
   const same = ours.words.every((word) => theirs.words.includes(word));
   return (same ? 0.65 : 0.45) * 0.8 ** (extra.length - 1);
+}
+
+/** @param {string} sense */
+function isTaken(sense) {
+  return OTHERS.has(sense) || (MEANING.has(sense) && sense !== "text");
+}
+
+/** Whether a name is known to speak of something else. @param {string} name @param {string} meaning */
+export function isAboutOther(name, meaning) {
+  return termOf(name).senses.some((sense) => sense !== meaning && isTaken(sense));
 }
 
 /** @param {string} text */
