@@ -103,6 +103,15 @@ async def test_linked_data_tells_the_subject_from_the_site_and_the_author(ask):
     ]
 
 
+async def test_a_script_gives_values_only_of_the_thing_in_the_headline(ask):
+    state = {"theme": {"color": "teal"}, "product": {"name": "Blue kettle", "inStock": True}}
+    script = f'<script id="state" type="application/json">{json.dumps(state)}</script>'
+    result = await ask(
+        product("Blue kettle", "$24.50", script), schema=schema("color", in_stock="boolean")
+    )
+    assert records(result) == [{"color": None, "in_stock": True}]
+
+
 async def test_two_values_with_an_equal_claim_leave_the_field_null(ask):
     page = "<h1>Harbour Cafe</h1><p>Phone: 555-201-3344</p><p>Phone: 555-201-9000</p>"
     result = await ask(page, schema=schema("name", "phone"))
@@ -178,6 +187,17 @@ async def test_a_field_that_the_first_records_lack_is_still_learned(ask):
     result = await ask(table(["Title", "Year", "Remark"], rows), schema=schema("title", "remark"))
     assert [r for r in records(result) if r["remark"]] == [
         {"title": "Volume 40", "remark": "Signed"}
+    ]
+
+
+async def test_a_bold_first_row_is_a_header_and_not_a_label(ask):
+    rows = "<tr><td>Aston<td>1,200<tr><td>Brill<td>950<tr><td>Colne<td>17,000"
+    page = f"<table><tr><td><b>Town</b><td><b>People</b>{rows}</table>"
+    found = records(await ask(page, schema=schema("town", people="integer")))
+    assert [(r["town"], r["people"]) for r in found] == [
+        ("Aston", 1200),
+        ("Brill", 950),
+        ("Colne", 17000),
     ]
 
 

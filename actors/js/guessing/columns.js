@@ -3,12 +3,12 @@
 /** @import { Scope } from "../reading/types.js" */
 import { columnsOf } from "../reading/locate.js";
 import { Page } from "../reading/page.js";
-import { HIDDEN, isVoid } from "../reading/text.js";
+import { HIDDEN, isVoid, oneLine } from "../reading/text.js";
 import { MARKED, labelledIn } from "./labels.js";
 import { kindOf } from "./repeats.js";
 import { impliedNames } from "./shown.js";
-import { isHidden, ownNames, sizeOf, targetOf, textOf } from "./survey.js";
-import { sortOf } from "./values.js";
+import { isHeaderRow, isHidden, ownNames, sizeOf, targetOf, textOf } from "./survey.js";
+import { sortOf, unitOf } from "./values.js";
 
 /**
  * @typedef {{ text: string, element: Element, items?: string[] }} Cell
@@ -25,6 +25,7 @@ import { sortOf } from "./values.js";
  * @property {number} length Of a value, on average.
  * @property {boolean} isWhole It is one piece of text, not a box around several.
  * @property {string} sort Such as "price", where its values have the looks of one.
+ * @property {string} unit What it counts, as in "12 comments", or "".
  *
  * @typedef {Pick<Column, "form" | "cells" | "labels" | "header">} Place
  */
@@ -79,7 +80,7 @@ export function columnsAmong(page, records) {
           const size = sizeOf(page, element);
           const isStress = element.matches(EMPHASIS) && isInSentence(element);
           if (size && size < LONGEST_VALUE && !isStress) {
-            put(path, "text", { text: textOf(page, element), element }, headers.get(element));
+            put(path, "text", { text: fullText(page, element), element }, headers.get(element));
           }
           if (element.matches("a[href], img")) {
             put(path, element.matches("a") ? "link" : "image", {
@@ -113,8 +114,7 @@ export function columnsAmong(page, records) {
 /** @param {Page} page @param {Element} row @returns {Map<Element, string>} */
 function headersIn(page, row) {
   const table = row.localName === "tr" ? row.closest("table") : null;
-  const isHeaded =
-    table?.tHead || table?.rows[0].querySelector(":scope > th + th, :scope > td + th");
+  const isHeaded = table?.tHead || isHeaderRow(page, table?.rows[0]);
   return new Map(isHeaded ? columnsOf(page, row).map(({ header, cell }) => [cell, header]) : []);
 }
 
@@ -123,6 +123,16 @@ function isInSentence({ previousSibling, nextSibling }) {
   return [previousSibling, nextSibling].some(
     (node) => node?.nodeType === Node.TEXT_NODE && /\p{L}/u.test(node.nodeValue ?? ""),
   );
+}
+
+/** A text that is cut short often has its whole in a tooltip. @param {Page} page @param {Element} element */
+function fullText(page, element) {
+  const text = textOf(page, element);
+  const start = /^(.+?) ?(\.\.\.|…)$/.exec(text)?.[1];
+  const tip =
+    start &&
+    (element.querySelector("[title]") ?? element.closest("[title]"))?.getAttribute("title");
+  return start && tip?.startsWith(start) ? oneLine(tip) : text;
 }
 
 /** A link or a term in running text is no field. @param {Page} page @param {Element} element */
@@ -176,6 +186,7 @@ function summed(page, place) {
     filled,
     names,
     sort,
+    unit: (isText && usual(({ text }) => [unitOf(text)])[0]) || "",
     coverage: filled.length / place.cells.length,
     variety: new Set(filled.map(({ text }) => text)).size / filled.length,
     length: filled.reduce((sum, { text }) => sum + text.length, 0) / filled.length,

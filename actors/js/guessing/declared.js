@@ -1,13 +1,22 @@
 // What a page declares of its subject for machines: JSON-LD, microdata, meta tags and scripts.
 
 /** @import { Clue } from "./types.js" */
-import { findScriptKey, isObject, linkedData, referent, typesOf } from "../reading/json.js";
+import {
+  assignments,
+  findScriptKey,
+  isObject,
+  jsonIn,
+  linkedData,
+  referent,
+  typesOf,
+} from "../reading/json.js";
 import { itemOf, itemType } from "../reading/locate.js";
 import { Page } from "../reading/page.js";
 import { withoutMarkup } from "../reading/text.js";
 import { asidesOf, sizeOf, targetOf, textOf } from "./survey.js";
 import { termOf } from "./vocabulary.js";
 
+const MOST_OBJECTS = 20000;
 // Types that describe the site around the subject.
 const FRAME =
   /^(WebSite|\w*Page|Breadcrumb\w*|ItemList|ListItem|SiteNavigationElement|WP\w+|\w+Action|ImageObject|Comment)$/i;
@@ -178,6 +187,42 @@ export function declaresSubject(page) {
     declaredClues(page).some(({ strength }) => strength > 0.8) ||
     page.select('meta[property="og:type"][content*=product i]').length > 0
   );
+}
+
+/**
+ * The values of the objects in a page's scripts that have its headline for their name.
+ * @param {Page} page
+ * @param {string} [headline]
+ * @returns {Clue[]}
+ */
+export function embeddedClues(page, headline) {
+  return page.remember("embedded", headline, () => {
+    /** @type {Clue[]} */
+    const clues = [];
+    let budget = headline ? MOST_OBJECTS : 0;
+    /** @param {unknown} value */
+    const walk = (value) => {
+      if (typeof value !== "object" || value === null || budget-- <= 0) return;
+      const isSubject = isObject(value) && [value.name, value.title].includes(headline);
+      for (const [key, inner] of Object.entries(value)) {
+        if (typeof inner === "object") walk(inner);
+        // Scripts often keep amounts in cents, so a whole number needs another source to agree.
+        else if (isSubject) {
+          const strength = Number.isInteger(inner) && termOf(key).meaning === "price" ? 0.3 : 0.55;
+          clues.push({
+            source: "script",
+            names: [key],
+            strength,
+            text: withoutMarkup(String(inner)),
+          });
+        }
+      }
+    };
+    for (const script of budget ? page.select("script:not([src], [type*='ld+json' i])") : []) {
+      walk(script.matches("[type*=json]") ? jsonIn(page, script) : assignments(page, script));
+    }
+    return clues;
+  });
 }
 
 /**

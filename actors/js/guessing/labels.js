@@ -4,7 +4,7 @@
 import { LABEL_LIMIT } from "../reading/locate.js";
 import { Page } from "../reading/page.js";
 import { isElement, linesOf, oneLine, textNodes } from "../reading/text.js";
-import { sizeOf, targetOf, textOf } from "./survey.js";
+import { isHeaderRow, sizeOf, targetOf, textOf } from "./survey.js";
 
 const INLINE =
   "a, abbr, b, bdi, cite, code, del, em, font, i, img, ins, mark, nobr, s, script, small, span, " +
@@ -12,6 +12,8 @@ const INLINE =
 const LONGEST_VALUE = 3000;
 const MOST_LABELS = 3000;
 const OPENING = /^(\p{L}[^:：]{0,30}?) ?(?::(?!\/\/|\d\d\b)|：) ?(.*)$/u;
+const SEPARATOR = /\s[|·•](?:\s|$)/;
+const JOINED = /(,|&|\band)\s*$/;
 /** Labels that are marked as such reach this strength. */
 export const MARKED = 0.7;
 
@@ -33,7 +35,9 @@ function labelledBy(page, node, root) {
   if (opening && rest) {
     if (opening.split(" ").length > 4 || parent.matches("h1, h2, h3, a, a *, pre, pre *"))
       return undefined;
-    const value = oneLine(`${node.data.replace(/^[^:：]*./, "")}${lineAfter(page, node).text}`);
+    const value = oneLine(
+      `${node.data.replace(/^[^:：]*./, "")}${lineAfter(page, node).text}`,
+    ).split(SEPARATOR)[0];
     return { source: "label", names: [opening], strength: MARKED, text: value, element: parent };
   }
   if (text.length > LABEL_LIMIT / 1.5 || !/^\p{L}/u.test(text)) return undefined;
@@ -47,12 +51,13 @@ function labelledBy(page, node, root) {
   ) {
     label = label.parentElement;
   }
-  if (label === root) return undefined;
+  if (label === root || isHeaderRow(page, parent.closest("tr"))) return undefined;
   const isInline = !isElement(label) || label.matches(`${INLINE}, label`);
-  const line = lineAfter(page, label);
+  const isBy = !isElement(label) && /\bby$/i.test(text);
+  const line = lineAfter(page, label, isBy);
   const hasColon =
     Boolean(opening) || /^\s*[:：]/.test(line.text) || /[:：]\s*$/.test(label.textContent ?? "");
-  const strength = hasColon ? 0.8 : markOf(label, parent);
+  const strength = hasColon ? 0.8 : isBy ? 0.65 : markOf(label, parent);
   if (!strength) return undefined;
   const clue = { source: "label", names: [opening ?? text], strength };
 
@@ -85,7 +90,7 @@ function labelledBy(page, node, root) {
  * @param {Element} inner
  */
 function markOf(label, inner) {
-  if (!isElement(label)) return /\bby\s*$/i.test(label.data) ? 0.5 : 0;
+  if (!isElement(label)) return 0;
   if (label.matches("dt, th")) return 0.85;
   if (inner.closest("a")) return 0;
   if (label.matches("td")) {
@@ -101,8 +106,13 @@ function markOf(label, inner) {
       : 0.5;
 }
 
-/** What follows a node up to the end of its line or the next label. @param {Page} page @param {Node} from */
-function lineAfter(page, from) {
+/**
+ * What follows a node up to the end of its line, a separator or the next label.
+ * @param {Page} page
+ * @param {Node} from
+ * @param {boolean} [isNames] Only commas and "and" carry it on, as after "by".
+ */
+function lineAfter(page, from, isNames) {
   let text = "";
   const elements = [];
   for (let node = from.nextSibling; node && text.length < LONGEST_VALUE; node = node.nextSibling) {
@@ -110,7 +120,7 @@ function lineAfter(page, from) {
     if (isElement(node)) {
       if (node.localName === "br" && !begun && !OPENING.test(oneLine(from.textContent ?? "")))
         continue;
-      if (!node.matches(INLINE)) break;
+      if (!node.matches(INLINE) || (isNames && begun && !JOINED.test(text))) break;
       if (!sizeOf(page, node)) continue;
       const lines = linesOf(node);
       if (/[:：]$/.test(lines) && lines.length > 1) break;
@@ -120,7 +130,10 @@ function lineAfter(page, from) {
       elements.push(node);
     } else if (node.nodeType === Node.TEXT_NODE) {
       if (/\p{L}\s*[:：]\s*$/u.test(node.nodeValue ?? "")) break;
-      text += node.nodeValue;
+      if (isNames && begun && !/^[\s,&]*(and\s*)?$/.test(node.nodeValue ?? "")) break;
+      const [part, ...rest] = (node.nodeValue ?? "").split(SEPARATOR);
+      text += part;
+      if (rest.length) break;
     }
   }
   return { text: text.replace(/[\s|·•,;]+$/, ""), elements };

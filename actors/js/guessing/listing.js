@@ -96,6 +96,7 @@ export class Listing {
       best(isAddress ? [column.header] : labels) *
         (column.coverage < 0.3 && !this.isTable ? 0.8 : 1),
       isLabel ? 0 : best(names) * vague * whole * (varies(column) ? 1 : 0.8),
+      0.75 * fit(field.name.replace(/[_ ]?count$|^num(ber_of)?_/i, ""), column.unit),
       isElse
         ? 0
         : this.#role(meaning, column) * (caption && !isAddress && !best([caption]) ? 0.65 : 1),

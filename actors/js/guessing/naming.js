@@ -36,7 +36,10 @@ export function describeSubject(subject) {
   /** @param {string[]} names */
   const usual = (names) => subject.record(names.map((name) => ({ name, is_list: false })));
   const lead = usual(["title", "price"]);
-  const record = { ...lead, ...usual("price" in lead ? ["brand", "sku"] : ["author", "date"]) };
+  const record = {
+    ...lead,
+    ...usual("price" in lead ? ["brand", "sku"] : ["author", "date", "text"]),
+  };
   // Every page has these in its meta tags, so they only fill out a record that has more to it.
   const last = usual(["description", "image"]);
 
@@ -79,23 +82,26 @@ export function describeListing(listing) {
   /** @param {Column} column */
   const addLabelled = (column) =>
     add(
-      /\bby$/i.test(column.labels[0]) && !isTable ? "author" : snakeCase(column.labels[0]),
+      /(^|ago |posted |written )by$/i.test(column.labels[0])
+        ? "author"
+        : snakeCase(column.labels[0]),
       column,
     );
   const labelled = columns.filter(
     (c) => c.labels.length && varies(c) && (isTable || c.coverage >= 0.3),
   );
   if (isTable) labelled.forEach(addLabelled);
-  add("title", listing.title);
+  add("title", (!isTable && listing.match([{ name: "title" }])[0]?.column) || listing.title);
   add("url", listing.link);
   const usual = [
     ...IN_LISTS.map((name) => ({ name, is_list: false })),
     { name: "tags", is_list: true },
   ];
-  for (const { field, column } of listing.match(usual)) if (varies(column)) add(field.name, column);
+  for (const { field, column } of listing.match(usual))
+    if (varies(column) && !column.unit) add(field.name, column);
   labelled.forEach(addLabelled);
   const regular = telling.filter(({ coverage }) => coverage >= 0.5);
-  for (const column of regular) add(nameOf(column), column);
+  for (const column of regular) add(snakeCase(column.unit) || nameOf(column), column);
   // In a table without headers, place is all that there is.
   if (
     listing.heads[0].localName === "tr" &&

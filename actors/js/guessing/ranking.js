@@ -66,7 +66,8 @@ export function rankLists(page, { fields, text, query }) {
 }
 
 /** How much a list looks like data, whatever is asked for. @param {Listing} listing */
-export function worth({ heads, telling, title, isTable, columns }) {
+export function worth({ heads, telling, title, link, isTable, columns }) {
+  if (heads[0].matches("p") && !link && telling.length < 2) return 0; // running text
   /** @param {Element} element The later items of a list within a record add no kind of data. */
   const isLaterItem = (element) =>
     heads

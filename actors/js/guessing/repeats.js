@@ -4,7 +4,7 @@
 import { kindClasses } from "../induction/selectors.js";
 import { Page } from "../reading/page.js";
 import { scopesAt } from "../reading/records.js";
-import { measure, sizeOf } from "./survey.js";
+import { isHeaderRow, measure, sizeOf } from "./survey.js";
 
 /** @typedef {{ heads: Element[], span: number, size: number }} Repeat */
 
@@ -41,13 +41,11 @@ export function kindOf(page, element) {
   return !shared || (tag === "li" && 2 * count(shared) < count("")) ? tag : `${tag}.${shared}`;
 }
 
-/** What sets a container apart from others of its kind. @param {Element} element */
-function identityOf(element) {
+/** What sets a container apart from others of its kind. @param {Page} page @param {Element} element */
+function identityOf(page, element) {
   if (element.localName === "table") {
     const first = element.querySelector("tr");
-    return first?.querySelector(":scope > th + th")
-      ? (first.textContent ?? "").replace(/\s/g, "")
-      : "";
+    return first && isHeaderRow(page, first) ? (first.textContent ?? "").replace(/\s/g, "") : "";
   }
   const id = element.matches("div:not([class]), ul, ol") ? (element.getAttribute("id") ?? "") : "";
   return /\d/.test(id) ? "" : id;
@@ -66,7 +64,7 @@ export function repeatsOf(page) {
   /** @type {Map<Element | null, number>} */
   const places = new Map();
   for (const element of measure(page).keys()) {
-    const path = `${places.get(element.parentElement)} ${kindOf(page, element)} ${identityOf(element)}`;
+    const path = `${places.get(element.parentElement)} ${kindOf(page, element)} ${identityOf(page, element)}`;
     if (!groups.has(path)) {
       groups.set(path, []);
       numbers.set(path, numbers.size);
@@ -76,7 +74,11 @@ export function repeatsOf(page) {
   }
   return [...groups.values()].flatMap((all) => {
     if (all.length < 2 || all[0].matches(NOT_RECORDS)) return [];
-    const heads = all[0].localName === "tr" ? all.filter((row) => row.querySelector("td")) : all;
+    const heads =
+      all[0].localName === "tr"
+        ? all.filter((row) => row.querySelector("td") && !isHeaderRow(page, row))
+        : all;
+    if (heads.length < 2) return [];
     if (new Set(heads.map((head) => head.parentElement)).size > 0.75 * heads.length) return [];
     return [...new Set([1, spanOf(page, heads)])].map((span) => {
       const roots = scopesAt(page, heads, span).flatMap((scope) => scope.roots ?? []);

@@ -10,6 +10,8 @@ const HEADINGS = "h1, h2, h3, h4, h5, h6, dt, [role=heading]";
 const LEAST_TITLE_SCORE = 0.2;
 const LONGEST_TITLE = 200;
 const PROSE_LENGTH = 40;
+// Unlike a name or a place, it has words that begin in lower case, or no case at all.
+const SENTENCE = / \p{Ll}.* \p{Ll}|\p{Lo}{8}/u;
 const ADDRESS = /^(https?:|www\.)\S+$|^[\w-]+(\.[\w-]+)*\.[a-z]{2,3}(\/\S*)?$|›/;
 
 /**
@@ -73,8 +75,8 @@ export function linkAmong(columns, title) {
 export function proseAmong(texts, title) {
   /** @param {Column["filled"][0]} cell A short line around a time or links is a byline. */
   const isProse = ({ text, element }) =>
-    /\S \S+ \S|\p{Lo}{6}/u.test(text) &&
-    text.length >= (element.matches("p, dd") ? 0 : PROSE_LENGTH / 2) &&
+    /\S \S+ \S+ \S|\p{Lo}{8}/u.test(text) &&
+    (text.length >= PROSE_LENGTH || SENTENCE.test(text)) &&
     (text.length > 3 * PROSE_LENGTH || !element.querySelector("[datetime], a ~ a"));
   return texts
     .filter((c) => c !== title && !c.labels.length && !c.header && !(title && overlap(c, title)))

@@ -7,6 +7,7 @@ import { fold, oneLine, textNodes } from "../reading/text.js";
 import {
   amountTextOf,
   asidesOf,
+  contentSize,
   isHidden,
   measure,
   ownNames,
@@ -14,10 +15,12 @@ import {
   targetOf,
   textOf,
 } from "./survey.js";
-import { sortOf } from "./values.js";
+import { sortOf, unitOf } from "./values.js";
 import { fit, termOf } from "./vocabulary.js";
 
 const LONGEST_VALUE = 3000;
+const LEAST_BODY = 300;
+const LONGEST_BODY = 20000;
 const MOST_ELEMENTS = 12000;
 const MOST_NAMED = 200;
 
@@ -75,7 +78,7 @@ export function headlines(page) {
         (rank + 0.33 * echo) *
         (isLogo || isHidden(page, element) || asidesOf(page, element).length ? 0.4 : 1);
       return text && (isTop || echo > 0.25)
-        ? [{ source: "headline", names: ["title"], strength, text, element }]
+        ? [{ source: "headline", names: ["title", "name"], strength, text, element }]
         : [];
     });
     return clues.sort((a, b) => b.strength - a.strength);
@@ -164,7 +167,7 @@ export function impliedNames(element) {
 }
 
 /**
- * The elements that hold a price, a date or the like, and nothing else.
+ * The elements that hold a price, a date, a count or the like, and nothing else.
  * @param {Page} page
  * @returns {Clue[]}
  */
@@ -175,8 +178,28 @@ export function sortedClues(page) {
       const text = element.childElementCount
         ? amountTextOf(element)
         : oneLine(element.textContent ?? "");
-      const sort = sortOf(text);
+      const sort = sortOf(text) || unitOf(text);
       return sort ? [{ source: "sort", names: [sort], strength: 0.5, text, element }] : [];
     }),
   );
+}
+
+/**
+ * The running text of an article: paragraphs side by side that make up most of the page.
+ * @param {Page} page
+ * @returns {Clue[]}
+ */
+export function bodyClues(page) {
+  return page.remember("body", 0, () => {
+    const paragraphs = Map.groupBy(page.select("p").slice(0, MOST_NAMED), (p) => p.parentElement);
+    return [...paragraphs].flatMap(([element, all]) => {
+      const size = all.reduce((sum, p) => sum + sizeOf(page, p), 0);
+      if (!element || size < LEAST_BODY || size > LONGEST_BODY || element.querySelector("h1"))
+        return [];
+      const isBody = size > 0.7 * sizeOf(page, element) && size > 0.5 * contentSize(page);
+      return isBody
+        ? [{ source: "body", names: ["text"], strength: 0.8, text: textOf(page, element), element }]
+        : [];
+    });
+  });
 }

@@ -7,9 +7,9 @@ import { Page } from "../reading/page.js";
 import { namesOf } from "../reading/regions.js";
 import { isVoided } from "../reading/rules.js";
 import { fold, oneLine, textBeside } from "../reading/text.js";
-import { declaredClues, scriptClues } from "./declared.js";
+import { declaredClues, embeddedClues, scriptClues } from "./declared.js";
 import { MARKED, labelledIn } from "./labels.js";
-import { headlines, namedClues, sortedClues } from "./shown.js";
+import { bodyClues, headlines, namedClues, sortedClues } from "./shown.js";
 import { amountTextOf, asidesOf, isHidden, measure, ownNames } from "./survey.js";
 import { dayOf, isNumeric, valueFor, wantsLink } from "./values.js";
 import { fit, isAboutOther, termOf } from "./vocabulary.js";
@@ -35,30 +35,19 @@ export class Subject {
 
   /** @param {Wanted[]} fields @returns {Example} */
   record(fields) {
-    const choices = fields.map((field) => ({ field, choice: this.#choose(field) }));
-    // A "name" and a "title" are two things when both are asked for. The one that has another
-    // value to turn to gives way.
-    for (const [at, one] of choices.entries()) {
-      const { meaning } = termOf(one.field.name);
-      const other = choices
-        .slice(0, at)
-        .find(
-          ({ field, choice }) =>
-            choice &&
-            choice.key === one.choice?.key &&
-            meaning &&
-            termOf(field.name).meaning === meaning,
-        );
-      if (!other) continue;
-      const [ours, theirs] = [one, other].map(({ field }) =>
-        this.#choose(field, other.choice?.key),
+    /** @type {Map<string, [string, Value | Value[]]>} */
+    const chosen = new Map();
+    for (const field of fields) {
+      const meaning = termOf(field.name).meaning || field.name;
+      // A "name" and a "title" are two things when both are asked for.
+      const kin = fields.filter(
+        (other) => other !== field && termOf(other.name).meaning === meaning,
       );
-      if ((theirs?.score ?? 0) > (ours?.score ?? 0)) other.choice = theirs;
-      else one.choice = ours;
+      const choice = this.#choose(field, kin);
+      const key = `${meaning} ${choice?.key}`;
+      if (choice && !chosen.has(key)) chosen.set(key, [field.name, choice.value]);
     }
-    return Object.fromEntries(
-      choices.flatMap(({ field, choice }) => (choice ? [[field.name, choice.value]] : [])),
-    );
+    return Object.fromEntries(chosen.values());
   }
 
   /** The short, plainly labelled values near the headline. Prose has colons too. */
@@ -85,12 +74,16 @@ export class Subject {
     );
   }
 
-  /** @param {Wanted} field @param {string} [taken] The key of a value that it cannot have. */
-  #choose(field, taken) {
+  /** @param {Wanted} field @param {Wanted[]} kin Other fields that mean much the same. */
+  #choose(field, kin) {
     const { page } = this;
+    const isLabelled =
+      kin.length && this.facts().some(({ names }) => fit(field.name, names[0]) > 0.9);
     const clues = [
       ...declaredClues(page),
-      ...headlines(page),
+      ...(isLabelled ? [] : headlines(page)),
+      ...embeddedClues(page, headlines(page)[0]?.text),
+      ...bodyClues(page),
       ...this.labelled,
       ...namedClues(page, field),
       ...sortedClues(page),
@@ -99,12 +92,15 @@ export class Subject {
     /** @type {Map<string, { value: Value | Value[], best: number, sources: Map<string, number> }>} */
     const candidates = new Map();
     for (const clue of clues) {
-      const named = Math.max(...clue.names.map((name) => fit(field.name, name)));
-      const value = named > 0.4 ? this.#valueOf(field, clue) : undefined;
+      /** @param {Wanted} wanted */
+      const fitOf = (wanted) => Math.max(...clue.names.map((name) => fit(wanted.name, name)));
+      const named = fitOf(field);
+      if (named <= 0.4 || kin.some((other) => fitOf(other) > named)) continue;
+      const value = this.#valueOf(field, clue);
       if (value === undefined) continue;
       const weight = named * clue.strength * this.#standing(field.name, clue);
       const key = this.#keyOf(field, clue, value);
-      if (key === taken) continue;
+
       const candidate = candidates.get(key) ?? { value, best: 0, sources: new Map() };
       if (weight > candidate.best) Object.assign(candidate, { value, best: weight });
       candidate.sources.set(clue.source, Math.max(weight, candidate.sources.get(clue.source) ?? 0));

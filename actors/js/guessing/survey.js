@@ -97,6 +97,29 @@ export function contentSize(page) {
   return within(page.doc.documentElement);
 }
 
+/** Whether a row heads its table's columns, with or without th. @param {Page} page @param {Element | null | undefined} row */
+export function isHeaderRow(page, row) {
+  if (!row || row.previousElementSibling || row.childElementCount < 2) return false;
+  return page.remember("header row", row, () => {
+    const rows = row.closest("table")?.rows;
+    if (row.parentElement?.localName === "thead") return true;
+    if (!rows || rows[0] !== row || rows.length < 2) return false;
+    if (row.querySelector(":scope > * + th") && !row.querySelector(":scope > th + td")) return true;
+    /** @param {Element} tr */
+    const isBold = (tr) =>
+      [...tr.children].every(
+        (td) => td.querySelector("b, strong")?.textContent?.trim() === td.textContent?.trim(),
+      );
+    if (isBold(row)) return !isBold(rows[1]);
+    // Words above a column of numbers are a header too.
+    /** @param {number} x */
+    const isNumbers = (x) =>
+      [1, 2, 3].every((y) => /^\W*\d[\d\W]*$/.test(rows[y]?.cells[x]?.textContent ?? ""));
+    const isWords = [...row.children].every((td) => /^\D+$/.test(td.textContent ?? ""));
+    return row.childElementCount > 2 && isWords && [...row.children].some((_, x) => isNumbers(x));
+  });
+}
+
 /** The text that a reader sees in an element. @param {Page} page @param {Element} element */
 export function textOf(page, element) {
   return page.remember("shown text", element, () => {

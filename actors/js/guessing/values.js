@@ -48,6 +48,11 @@ export function sortOf(text) {
   return sort ?? "";
 }
 
+/** The word after a count, as in "12 comments", or else "". @param {string} text */
+export function unitOf(text) {
+  return /^\d[\d.,]*[kKM]? (\p{L}{4,20})$/u.exec(text)?.[1].toLowerCase() ?? "";
+}
+
 /** The different values of one sort in a text. @param {string} sort @param {string} text */
 export function occurrences(sort, text) {
   return Object.hasOwn(LOOKS, sort) ? [...new Set(text.match(LOOKS[sort]))] : [];

@@ -167,7 +167,8 @@ function isTaken(sense) {
 
 /** Whether a name is known to speak of something else. @param {string} name @param {string} meaning */
 export function isAboutOther(name, meaning) {
-  return termOf(name).senses.some((sense) => sense !== meaning && isTaken(sense));
+  const { senses } = termOf(name);
+  return senses.some((sense) => OTHERS.has(sense) || (!senses.includes(meaning) && isTaken(sense)));
 }
 
 /** @param {string} text */
