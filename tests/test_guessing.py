@@ -66,7 +66,7 @@ async def test_a_field_that_the_page_lacks_is_null(ask):
 
 
 async def test_the_price_is_not_a_former_one_nor_shipping_nor_a_neighbours(ask):
-    page = f"""<html lang="de"><h1>Wasserkocher</h1><p><s class="price">1.499,00 €</s></p>
+    page = """<html lang="de"><h1>Wasserkocher</h1><p><s class="price">1.499,00 €</s></p>
     <p>Versand: <span class="shipping-price">4,90 €</span></p>
     <p class="price">1.299<sup>95</sup> €</p><aside><p class="price">19,00 €</p></aside>"""
     assert records(await ask(page, schema=schema(price="number"))) == [{"price": 1299.95}]

@@ -28,20 +28,12 @@ export function guess(wish) {
   const page = shownPage(wish.shadows);
   const { fields } = wish;
   const lists = rankLists(page, wish);
-  const listed = lists
-    .filter(({ listing }) => listing.heads.length > 2 && listing.telling.length > 1)
-    .filter(
-      ({ listing }) =>
-        !listing.isLabelled() &&
-        listing.title &&
-        (listing.link || listing.columns.some(({ sort }) => sort)),
-    )
-    .flatMap(({ listing }) => listing.heads);
+  const listed = lists.flatMap(({ listing }) => (listing.isOfThings() ? listing.heads : []));
   const subject = new Subject(page, new Set(listed));
   const described = describeSubject(subject);
   const record = fields.length ? subject.record(fields) : described;
 
-  const [best, next] = lists.filter(({ merit, isAside }) => merit >= LEAST_MERIT && !isAside);
+  const [best, next] = lists.filter(({ merit }) => merit >= LEAST_MERIT);
   const many = wish.many ?? Boolean(best && isListPage(page, best, record, wish));
   /** @type {Example[]} */
   let examples = [];
@@ -50,7 +42,7 @@ export function guess(wish) {
   } else if (Object.keys(record).length > 0 && (fields.length || isData(record))) {
     examples = [record];
   }
-  return { examples, many, outline: outlineOf(lists, described, many) };
+  return { examples, many, outline: outlineOf(lists, described, many || !isData(described)) };
 }
 
 /** Every page has a title, and labels without one are those of a form. @param {Example} record */
@@ -70,6 +62,7 @@ function isListPage(page, { listing, matches }, record, { fields, query }) {
   if (query) return true;
   if (fields.length && matches.length !== found) return matches.length > found;
   if (declaresSubject(page) || listing.isLabelled()) return false;
+  // The more the page says of one subject, the more of it a list must fill.
   const isThin = fields.length ? found < 2 : !isData(record);
   return listing.size > (isThin ? 0.1 : found > 2 ? 0.6 : 0.4) * contentSize(page);
 }
@@ -77,12 +70,12 @@ function isListPage(page, { listing, matches }, record, { fields, query }) {
 /**
  * @param {Ranked[]} lists
  * @param {Example} record
- * @param {boolean} many
+ * @param {boolean} listsFirst
  * @returns {Candidate[]}
  */
-function outlineOf(lists, record, many) {
+function outlineOf(lists, record, listsFirst) {
   const candidates = lists
-    .filter(({ isAside, listing }) => !isAside && worth(listing) >= LEAST_MERIT)
+    .filter(({ listing }) => worth(listing) >= LEAST_MERIT)
     .sort((a, b) => b.merit - a.merit || worth(b.listing) - worth(a.listing))
     .slice(0, MOST_CANDIDATES - 1)
     .map(({ listing }) => ({
@@ -90,7 +83,11 @@ function outlineOf(lists, record, many) {
       count: listing.heads.length,
       examples: listing.examples(describeListing(listing)).slice(0, 2),
     }));
-  candidates.splice(many ? candidates.length : 0, 0, { many: false, count: 1, examples: [record] });
+  candidates.splice(listsFirst ? candidates.length : 0, 0, {
+    many: false,
+    count: 1,
+    examples: [record],
+  });
   let room = OUTLINE_LENGTH;
   return candidates.flatMap((candidate, at) => {
     const examples = shortened(candidate.examples, at < candidates.length - 1 ? room / 2 : room);

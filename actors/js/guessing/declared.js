@@ -1,15 +1,7 @@
 // What a page declares of its subject for machines: JSON-LD, microdata, meta tags and scripts.
 
 /** @import { Clue } from "./types.js" */
-import {
-  assignments,
-  findScriptKey,
-  isObject,
-  jsonIn,
-  linkedData,
-  referent,
-  typesOf,
-} from "../reading/json.js";
+import { assignments, isObject, jsonIn, linkedData, referent, typesOf } from "../reading/json.js";
 import { itemOf, itemType } from "../reading/locate.js";
 import { Page } from "../reading/page.js";
 import { withoutMarkup } from "../reading/text.js";
@@ -150,6 +142,8 @@ function fromMicrodata(page) {
 
 /** @param {Page} page @returns {Clue[]} */
 function fromMetaTags(page) {
+  // Elsewhere the author that a meta tag names is whoever built the site.
+  const isArticle = page.select('meta[property="og:type"][content=article], article h1').length > 0;
   const clues = page.select("meta[content]:is([name], [property])").flatMap((meta) => {
     const name = meta.getAttribute("property") ?? meta.getAttribute("name") ?? "";
     if (
@@ -158,7 +152,14 @@ function fromMetaTags(page) {
       return [];
     const isOfSite = !/[:._]/.test(name) || /^(title|description)$/.test(termOf(name).meaning);
     const text = (meta.getAttribute("content") ?? "").trim();
-    return [{ source: "meta", names: [name], strength: isOfSite ? 0.5 : 0.7, text }];
+    return [
+      {
+        source: "meta",
+        names: [name],
+        strength: name === "author" && !isArticle ? 0.35 : isOfSite ? 0.5 : 0.7,
+        text,
+      },
+    ];
   });
   const canonical = page.select("link[rel=canonical]").map((link) => targetOf(page, link));
   return [
@@ -223,18 +224,4 @@ export function embeddedClues(page, headline) {
     }
     return clues;
   });
-}
-
-/**
- * What scripts keep under the field's own name, where they agree. Too weak to stand alone.
- * @param {Page} page
- * @param {string} name
- * @returns {Clue[]}
- */
-export function scriptClues(page, name) {
-  const camel = name.replace(/[_ ](\w)/g, (_, letter) => letter.toUpperCase());
-  const values = new Set([...new Set([name, camel])].flatMap((key) => findScriptKey(page, key)));
-  return values.size === 1
-    ? [{ source: "script", names: [name], strength: 0.35, text: [...values][0] }]
-    : [];
 }

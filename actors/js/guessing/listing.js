@@ -39,6 +39,13 @@ export class Listing {
     this.prose = proseAmong(this.telling, this.title);
   }
 
+  /** Whether each record is a thing in its own right, with a title and a link, price or date. */
+  isOfThings() {
+    const hasMore = Boolean(this.link) || this.columns.some(({ sort }) => sort);
+    const isRich = this.heads.length > 2 && this.telling.length > 1;
+    return isRich && hasMore && Boolean(this.title) && !this.isLabelled();
+  }
+
   /** Whether its records are the labelled values of one thing, as in a table of specifications. */
   isLabelled() {
     const [first] = this.telling;
@@ -90,8 +97,13 @@ export class Listing {
     const caption = column.header || labels[0];
     // Amounts under "Shipping" look like prices too.
     const isElse = caption && !best([caption]) && !isAddress && isAboutOther(caption, meaning);
+    // Every box has a title and a link, so classes say little of those.
     const vague = /^(title|url)$/.test(meaning) ? 0.55 : 0.8;
-    const whole = column.isWhole ? 1 : /^(description|text|address)$/.test(meaning) ? 0.7 : 0.55;
+    // A box around several lines is seldom one value, unless that is prose or an address.
+    const isOne =
+      /^(description|text|address)$/.test(meaning) ||
+      !column.filled[0].element.querySelector("div, p, li, br");
+    const whole = column.isWhole ? 1 : isOne ? 0.7 : 0.55;
     const evidence = [
       best(isAddress ? [column.header] : labels) *
         (column.coverage < 0.3 && !this.isTable ? 0.8 : 1),

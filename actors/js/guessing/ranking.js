@@ -11,9 +11,9 @@ import { describeListing } from "./naming.js";
 import { repeatsOf } from "./repeats.js";
 import { asidesOf, isHidden } from "./survey.js";
 
-/** @typedef {{ listing: Listing, matches: Match[], merit: number, isAside: boolean }} Ranked */
+/** @typedef {{ listing: Listing, matches: Match[], merit: number }} Ranked */
 
-const LISTS_TRIED = 16;
+const LISTS_TRIED = 12;
 // Past this, a longer record is no more likely to be one.
 const AMPLE_TEXT = 250;
 // By how many texts tell its records apart. Menus have one.
@@ -34,16 +34,13 @@ export function rankLists(page, { fields, text, query }) {
   /** @param {Element} head Comments are no aside to one who asks for comments. */
   const isAside = (head) => asidesOf(page, head).some((word) => !asked.has(stem(word)));
   /** @param {Repeat} repeat */
-  const place = ({ heads }) => {
-    const some = [heads[0], heads[heads.length >> 1]];
-    return (
-      (some.every(isAside) ? 0.15 : 1) * (some.every((head) => isHidden(page, head)) ? 0.1 : 1)
-    );
-  };
+  const isContent = ({ heads }) =>
+    [heads[0], heads[heads.length >> 1]].some((head) => !isAside(head) && !isHidden(page, head));
   const ranked = repeatsOf(page)
+    .filter(isContent)
     .map((repeat) => ({
       repeat,
-      promise: bulk(repeat.heads.length, repeat.size / repeat.heads.length) * place(repeat),
+      promise: bulk(repeat.heads.length, repeat.size / repeat.heads.length),
     }))
     .sort((a, b) => b.promise - a.promise)
     .slice(0, LISTS_TRIED)
@@ -53,8 +50,8 @@ export function rankLists(page, { fields, text, query }) {
       const fitting = fields.length
         ? (matches.length / fields.length) ** 1.5
         : Math.sign(matches.length);
-      const merit = worth(listing) * place(repeat) * fitting * relevance(listing, text, query);
-      return { listing, matches, merit, isAside: place(repeat) < 1 };
+      const merit = worth(listing) * fitting * relevance(listing, text, query);
+      return { listing, matches, merit };
     })
     .sort((a, b) => b.merit - a.merit);
   /** @type {Ranked[]} */

@@ -3,7 +3,7 @@
 /** @import { Clue, Wanted } from "./types.js" */
 import { LABEL_LIMIT } from "../reading/locate.js";
 import { Page } from "../reading/page.js";
-import { fold, oneLine, textNodes } from "../reading/text.js";
+import { fold, linesOf, oneLine, textNodes } from "../reading/text.js";
 import {
   amountTextOf,
   asidesOf,
@@ -145,6 +145,7 @@ export function namedClues(page, field) {
         text: withoutLabel(field, text),
         link: targetOf(page, element),
         element,
+        isBlock: meaning !== "price" && linesOf(element).split("\n").length > 2,
       };
     });
 }
@@ -179,7 +180,9 @@ export function sortedClues(page) {
         ? amountTextOf(element)
         : oneLine(element.textContent ?? "");
       const sort = sortOf(text) || unitOf(text);
-      return sort ? [{ source: "sort", names: [sort], strength: 0.5, text, element }] : [];
+      // Pages are full of dates, so a bare one counts only right beside the headline.
+      const strength = sort === "date" ? 0.45 : 0.5;
+      return sort ? [{ source: "sort", names: [sort], strength, text, element }] : [];
     }),
   );
 }

@@ -7,10 +7,10 @@ import { Page } from "../reading/page.js";
 import { namesOf } from "../reading/regions.js";
 import { isVoided } from "../reading/rules.js";
 import { fold, oneLine, textBeside } from "../reading/text.js";
-import { declaredClues, embeddedClues, scriptClues } from "./declared.js";
+import { declaredClues, embeddedClues } from "./declared.js";
 import { MARKED, labelledIn } from "./labels.js";
 import { bodyClues, headlines, namedClues, sortedClues } from "./shown.js";
-import { amountTextOf, asidesOf, isHidden, measure, ownNames } from "./survey.js";
+import { amountTextOf, asidesOf, isHidden, measure, ownNames, textOf } from "./survey.js";
 import { dayOf, isNumeric, valueFor, wantsLink } from "./values.js";
 import { fit, isAboutOther, termOf } from "./vocabulary.js";
 
@@ -87,7 +87,6 @@ export class Subject {
       ...this.labelled,
       ...namedClues(page, field),
       ...sortedClues(page),
-      ...scriptClues(page, field.name),
     ];
     /** @type {Map<string, { value: Value | Value[], best: number, sources: Map<string, number> }>} */
     const candidates = new Map();
@@ -103,7 +102,9 @@ export class Subject {
 
       const candidate = candidates.get(key) ?? { value, best: 0, sources: new Map() };
       if (weight > candidate.best) Object.assign(candidate, { value, best: weight });
-      candidate.sources.set(clue.source, Math.max(weight, candidate.sources.get(clue.source) ?? 0));
+      // An element's name and its looks are one witness, not two.
+      const source = clue.source === "sort" ? "name" : clue.source;
+      candidate.sources.set(source, Math.max(weight, candidate.sources.get(source) ?? 0));
       candidates.set(key, candidate);
     }
     const [first, ...others] = [...candidates]
@@ -157,7 +158,7 @@ export class Subject {
   }
 
   /** A factor for where a clue stands. @param {string} field @param {Clue} clue */
-  #standing(field, { element, source }) {
+  #standing(field, { element, source, names }) {
     const { page, headline } = this;
     if (!element || source === "headline") return 1;
     const isAmount = termOf(field).meaning === "price";
@@ -168,7 +169,9 @@ export class Subject {
     if (source === "microdata") return factor;
     if (asidesOf(page, element).length) factor *= 0.45;
     for (let e = /** @type {Element | null} */ (element); e; e = e.parentElement) {
-      if (this.listed.has(e) && !e.contains(headline ?? null)) return 0.4 * factor;
+      if (!this.listed.has(e) || e.contains(headline ?? null)) continue;
+      // A row that begins with its label belongs to a table of facts, not to a list of things.
+      if (source !== "label" || !textOf(page, e).startsWith(names[0])) return 0.4 * factor;
     }
     if (source === "sort" && this.#isLabelledOtherwise(field, element)) factor *= 0.5;
     const [here, top] = [element, headline].map((e) => e && measure(page).get(e)?.start);

@@ -113,6 +113,8 @@ export function valueFor(page, field, text, forMachines) {
   if (/^(sku|gtin)$/.test(meaning) && words.includes(meaning)) {
     return /^(?=.*\d)[^\s:]+( [\dA-Z-]+){0,3}$/.test(line) ? line : undefined;
   }
+  if (meaning === "salary" && !/\d/.test(line)) return undefined;
+  if (meaning === "rating" && line.length > (/\d/.test(line) ? 30 : 12)) return undefined;
   if (/^(author|brand|company|publisher|director)$/.test(meaning)) {
     const name = line.replace(/^(\p{L}+ )?by:? /iu, "");
     const isName = name.length < 90 && /\p{L}/u.test(name) && !/^https?:|^by$|[:：]/i.test(name);

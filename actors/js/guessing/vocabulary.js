@@ -33,7 +33,7 @@ const MEANINGS = `
   company employer organization organisation hiringorganization firma unternehmen entreprise
     empresa azienda компания 公司 会社 회사
   rating score stars ratingvalue bewertung valoracion рейтинг оценка 评分 評分 評価 평점
-  category section kategorie categorie categoria категория 分类 分類 类别 カテゴリ
+  category articlesection kategorie categorie categoria категория 分类 分類 类别 カテゴリ
   tag keyword label topic schlagwort etiqueta теги 标签 標籤 タグ
   genre genero genere жанр
   cuisine servescuisine 菜系
@@ -100,6 +100,7 @@ function singular(word) {
  * @typedef {object} Term A name, taken apart.
  * @property {string} spelling
  * @property {string[]} words Without filler.
+ * @property {string} core Those words, joined.
  * @property {string[]} senses The meaning of each word, or the word where that is unknown.
  * @property {string} meaning Of the whole, or "".
  * @property {boolean} isTitle It ends in "name" or the like, which `words` may lack.
@@ -130,7 +131,10 @@ export function termOf(name) {
   }
   const meaning = whole ?? MEANING.get(words.filter((w) => !/^\d/.test(w)).join("")) ?? "";
   const senses = whole ? [whole] : words.map((word) => MEANING.get(word) ?? word);
-  terms.set(name, (term = { spelling, words, senses, meaning, isTitle: last === "title" }));
+  terms.set(
+    name,
+    (term = { spelling, words, core: words.join(""), senses, meaning, isTitle: last === "title" }),
+  );
   return term;
 }
 
@@ -143,14 +147,15 @@ export function fit(field, name) {
   const [ours, theirs] = [termOf(field), termOf(name)];
   if (ours.spelling && ours.spelling === theirs.spelling) return 1;
   if (!ours.words.length || !theirs.words.length) return 0;
-  if (ours.words.join("") === theirs.words.join("")) return 0.95;
+  if (ours.core === theirs.core) return 0.95;
   if (ours.meaning === "title" && theirs.isTitle && theirs.meaning !== "title") {
     const isOurs = theirs.senses.every((s) => /^(title|description|text)$/.test(s) || !isTaken(s));
     return isOurs ? 0.55 : 0;
   }
+  if (!ours.senses.some((sense) => theirs.senses.includes(sense))) return 0;
   const missing = ours.senses.filter((sense) => !theirs.senses.includes(sense));
   const extra = theirs.senses.filter((sense) => !ours.senses.includes(sense));
-  if (missing.length === ours.senses.length) return 0;
+
   /** @param {string} word */
   const isNumeral = (word) => /^\d/.test(word);
   if (missing.length) return missing.every(isNumeral) && !extra.length ? 0.7 : 0;
