@@ -97,7 +97,14 @@ export class Subject {
       if (named <= 0.4 || kin.some((other) => fitOf(other) > named)) continue;
       const value = this.#valueOf(field, clue);
       if (value === undefined) continue;
-      const weight = named * clue.strength * this.#standing(field.name, clue);
+      // A link in words may lead to any page, where a written address is the site itself.
+      const isWorded =
+        value === clue.link &&
+        value !== clue.text &&
+        termOf(field.name).meaning === "website" &&
+        clue.element;
+      const weight =
+        named * clue.strength * this.#standing(field.name, clue) * (isWorded ? 0.6 : 1);
       const key = this.#keyOf(field, clue, value);
 
       const candidate = candidates.get(key) ?? { value, best: 0, sources: new Map() };

@@ -118,7 +118,8 @@ export function valueFor(page, field, text, forMachines) {
   if (/^(author|brand|company|publisher|director)$/.test(meaning)) {
     const name = line.replace(/^(\p{L}+ )?by:? /iu, "");
     const isName = name.length < 90 && /\p{L}/u.test(name) && !/^https?:|^by$|[:：]/i.test(name);
-    return isName && !occurrences("date", name).length ? name : undefined;
+    const isDated = occurrences("date", name).length > 0 || /[/|,] ?(19|20)\d\d\b/.test(name);
+    return isName && !isDated ? name : undefined;
   }
   return /[:：]$/.test(line) ||
     (line.length > LONGEST_NAME && !PROSE.test(meaning) && meaning !== "title")
