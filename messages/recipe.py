@@ -286,6 +286,8 @@ class Recipe(_Part, frozen=True):
     """The address that the steps lead to from `url`."""
     guided: bool = False
     """A model or a person chose the steps, for what one request's `text` asked."""
+    guessed: bool = False
+    """No example confirms its fields."""
     empty: str = ""
     """What the page said to a search that found nothing."""
     paging: Paging | None = None

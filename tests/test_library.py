@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import catalogue
 import pytest
 from loopback import KETTLE, LAMP, product, records
 
@@ -178,3 +179,14 @@ async def test_a_library_that_cannot_be_read_is_refused_and_left_alone(home, con
             pass
     assert raised.value.code == code
     assert (home / "library.db").read_bytes() == before
+
+
+async def test_with_only_addresses_each_kind_of_page_under_one_pattern_gets_a_member(engine, site):
+    site["/shop/books"] = catalogue.page(catalogue.BOOKS[:5])
+    cells = "".join(f"<tr><td>{b['title']}<td>{b['price']}" for b in catalogue.BOOKS[5:10])
+    site["/shop/stock"] = f"<table><tr><th>Item<th>Count{cells}</table>"
+    for served_by in ("exploration", "member"):
+        books, stock = [await engine.call(site.request(p)) for p in ("/shop/books", "/shop/stock")]
+        assert records(books)[0]["title"] == "Amber harbour"
+        assert records(stock)[0] == {"item": "Amber meadow", "count": "105"}
+        assert books.served_by == stock.served_by == served_by

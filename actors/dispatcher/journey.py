@@ -56,7 +56,9 @@ class Journey:
             # Whoever had the turn before may have learned just this.
             if not (matches := trials.untried(await self._resolve())):
                 template = known.template if known else None
-                learned = await learn(errand, url, None, template, trials.outdone)
+                learned = await learn(
+                    errand, url, None, template, trials.outdone, trials.another_kind
+                )
         if not matches:
             return await self._answer_by(learned)
         errand.exploring = False

@@ -1,19 +1,19 @@
 """From exploring a page to a saved member."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from tabwright.actors.dispatcher.conforming import conform
 from tabwright.actors.dispatcher.errand import Errand
+from tabwright.actors.dispatcher.trials import reads_its_own_page
 from tabwright.actors.reading.queries import has_query
 from tabwright.messages.errors import CommandError
 from tabwright.messages.library import Match, Retire
-from tabwright.messages.masking import MASK, mask_urls
+from tabwright.messages.masking import mask_urls
 from tabwright.messages.member import Member
 from tabwright.messages.recipe import Step, Template
-from tabwright.messages.work import Answer, Distill, Explore, Run
+from tabwright.messages.work import Answer, Distill, Explore
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ async def learn(
     steps: tuple[Step, ...] | None = None,
     known: Template | None = None,
     outdone: tuple[Match, bool] | None = None,
+    beside: bool = False,
 ) -> Learned:
     """`outdone` is the member that the examples contradict, and whether it passed its checks."""
     job, (old, still_works) = errand.job, outdone or (None, False)
@@ -45,7 +46,7 @@ async def learn(
         except CommandError as error:
             code = "invalid_request" if job.examples else "needs_model"
             raise CommandError(code, error.message, error.hint, error.debug) from None
-        if old and not still_works and await _reads_its_own_page(errand, old, url):
+        if beside or (old and not still_works and await reads_its_own_page(errand, old, url)):
             order = Distill(lesson, finding, beside=True)
         else:
             order = Distill(lesson, finding, old, still_works=still_works)
@@ -62,13 +63,3 @@ async def learn(
     # Only a run makes sure that the steps had their effect, or gives all that a reply holds.
     is_as_run = not (recipe.steps or (recipe.feed and recipe.feed.ahead))
     return Learned(member, answer, is_target and is_enough and is_as_run)
-
-
-async def _reads_its_own_page(errand: Errand, match: Match, instead_of: str) -> bool:
-    """If so, the site has not changed: it has a second layout."""
-    recipe = match.recipe
-    if MASK in recipe.url or recipe.url == instead_of or recipe.route == "model":
-        return False
-    with suppress(CommandError):
-        return (await errand.ask("runner", Run(errand.job.session, recipe, recipe.url))).firm
-    return False

@@ -1,5 +1,6 @@
 """Tries the members that may fit a request, and counts what came of it."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -15,7 +16,7 @@ from tabwright.actors.dispatcher.errand import Errand
 from tabwright.actors.reading.values import shows
 from tabwright.messages.errors import CommandError, invalid
 from tabwright.messages.library import Amend, CodeMatch, Count, Match
-from tabwright.messages.masking import mask_urls
+from tabwright.messages.masking import MASK, mask_urls
 from tabwright.messages.member import WITNESSES_KEPT
 from tabwright.messages.patterns import Place, parse_pattern
 from tabwright.messages.work import Answer, Follow, Run
@@ -41,6 +42,8 @@ class Trials:
         """The member that the examples contradict, and whether it passed its own checks."""
         self.cannot_search: Match | None = None
         """A member that reads this kind of page, and has not learned its search."""
+        self.another_kind = False
+        """The page only shares its pattern with a member's."""
 
     def untried(self, found: list[Match | CodeMatch]) -> list[Match]:
         job, matches = self._errand.job, [match for match in found if isinstance(match, Match)]
@@ -70,6 +73,10 @@ class Trials:
             replace(m, certain=False) if m.recipe.searches_by_steps and not job.query else m
             for m in fitting
         ]
+        if not job.names:  # what was taught comes before a guess, and then a guess at this page
+            fitting.sort(
+                key=lambda m: (not m.certain, m.recipe.guessed and 1 + (m.recipe.url != job.url))
+            )
         return [
             m for m in fitting[:MEMBERS_TRIED] if (m.member.id, m.member.version) not in self._tried
         ]
@@ -96,6 +103,11 @@ class Trials:
         # Only now, since a page that another member could read was never this one's.
         if blame:
             match, fault = blame
+            # Nobody has said what the records are, so there is nothing that this page must have.
+            is_open = match.recipe.guessed and not (job.names or job.query or job.member)
+            if is_open and await reads_its_own_page(self._errand, match, job.url or ""):
+                self.another_kind = True
+                return None
             self._errand.member = match.member.id
             await self._errand.ask(
                 "registry", Count(match.member.id, match.member.version, success=False)
@@ -176,3 +188,13 @@ class Trials:
             note = f"The request named no page, so this is {mask_urls(run.url)}."
             return replace(conformed, notes=(*conformed.notes, note))
         return conformed
+
+
+async def reads_its_own_page(errand: Errand, match: Match, instead_of: str) -> bool:
+    """If so, the site has not changed: it has a second layout."""
+    recipe = match.recipe
+    if MASK in recipe.url or recipe.url == instead_of or recipe.route == "model":
+        return False
+    with suppress(CommandError):
+        return (await errand.ask("runner", Run(errand.job.session, recipe, recipe.url))).firm
+    return False

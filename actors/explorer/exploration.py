@@ -20,7 +20,7 @@ from tabwright.actors.visiting.walking import Progress, Walk
 from tabwright.messages.errors import CommandError
 from tabwright.messages.masking import mask_urls
 from tabwright.messages.recipe import RECIPE_FORMAT, Recipe, Step, Template
-from tabwright.messages.work import Finding, History, Job, Run, Sample
+from tabwright.messages.work import GUESSED, Finding, History, Job, Run, Sample
 
 SHORTER_WAYS_TRIED = 10
 
@@ -69,6 +69,7 @@ class Exploration:
             template=found.template,
             lands=walls.landing_pattern(url, start.url if rest else facts.url, many),
             charset=facts.charset,
+            guessed=GUESSED in found.answer.notes,
             quiet=round(min(max(1.5 * history.pause, 0.1), 0.5), 2),
             usual_signs=(*walls.marks_of(facts), *["waiting"] * (await tab.where()).waiting),
         )
