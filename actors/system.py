@@ -11,6 +11,7 @@ from tabwright.actors.dispatcher import Dispatcher
 from tabwright.actors.distiller import Distiller
 from tabwright.actors.explorer import Explorer
 from tabwright.actors.model import ModelActor
+from tabwright.actors.pacer import Pacer
 from tabwright.actors.registry import Registry
 from tabwright.actors.routing import Router
 from tabwright.actors.runner import Runner
@@ -27,13 +28,14 @@ from tabwright.messages.page import Tidy
 from tabwright.messages.request import MAX_SECONDS, Result, failed
 from tabwright.messages.settings import Settings
 
-_PERMANENT = ("registry", "runner", "distiller", "dispatcher")
+_PERMANENT = ("registry", "pacer", "runner", "distiller", "dispatcher")
 
 
 def _roles(settings: Settings, model: Model | None) -> dict[str, Role]:
     """Those that others depend on come first, and so are stopped last."""
     return {
         "registry": Role(Registry),
+        "pacer": Role(Pacer),
         "model": Role(partial(ModelActor, model=model)),
         "tab": Role(TabActor, restart=False),
         "session": Role(partial(SessionActor, ids=TabIds())),

@@ -39,6 +39,7 @@ class Loaded(Value, frozen=True):
     """How many of its requests for data have come to nothing."""
     blocked: str = ""
     """What was stopped since the last `Confine`."""
+    retry_after: str = ""
 
 
 class Load(Message[Loaded], frozen=True):

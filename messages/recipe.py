@@ -294,6 +294,8 @@ class Recipe(_Part, frozen=True):
     feed: Feed | None = None
     playbook: tuple[str, ...] = ()
     """For the `model` route: what a model is to do, in words."""
+    variants: "tuple[Recipe, ...]" = ()
+    """For the site's other layouts of the same fields. They are tried in turn."""
 
     @property
     def searches_by_steps(self) -> bool:

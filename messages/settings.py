@@ -9,6 +9,7 @@ from tabwright.messages.base import Value
 from tabwright.messages.request import Mode, Port, Seconds, Session
 
 Count = Annotated[int, Meta(ge=1)]
+Gap = Annotated[float, Meta(ge=0, le=3600)]
 
 DEFAULT_CDP_HOST = "127.0.0.1"
 DEFAULT_CDP_PORT = 9222
@@ -30,6 +31,9 @@ class Settings(Value, frozen=True, kw_only=True, forbid_unknown_fields=True):
     tab_idle_seconds: Seconds = 60
     trust_after: Count = 3
     degrade_after: Count = 3
+    pace: Gap = 0.5
+    site_paces: dict[str, Gap] = {}
+    pause_seconds: Seconds = 30
     model: Annotated[str, Meta(pattern=r"^(anthropic|openai):\S+$")] | None = None
     model_base_url: str | None = None
     model_steps: Count = 40

@@ -1,6 +1,6 @@
 """Messages for the runner, the explorer and the distiller."""
 
-from typing import Any
+from typing import Any, Literal
 
 from tabwright.messages.base import Message, Record, Value
 from tabwright.messages.code import Adapter, Script
@@ -171,3 +171,18 @@ class SelfTest(Message[Proof], frozen=True):
     recipe: Recipe
     url: str
     query: str | None
+
+
+class Checkup(Value, frozen=True):
+    state: Literal["healthy", "repaired", "broken", "unknown"]
+    """`unknown` if a wall, the network or a lack of witnesses stood in the way."""
+    detail: str
+    version: int
+
+
+class Examine(Message[Checkup], frozen=True):
+    """For the dispatcher: ask a recipe's witnesses again. It is not counted as a run."""
+
+    member: str
+    session: str
+    repair: bool

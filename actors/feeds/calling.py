@@ -22,6 +22,7 @@ _PAST_THE_END = (400, 404, 416, 422)
 class _Response(Value, frozen=True):
     status: int
     text: str
+    retry_after: str
 
 
 def serves(feed: Feed, url: str, query: str | None) -> bool:
@@ -91,7 +92,11 @@ class Call:
 
     async def _request(self, tree: Tree, **instead: str) -> _Response | None:
         order = order_of(tree, self._url) | instead
-        return await self._tab.maybe("feed.js", "request", order, _Response)
+        await self._tab.await_turn(self._url)
+        response = await self._tab.maybe("feed.js", "request", order, _Response)
+        if response:
+            await self._tab.heed(self._url, response.status, response.retry_after)
+        return response
 
     async def _value(self, slot: Slot, content: str | None) -> object:
         match slot.source:

@@ -14,7 +14,7 @@ const LONGEST = 500_000;
 
 /**
  * @param {{ url: string, method: string, headers: Record<string, string>, body: string | null, cookies: boolean, referrer: string }} order
- * @returns {Promise<{ status: number, text: string } | null>}
+ * @returns {Promise<{ status: number, text: string, retry_after: string } | null>}
  */
 export async function request({ url, cookies, ...rest }) {
   try {
@@ -25,7 +25,8 @@ export async function request({ url, cookies, ...rest }) {
       cache: "no-store",
       redirect: "error",
     });
-    return { status: response.status, text: await response.text() };
+    const retry_after = response.headers.get("Retry-After") ?? "";
+    return { status: response.status, text: await response.text(), retry_after };
   } catch {
     return null;
   }

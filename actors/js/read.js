@@ -32,9 +32,9 @@ export function readRendered(order) {
 /** @param {Order & { url: string, charset: string }} order */
 export async function readFetched(order) {
   const fetched = await fetchPage(order.url, order.charset);
-  return (
-    fetched && { ...readPage(fetched.page, order, Boolean(order.number)), status: fetched.status }
-  );
+  if (!fetched) return null;
+  const { page, ...response } = fetched;
+  return { ...readPage(page, order, Boolean(order.number)), ...response };
 }
 
 /** @param {{ template: Template, number: number }} order */

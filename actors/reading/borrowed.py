@@ -16,6 +16,7 @@ from tabwright.actors.runtime import Bus, time_left
 from tabwright.messages.base import Message, ReplyT
 from tabwright.messages.errors import CommandError, Debug, browser_gone, timed_out
 from tabwright.messages.masking import mask_urls
+from tabwright.messages.pace import Await, Hold
 from tabwright.messages.page import (
     Exchange,
     Exchanges,
@@ -71,6 +72,16 @@ class BorrowedTab:
         answer: T | None = await self.invoke(module, function, argument, optional)
         return answer
 
+    async def await_turn(self, url: str) -> None:
+        """Before each request to a site."""
+        await self._bus.ask("pacer", Await(url), time_left())
+
+    async def heed(self, url: str, status: int, retry_after: str) -> None:
+        """After each."""
+        if status == 429 or (status == 503 and retry_after):
+            hold = Hold(url, "rate_limited" if status == 429 else "network", retry_after)
+            await self._bus.ask("pacer", hold, time_left())
+
     async def park(self, url: str) -> None:
         await self.ask(Park(_origin(url)))
 
@@ -84,16 +95,22 @@ class BorrowedTab:
             "empty": recipe.empty,
             **how,
         }
-        return await self.maybe("read.js", "readFetched", order, Sheet)
+        await self.await_turn(url)
+        sheet = await self.maybe("read.js", "readFetched", order, Sheet)
+        if sheet:
+            await self.heed(url, sheet.status, sheet.retry_after)
+        return sheet
 
     async def load(self, url: str, quiet: float, patient: bool = True) -> Loaded:
         """Go to a page and let it settle. If `patient`, also wait for the data that it asks for."""
         if self._cursor and "#" in url:  # or only the fragment might change
             await self.ask(Load("about:blank"))
         self.frame, self.shadows, self._cursor = (), False, self._bus.seq.last
-        if (loaded := await self.ask(Load(url))).status >= 400:
-            return loaded
-        return await self.settle(quiet, patient)
+        await self.await_turn(url)
+        if (loaded := await self.ask(Load(url))).status < 400:
+            loaded = await self.settle(quiet, patient)
+        await self.heed(url, loaded.failed_request or loaded.status, loaded.retry_after)
+        return loaded
 
     async def settle(self, quiet: float, patient: bool = True) -> Loaded:
         self._give_up_at = anyio.current_time() + PATIENCE_SECONDS

@@ -42,6 +42,7 @@ class Sheet(Value, frozen=True):
     status: int = 0
     failed_request: int = 0
     """The status of a request for data that the site answered with an error."""
+    retry_after: str = ""
     identities: list[tuple[str, str]] = []
     """Each row's text and links."""
     onward: Onward | None = None

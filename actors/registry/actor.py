@@ -10,7 +10,7 @@ import anyio
 import msgspec
 from anyio import to_thread
 
-from tabwright.actors.registry import catalogue, database, leases, store
+from tabwright.actors.registry import catalogue, database, leases, paces, store
 from tabwright.actors.registry.resolving import plain_text, rank
 from tabwright.actors.registry.shelf import Shelf
 from tabwright.actors.runtime import Actor
@@ -33,6 +33,7 @@ from tabwright.messages.library import (
     Save,
 )
 from tabwright.messages.member import Witness
+from tabwright.messages.pace import Pause, Reserve
 from tabwright.messages.patterns import Place
 from tabwright.messages.recipe import Recipe
 
@@ -99,6 +100,8 @@ class Registry(Actor):
             case Disclaim(name, holder):
                 self._held.discard((name, holder))
                 return await self._run(leases.disclaim(self._db, name, holder))
+            case Reserve() | Pause():
+                return await self._run(paces.keep(self._db, message))
             case MemberList():
                 return await self._list()
             case SiteList() | SiteSearch() | SiteInfo():

@@ -68,6 +68,13 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE TABLE seq (reserved INTEGER NOT NULL)",
         "INSERT INTO seq VALUES (0)",
     ),
+    (
+        """CREATE TABLE paces (
+            site TEXT PRIMARY KEY,
+            free_at REAL NOT NULL,
+            paused_for TEXT NOT NULL
+        )""",
+    ),
 )
 
 

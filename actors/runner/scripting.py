@@ -19,9 +19,10 @@ from tabwright.actors.reading.borrowed import BorrowedTab, borrow
 from tabwright.actors.runtime import Bus
 from tabwright.messages.code import Script
 from tabwright.messages.commands import find_command
-from tabwright.messages.controls import Order
+from tabwright.messages.controls import Open, Order
 from tabwright.messages.errors import CommandError
 from tabwright.messages.masking import mask_text
+from tabwright.messages.patterns import with_scheme
 
 LINE_BYTES = 64 * 2**20
 
@@ -65,6 +66,8 @@ async def _obey(tab: BorrowedTab, method: str, params: dict[str, Any]) -> dict[s
             raise CommandError(
                 "unknown_method", f"A script's page has no {method}.", "Leave it out."
             )
+        if isinstance(order, Open):
+            await tab.await_turn(with_scheme(order.url.strip()))
         return {"result": await tab.ask(order, order.timeout or command.seconds)}
     except CommandError as error:
         return {"error": error.to_dict()}

@@ -2,10 +2,12 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from weakref import WeakValueDictionary
 
 import anyio
 
 from tabwright.actors.runtime import Context
+from tabwright.actors.runtime.paces import pace_of
 from tabwright.actors.session.targets import CLOSE_SECONDS, Target, Targets
 from tabwright.messages.errors import CommandError
 from tabwright.messages.page import Lease, Load
@@ -17,6 +19,7 @@ class _Pooled:
     target: Target
     origin: str = ""
     idle_since: float = 0
+    share: anyio.Semaphore | None = None
 
     async def close(self) -> None:
         await self.targets.close(self.target)
@@ -28,6 +31,7 @@ class Pool:
         self._slots = anyio.Semaphore(context.settings.max_tabs, fast_acquire=True)
         self._leased: dict[int, _Pooled] = {}
         self._idle: list[_Pooled] = []
+        self._shares: WeakValueDictionary[str, anyio.Semaphore] = WeakValueDictionary()
 
     async def close_idle_tabs(self) -> None:
         """For ever: tabs that nobody has wanted for a while should clutter no window."""
@@ -38,6 +42,21 @@ class Pool:
                 await self._idle.pop(0).close()
 
     async def lease(self, wish: Lease) -> str:
+        # Callers wait for a site's pace in their tabs, and must leave some for other sites.
+        pace, share = pace_of(self._settings, wish.origin), max(1, self._settings.max_tabs // 2)
+        if not (pace and pace[1]):
+            return await self._lease(wish)
+        own = self._shares.setdefault(pace[0], anyio.Semaphore(share, fast_acquire=True))
+        await own.acquire()
+        try:
+            address = await self._lease(wish)
+        except BaseException:
+            own.release()
+            raise
+        self._leased[wish.lease].share = own
+        return address
+
+    async def _lease(self, wish: Lease) -> str:
         await self._slots.acquire()
         tab = None
         try:
@@ -73,6 +92,9 @@ class Pool:
     async def release(self, lease: int, reusable: bool) -> None:
         if (tab := self._leased.pop(lease, None)) is None:
             return
+        if share := tab.share:
+            tab.share = None
+            share.release()
         try:
             if reusable and tab.target.kind == "render":
                 try:  # or the site's scripts would run on for as long as the tab is idle

@@ -33,6 +33,7 @@ def where(page: Page) -> Loaded:
         tuple(page.progress.requests),
         document.refusals,
         page.gate.blocked,
+        page.progress.retry_after,
     )
 
 
@@ -70,7 +71,7 @@ async def load(page: Page, url: str) -> Loaded:
                 "Give the address of the page that has the data.",
             )
         if (status := progress.statuses.get(reply.get("loaderId", ""), 0)) >= 400:
-            return Loaded(url, status)
+            return Loaded(url, status, retry_after=progress.retry_after)
         raise unreachable(url, problem)
     elif "loaderId" in reply:  # else only the fragment changed
         await page.until(lambda: progress.document is not before and progress.document.parsed)

@@ -36,6 +36,8 @@ class Progress:
         self.navigating = False
         self.arrivals = 0
         """Grows with each new document, and each move within one."""
+        self.retry_after = ""
+        """What came with the last 429 or 503."""
         self._error = ""
 
     def see(self, method: str, event: dict[str, Any]) -> None:
@@ -84,6 +86,9 @@ class Progress:
                         self.document.awaited.add(event["requestId"])
             case "Network.responseReceived" if event.get("frameId") == self.frame:
                 status = event["response"]["status"]
+                if status in (429, 503):
+                    headers = {k.lower(): v for k, v in event["response"]["headers"].items()}
+                    self.retry_after = headers.get("retry-after", "")
                 if event["type"] == "Document":
                     self.statuses[event["loaderId"]] = status
                 elif event["requestId"] in self.document.awaited:

@@ -125,6 +125,7 @@ class Walk:
             if await self._more(since, 0 if halt == "change" else SCROLL_SECONDS):
                 self.paging = replace(self.paging, scrolls=True)
                 beyond, idle, since = False, 0, await tab.where()
+                await tab.await_turn(self._url)
             elif halt != "change":
                 if beyond:
                     break
@@ -134,6 +135,7 @@ class Walk:
     async def _turn(self) -> bool:
         tab, since = self._tab, await self._tab.where()
         order = {"template": self._recipe.template, "number": self._pages}
+        await tab.await_turn(self._url)
         await tab.invoke("stillness.js", "look", None, type(None))
         onward = await tab.maybe("walk.js", "turn", order, Onward)
         if onward is None:
@@ -157,6 +159,7 @@ class Walk:
             await tab.still(0.03, 0.3)
             view = await self._view()
             if by and view.sheet.status >= 400:
+                await tab.heed(self._url, view.sheet.status, (await tab.where()).retry_after)
                 self._check(view, by)
             if self._took(view, turned=bool(by)):
                 return True
@@ -191,7 +194,8 @@ class Walk:
             walls.check_signs(facts, self._recipe.usual_signs)
 
     async def _check_requests(self, since: Loaded) -> None:
-        if self._wants_more and (await self._tab.where()).refusals > since.refusals:
+        if self._wants_more and (now := await self._tab.where()).refusals > since.refusals:
+            await self._tab.heed(self._url, now.failed_request, now.retry_after)
             raise _trouble("The site refused the page's request for more.")
 
 

@@ -5,7 +5,7 @@ import { Page } from "./page.js";
 /**
  * @param {string} url On the origin that this tab is parked on.
  * @param {string} usualCharset For a page that declares none.
- * @returns {Promise<{ page: Page, status: number } | null>} null if only navigating can tell more.
+ * @returns {Promise<{ page: Page, status: number, retry_after: string } | null>} null if only navigating can tell more.
  */
 export async function fetchPage(url, usualCharset) {
   try {
@@ -21,7 +21,12 @@ export async function fetchPage(url, usualCharset) {
     const bytes = new Uint8Array(await response.arrayBuffer());
     const html = new TextDecoder(charsetOf(bytes, media) || usualCharset || "utf-8").decode(bytes);
     const doc = new DOMParser().parseFromString(html, "text/html");
-    return { page: new Page(doc, response.url + new URL(url).hash), status: response.status };
+    const page = new Page(doc, response.url + new URL(url).hash);
+    return {
+      page,
+      status: response.status,
+      retry_after: response.headers.get("Retry-After") ?? "",
+    };
   } catch {
     return null;
   }

@@ -1,0 +1,40 @@
+"""Messages about how fast a site is asked."""
+
+from typing import Literal
+
+from tabwright.messages.base import Message, Value
+
+Cause = Literal["", "blocked", "rate_limited", "network"]
+
+
+class Await(Message[None], frozen=True):
+    """For the pacer. It answers when one request may go to this address's site."""
+
+    url: str
+
+
+class Hold(Message[None], frozen=True):
+    """For the pacer: nobody is to ask this address's site for a while. No `cause` ends that."""
+
+    url: str
+    cause: Cause
+    retry_after: str = ""
+    """The site's `Retry-After` header."""
+
+
+class Wait(Value, frozen=True):
+    seconds: float
+    cause: Cause
+
+
+class Reserve(Message[Wait | None], frozen=True):
+    """For the registry: take the site's turn and keep it for `gap`, or say how long to wait."""
+
+    site: str
+    gap: float
+
+
+class Pause(Message[None], frozen=True):
+    site: str
+    seconds: float
+    cause: Cause

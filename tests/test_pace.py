@@ -1,0 +1,61 @@
+"""One pace for each site. The times are lower bounds, which a slow machine cannot break."""
+
+import itertools
+import time
+
+import pytest
+import trio
+from loopback import KETTLE, LAMP, Response, records
+
+import tabwright
+from tabwright.actors.runtime.paces import pace_of
+from tabwright.messages.settings import Settings
+
+
+async def test_callers_in_two_engines_share_a_sites_pace(taught, shop):
+    times, page = [], shop.pages["/item/2"]
+    shop["/item/2"] = lambda _: times.append(time.monotonic()) or page
+    paced = {"site_paces": {shop.host: 0.4}}
+    async with tabwright.Engine(**paced) as one, tabwright.Engine(**paced) as other:
+        for engine in (one, other):
+            records(await engine.call(shop.request("/item/1")))
+        began = time.monotonic()
+        async with trio.open_nursery() as calls:
+            for engine in (one, other) * 3:
+                calls.start_soon(engine.call, shop.request("/item/2"))
+    assert len(times) == 6
+    assert all(at - began >= 0.4 * n - 0.05 for n, at in zip(itertools.count(), times))
+
+
+async def test_retry_after_is_waited_out_or_reported(taught, shop):
+    async with tabwright.Engine(site_paces={shop.host: 0}) as engine:
+        shop["/item/3"] = Response("Slow down", 429, {"Retry-After": 2})
+        began = time.monotonic()
+        assert (await engine.call(shop.request("/item/3"))).reason == "rate_limited"
+        assert records(await engine.call(shop.request("/item/2"))) == [LAMP]
+        assert time.monotonic() - began >= 2
+
+        shop["/item/3"] = Response("Slow down", 429, {"Retry-After": 600})
+        await engine.call(shop.request("/item/3"))
+        shop.requests.clear()
+        result = await engine.call(shop.request("/item/2"))
+        assert (result.reason, shop.requests) == ("rate_limited", [])
+        assert "Try again in" in result.hint
+    # Unless it is configured, loopback has no pace and no pause.
+    assert records(await taught.call(shop.request("/item/1"))) == [KETTLE]
+
+
+@pytest.mark.parametrize(
+    ("url", "pace"),
+    [
+        ("https://www.example.org/a", ("example.org", 0.5)),
+        ("https://shop.example.co.uk/", ("example.co.uk", 0.5)),
+        ("https://api.slow.example/", ("slow.example", 3)),
+        ("https://notslow.example/", ("notslow.example", 0.5)),
+        ("http://127.0.0.1:8000/", None),
+        ("http://[::1]/", None),
+        ("about:blank", None),
+    ],
+)
+def test_which_pace_holds(url, pace):
+    assert pace_of(Settings(home="", site_paces={"slow.example": 3}), url) == pace
