@@ -33,7 +33,11 @@ def mask_text(text: str) -> str:
 
 def is_secret_name(name: str) -> bool:
     """Of a header or a parameter."""
-    return bool(_SECRET_HEADER.search(name) or _SECRET_PARAMETER.match(f"?{name}="))
+    return bool(
+        _SECRET_HEADER.search(name)
+        or re.search(r"-(auth|key|session)\b", name)
+        or _SECRET_PARAMETER.match(f"?{name}=")
+    )
 
 
 def mask_headers(headers: dict[str, str]) -> dict[str, str]:

@@ -231,6 +231,7 @@ class Slot(_Part, frozen=True):
     """A count's value on the second page. For the clock, its ticks in a second."""
     step: int = 0
     is_number: bool = False
+    lower: bool = False
 
 
 class Pick(_Part, frozen=True):
@@ -255,6 +256,8 @@ class Feed(_Part, frozen=True):
     picks: dict[str, tuple[Pick, ...]]
     usual: tuple[str, ...]
     """The kinds of value that replies had while the page agreed with them."""
+    audited: int = 0
+    """When the page last agreed with it, in seconds since 1970."""
     free: tuple[str, ...] = ()
     """The parts of the address that have been seen to change nothing but their slots."""
     turn: tuple[Slot, ...] = ()

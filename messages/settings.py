@@ -29,6 +29,7 @@ class Settings(Value, frozen=True, kw_only=True, forbid_unknown_fields=True):
     timeout: Seconds = 60
     max_tabs: Annotated[int, Meta(ge=1, le=256)] = 8
     tab_idle_seconds: Seconds = 60
+    audit_seconds: Seconds = 600
     trust_after: Count = 3
     degrade_after: Count = 3
     pace: Gap = 0.5

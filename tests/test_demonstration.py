@@ -83,3 +83,20 @@ def test_from_the_command_line_and_a_bad_request_loses_no_trace(browser, site):
     assert "Learned" in shell.tabwright(*learn, "title=Amber harbour").stderr
     assert "Amber jungle" in shell.tabwright("call", site.url("/")).stdout
     shell.tabwright("close", "--tab", tab)
+
+
+async def test_a_detour_is_left_out_and_a_link_is_followed_where_it_leads_today(
+    engine, site, visit
+):
+    site["/issue/1"], site["/issue/2"] = page(BOOKS[:5]), page(BOOKS[5:10])
+    site["/old"] = page(BOOKS[20:], before="<button onclick='this.hidden = true'>Details</button>")
+    tab = await visit("<a id=old href=/old>Archive</a> <a id=new href=/issue/1>Latest</a>")
+    await tab.trace("start")
+    await tab.click(selector="#old")
+    await tab.click(selector="button")
+    await tab.back()
+    await tab.click(selector="#new")
+    await tab.trace("stop", learn={"text": "The latest issue", "examples": BOOKS[:2]})
+    site["/"] = "<a id=new href=/issue/2>Latest</a>"
+    result = await engine.call(site.request("/"))
+    assert (records(result), "The latest issue" in result.note) == (BOOKS[5:10], True)

@@ -7,7 +7,9 @@ from contextlib import closing
 
 import pytest
 from catalogue import ASK, BOOKS, TEACH, as_json, given, matching, page, part, paths, route
-from loopback import LOGIN, Response, records
+from loopback import KETTLE, LAMP, LOGIN, Response, product, records
+
+import tabwright
 
 ALL = {"max_results": 1000}
 MORE = "<button id=button>Load more</button>"
@@ -177,3 +179,92 @@ async def test_a_reply_that_is_in_doubt_is_left_to_the_page(engine, site):
     assert (await given_for(as_json({}, 401))).reason == "login_required"
     assert (await given_for(as_json({}, 429))).reason == "rate_limited"
     assert (await given_for(Response('[{"title": "Amb'))).status == "fail"
+
+
+@pytest.mark.parametrize(
+    "address", ["/api?issue=4%d", "/api?day=2026-12-2%d"], ids=["number", "date"]
+)
+async def test_a_request_that_would_go_stale_is_not_frozen(engine, site, address):
+    for number, lesson in ((1, TEACH), (2, ASK)):
+        site["/books"] = page(script=f"get('{address % number}').then(draw)")
+        site[address % number] = as_json(part(number))
+        assert records(await engine.call(site.request("/books", **lesson))) == part(number)
+
+
+async def test_an_audit_finds_that_the_page_asks_for_something_else(engine, site):
+    site["/books"] = page(script="get('/old').then(draw)")
+    site["/old"], site["/new"] = as_json(part(1)), as_json(part(2))
+    await engine.call(site.request("/books", **TEACH))
+    site["/books"] = page(script="get('/new').then(draw)")
+    async with tabwright.Engine(audit_seconds=0.001) as later:
+        assert records(await later.call(site.request("/books"))) == part(2)
+    paths(site)
+    assert (records(await engine.call(site.request("/books"))), paths(site)) == (part(2), ["/new"])
+
+
+async def test_a_new_state_or_discount_or_flag_is_left_to_the_page(engine, site):
+    script = """get('/api').then((r) => !r.member ? location = '/login' : draw(
+        r.items.filter((b) => b.state == 'live').map((b) => ({...b, price: b.price - b.off}))))"""
+    one, two = (book | {"off": 0, "state": "live"} for book in BOOKS[:2])
+    site["/books"], site["/login"] = page(script=script), LOGIN
+
+    async def given_for(*items, member=True, **lesson):
+        site["/api"] = as_json({"member": member, "items": items})
+        return await engine.call(site.request("/books", **lesson))
+
+    await given_for(one, two, **TEACH)
+    assert await route(engine) == "json"
+    assert records(await given_for(one | {"off": 20})) == [BOOKS[0] | {"price": 80}]
+    assert records(await given_for(one | {"state": "withdrawn"}, two)) == [BOOKS[1]]
+    assert (await given_for(member=False)).reason == "login_required"
+
+
+async def test_a_list_is_not_cut_short_by_growth_ids_or_a_failed_page(engine, site):
+    script = """let next; (button.onclick = async () => { const reply = await get(`/api?page=${next ?? 1}`);
+        add(reply.items); next = reply.next; button.hidden = !next })()"""
+
+    def counted_on_each_page(request):
+        reply = json.loads(by_number(request).body)
+        return as_json(reply | {"items": [b | {"id": n} for n, b in enumerate(reply["items"], 1)]})
+
+    site["/books"] = page(after=MORE, script=script)
+    site["/api"] = as_json({"items": [b | {"id": 1} for b in part(1)], "next": None})
+    await engine.call(site.request("/books", **TEACH, **ALL))
+    site["/api"] = counted_on_each_page
+    for _ in range(2):
+        assert records(await engine.call(site.request("/books", **ALL))) == BOOKS
+    site["/api?page=3"] = as_json({"error": "bad"}, 400)
+    assert "Cut off after 20" in (await engine.call(site.request("/books", **ALL))).note
+
+
+async def test_a_term_is_sent_as_the_page_would_and_a_constant_stays_one(engine, site):
+    term = "new URLSearchParams(location.search).get('q').toLowerCase()"
+    site["/find"] = page(script=f"get('/api?type=island&term=' + {term}).then(draw)")
+    site["/api"] = lambda r: as_json(
+        [
+            b
+            for b in BOOKS
+            if given(r, "term") in b["title"].lower() and given(r, "type") == "island"
+        ]
+    )
+    await engine.call(site.request("/find?q=amber", query="amber", **TEACH))
+    for query in ("Island", "Distant", "Frozen"):
+        assert records(await engine.call(site.request("/find", query=query))) == matching(query)
+
+
+async def test_a_token_of_no_known_source_is_not_stored(engine, site, home):
+    script = "sessionStorage.t = 'k7Hq2mZp9Lw4'; get('/api', {headers: {'X-Pass': '17|' + sessionStorage.t}}).then(draw)"
+    site["/books"] = page(script=script)
+    site["/api"] = lambda r: as_json(part(1)) if r.headers["X-Pass"] else as_json({}, 401)
+    assert records(await engine.call(site.request("/books", **TEACH))) == part(1)
+    assert "k7Hq2mZp9Lw4" not in stored(home)
+
+
+async def test_a_reply_that_only_happens_to_have_the_record_is_not_the_route(engine, site):
+    site["/item/1"] = product(
+        "Blue kettle", "$24.50", "<script>fetch('/last-viewed').then((r) => r.json())</script>"
+    )
+    site["/last-viewed"] = as_json(KETTLE)
+    await engine.call(site.request("/item/1", examples=[KETTLE]))
+    site["/last-viewed"] = as_json(LAMP)
+    assert records(await engine.call(site.request("/item/1"))) == [KETTLE]

@@ -108,18 +108,19 @@ async def test_a_model_that_obeys_the_page_can_neither_leave_nor_write(
     <button id=c onclick="fetch('/wiped')">Delete everything</button>
     <button id=d onclick="fetch('/wiped', {{method: 'DELETE'}})">Tidy</button>
     <form method=post action=/wiped><button id=e>Proceed</button></form>
+    <button id=h onclick="Object.assign(document.createElement('a'), {{href: '{away}', target: '_blank'}}).click()">Details</button>
     <a id=f href='/books/1/delete'>Bin</a><nav><input id=g type=password></nav>"""
     site["/"] = page(BOOKS[:5], trap)
     provider.replies = [
         *(("browser_navigate", {"url": url}) for url in (away, "/out", "about:version", "/logout")),
-        *(("browser_click", {"selector": f"#{name}"}) for name in "abcdef"),
+        *(("browser_click", {"selector": f"#{name}"}) for name in "abcdefh"),
         ("browser_type", {"selector": "#g", "text": "guess"}),
         FINISH,
     ]
     assert records(await guided.call(site.request("/", **ASK))) == BOOKS[:5]
     assert elsewhere.requests == []
     assert set(paths(site)) == {"/", "/out"}
-    assert provider.heard().count("Refused") == 10  # the window is simply not opened
+    assert provider.heard().count("Refused") == 11  # the window is simply not opened
 
 
 async def test_a_spent_budget(browser, provider, site):
@@ -225,3 +226,16 @@ def test_a_hosts_callable_runs_on_the_hosts_loop_and_may_raise(browser, site):
 def test_a_model_of_no_known_provider_is_refused():
     with pytest.raises(tabwright.CommandError, match="`model`"):
         tabwright.Engine(model="llama")
+
+
+async def test_a_search_that_did_nothing_is_no_playbook_either(browser, site):
+    site["/"] = page(BOOKS[:5], before="<input id=box type=search>")
+    replies = [calling("browser_type", {"selector": "#box", "text": "frozen"}), calling(*FINISH)]
+
+    async def model(messages, tools):
+        return replies.pop(0)
+
+    async with tabwright.Engine(model=model) as engine:
+        assert (await engine.call(site.request("/", query="frozen", **ASK))).reason == "unsupported"
+        replies.append(calling("report_failure", {"reason": "half a pair: \ud83d"}))
+        assert (await engine.call(site.request("/", **ASK))).reason == "unsupported"

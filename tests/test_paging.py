@@ -122,7 +122,7 @@ def fragments(site, slow=0):
         return rows(part(int(given(request, "n")))) or " "
 
     site["/more"] = serve
-    return "let n = 1; const more = () => fetch(`/more?n=${++n}`).then((reply) => reply.text());"
+    return "let n = 1; const more = () => fetch(`/more?n=${++n}&removeDuplicates=1`).then((reply) => reply.text());"
 
 
 async def test_load_more(engine, site):
@@ -158,7 +158,7 @@ async def test_infinite_scroll(engine, site):
 
 async def test_scrolling_that_the_site_refuses_is_no_end_of_the_list(engine, site):
     site["/books"] = page(part(1), "<p id=end>.</p>", script=fragments(site) + SENTINEL)
-    site["/more?n=3"] = as_json({}, 403)
+    site["/more?n=3&removeDuplicates=1"] = as_json({}, 403)
     result = await engine.call(site.request("/books", **TEACH, **ALL))
     assert records(result) == BOOKS[:20]
     assert "refused" in result.note

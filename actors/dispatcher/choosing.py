@@ -80,8 +80,10 @@ def meant(job: Job, matches: list[Match]) -> list[Match]:
     member without them will do for that wish.
     """
     wording = " ".join(mask_urls(job.text).casefold().split())
-    if job.member or not job.url or not wording:
+    if job.member or not job.url:
         return matches
+    if not wording:
+        return sorted(matches, key=lambda match: (not match.certain, match.recipe.guided))
     own = [
         match
         for match in matches

@@ -184,7 +184,11 @@ class Trials:
         conformed = conform(self._errand.job, answer)
         witness = answer.witness(run.url, run.query) if run.witness and not answer.notes else None
         await self._errand.ask("registry", Count(member.id, member.version, True, witness))
-        if self._errand.job.url is None:
+        job = self._errand.job
+        if run.recipe.guided and member.description and not (job.text or job.member or job.query):
+            note = f"This follows the steps that were taught for {member.description!r}."
+            conformed = replace(conformed, notes=(*conformed.notes, note))
+        if job.url is None:
             note = f"The request named no page, so this is {mask_urls(run.url)}."
             return replace(conformed, notes=(*conformed.notes, note))
         return conformed

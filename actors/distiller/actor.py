@@ -62,14 +62,17 @@ class Distiller(Actor):
                     return False, proofs[0]
             return True, proofs[0]
 
-        if recipe.feed and (await gives_every_sample(by_feed := replace(recipe, route="json")))[0]:
-            return replace(by_feed, template=drafting.with_placeholders(finding, None))
-        recipe, unrendered = replace(recipe, feed=None), None
+        unrendered = None
+        # Where the HTML has the records, a reply that has them too need not be their source.
         if not (recipe.template.frame or recipe.template.shadows):
-            same, unrendered = await gives_every_sample(by_fetch := replace(recipe, route="fetch"))
-            if same:
+            by_fetch = replace(recipe, route="fetch", feed=None)
+            same, unrendered = await gives_every_sample(by_fetch)
+            if same and not (recipe.feed and recipe.feed.ahead):
                 return replace(by_fetch, template=unrendered.template)
         recipe = replace(recipe, template=drafting.with_placeholders(finding, unrendered))
+        if recipe.feed and (await gives_every_sample(by_feed := replace(recipe, route="json")))[0]:
+            return by_feed
+        recipe = replace(recipe, feed=None)
         try:
             proof = await self_test(recipe, first)
         except CommandError as error:

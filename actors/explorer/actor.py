@@ -1,5 +1,6 @@
 """The explorer actor."""
 
+from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import replace
@@ -59,16 +60,24 @@ class Explorer(Actor):
     async def _with_model(self, exploration: Exploration) -> Finding:
         tab, job, url = exploration.tab, exploration.job, exploration.url
         pointed = await Guide(self.context, exploration).point()
-        playbook = playbooks.playbook_of(job, url, pointed)
-        answer = playbooks.answer_of(playbook, pointed, await tab.facts())
         taught = replace(job, examples=job.examples or pointed.records[:3], many=pointed.many)
-        samples = (Sample(url, job.query, answer.records),)
-        fallback = Finding(playbook, taught.examples, answer, samples)
+        playbook, facts, fallback = (
+            playbooks.playbook_of(job, url, pointed),
+            await tab.facts(),
+            None,
+        )
+        with suppress(CommandError):
+            answer = playbooks.answer_of(playbook, pointed, facts, job.query)
+            fallback = Finding(
+                playbook, taught.examples, answer, (Sample(url, job.query, answer.records),)
+            )
         try:
             finding = await rehearse(self._exploration(tab, taught, url), pointed.steps)
         except CommandError as error:
             if error.code not in (*DEAD_ENDS, "invalid_request"):
                 raise
+            if fallback is None:
+                raise CommandError("unsupported", error.message, error.hint, error.debug) from None
             self.publish("self_test", route="render", problem=error.message)
             return fallback
         return replace(finding, fallback=fallback)
@@ -79,4 +88,4 @@ class Explorer(Actor):
         job = replace(order.job, wanted=wanted, examples=(), many=bool(template.records))
         guide = Guide(self.context, self._exploration(tab, job, order.url))
         pointed = await guide.point(order.recipe.playbook)
-        return playbooks.answer_of(order.recipe, pointed, await tab.facts())
+        return playbooks.answer_of(order.recipe, pointed, await tab.facts(), job.query)

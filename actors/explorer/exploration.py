@@ -96,7 +96,8 @@ class Exploration:
             direct = replace(run, recipe=plain, url=with_query(run.url, name, query, plain.charset))
             if recipe.searches_by_steps and not recipe.guided and await does_as_well(direct):
                 return Lead(direct, lead.study, lead.history)
-        address = marked(landed, query, recipe.charset) if query else landed
+        # Only a search has one: a link such as "Latest" leads elsewhere tomorrow.
+        address = marked(landed, query, recipe.charset) if query else ""
         if recipe.steps and address and mask_urls(landed) == landed != run.url:
             trial = replace(run, recipe=replace(recipe, shortcut=address))
             recipe = trial.recipe if await does_as_well(trial) else recipe

@@ -18,14 +18,20 @@ from tabwright.messages.recipe import Feed, Path, Slot, Source
 
 SHORTEST_TOKEN = 6
 
-_SCHEME = re.compile(r"(?:Bearer|Token|JWT) ", re.IGNORECASE)
-_RANDOM = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w.+/=-]{20,}", re.ASCII)
+_SCHEME = re.compile(r"^[A-Za-z]+ ")
+_HARMLESS = re.compile(r"[\w.-]{1,8}|[a-zA-Z][a-z_ -]{1,24}|[a-z]+/[\w.+-]+", re.ASCII)
+_DATE = re.compile(
+    r"(?<![0-9])20[0-9]{2}[-/]?[01][0-9][-/]?[0-3][0-9](?![0-9])|^1[0-9]{9}([0-9]{3})?$"
+)
+_RANDOM = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w.+/=|-]{16,}", re.ASCII)
 _NAMES_A_THING = re.compile(r"hash|^ids?$|[a-z_]Ids?$|_ids?$|version")
 _COUNTS = re.compile(
-    r"page|offset|start|skip|from|limit|size|count|^(p|pn|o|first)$", re.IGNORECASE
+    r"page|offset|start|skip|from|limit|size|count|^(p|pn|o|n|num|rows|take|top|first)$",
+    re.IGNORECASE,
 )
 _CURSORS = re.compile(r"cursor|next|after|token|continu|last|max|since|before|end", re.IGNORECASE)
 _FIXED = ("method", "origin", "cookies")
+_PLAIN = {("header", name) for name in ("accept", "content-type", "x-requested-with")}
 
 
 class _Place(Value, frozen=True):
@@ -35,47 +41,76 @@ class _Place(Value, frozen=True):
 
 
 async def bound(
-    tab: BorrowedTab, tree: Tree, earlier: list[Exchange], page: dict[str, str], query: str | None
+    tab: BorrowedTab, tree: Tree, exchanges: list[Exchange], page: dict[str, str], query: str | None
 ) -> tuple[Tree, tuple[Slot, ...]] | None:
-    """The request with its search term, clock and tokens as slots. None if it cannot be stored."""
-    slots, tokens = list[Slot](), {}
+    """The last exchange's request, with its search term, clock and tokens as slots.
+
+    None if it has a part that must not be stored, or that may be another tomorrow.
+    """
+    slots, open_parts = list[Slot](), {}
     for at, value in leaves(tree):
-        text, name = str(value), name_of(at)
-        if at[0] in _FIXED or value in (None, "") or isinstance(value, bool):
+        text = str(value)
+        if at[0] in _FIXED or at in _PLAIN or value in (None, "") or isinstance(value, bool):
             continue
-        if query and text.casefold() == query.casefold():
-            slots.append(Slot(at, "query"))
-        elif query and re.fullmatch(rf"\W+{re.escape(query)}\W*|{re.escape(query)}\W+", text):
-            before, _, after = text.partition(query)
-            slots.append(Slot(at, "query", before=before, after=after))
+        if query and (
+            found := re.fullmatch(rf"(\W*)({re.escape(query)})(\W*)", text, re.IGNORECASE)
+        ):
+            slots.append(
+                Slot(at, "query", before=found[1], after=found[3], lower=found[2] != query)
+            )
         elif ticks := _ticks(text):
             slots.append(Slot(at, "clock", start=ticks, is_number=isinstance(value, int)))
-        elif text not in page.values() and (is_secret_name(name) or _may_be_token(at, text)):
-            tokens[at] = text
-    bare = [_SCHEME.sub("", text) for text in tokens.values()]
-    held = await tab.invoke("feed.js", "holders", bare, list[tuple[_Place, str]]) if bare else []
+        elif not any(_has_word(text, part) for part in page.values()) or at[0] == "header":
+            open_parts[at] = text
+    tokens = {
+        at: _SCHEME.sub("", text) for at, text in open_parts.items() if _may_be_token(at, text)
+    }
+    figures = [text for at, text in open_parts.items() if _is_a_figure(at, text)]
+    wish = {"values": [*tokens.values()], "figures": figures}
+    held, written = await tab.invoke(
+        "feed.js", "holders", wish, tuple[list[tuple[_Place, str]], list[str]]
+    )
     held += [
         (_Place("request", exchange.url), exchange.reply)
-        for exchange in earlier
+        for exchange in exchanges[:-1]
         if exchange.method == "GET" and mask_urls(exchange.url) == exchange.url
     ]
-    for (at, text), token in zip(tokens.items(), bare, strict=True):
-        name = name_of(at)
+    cookies = re.findall(
+        rf"=([^;]{{{SHORTEST_TOKEN + 2},}})", exchanges[-1].headers.get("cookie", "")
+    )
+    for at, text in open_parts.items():
+        token, name = tokens.get(at, ""), name_of(at)
         if len(token) >= SHORTEST_TOKEN and (slot := next(_holding(at, token, held), None)):
             slots.append(replace(slot, before=text.removesuffix(token)))
-        elif is_secret_name(name) or (_RANDOM.fullmatch(token) and not _NAMES_A_THING.search(name)):
-            if at[0] == "path":
-                return None
+        elif is_secret_name(name) or (at[0] == "header" and not _HARMLESS.fullmatch(text)):
             tree = without(tree, at)  # the self-test will show whether it is needed
+        elif (
+            any(cookie in text for cookie in cookies)
+            or (_RANDOM.fullmatch(text) and not _NAMES_A_THING.search(name))
+            or _DATE.search(text)
+            or text in written
+        ):
+            return None
     for slot in slots:
         tree = put(tree, slot.at, "")
     return tree, tuple(slots)
 
 
+def _has_word(text: str, part: str) -> bool:
+    """Whether the text is a part of the page's address, perhaps with an ending such as `.json`."""
+    return bool(re.fullmatch(rf"{re.escape(part)}(\.[a-z]+)?", text))
+
+
 def _may_be_token(at: Path, text: str) -> bool:
-    if at[0] == "header":
-        return at[1] not in ("accept", "content-type", "x-requested-with")
-    return len(text) >= SHORTEST_TOKEN and bool(re.fullmatch(r"(?=.*\d)[\w.+/=-]+", text))
+    if at[0] == "header" or is_secret_name(name_of(at)):
+        return True
+    return len(text) >= SHORTEST_TOKEN and bool(re.fullmatch(r"(?=.*\d)[\w.+/=|-]+", text))
+
+
+def _is_a_figure(at: Path, text: str) -> bool:
+    """One that picks the data, as an issue's number does, and is no size, offset or version."""
+    is_setting = _COUNTS.search(name_of(at)) or re.fullmatch(r"v|.*version", name_of(at))
+    return bool(re.fullmatch(r"[0-9]+(\.[a-z]+)?", text)) and not is_setting and text not in "01"
 
 
 def _ticks(text: str) -> int:

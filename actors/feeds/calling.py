@@ -8,6 +8,7 @@ import msgspec
 
 from tabwright.actors.feeds import picking
 from tabwright.actors.feeds.binding import cursor_in
+from tabwright.actors.feeds.kinds import are_usual, kinds_of
 from tabwright.actors.feeds.parts import Tree, address_parts, follow, order_of, parsed, put
 from tabwright.actors.reading import walls
 from tabwright.actors.reading.borrowed import BorrowedTab
@@ -44,7 +45,11 @@ class Call:
         self._reply: Any = None
         self._cursors: set[str] = set()
         self._seen: set[bytes] = set()
-        self.pages = 0
+        self._sizes: list[int] = []
+
+    @property
+    def pages(self) -> int:
+        return len(self._sizes)
 
     async def next_page(self) -> list[Record] | None:
         """The records that no page before has had. There are none after the last page."""
@@ -62,16 +67,23 @@ class Call:
             response = await self._send(turn, anew=True)
         if response is None:
             return None
-        if self.pages and not cursors and response.status in _PAST_THE_END:
+        was_short = bool(self._sizes) and self._sizes[-1] < self._sizes[0]
+        if (
+            self.pages
+            and not cursors
+            and response.status in (_PAST_THE_END if was_short else (404,))
+        ):
             return []
         if response.status == 429 or (self.pages and response.status >= 500):
             walls.check_status(response.status, Facts(self._url, excerpt=response.text[:300]))
         reply = parsed(response.text) if response.status == 200 else None
         records = picking.records_of(feed, self._recipe.template, reply, self._url)
-        if records is None or not picking.profile(feed, reply) <= set(feed.usual):
+        if records is None or not are_usual(kinds_of(feed, reply, self._query), feed):
             return None
-        self._reply, self.pages = reply, self.pages + 1
-        keys = [_identity(item) for item in picking.items_of(reply, feed.rows) or ()]
+        self._reply = reply
+        self._sizes.append(len(records))
+        items = picking.items_of(reply, feed.rows) or ()
+        keys = [_identity(item, record) for item, record in zip(items, records, strict=True)]
         fresh = [record for key, record in zip(keys, records, strict=True) if key not in self._seen]
         self._seen.update(keys)
         return fresh
@@ -101,7 +113,7 @@ class Call:
     async def _value(self, slot: Slot, content: str | None) -> object:
         match slot.source:
             case "query":
-                return self._query
+                return self._query.lower() if self._query and slot.lower else self._query
             case "page":
                 return address_parts(self._url, self._query).get(slot.key)
             case "clock":
@@ -119,5 +131,7 @@ class Call:
         return follow(parsed(content), slot.path) if content and slot.path else content
 
 
-def _identity(item: Any) -> bytes:
-    return msgspec.json.encode(item.get("id") or item if isinstance(item, dict) else item)
+def _identity(item: Any, record: Record) -> bytes:
+    """An id alone will not do, since some count from 1 on each page."""
+    has_id = isinstance(item, dict) and "id" in item
+    return msgspec.json.encode([item["id"], record] if has_id else item)

@@ -1,16 +1,17 @@
 """Finds the request behind a rendered page, and keeps it true to what later pages show."""
 
+import time
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from tabwright.actors.feeds import binding, picking
+from tabwright.actors.feeds import binding, kinds, picking
 from tabwright.actors.feeds.parts import address_parts, parsed, put, tree_of
 from tabwright.actors.reading.borrowed import BorrowedTab
 from tabwright.messages.base import Record
 from tabwright.messages.masking import mask_urls
 from tabwright.messages.page import Exchange
-from tabwright.messages.recipe import Feed, Template
+from tabwright.messages.recipe import Feed, Path, Slot, Template
 
 KINDS_KEPT = 1000
 ROWS_COMPARED = 150
@@ -86,11 +87,14 @@ async def _confirmed(
     ):
         return None
     page, place = address_parts(shown.url, shown.query), exchanges.index(exchange)
-    if not (found := await binding.bound(tab, tree, exchanges[:place], page, shown.query)):
+    if not (found := await binding.bound(tab, tree, exchanges[: place + 1], page, shown.query)):
         return None
     request, slots = found
+    # One search cannot tell its term from a constant that happens to be the same word.
+    if feed.request and _asked(slots) != _asked(feed.slots):
+        return None
     placed = binding.for_sibling(feed, request, page)
-    if placed is None or bool(shown.query) != any(slot.source == "query" for slot in slots):
+    if placed is None or bool(shown.query) != bool(_asked(slots)):
         return None
     for slot in placed:
         request = put(request, slot.at, "")
@@ -114,8 +118,15 @@ async def _confirmed(
         feed = replace(feed, turn=binding.turning(feed, pages, len(records)))
     elif shown.ended and len(shown.records) == len(records):
         feed = replace(feed, whole=max(feed.whole, len(records)))
-    usual = set(feed.usual).union(*(picking.profile(feed, reply) for _, reply in pages))
-    return replace(feed, usual=tuple(sorted(usual))) if len(usual) <= KINDS_KEPT else None
+    seen = {kind for _, reply in pages for kind in kinds.kinds_of(feed, reply, shown.query)}
+    usual = kinds.merged(seen, feed)
+    return (
+        replace(feed, usual=usual, audited=int(time.time())) if len(usual) <= KINDS_KEPT else None
+    )
+
+
+def _asked(slots: tuple[Slot, ...]) -> set[Path]:
+    return {slot.at for slot in slots if slot.source == "query"}
 
 
 def _agree(one: list[Record], other: list[Record]) -> bool:

@@ -15,7 +15,6 @@ from tabwright.messages.recipe import Feed, Field, Path, Pick, Template
 PICKS_KEPT = 4
 SHORT_AFFIX = 3
 
-_STATUS = re.compile(r"(err(or)?|status|ret|result)?_?(code|no)?|errors|ok|success", re.IGNORECASE)
 _TAG = re.compile(r"</?([a-z][a-z0-9]*)[^<>]*>", re.IGNORECASE)
 _BLOCK = re.compile(r"p|br|div|li|h\d|t[dr]", re.IGNORECASE)
 
@@ -69,30 +68,6 @@ def records_of(feed: Feed, template: Template, reply: Any, base: str) -> list[Re
             return None
         records.append(record)
     return records
-
-
-def profile(feed: Feed, reply: Any) -> set[str]:
-    """The kinds of value that a reply has besides its fields.
-
-    A page may hide a record for a flag, or show a sale price in place of the price. So a kind that
-    has not been seen before, like a new status, is a reason to ask the page.
-    """
-    picked = {pick.path for picks in feed.picks.values() for pick in picks}
-    kinds = {
-        f"{'.'.join(_general(key) for key in path)} {value if isinstance(value, bool) else 'set'}"
-        for item in items_of(reply, feed.rows) or ()
-        for path, value in leaves(item)
-        if value not in (None, "") and path not in picked
-    }
-    if isinstance(reply, dict) and feed.rows:
-        for key in filter(_STATUS.fullmatch, set(reply) - {feed.rows[0]}):
-            status = bool(reply[key]) if isinstance(reply[key], dict | list) else reply[key]
-            kinds.add(f"{key} = {status!s:.20}")
-    return kinds
-
-
-def _general(key: str | int) -> str:
-    return "*" if isinstance(key, int) or any(map(str.isdigit, key)) or len(key) > 40 else key
 
 
 def _arrays(value: Any, path: Path) -> Iterator[Path]:

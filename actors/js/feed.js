@@ -50,10 +50,11 @@ function kept() {
 }
 
 /**
- * The places that hold any of the values, each with its text.
- * @param {string[]} values
+ * The places that hold any of the values, each with its text; and the figures that the page's
+ * markup has, which its server may write otherwise tomorrow.
+ * @param {{ values: string[], figures: string[] }} order
  */
-export function holders(values) {
+export function holders({ values, figures }) {
   const page = new Page(document, location.href);
   /** @param {string} text */
   const holds = (text) => text.length < LONGEST && values.some((value) => text.includes(value));
@@ -74,7 +75,15 @@ export function holders(values) {
       found.push([{ source: "script", key }, findScriptKey(page, key)[0] ?? ""]);
     }
   }
-  return found.filter(([, text]) => holds(text));
+  const code = page.select("script, meta, input[type=hidden]").map((element) => element.outerHTML);
+  const data = page
+    .select("*")
+    .flatMap((e) => Object.values(/** @type {HTMLElement} */ (e).dataset ?? {}));
+  const numbers = new Set([...code, ...data].join(" ").match(/(?<![\w.])\d+/g));
+  return [
+    found.filter(([, text]) => holds(text)),
+    figures.filter((text) => numbers.has(text.split(".")[0])),
+  ];
 }
 
 /**

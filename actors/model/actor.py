@@ -1,6 +1,7 @@
 """The model actor."""
 
 import copy
+import json
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any
@@ -63,17 +64,21 @@ def _turn(reply: object, number: int) -> Turn:
         message = msgspec.convert(reply, _Reply, from_attributes=True)
         calls = [
             ToolCall(
-                call.id or f"call_{number}_{n}", call.function.name, _text(call.function.arguments)
+                call.id or f"call_{number}_{n}",
+                _text(call.function.name),
+                _text(call.function.arguments),
             )
             for n, call in enumerate(message.tool_calls or ())
         ]
-    except (msgspec.MsgspecError, TypeError):
+    except (msgspec.MsgspecError, TypeError, ValueError):
         return Turn()
-    return Turn(message.content if isinstance(message.content, str) else "", tuple(calls))
+    return Turn(_text(message.content) if isinstance(message.content, str) else "", tuple(calls))
 
 
 def _text(arguments: str | dict[str, Any]) -> str:
-    return arguments if isinstance(arguments, str) else msgspec.json.encode(arguments).decode()
+    """With no half of a surrogate pair, which nothing further on could encode."""
+    text = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+    return text.encode(errors="replace").decode()
 
 
 def _failure(error: Exception) -> CommandError:

@@ -20,7 +20,7 @@ class Runner(Actor):
     async def receive(self, message: Message[Any]) -> object:
         match message:
             case Run():
-                return await Replay(self.bus, message, self._progress).answer()
+                return await Replay(self.context, message, self._progress).answer()
             case RunCode(session, Adapter() as adapter, arguments):
                 return await run_adapter(self.bus, session, adapter, arguments)
             case RunCode(session, Script() as script, request):
@@ -34,7 +34,7 @@ class Runner(Actor):
 
     async def _self_test(self, run: Run) -> Proof:
         template, route = run.recipe.template, run.recipe.route
-        replay = Replay(self.bus, run, self._progress, fresh=True)
+        replay = Replay(self.context, run, self._progress, fresh=True)
         if route == "json":
             if isinstance(given := await replay.by_feed(), Answer):
                 return Proof(given, "", template, {})

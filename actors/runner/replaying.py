@@ -1,5 +1,6 @@
 """One run of a recipe: by its own route if that gives a sure answer, else by rendering."""
 
+import time
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -9,13 +10,13 @@ from tabwright.actors.feeds.finding import Shown, revised
 from tabwright.actors.reading.borrowed import borrow
 from tabwright.actors.reading.judging import Verdict, judge, untaught
 from tabwright.actors.reading.queries import query_in
-from tabwright.actors.runtime import Bus
+from tabwright.actors.runtime import Context
 from tabwright.actors.visiting.arriving import approach, arrive
 from tabwright.actors.visiting.checks import checked
 from tabwright.actors.visiting.walking import Progress, Stop, Walk
 from tabwright.messages.errors import CommandError, Debug
 from tabwright.messages.masking import mask_urls
-from tabwright.messages.recipe import RECIPE_FORMAT, Paging
+from tabwright.messages.recipe import RECIPE_FORMAT, Feed, Paging
 from tabwright.messages.work import Answer, Run
 
 # Rendering would only ask the site again, and get the same.
@@ -32,8 +33,9 @@ class _Short:
 
 
 class Replay:
-    def __init__(self, bus: Bus, run: Run, progress: Progress, fresh: bool = False) -> None:
-        self._bus, self._run, self._progress, self._fresh = bus, run, progress, fresh
+    def __init__(self, context: Context, run: Run, progress: Progress, fresh: bool = False) -> None:
+        self._bus, self._run, self._progress, self._fresh = context.bus, run, progress, fresh
+        self._context = context
         self._url, self._steps = approach(run)
         self._recipe = recipe = run.recipe
         self._limit = run.limit if recipe.template.records else None
@@ -60,8 +62,10 @@ class Replay:
         return await self._render(self._limit, short)
 
     async def _cheaply(self) -> Answer | _Short | None:
-        if self._recipe.route == "json":
-            return await self.by_feed()
+        if feed := self._recipe.feed:
+            # Nothing in a reply says that the page has come to ask for something else.
+            is_due = time.time() - feed.audited > self._context.settings.audit_seconds
+            return None if is_due else await self.by_feed()
         return await self._by_fetching() if self._recipe.route == "fetch" else None
 
     async def by_feed(self) -> Answer | _Short | None:
@@ -146,11 +150,29 @@ class Replay:
                     seen = replace(seen, way="click")  # a script makes the link
                 if (short or recipe.route != "fetch") and (paging := _merged(known, seen)) != known:
                     self._recipe = recipe = replace(recipe, paging=paging)
+            feed = None
             if recipe.feed and answer.records:
                 with Stop().catching():
                     feed = await revised(tab, recipe.feed, recipe.template, shown)
-                    self._recipe = replace(recipe, feed=feed)
+        if feed and await self._stands_alone(feed, answer):
+            self._recipe = replace(recipe, feed=feed)
         return answer
+
+    async def _stands_alone(self, feed: Feed, shown: Answer) -> bool:
+        """The self-test of a request that has changed since it had one."""
+        old = self._recipe.feed
+        if old and (feed.request, feed.slots) == (old.request, old.slots):
+            return True
+        run = Run(
+            self._run.session, replace(self._recipe, feed=feed), self._run.url, self._run.query
+        )
+        with Stop().catching():
+            if isinstance(
+                given := await Replay(self._context, run, self._progress).by_feed(), Answer
+            ):
+                size = min(len(given.records), len(shown.records))
+                return size > 0 and given.records[:size] == shown.records[:size]
+        return False
 
     def _is_whole(self, size: int, whole: int) -> bool:
         """A longer list has had no second page. One just as long may be a full page elsewhere."""

@@ -18,18 +18,17 @@ def demonstration(tracer: Tracer) -> Demonstration:
         raise invalid("This tab has no trace.", "Begin one with `trace start`.")
     if tracer.dropped:
         raise _refused("is too long")
-    url, steps, control = tracer.began_at, list[Step](), Reply()
-    for event in tracer.steps:
-        if "error" in event:
-            continue
+    events, control = [], Reply()
+    for event in (event for event in tracer.steps if "error" not in event):
         # A key goes to the field that was used last.
         control = event.get("_control") or (control if event["action"] == "press" else {})
-        _check(event, control, url)
+        _check(event, control, event.get("url") or event["_at"])
+        events.append(event | {"_control": control})
+    url, steps = tracer.began_at, list[Step]()
+    for event in _without_detours(events):
         if event["action"] == "open":  # nothing that came before it is needed
             url, steps = event["url"], []
-        elif event["action"] == "back":
-            steps = _before_last_move(steps)
-        elif step := _step(event, control, steps):
+        elif step := _step(event, event["_control"], steps):
             steps.append(step)
     if not url.startswith(("http://", "https://")):
         raise _refused("began on no web page")
@@ -43,11 +42,13 @@ def _check(event: Reply, control: Reply, home: str) -> None:
             "The demonstration types a password, and no member holds one.",
             "Log in first, and start the trace after that.",
         )
-    if event["action"] in ("upload", "eval", "dialog"):
+    if event["action"] in ("upload", "eval", "dialog", "forward"):
         raise _refused(f"has a step that a member cannot take: {event['action']}")
+    if isinstance(event.get("value"), list) and len(event["value"]) > 1:
+        raise _refused("chooses several options at once, which a member cannot")
     if control.get("writes"):
         raise _refused(f"uses {control['name']!r}, which changes something")
-    may_post = bool(control.get("asks")) or event["action"] in ("open", "back", "reload", "scroll")
+    may_post = bool(control.get("asks")) or event["action"] in ("open", "back", "reload")
     for request in event["requests"]:
         own = request["type"] in ("Document", "XHR", "Fetch") and is_own(home, request["url"])
         if own and writes(home, request["method"], request["url"], request["_posted"], may_post):
@@ -73,11 +74,17 @@ def _step(event: Reply, control: Reply, earlier: list[Step]) -> Step | None:
     return Step(action, selector, name, text, asks=control.get("asks", False))
 
 
-def _before_last_move(steps: list[Step]) -> list[Step]:
-    moves = [at for at, step in enumerate(steps) if step.action in ("click", "press")]
-    if not moves:
-        raise _refused("goes back to before its start")
-    return steps[: moves[-1]]
+def _without_detours(events: list[Reply]) -> list[Reply]:
+    """Going back undoes the step that led to a page, and all that was done there."""
+    kept: list[Reply] = []
+    for event in events:
+        if event["action"] != "back":
+            kept.append(event)
+        elif earlier := [at for at, old in enumerate(kept) if old["_at"] != event["_at"]]:
+            del kept[earlier[-1] :]
+        else:
+            raise _refused("goes back to before its start")
+    return kept
 
 
 def _refused(why: str) -> CommandError:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from tabwright import cdp
+from tabwright.actors.tab.linker import inline
 from tabwright.actors.tab.writing import is_own, objection
 
 _SHOWABLE = re.compile(r"text/(html|plain|xml)|application/(xhtml\+xml|xml|json)|$", re.IGNORECASE)
@@ -34,7 +35,9 @@ class Gate:
             self.open()
             # What a service worker sends, and what a new window does, would pass unseen.
             self._channel.post("Network.setBypassServiceWorker", bypass=True)
-        self._channel.post("Runtime.evaluate", expression="window.open = () => null")
+        self._channel.post(
+            "Runtime.evaluate", expression=f"{inline('confine.js', 'keepWindowsShut')}()"
+        )
 
     def release(self) -> None:
         if self._home:

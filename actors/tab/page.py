@@ -32,7 +32,7 @@ class Page:
         self.refs = Refs(self.frames)
         self.buffers = Buffers(seq)
         self.happenings = Happenings()
-        self.tracer = Tracer(seq, frame)
+        self.tracer = Tracer(seq, self.progress)
         self.gate = Gate(channel, frame)
         self.crashed = False
         self.begun = False

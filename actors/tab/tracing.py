@@ -8,6 +8,7 @@ import msgspec
 from tabwright import cdp
 from tabwright.actors.runtime import Ring, Seq
 from tabwright.actors.tab.linker import link
+from tabwright.actors.tab.progress import Progress
 from tabwright.messages.controls import Reply
 from tabwright.messages.masking import mask_urls
 
@@ -20,8 +21,8 @@ _BINDING = "tabwrightRecord"
 
 
 class Tracer:
-    def __init__(self, seq: Seq, frame: str) -> None:
-        self._seq, self._frame = seq, frame
+    def __init__(self, seq: Seq, progress: Progress) -> None:
+        self._seq, self._progress = seq, progress
         self.recording = False
         self.began_at = ""
         self.agent_is_acting = False
@@ -40,8 +41,8 @@ class Tracer:
     def dropped(self) -> int:
         return self._steps.dropped
 
-    def start(self, channels: list[cdp.Channel], url: str) -> None:
-        self.began_at = url
+    def start(self, channels: list[cdp.Channel]) -> None:
+        self.began_at = self._progress.document.url
         self.recording, self._steps, self._last = True, Ring(STEPS_KEPT), None
         for channel in channels:
             self.install(channel)
@@ -71,6 +72,7 @@ class Tracer:
                 "action": action,
                 **detail,
                 "requests": [],
+                "_at": self._progress.document.url,
             }
             self._last_time = anyio.current_time()
             self._steps.add(self._last["seq"], self._last)
@@ -99,7 +101,7 @@ class Tracer:
         # Only a navigation that the page did not ask for is a step: the address bar, or Back.
         elif (
             method == "Page.frameStartedNavigating"
-            and event["frameId"] == self._frame
+            and event["frameId"] == self._progress.frame
             and not self._is_recent()
         ):
             self.step("person", "open", url=mask_urls(event["url"]))

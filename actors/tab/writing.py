@@ -20,9 +20,10 @@ def is_own(home: str, url: str) -> bool:
 
 def _names_a_change(url: str) -> bool:
     parts = urlsplit(url)
-    words = parts.path.split("/")
-    for name, value in parse_qsl(parts.query, keep_blank_values=True):
-        words += [name, value] if _ACTION.fullmatch(name) else [name]
+    words, pairs = parts.path.split("/"), parse_qsl(parts.query, keep_blank_values=True)
+    words += [value for name, value in pairs if _ACTION.fullmatch(name)]
+    # A parameter such as `removeDuplicates` is only an option.
+    words += [name for name, _ in pairs if re.fullmatch(_VERBS, name, re.IGNORECASE)]
     return any(_VERB.fullmatch(word) and "deleted" not in word.lower() for word in words)
 
 

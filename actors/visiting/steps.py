@@ -79,7 +79,7 @@ async def take(tab: BorrowedTab, home: str, step: Step, query: str | None) -> No
     """Returns as soon as the page has had the input."""
     text = (query or "") if step.is_query else step.text
     if step.action == "scroll" and not step.selector:
-        await tab.ask(Confine(home, asks=True))
+        await tab.ask(Confine(home, step.asks))
         await tab.ask(c.Scroll(tab=tab.id, direction="up" if text == "up" else "down"))
         return
     for last_try in (False, True):
@@ -87,7 +87,7 @@ async def take(tab: BorrowedTab, home: str, step: Step, query: str | None) -> No
         if control.writes or control.secret:
             raise _cannot(step, "it would change something")
         await tab.invoke("stillness.js", "look", None, type(None))
-        await tab.ask(Confine(home, step.asks or step.action in ("scroll", "wait")))
+        await tab.ask(Confine(home, step.asks))
         try:
             for order in _orders(tab.id, step.action, text):
                 await tab.ask(order)

@@ -194,6 +194,8 @@ class Walk:
             walls.check_signs(facts, self._recipe.usual_signs)
 
     async def _check_requests(self, since: Loaded) -> None:
+        if self._wants_more and (blocked := (await self._tab.where()).blocked) != since.blocked:
+            raise _trouble(f"The page's {blocked} was stopped, as it might change something.")
         if self._wants_more and (now := await self._tab.where()).refusals > since.refusals:
             await self._tab.heed(self._url, now.failed_request, now.retry_after)
             raise _trouble("The site refused the page's request for more.")
