@@ -25,7 +25,13 @@ const SPLIT_CENTS = new RegExp(
 export function joinNumbers(text) {
   return text
     .replace(SPLIT_AT_MARK, "$1$2$3$4")
-    .replace(SPLIT_CENTS, (_, one, other, cents, at, whole) => {
+    .replace(SPLIT_CENTS, (match, one, other, cents, at, whole) => {
+      // After an amount that has its currency already, another sign begins another amount.
+      if (
+        (one ?? other) &&
+        new RegExp(String.raw`\p{Sc}[ ${SEAM}]*[\d.,]+$`, "u").test(whole.slice(0, at))
+      )
+        return `\n${match}`;
       const mark = /\.\d{3}$/.test(whole.slice(0, at)) ? "," : ".";
       return `${mark}${cents}${one ?? other ?? ""}`;
     })

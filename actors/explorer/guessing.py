@@ -1,0 +1,99 @@
+"""Works out a page that nobody has given examples for, by guessing some."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from tabwright.actors.explorer.studying import (
+    QUIET_SECONDS,
+    WAIT_FOR_DATA_SECONDS,
+    Study,
+    Surface,
+    Unlearned,
+    induce,
+    settled,
+    unwalled,
+)
+from tabwright.actors.reading import walls
+from tabwright.actors.reading.borrowed import BorrowedTab
+from tabwright.actors.reading.sheet import Facts
+from tabwright.actors.visiting.steps import clear_banner, get_past_banner, reaction, surveys
+from tabwright.messages.base import Record, Value
+from tabwright.messages.errors import CommandError
+from tabwright.messages.work import GUESSED, Job
+
+
+class Guess(Value, frozen=True):
+    examples: tuple[Record, ...]
+    many: bool
+    outline: list[dict[str, Any]] = []
+
+
+async def guess_at(tab: BorrowedTab, job: Job) -> Guess:
+    wish = {"fields": job.wanted, "many": job.many, "text": job.text, "query": job.query}
+    return await tab.invoke("guess.js", "guess", wish | {"shadows": tab.shadows}, Guess)
+
+
+async def from_a_guess(tab: BorrowedTab, job: Job, url: str) -> Study:
+    tab.frame, tab.shadows = (), False
+    home = (await tab.where()).url
+    # No example says when the data has come, so the page gets its time.
+    await clear_banner(tab, home)
+    await reaction(tab, QUIET_SECONDS, None)
+    while True:
+        facts, outline = await unwalled(tab, url), []
+        walls.check_signs(facts)
+        walls.check_login_page(facts)
+        walls.check_status((await tab.where()).failed_request, facts)
+        for surface in await _likeliest(tab):
+            tab.frame, tab.shadows = surface
+            await tab.still(QUIET_SECONDS, 1)
+            walls.check_signs(inner := await tab.facts())
+            guess = await guess_at(tab, job)
+            outline += guess.outline
+            if found := await from_guessed(tab, job, guess, inner):
+                notes = (*found.answer.notes, GUESSED)
+                return Study(found.template, found.examples, replace(found.answer, notes=notes))
+        tab.frame, tab.shadows = (), False
+        if not await tab.has_more(WAIT_FOR_DATA_SECONDS - 1, QUIET_SECONDS) and not (
+            await get_past_banner(tab, home, QUIET_SECONDS, job.query)
+        ):
+            raise _cannot_tell(job, facts, outline)
+
+
+async def _likeliest(tab: BorrowedTab) -> list[Surface]:
+    """A frame that says less than its page is probably an advert or a widget."""
+    found = await surveys(tab)
+    sizes = {frame: survey.text + survey.shadow_text for frame, survey in found.items()}
+    frames = [frame for frame, size in sizes.items() if size >= sizes.get((), 0)]
+    frames.sort(key=lambda frame: -sizes[frame])
+    return [(frame, found[frame].shadow_text > 0) for frame in frames[:2]] or [((), False)]
+
+
+async def from_guessed(tab: BorrowedTab, job: Job, guess: Guess, facts: Facts) -> Study | None:
+    """A guessed field that no rule can give is left out, and so is null."""
+    examples = guess.examples
+    while examples := tuple(filter(None, examples)):
+        taught = replace(job, examples=examples, many=guess.many)
+        try:
+            return await settled(tab, taught, await induce(tab, taught), facts)
+        except Unlearned as error:
+            if not error.fields:
+                return None
+            examples = tuple(
+                {k: v for k, v in e.items() if k not in error.fields} for e in examples
+            )
+    return None
+
+
+def _cannot_tell(job: Job, facts: Facts, outline: list[dict[str, Any]]) -> CommandError:
+    what = f"where it has {', '.join(job.names)}" if job.names else "what its records are"
+    error = CommandError(
+        "needs_model",
+        f"No member knows this kind of page, and the page does not make plain {what}.",
+        "Repeat the request with `examples`: one record as the page shows it, or two of a list."
+        + (" `outline` has candidates to copy from." if outline else ""),
+        facts.debug,
+    )
+    error.outline = outline[:4]
+    return error

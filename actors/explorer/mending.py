@@ -1,0 +1,282 @@
+"""Finds a member's fields again in a page that has changed, so that rules can be induced anew.
+
+No one kind of evidence is trusted. An old value may have gone stale, an old rule may match another
+element, and a guess is a guess. A value needs enough of them, and a clear lead over its rivals.
+"""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from tabwright.actors.explorer import lessons
+from tabwright.actors.explorer.guessing import Guess, from_guessed, guess_at
+from tabwright.actors.explorer.studying import QUIET_SECONDS, Study, surfaces, unwalled
+from tabwright.actors.reading import walls
+from tabwright.actors.reading.borrowed import BorrowedTab
+from tabwright.actors.reading.judging import judge
+from tabwright.actors.reading.places import given
+from tabwright.actors.reading.shapes import fits
+from tabwright.actors.reading.sheet import Facts
+from tabwright.actors.reading.values import mentions
+from tabwright.actors.reading.voting import is_sturdy, key_of, typed
+from tabwright.messages.base import Record, Value
+from tabwright.messages.errors import CommandError
+from tabwright.messages.member import Spot, Witness
+from tabwright.messages.recipe import Css, Field, Rule, Template
+from tabwright.messages.work import Job, Mend
+
+ENOUGH = 1.3
+LEAD = 0.5
+STURDY_RULE = 1.3
+GUESS = 0.9
+DISTINCTIVE = 12
+"""A text of this length is not on a page by chance."""
+WAIT_SECONDS = 2
+
+
+class _Candidate(Value, frozen=True):
+    texts: list[str]
+    score: float
+
+
+class _Recalled(Value, frozen=True):
+    found: list[list[_Candidate]]
+    remains: bool
+
+
+@dataclass(frozen=True)
+class _Clues:
+    """All that speaks for one field of one record."""
+
+    spec: Field
+    spots: tuple[Spot, ...]
+    recalled: _Recalled
+    old: Any
+    """What this very page had, if it is the witness's and still has it."""
+
+
+async def study_anew(order: Mend, tab: BorrowedTab, job: Job, url: str) -> Study:
+    template = order.recipe.template
+    while True:
+        tab.frame, tab.shadows = (), False
+        walls.check_signs(facts := await unwalled(tab, url), order.recipe.usual_signs)
+        walls.check_status((await tab.where()).failed_request, facts)
+        own = (template.frame, template.shadows)
+        for surface in sorted(await surfaces(tab), key=lambda surface: surface != own):
+            tab.frame, tab.shadows = surface
+            if found := await _on_this_surface(order, tab, job, await tab.facts()):
+                return found
+        tab.frame, tab.shadows = (), False
+        if not await tab.has_more(WAIT_SECONDS, QUIET_SECONDS):
+            raise CommandError("site_changed", "Its fields were not found again.", "", facts.debug)
+
+
+async def _on_this_surface(order: Mend, tab: BorrowedTab, job: Job, facts: Facts) -> Study | None:
+    template, witness = order.recipe.template, order.witness
+    many = template.records is not None
+    if many and facts.empty and "empty" not in order.recipe.usual_signs:
+        return None
+    clues = await _clues(tab, template, witness, order.is_witness)
+    examples = [_record(row, {}) for row in clues] if many and order.is_witness else []
+    # A live list may have lost a witness's record, and another then stands in its place.
+    examples = [e for e, old in zip(examples, witness.records, strict=False) if _is_same(e, old)]
+    if not examples:
+        guess = await guess_at(tab, replace(job, many=many))
+        if many:
+            examples = _like_before(template, witness, guess)
+        else:
+            examples = [_record(clues[0], await _votes(tab, template, guess))]
+    examples = [e for e in examples if len(e) == max(map(len, examples))][
+        : 2 if order.is_witness else 4
+    ]
+    found = await from_guessed(tab, job, Guess(tuple(examples), many), facts)
+    if found is None:
+        return None
+    had = {name for record in witness.records for name, v in record.items() if v is not None}
+    has = had & {spec.name for spec in found.template.fields if spec.rules}
+    # On a page that is not known to be of the member's kind, a heading alone proves nothing.
+    needed = len(had) * order.share_needed
+    if len(has) < needed or (not order.is_witness and len(has) < min(2, len(had))):
+        return None
+    searched = witness.query and any(mentions(r, witness.query) for r in witness.records)
+    if searched and job.query and not any(mentions(r, job.query) for r in found.answer.records):
+        return None
+    return found
+
+
+async def _clues(
+    tab: BorrowedTab, template: Template, witness: Witness, is_witness: bool
+) -> list[list[_Clues]]:
+    rows = []
+    for at, record in enumerate(witness.records[: None if is_witness else 1]):
+        fields = [spec for spec in template.fields if spec.rules or spec.lost]
+        spots = [_spots(witness, at, spec) for spec in fields]
+        values = [
+            given(spec, record.get(spec.name)) | {"places": own}
+            for spec, own in zip(fields, spots, strict=True)
+        ]
+        order = {"values": values, "shadows": tab.shadows}
+        recalled = await tab.invoke("places.js", "recall", order, list[_Recalled])
+        rows.append(
+            [
+                _Clues(
+                    spec,
+                    own,
+                    found,
+                    record.get(spec.name) if is_witness and found.remains else None,
+                )
+                for spec, own, found in zip(fields, spots, recalled, strict=True)
+            ]
+        )
+    return rows
+
+
+def _spots(witness: Witness, at: int, spec: Field) -> tuple[Spot, ...]:
+    if witness.places:
+        return witness.places[at].get(spec.name, ()) if at < len(witness.places) else ()
+    # The first format kept one text on each side, of the first record.
+    if (
+        at
+        or not (around := witness.surroundings.get(spec.name))
+        or not (around.before or around.after)
+    ):
+        return ()
+    number = next((rule.number for rule in spec.rules if rule.number), None)
+    reader = {"standing": True} | ({"number": msgspec.to_builtins(number)} if number else {})
+    return (Spot((around.before,), (around.after,), 1, reader),)
+
+
+async def _votes(
+    tab: BorrowedTab, template: Template, guess: Guess
+) -> dict[str, list[tuple[Any, float]]]:
+    """What the old rules that rest on no class or position say, and what the field's name does."""
+    votes = defaultdict(list)
+    fields = tuple(replace(f, rules=tuple(filter(is_sturdy, f.rules))) for f in template.fields)
+    sturdy = replace(template, fields=fields, frame=tab.frame, shadows=tab.shadows)
+    for spec, ballot in zip(fields, judge(sturdy, await tab.read(sturdy)).rows[0], strict=True):
+        if ballot.value is not None:
+            heaviest = max(spec.rules[number].weight for number in ballot.backers)
+            votes[spec.name].append((ballot.value, STURDY_RULE * min(heaviest + 0.3, 1.1)))
+    for name, value in guess.examples[0].items() if guess.examples else ():
+        votes[name].append((value, GUESS))
+    return votes
+
+
+def _record(row: list[_Clues], votes: dict[str, list[tuple[Any, float]]]) -> Record:
+    found = {clues.spec.name: _decided(clues, votes.get(clues.spec.name, [])) for clues in row}
+    return {name: value for name, value in found.items() if value is not None}
+
+
+def _decided(clues: _Clues, votes: list[tuple[Any, float]]) -> Any:
+    spec, old = clues.spec, clues.old
+    values = {key_of(value): value for value in (*(v for v, _ in votes), old) if value is not None}
+    by_place: dict[str, list[float]] = defaultdict(list)
+    for spot, found in zip(clues.spots, clues.recalled.found, strict=True):
+        best: dict[str, float] = {}
+        for candidate in found:
+            for value in _meant(spec, spot, candidate.texts, list(values.values())):
+                values.setdefault(key := key_of(value), value)
+                best.setdefault(key, candidate.score)
+        for key, score in best.items():
+            by_place[key].append(score)
+    scores = {
+        key: max(by_place[key], default=0) * 0.75
+        + sum(by_place[key]) * 0.25
+        + sum(weight for voted, weight in votes if key_of(voted) == key)
+        for key, value in values.items()
+        if not isinstance(value, str) or fits(spec.shape, value)
+    }
+    stays = key_of(old) if old is not None else None
+    is_figure = not isinstance(old, list) and (
+        not isinstance(old, str) or spec.shape.form == "numeric"
+    )
+    if stays in scores and not is_figure:  # yesterday's figure is the likeliest to linger
+        scores[stays] += 1 if len(stays) >= DISTINCTIVE else 0.3
+    if not scores:
+        return None
+    (key, score), *rivals = sorted(scores.items(), key=lambda pair: -pair[1])
+    if key == stays:  # it was right once, so less will do; and nothing, if it was never shown
+        score += 0.8 if clues.spots else ENOUGH
+    lead = scores[key] - max(
+        (s for other, s in rivals if not (key == stays and _overlap(key, other))), default=0
+    )
+    return (
+        values[key] if score >= ENOUGH and (lead >= LEAD or (key == stays and not rivals)) else None
+    )
+
+
+def _overlap(one: str, other: str) -> bool:
+    return not re.fullmatch(r"[\d.]+", one) and (one in other or other in one)
+
+
+def _meant(spec: Field, spot: Spot, texts: list[str], known: list[Any]) -> list[Any]:
+    """What a place's texts are worth. The place of a list's first item speaks for that list."""
+    rule = msgspec.convert({"find": {"by": "css", "selector": ""}, **spot.reader}, Rule)
+    if rule.number:
+        usual = next(
+            (
+                r.number
+                for r in spec.rules
+                if r.number and isinstance(r.find, Css) and not r.attribute
+            ),
+            None,
+        )
+        if usual:
+            rule = replace(
+                rule, number=replace(rule.number, decimal=usual.decimal, unit=usual.unit)
+            )
+    items = [typed(spec, rule, text) for text in texts]
+    if None in items:
+        return []
+    if not spec.is_list:
+        return items if len(items) == 1 else []
+    if spot.peers or rule.split:
+        return [items]
+    return [
+        value for value in known if isinstance(value, list) and key_of(value[0]) == key_of(items[0])
+    ]
+
+
+def _is_same(record: Record, old: Record) -> bool:
+    same = [key_of(v) for name, v in record.items() if key_of(v) == key_of(old.get(name))]
+    return (
+        len(same) > 1
+        or any(len(key) >= DISTINCTIVE for key in same)
+        or (bool(same) and len(old) == 1)
+        or any(any(map(str.isalpha, key)) for key in same)
+    )
+
+
+def _like_before(template: Template, witness: Witness, guess: Guess) -> list[Record]:
+    """The guessed records of a list, with only the fields that look as they did."""
+
+    def length(records: list[Record], name: str) -> float:
+        lengths = [len(key_of(r[name])) for r in records if r.get(name) is not None]
+        return sum(lengths) / len(lengths) if lengths else 0
+
+    guessed = list(guess.examples)
+    kept = {
+        spec.name
+        for spec in template.fields
+        if (now := length(guessed, spec.name))
+        and (then := length(witness.records, spec.name))
+        and (spec.shape.form == "link" or 1 / 4 < (now + 5) / (then + 5) < 4)
+        and all(fits(spec.shape, v) for r in guessed if isinstance(v := r.get(spec.name), str))
+    }
+    return [{name: value for name, value in record.items() if name in kept} for record in guessed]
+
+
+def lesson_for(order: Mend) -> Job:
+    template = order.recipe.template
+    return Job(
+        session=order.session,
+        url=order.url,
+        text=order.text,
+        query=order.query,
+        wanted=lessons.wanted_by(template),
+        many=template.records is not None,
+    )

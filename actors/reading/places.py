@@ -1,0 +1,44 @@
+"""Where a page shows an answer's values, for a witness to keep."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from tabwright.actors.reading.borrowed import BorrowedTab
+from tabwright.actors.reading.values import convert
+from tabwright.messages.masking import mask_text
+from tabwright.messages.member import Spot
+from tabwright.messages.recipe import Field, Template
+from tabwright.messages.work import WITNESS_RECORDS, Answer
+
+
+def given(spec: Field, value: Any) -> dict[str, Any]:
+    """A value as `js/places.js` takes it."""
+    items = value if isinstance(value, list) else [] if value is None else [value]
+    return {
+        "items": [text for item in items if (text := convert(item, "string"))],
+        "is_number": spec.kind in ("number", "integer"),
+    }
+
+
+async def with_places(
+    tab: BorrowedTab, template: Template, answer: Answer, is_fetched: bool = False
+) -> Answer:
+    """The tab must still show the page, or have just fetched it."""
+    fields = template.fields
+    records = [
+        [given(f, record[f.name]) for f in fields] for record in answer.records[:WITNESS_RECORDS]
+    ]
+    order = {"template": template, "records": records, "is_fetched": is_fetched}
+    found = await tab.invoke("places.js", "remember", order, list[list[list[Spot]]])
+    places = tuple(
+        {spec.name: tuple(map(_masked, spots)) for spec, spots in zip(fields, row, strict=True)}
+        for row in found
+    )
+    return replace(answer, places=places)
+
+
+def _masked(spot: Spot) -> Spot:
+    return replace(
+        spot, before=tuple(map(mask_text, spot.before)), after=tuple(map(mask_text, spot.after))
+    )
