@@ -75,6 +75,18 @@ WALLS = {
     "429": (Response("Slow down", 429), "rate_limited"),
     "403": (Response("No", 403), "blocked"),
     "captcha": (CAPTCHA, "blocked"),
+    "check in words": (
+        "<h1 class=product-name>安全验证</h1><p>请完成下方验证后继续操作",
+        "blocked",
+    ),
+    "check of no known words": ("<h1>Hetkinen</h1><div data-sitekey=k></div>", "blocked"),
+    "redirect to a check": (redirect("/sorry/index"), "blocked"),
+    "429 in German": ("<h1>Hoppla</h1><p>Zu viele Anfragen von Ihrer Adresse.", "rate_limited"),
+    "maintenance": ("<h1>すみません</h1><p>ただいまメンテナンス中です。", "network"),
+    "login by a code": (
+        "<h1>Tervetuloa</h1><form class=login-box><input type=tel></form>",
+        "login_required",
+    ),
     "password prompt": (Response("Who?", 401, {"WWW-Authenticate": "Basic"}), "login_required"),
     "login in place": (LOGIN, "login_required"),
     "redirect to login": (redirect("/account/enter"), "login_required"),
@@ -85,6 +97,7 @@ WALLS = {
 def put_up(wall, shop):
     shop["/item/9"], reason = WALLS[wall]
     shop["/account/enter"], shop["/signin"] = LOGIN, "<h1>Welcome</h1><input type=email>"
+    shop["/sorry/index"] = "<h1>Odota</h1>"
     return reason
 
 

@@ -1,37 +1,23 @@
 """Pages that stand in place of the data: errors, logins, challenges, and redirects elsewhere."""
 
 import re
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, unquote_plus, urlsplit
 
+from tabwright.actors.reading import notices
 from tabwright.actors.reading.sheet import Facts
 from tabwright.messages.errors import CommandError
 from tabwright.messages.masking import mask_urls
 from tabwright.messages.patterns import Place, parse_pattern, sibling_pattern
 
+WALLS = ("login_required", "blocked", "rate_limited")
+
 _LOGIN_ADDRESS = re.compile(
     r"(?<![a-z-])(log[-_]?[io]n|sign[-_]?in|sso|o?auth2?|authorize|passport)(?![a-z-])",
     re.IGNORECASE,
 )
-_LOGIN_WORDS = re.compile(
-    r"\b(log ?[io]n|sign ?in|anmelden|connexion|iniciar sesión|entrar|accedi|inloggen|вход|войти)\b"
-    r"|登[录錄入]|ログイン|로그인",
-    re.IGNORECASE,
+_CHALLENGE_ADDRESS = re.compile(
+    r"captcha|challenge|/sorry/|/unhuman|/blocked|/verify", re.IGNORECASE
 )
-# A short page whose whole heading says one of these. An article may merely mention them.
-_NOTICES = {
-    code: re.compile(rf"\W*(?:(?:oops|sorry|error)\W+)?(?:{words})\W*", re.IGNORECASE)
-    for code, words in {
-        "not_found": r"404\b.{0,30}|.{0,24}(?:not found|no longer (?:available|exists)|introuvable"
-        r"|nicht gefunden|no encontrad.|não encontrad.|non trovat.|niet gevonden|не найден.?"
-        r"|不存在|未找到|見つかりません)",
-        "blocked": r"access denied|(?:403 )?forbidden|attention required|are you a (?:robot|human)",
-        "rate_limited": r"(?:429 )?too many requests|rate limit exceeded",
-        "login_required": r"please (?:log|sign) ?in.{0,30}|(?:log|sign) ?in to .{1,30}"
-        r"|login required|请先?登录",
-        "network": r"something went wrong"
-        r"|(?:50\d )?(?:internal server error|service unavailable|bad gateway)",
-    }.items()
-}
 _HINTS = {
     "login_required": "Log in to the site in the browser that tabwright uses, then try again. "
     "The session mode launch_headed opens a window and keeps its logins.",
@@ -49,7 +35,12 @@ def _wall(code: str, message: str, facts: Facts) -> CommandError:
 
 def marks_of(facts: Facts) -> tuple[str, ...]:
     """What the page has that a wall would have too. Many ordinary pages have these."""
-    marks = {"login": facts.password, "challenge": facts.challenge, "empty": facts.empty}
+    marks = {
+        "login": facts.password,
+        "challenge": facts.challenge,
+        "empty": facts.empty,
+        "words": _said(facts),
+    }
     return tuple(name for name, present in marks.items() if present)
 
 
@@ -63,7 +54,7 @@ def check_status(status: int, facts: Facts) -> None:
     if status < 400:
         return
     code = {401: "login_required", 403: "blocked", 429: "rate_limited", 451: "blocked"}.get(status)
-    if status == 403 and facts.password:
+    if status == 403 and (facts.password or (_said(facts) or ("",))[0] == "login_required"):
         code = "login_required"
     elif status in (404, 410):
         code = "not_found"
@@ -79,15 +70,28 @@ def check_signs(facts: Facts, usual: tuple[str, ...] = ()) -> None:
         raise _wall("login_required", "The site shows a login form in place of the page.", facts)
     if "challenge" in signs:
         raise _wall("blocked", "The site shows a CAPTCHA or a bot check.", facts)
-    for code, notice in _NOTICES.items():
+    for code, notice in notices.HEADINGS.items():
         for text in (facts.heading, facts.title):
             if facts.prose < 1200 and notice.fullmatch(text):
                 raise _wall(code, f"The site says {text!r}.", facts)
+    if facts.prose < 500 and facts.links < 12 and "words" not in usual and (said := _said(facts)):
+        raise _wall(said[0], f"The site says {said[1]!r}.", facts)
+
+
+def _said(facts: Facts) -> tuple[str, str] | None:
+    """A wall's phrase, unless the page only repeats what its address asked for."""
+    text, asked = f"{facts.title} {facts.excerpt[:300]}", unquote_plus(facts.url).casefold()
+    for code, phrase in notices.PHRASES.items():
+        if (found := phrase.search(text.replace("\u2019", "'"))) and found[
+            0
+        ].casefold() not in asked:
+            return code, found[0]
+    return None
 
 
 def check_login_page(facts: Facts) -> None:
     """For a page that no example vouches for, however much else it says."""
-    named = _LOGIN_WORDS.search(f"{facts.title} {facts.heading}") or _is_login_address(facts.url)
+    named = notices.LOGIN.search(f"{facts.title} {facts.heading}") or _is_login_address(facts.url)
     if facts.password and named:
         raise _wall("login_required", "This is the site's login page.", facts)
 
@@ -98,6 +102,9 @@ def check_login_redirect(asked: str, facts: Facts) -> None:
         or (_is_login_address(facts.url) and not _is_login_address(asked))
     ):
         raise _wall("login_required", "The site redirected to its login page.", facts)
+    here, there = (_CHALLENGE_ADDRESS.search(url.partition("?")[0]) for url in (asked, facts.url))
+    if there and not here and facts.prose < 1200:
+        raise _wall("blocked", "The site redirected to a bot check.", facts)
 
 
 def check_redirect(asked: str, facts: Facts, lands: str) -> None:

@@ -8,6 +8,9 @@ const EXCERPT = 600;
 const REMARKS_KEPT = 5000;
 const CHROME = "header, footer, nav, aside, [role=banner], [role=navigation], [role=contentinfo]";
 const SECRET = "input[type=password], input[autocomplete~=one-time-code]";
+const ACCOUNT =
+  "input:is([type=email], [type=tel], [autocomplete~=username], [name*=user i], [name*=login i])";
+const SIGNS_IN = /log[-_ ]?[io]n|sign[-_ ]?in|\bsessions?\b|\bauth\b/i;
 const CHALLENGE = [
   "iframe[src",
   "form[action",
@@ -18,11 +21,19 @@ const CHALLENGE = [
   "input[name",
 ]
   .flatMap((start) => [`${start}*=captcha i]`, `${start}*=turnstile i]`])
-  .concat("#challenge-form", "#challenge-running", 'script[src*="/challenge-platform/h/"]')
+  .concat(
+    "[data-sitekey]",
+    "[class*=geetest]",
+    "iframe[src*=challenge]",
+    "#anubis_challenge",
+    "#challenge-form",
+    "#challenge-running",
+    'script[src*="/challenge-platform/h/"]',
+  )
   .join();
 
 const NO_RESULTS =
-  /\b(no|0|zero) (\w+ )?(results?|matches)\b|\bno \w+ (were |was )?(found|match)|nothing (was )?found|did not match any|keine (ergebnisse|treffer)|aucun r\u00e9sultat|sin resultados|no se (han )?encontr|nenhum resultado|nessun risultato|geen resultaten|brak wynik|ничего не найдено|没有找到|未找到相关|暂无(结果|数据)|見つかりませんでした|검색 ?결과가 없/i;
+  /\b(no|0|zero) (\w+ )?(results?|matches)\b|\bno \w+ (were |was )?(found|match)|\bno matching \w+|nothing (was )?found|did not match any|keine (ergebnisse|treffer)|aucun r\u00e9sultat|sin resultados|no se (han )?encontr|nenhum resultado|nessun risultato|geen resultaten|brak wynik|ничего не найдено|没有找到|未找到相关|暂无(结果|数据)|見つかりませんでした|검색 ?결과가 없/i;
 
 /**
  * The page's own words for an empty list, if it shows any.
@@ -73,11 +84,17 @@ export function factsOf(page, isList, record) {
     empty: isList && body ? emptyNotice(page, body, record) : "",
     links: page.doc.links.length,
     charset: document.characterSet,
-    password: page
-      .select(SECRET)
-      .some((input) => !input.closest(`${CHROME}, ${HIDDEN}, [aria-hidden=true]`)),
+    password: page.select(`${SECRET}, ${ACCOUNT}`).some(asksToLogIn),
     challenge: page.select(CHALLENGE).length > 0,
   };
+}
+
+/** Some sites ask for the account first, or send a code and have no password. @param {Element} input */
+function asksToLogIn(input) {
+  if (input.closest(`${CHROME}, ${HIDDEN}, [aria-hidden=true]`)) return false;
+  const form = input.closest("form");
+  const names = ["action", "id", "class", "name"].map((name) => form?.getAttribute(name) ?? "");
+  return input.matches(`${SECRET}, [autocomplete~=username]`) || SIGNS_IN.test(names.join(" "));
 }
 
 /** @param {Element | null} root @param {number} limit @param {(element: Element) => boolean} omit */

@@ -1,0 +1,64 @@
+"""What walls say, in the languages that sites are most often written in."""
+
+import re
+
+
+def _any(words: str) -> re.Pattern[str]:
+    return re.compile(words, re.IGNORECASE)
+
+
+LOGIN = _any(
+    r"\b(log ?[io]n|sign ?in|anmelden|connexion|iniciar sesión|entrar|accedi|inloggen|вход|войти"
+    r"|zaloguj|logga in|giriş yap|masuk|đăng nhập)\b|登[录錄入]|ログイン|로그인|تسجيل الدخول"
+)
+
+# A short page whose whole heading says one of these. An article may merely mention them.
+HEADINGS = {
+    code: _any(rf"\W*(?:(?:oops|sorry|error)\W+)?(?:{words})\W*")
+    for code, words in {
+        "not_found": r"404\b.{0,30}|.{0,24}(?:not found|no longer (?:available|exists)|introuvable"
+        r"|nicht gefunden|no encontrad.|não encontrad.|non trovat.|niet gevonden|не найден.?"
+        r"|不存在|未找到|見つかりません)",
+        "blocked": r"access denied|(?:403 )?forbidden|attention required|are you a (?:robot|human)"
+        r"|just a moment|robot check|security check|pardon our interruption",
+        "rate_limited": r"(?:429 )?too many requests|rate limit exceeded|slow down",
+        "login_required": r"please (?:log|sign) ?in.{0,30}|(?:log|sign) ?in to .{1,30}"
+        r"|login required|请先?登录",
+        "network": r"something went wrong|(?:down for |under )maintenance"
+        r"|(?:50\d )?(?:(?:internal )?server error|service unavailable|bad gateway)",
+    }.items()
+}
+
+# A page that has next to nothing else. These are phrases, since one word may be a search's term.
+PHRASES = {
+    "rate_limited": _any(
+        r"too many requests|rate limit (exceeded|reached)|being rate limited|zu viele anfragen"
+        r"|trop de requêtes|demasiadas (solicitudes|peticiones)|muitas (solicitações|requisições)"
+        r"|troppe richieste|te veel (verzoeken|aanvragen)|zbyt wiele (żądań|zapytań)"
+        r"|слишком (много|частые) запрос|(访问|请求|操作|訪問|請求)(过于|太|過於)?(频繁|頻繁)"
+        r"|リクエストが多すぎ|アクセスが集中|요청이 너무 많"
+    ),
+    "blocked": _any(
+        r"(verify|confirm|prove|verifying) (that )?you( are|'re) (a )?(human|not a (ro)?bot)"
+        r"|you're not a (ro)?bot|checking your browser|unusual traffic|you have been blocked"
+        r"|(complete|solve) the (captcha|security check)|press (&|and) hold"
+        r"|kein roboter|ein mensch sind|zugriff verweigert|pas un robot|vous êtes (un )?humain"
+        r"|accès refusé|no (eres|es|soy) un robot|acceso denegado|não (é|sou) um robô|acesso negado"
+        r"|non (sei|sono) un robot|accesso negato|geen robot|nie jesteś robotem|robot olmadığını"
+        r"|не робот|доступ (запрещ|огранич)|安全[验驗][证證]|人机验证|人機驗證|完成.{0,4}验证|拖动.{0,6}滑块"
+        r"|访问被拒绝|ロボットではありません|アクセスが拒否|로봇이 아닙니다|자동입력 방지|لست روبوت"
+    ),
+    "login_required": _any(
+        r"(must|need to|have to) (be )?(log|sign)(ged|ed)? ?in|(log|sign) ?in to (continue|see|view)"
+        r"|session (has )?expired|bitte melden? (sie sich|dich) an|veuillez vous connecter"
+        r"|inici[ae] sesión para|faça login para|accedi per continuare|войдите|请先?登录|請先?登入"
+        r"|登录后(查看|继续)|ログインしてください|ログインが必要|로그인이 필요"
+    ),
+    "network": _any(
+        r"internal server error|temporarily unavailable|(down for|undergoing) (\w+ )?maintenance"
+        r"|interner serverfehler|wartungsarbeiten|erreur interne|en maintenance|error interno"
+        r"|en mantenimiento|erro interno|em manutenção|errore interno|in manutenzione"
+        r"|ошибка сервера|технические работы|服务器(内部)?(错误|繁忙)|系统(繁忙|维护)|サーバーエラー"
+        r"|メンテナンス中|서버 오류|점검 중"
+    ),
+}
