@@ -1,6 +1,6 @@
 """A member of the library, and what is known of it."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from tabwright.messages.base import Record, Value
 from tabwright.messages.recipe import Recipe
@@ -17,13 +17,37 @@ class Surroundings(Value, frozen=True):
     after: str = ""
 
 
+class Spot(Value, frozen=True, omit_defaults=True):
+    """A place where a page showed a value, in terms that a redesign leaves alone."""
+
+    before: tuple[str, ...]
+    after: tuple[str, ...]
+    """The starts of the texts on either side, nearest first, with `#` for each figure."""
+    size: int
+    """How many texts the place holds."""
+    reader: dict[str, Any]
+    """The keys of a `Rule` that get the value out of them."""
+    heading: bool = False
+    titled: bool = False
+    """The page's title had the value too."""
+    peers: bool = False
+    """The place is a list's first item, and its siblings are the others."""
+
+
+Places = tuple[dict[str, tuple[Spot, ...]], ...]
+"""By record and field."""
+
+
 class Witness(Value, frozen=True):
-    """A request that worked, its first records, and the surroundings of the first one's values."""
+    """A request that worked, its first records, and where their values were."""
 
     url: str
     query: str | None
     records: list[Record]
-    surroundings: dict[str, Surroundings]
+    surroundings: dict[str, Surroundings] = {}
+    """All that the first format kept of the places."""
+    places: Places = ()
+    weakness: str = ""
 
 
 class Draft(Value, frozen=True):

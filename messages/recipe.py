@@ -169,6 +169,8 @@ class Field(_Part, frozen=True):
     """What the rules read before the page's scripts had filled it in."""
     neighbours: tuple[str, ...] = ()
     """How a record's other lines begin. One of them takes this field's place if it is missing."""
+    lost: bool = False
+    """It had rules, and was not found again when the site changed."""
 
 
 class Records(_Part, frozen=True):
@@ -189,6 +191,8 @@ class Template(_Part, frozen=True):
     """The selector of each `iframe` on the way to the document that is read."""
     shadows: bool = False
     """Read the document as it is shown, with its shadow roots."""
+    landmarks: tuple[str, ...] = ()
+    """Selectors of parts from all over the taught page."""
 
 
 class Step(_Part, frozen=True):

@@ -7,7 +7,7 @@ from tabwright.messages.code import Adapter, Script
 from tabwright.messages.errors import Debug
 from tabwright.messages.library import Match
 from tabwright.messages.masking import mask_urls
-from tabwright.messages.member import Member, Surroundings, Witness
+from tabwright.messages.member import Member, Places, Witness
 from tabwright.messages.page import Demonstration
 from tabwright.messages.recipe import Kind, Recipe, Step, Template
 from tabwright.messages.request import Result
@@ -58,14 +58,20 @@ class Answer(Value, frozen=True):
     records: list[Record]
     debug: Debug
     notes: tuple[str, ...] = ()
-    surroundings: dict[str, Surroundings] = {}
+    places: Places = ()
     firm: bool = True
     """Every field was found, and most rules held."""
+    mostly_found: bool = True
+    weakness: str = ""
+    """Which rules did not hold, in a form that is the same for pages that are alike."""
+    is_strange: bool = False
+    """The page has few of the taught page's landmarks."""
     revised: Recipe | None = None
     """The recipe, with what this run found out about its paging or its JSON request."""
 
     def witness(self, url: str, query: str | None) -> Witness:
-        return Witness(mask_urls(url), query, self.records[:WITNESS_RECORDS], self.surroundings)
+        records = self.records[:WITNESS_RECORDS]
+        return Witness(mask_urls(url), query, records, places=self.places, weakness=self.weakness)
 
 
 class Run(Message[Answer], frozen=True):
@@ -78,7 +84,7 @@ class Run(Message[Answer], frozen=True):
     wary: bool = False
     """Nothing in the URL says what kind of page it is, so most fields must be there."""
     witness: bool = False
-    """Also collect the values' surroundings."""
+    """Also collect the values' places."""
     limit: int | None = None
     """Go on past the first page, up to this many records."""
 
@@ -130,6 +136,19 @@ class Explore(Message[Finding], frozen=True):
     """The way, if it has been shown."""
 
 
+class Mend(Message[Finding], frozen=True):
+    """Find a recipe's fields again, on its witness's page or on another."""
+
+    session: str
+    recipe: Recipe
+    witness: Witness
+    url: str
+    query: str | None
+    text: str
+    is_witness: bool
+    share_needed: float
+
+
 class Follow(Message[Answer], frozen=True):
     """Have the model follow a playbook."""
 
@@ -152,6 +171,17 @@ class Distill(Message[Member], frozen=True):
     """A member of the same intent reads another layout, and stays."""
     still_works: bool = False
     """The replaced member passed its checks on this page, and only disagreed with the examples."""
+
+
+class Mended(Message[Member], frozen=True):
+    """Make a member's next version of what mending found."""
+
+    job: Job
+    finding: Finding
+    old: Match
+    witness: Witness
+    testimony: Literal["stands", "changed", "gone"]
+    """What became of that witness."""
 
 
 class Proof(Value, frozen=True):

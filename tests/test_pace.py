@@ -59,3 +59,13 @@ async def test_retry_after_is_waited_out_or_reported(taught, shop):
 )
 def test_which_pace_holds(url, pace):
     assert pace_of(Settings(home="", site_paces={"slow.example": 3}), url) == pace
+
+
+async def test_a_block_stops_every_caller(taught, shop):
+    shop["/item/3"] = "<div class=g-recaptcha></div>"
+    paced = {"site_paces": {shop.host: 0}}
+    async with tabwright.Engine(**paced) as one, tabwright.Engine(**paced) as other:
+        assert (await one.call(shop.request("/item/3"))).reason == "blocked"
+        shop.requests.clear()
+        assert (await other.call(shop.request("/item/2"))).reason == "blocked"
+    assert not [request for request in shop.requests if request.path.startswith("/item")]

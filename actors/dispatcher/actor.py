@@ -10,9 +10,11 @@ from msgspec.structs import replace
 
 from tabwright.actors.dispatcher.collection import update_collection
 from tabwright.actors.dispatcher.errand import Errand
+from tabwright.actors.dispatcher.handover import Handover
 from tabwright.actors.dispatcher.handwritten import bind_arguments, run_counted
 from tabwright.actors.dispatcher.intake import make_job, parse_request
 from tabwright.actors.dispatcher.journey import Journey
+from tabwright.actors.dispatcher.repairing import examine
 from tabwright.actors.runtime import Actor, Context, time_left
 from tabwright.actors.runtime.claims import exclusively
 from tabwright.actors.runtime.sessions import session_for
@@ -21,9 +23,8 @@ from tabwright.messages.commands import Call, MemberRun, SiteRun, SiteUpdate
 from tabwright.messages.errors import CommandError, timed_out
 from tabwright.messages.library import FindAdapter
 from tabwright.messages.masking import mask_urls
-from tabwright.messages.page import Describe
 from tabwright.messages.request import Result, Session, Target, failed
-from tabwright.messages.work import Learn
+from tabwright.messages.work import Examine, Job, Learn
 
 
 class Dispatcher(Actor):
@@ -32,6 +33,8 @@ class Dispatcher(Actor):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._turns: WeakValueDictionary[str, anyio.Lock] = WeakValueDictionary()
+        self._handover = Handover(context.bus)
+        self._cleared: dict[tuple[str, int, str], float] = {}
 
     async def receive(self, message: Message[Any]) -> object:
         match message:
@@ -42,6 +45,11 @@ class Dispatcher(Actor):
                 return await self._published(given)
             case Learn(request):
                 return await self._published(request, message)
+            case Examine(member, session, repair):
+                errand = Errand(
+                    self.context, Job(session=session), self._turn, self._cleared, lambda: None
+                )
+                return await examine(errand, member, repair)
             case SiteRun():
                 adapter = await self.bus.ask(
                     "registry", FindAdapter(message.site_name), time_left()
@@ -79,9 +87,11 @@ class Dispatcher(Actor):
                 if not request.timeout:
                     scope.deadline = began + timeout + self.settings.model_seconds
 
-            errand = Errand(self.context, job, allow_for_model)
-            journey = Journey(errand, self._turn_to_explore)
+            errand = Errand(self.context, job, self._turn, self._cleared, allow_for_model)
+            journey = Journey(errand)
             with anyio.move_on_after(timeout) as scope:
+                if job.url:
+                    await self._handover.resume(job.session, job.url)
                 answer = await (
                     journey.answer_as_shown(shown.demonstration) if shown else journey.answer()
                 )
@@ -97,17 +107,16 @@ class Dispatcher(Actor):
         except CommandError as error:
             exploring = errand is not None and errand.exploring
             if errand and error.code in ("login_required", "blocked"):
-                browser = await self.bus.ask(job.session, Describe(), time_left())
-                if browser and browser.note:  # very likely the cause
-                    error = CommandError(error.code, error.message, browser.note, error.debug)
+                url = errand.job.url or (error.debug and error.debug.url)
+                error = await self._handover.met(job.session, url, error) if url else error
             return failed(error, self.bus.seq.next(), exploring, errand.member if errand else None)
 
     def _session(self, wanted: Session | None) -> str:
         return session_for(self.context.supervisor, self.settings.session(wanted))
 
     @asynccontextmanager
-    async def _turn_to_explore(self, intent: str) -> AsyncIterator[None]:
+    async def _turn(self, work: str) -> AsyncIterator[None]:
         """This process's callers queue here, so that only one of them waits on the others."""
-        lock = self._turns.setdefault(intent, anyio.Lock())
-        async with lock, exclusively(self.bus, f"explore {intent}"):
+        lock = self._turns.setdefault(work, anyio.Lock())
+        async with lock, exclusively(self.bus, work):
             yield

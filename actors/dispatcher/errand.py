@@ -1,6 +1,7 @@
 """A request in hand, and what its Result will say of the path that it took."""
 
 from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 
 from tabwright.actors.runtime import Context, current_call, time_left
@@ -13,6 +14,10 @@ from tabwright.messages.work import Job
 class Errand:
     context: Context
     job: Job
+    turn: Callable[[str], AbstractAsyncContextManager[None]]
+    """Waits until nobody else, in any process, does what is named."""
+    cleared: dict[tuple[str, int, str], float]
+    """When each doubt about a member's version was last looked into. All errands share it."""
     allow_for_model: Callable[[], None]
     """Adds the model's budget to the deadline, unless the caller set that."""
     exploring: bool = False

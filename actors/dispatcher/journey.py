@@ -1,8 +1,5 @@
 """One request's path, from resolving to its answer."""
 
-from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
-
 from msgspec.structs import replace
 
 from tabwright.actors.dispatcher.choosing import (
@@ -21,12 +18,10 @@ from tabwright.messages.page import Demonstration
 from tabwright.messages.patterns import Place
 from tabwright.messages.work import GUESSED, Answer, Wanted
 
-Turns = Callable[[str], AbstractAsyncContextManager[None]]
-
 
 class Journey:
-    def __init__(self, errand: Errand, turn_to_explore: Turns) -> None:
-        self._errand, self._turn_to_explore = errand, turn_to_explore
+    def __init__(self, errand: Errand) -> None:
+        self._errand = errand
         self._trials = Trials(errand)
 
     async def answer(self) -> Answer:
@@ -41,6 +36,8 @@ class Journey:
             )
         if answer := await trials.answer(trials.untried(found)):
             return answer
+        if trials.broken:
+            return await self._explore_again(*trials.broken)
         errand.exploring, errand.member = True, None
         known = trials.cannot_search.recipe if trials.cannot_search and not job.examples else None
         url = job.examples_url or job.url or (known.url if known and MASK not in known.url else "")
@@ -52,7 +49,7 @@ class Journey:
             )
         if errand.has_model:
             errand.allow_for_model()
-        async with self._turn_to_explore(f"{Place.of(url).site} {sorted(job.names)}"):
+        async with errand.turn(f"explore {Place.of(url).site} {sorted(job.names)}"):
             # Whoever had the turn before may have learned just this.
             if not (matches := trials.untried(await self._resolve())):
                 template = known.template if known else None
@@ -63,6 +60,25 @@ class Journey:
             return await self._answer_by(learned)
         errand.exploring = False
         return await trials.answer(matches) or await self.answer()
+
+    async def _explore_again(self, old: Match, fault: CommandError) -> Answer:
+        """A degraded member's last chance. It must get back every field that it had."""
+        errand, job, fields = self._errand, self._errand.job, old.recipe.template.fields
+        wanted = tuple(Wanted(spec.name, spec.kind, spec.is_list) for spec in fields)
+        errand.job = replace(job, wanted=wanted, many=old.member.many, schema=None)
+        if errand.has_model:
+            errand.allow_for_model()
+        try:
+            async with errand.turn(f"repair {old.member.id}"):
+                learned = await learn(errand, job.url or old.recipe.url, outdone=(old, False))
+        except CommandError as error:
+            if error.code not in ("needs_model", "unsupported"):
+                raise
+            message = f"{fault.message} Exploring it again failed too, so the member is now dead."
+            raise CommandError(fault.code, message, fault.hint, fault.debug) from None
+        finally:
+            errand.job = job
+        return conform(job, await self._answer_by(learned))
 
     async def answer_as_shown(self, demonstration: Demonstration) -> Answer:
         self._errand.exploring = True
@@ -84,8 +100,7 @@ class Journey:
         (match,) = await errand.ask("registry", Resolve(member=learned.member.id))
         assert isinstance(match, Match)
         if job.examples_url in (None, job.url):
-            url = target_of(job, match) or job.url or match.recipe.url
-            answer = conform(job, (await self._trials.run(match, url)).answer)
+            answer = conform(job, (await self._trials.run(match)).answer)
             guessed = [note for note in learned.answer.notes if note == GUESSED]
             return replace(answer, notes=(*answer.notes, *guessed))
         if target_of(job, match):

@@ -8,6 +8,7 @@ from tabwright.actors.dispatcher.conforming import conform
 from tabwright.actors.dispatcher.errand import Errand
 from tabwright.actors.dispatcher.trials import reads_its_own_page
 from tabwright.actors.reading.queries import has_query
+from tabwright.actors.reading.shapes import fits
 from tabwright.messages.errors import CommandError
 from tabwright.messages.library import Match, Retire
 from tabwright.messages.masking import mask_urls
@@ -46,13 +47,15 @@ async def learn(
         except CommandError as error:
             code = "invalid_request" if job.examples else "needs_model"
             raise CommandError(code, error.message, error.hint, error.debug) from None
+        if old and not job.examples and not _has_its_fields(old, finding.answer):
+            raise CommandError("needs_model", "Its fields were not all found.", "")
         if beside or (old and not still_works and await reads_its_own_page(errand, old, url)):
             order = Distill(lesson, finding, beside=True)
         else:
             order = Distill(lesson, finding, old, still_works=still_works)
         member = await errand.ask("distiller", order)
     except CommandError as error:
-        if old and error.code == "unsupported":
+        if old and error.code in ("unsupported", "needs_model"):
             await errand.ask("registry", Retire(old.member.id))
         raise
     errand.exploring, errand.member, errand.served_by = False, member.id, "exploration"
@@ -63,3 +66,12 @@ async def learn(
     # Only a run makes sure that the steps had their effect, or gives all that a reply holds.
     is_as_run = not (recipe.steps or (recipe.feed and recipe.feed.ahead))
     return Learned(member, answer, is_target and is_enough and is_as_run)
+
+
+def _has_its_fields(old: Match, answer: Answer) -> bool:
+    return all(
+        any(value is not None for value in values)
+        and all(fits(spec.shape, value) for value in values if isinstance(value, str))
+        for spec in old.recipe.template.fields
+        if spec.rules and (values := [record.get(spec.name) for record in answer.records])
+    )

@@ -19,7 +19,7 @@ Testimony = Literal["stands", "changed", "gone"]
 
 # The share of a member's fields that must be found again. Less is needed where the page is known
 # to be of its kind, and more where it may be of another.
-_SHARES = {"changed": 0.5, "gone": 0.5, "stands": 0.67}
+_SHARES = {"changed": 0.5, "gone": 0.5, "stands": 0.66}
 
 
 def can_be_repaired(match: Match) -> bool:
@@ -71,7 +71,8 @@ class Repair:
                     raise
                 is_as_before = False
             else:
-                if not answer.records:  # a search that finds nothing today says nothing
+                # A search that finds nothing today says nothing.
+                if not (answer.records or answer.is_strange):
                     self._answer = None
                     continue
             self._witness, self.testimony = witness, "stands" if is_as_before else "changed"

@@ -39,7 +39,7 @@ async def review(
             if error.code != "site_changed":
                 if error.code in WALLS and not answer:
                     raise
-                if answer and answer.is_strange:
+                if answer and answer.is_strange and answer.records:
                     raise
                 return None  # nothing more is known than before
             if _is_broken(repair, answer):

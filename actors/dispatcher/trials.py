@@ -13,18 +13,17 @@ from tabwright.actors.dispatcher.choosing import (
 )
 from tabwright.actors.dispatcher.conforming import conform
 from tabwright.actors.dispatcher.errand import Errand
+from tabwright.actors.dispatcher.reviewing import Broken, review
+from tabwright.actors.dispatcher.running import FAULTS, run_any_layout
 from tabwright.actors.reading.values import shows
 from tabwright.messages.errors import CommandError, invalid
 from tabwright.messages.library import Amend, CodeMatch, Count, Match
 from tabwright.messages.masking import MASK, mask_urls
 from tabwright.messages.member import WITNESSES_KEPT
 from tabwright.messages.patterns import Place, parse_pattern
-from tabwright.messages.work import Answer, Follow, Run
+from tabwright.messages.work import Answer, Run
 
 MEMBERS_TRIED = 3
-
-# What a member can be blamed for. The rest is the site's, the network's or the browser's doing.
-_FAULTS = ("site_changed", "no_results", "script_failed")
 
 
 class Trial(NamedTuple):
@@ -42,6 +41,8 @@ class Trials:
         """The member that the examples contradict, and whether it passed its own checks."""
         self.cannot_search: Match | None = None
         """A member that reads this kind of page, and has not learned its search."""
+        self.broken: tuple[Match, CommandError] | None = None
+        """A degraded member that has failed again, and could not be repaired."""
         self.another_kind = False
         """The page only shares its pattern with a member's."""
 
@@ -83,39 +84,75 @@ class Trials:
 
     async def answer(self, matches: list[Match]) -> Answer | None:
         """An answer from the library. None if exploring is called for."""
-        job, blame = self._errand.job, None
+        errand, job, blame = self._errand, self._errand.job, None
         passed: list[Trial] = []
         for match in matches:
             self._tried.add((match.member.id, match.member.version))
-            self._errand.member = match.member.id
+            errand.member = match.member.id
             try:
                 if trial := await self._try(match):
                     passed.append(trial)
-                    if trial.answer.firm:
+                    if trial.answer.firm and not trial.answer.is_strange:
                         break
             except CommandError as error:
-                if error.code not in _FAULTS:
+                if error.code not in FAULTS:
                     raise
                 if match.certain:
                     blame = blame or (match, error)
         if passed:  # one that found only some fields may have met another member's page
-            return await self.accept(max(passed, key=lambda trial: trial.answer.firm))
+            best = max(passed, key=lambda trial: (trial.answer.firm, not trial.answer.is_strange))
+            is_vouched = job.examples and not self._agrees(best.match)
+            if is_vouched or not best.match.certain:
+                return await self.accept(best)
+            return await self._reviewed(best.match, best)
         # Only now, since a page that another member could read was never this one's.
-        if blame:
-            match, fault = blame
-            # Nobody has said what the records are, so there is nothing that this page must have.
-            is_open = match.recipe.guessed and not (job.names or job.query or job.member)
-            if is_open and await reads_its_own_page(self._errand, match, job.url or ""):
-                self.another_kind = True
-                return None
-            self._errand.member = match.member.id
-            await self._errand.ask(
-                "registry", Count(match.member.id, match.member.version, success=False)
-            )
-            if not job.examples or self._agrees(match):
-                raise fault
+        if blame is None:
+            return None
+        match, fault = blame
+        # Nobody has said what the records are, so there is nothing that this page must have.
+        is_open = match.recipe.guessed and not (job.names or job.query or job.member)
+        if is_open and await reads_its_own_page(errand, match, job.url or ""):
+            self.another_kind = True
+        elif job.examples and not self._agrees(match):
+            await self._count_failure(match)
             self.outdone = self.outdone or (match, False)
+        else:
+            return await self._reviewed(match, fault)
         return None
+
+    async def _reviewed(self, match: Match, outcome: Trial | CommandError) -> Answer | None:
+        errand = self._errand
+        errand.member = match.member.id
+        try:
+            # Twice, since the mended member may find this page to be of a second layout.
+            for _ in range(2):
+                given = outcome.answer if isinstance(outcome, Trial) else outcome
+                if not (mended := await review(errand, match, self._order(match), given)):
+                    break
+                outcome = await self._outcome(match := mended)
+            if isinstance(outcome, CommandError):
+                raise outcome
+        except CommandError as error:
+            if error.code not in FAULTS:
+                raise
+            await self._count_failure(match)
+            if isinstance(error, Broken) and match.member.status == "degraded":
+                self.broken = (match, error)
+                return None
+            raise
+        return await self.accept(outcome)
+
+    async def _outcome(self, match: Match) -> Trial | CommandError:
+        try:
+            return await self.run(match)
+        except CommandError as error:
+            if error.code not in FAULTS:
+                raise
+            return error
+
+    async def _count_failure(self, match: Match) -> None:
+        self._errand.member = match.member.id
+        await self._errand.ask("registry", Count(match.member.id, match.member.version, False))
 
     def _agrees(self, match: Match) -> bool:
         """Whether the member is known to give the examples, if they are not the target's."""
@@ -142,7 +179,7 @@ class Trials:
             answer = (trial := await self.run(match)).answer
         else:
             run = Run(job.session, match.recipe, job.examples_url, strict=not match.certain)
-            trial, answer = None, await self._perform(run)
+            trial, answer = None, await run_any_layout(self._errand, run)
         if not shows(answer.records, job.examples, answer.url):
             if match.certain:
                 self.outdone = self.outdone or (match, True)
@@ -150,12 +187,11 @@ class Trials:
         self._confirmed.add(match.member.id)
         return trial or await self.run(match)
 
-    async def run(self, match: Match, url: str | None = None) -> Trial:
+    def _order(self, match: Match) -> Run:
         job = self._errand.job
-        url = url or target_of(job, match)
-        assert url is not None
+        url = target_of(job, match) or job.url or match.recipe.url
         pattern = parse_pattern(match.member.pattern)
-        run = Run(
+        return Run(
             job.session,
             match.recipe,
             url,
@@ -165,24 +201,20 @@ class Trials:
             witness=len(match.witnesses) < WITNESSES_KEPT,
             limit=job.max_results,
         )
-        answer = await self._perform(run)
+
+    async def run(self, match: Match) -> Trial:
+        answer = await run_any_layout(self._errand, run := self._order(match))
         if answer.revised and match.certain:
             await self._errand.ask(
                 "registry", Amend(match.member.id, match.member.version, answer.revised)
             )
         return Trial(match, run, answer)
 
-    async def _perform(self, run: Run) -> Answer:
-        if run.recipe.route != "model":
-            return await self._errand.ask("runner", run)
-        self._errand.allow_for_model()
-        return await self._errand.ask_explorer(Follow(self._errand.job, run.url, run.recipe))
-
     async def accept(self, trial: Trial) -> Answer:
         member, run, answer = trial.match.member, trial.run, trial.answer
         self._errand.member = member.id
         conformed = conform(self._errand.job, answer)
-        witness = answer.witness(run.url, run.query) if run.witness and not answer.notes else None
+        witness = answer.witness(run.url, run.query) if answer.places else None
         await self._errand.ask("registry", Count(member.id, member.version, True, witness))
         job = self._errand.job
         if run.recipe.guided and member.description and not (job.text or job.member or job.query):

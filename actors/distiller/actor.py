@@ -12,7 +12,7 @@ from tabwright.messages.errors import CommandError
 from tabwright.messages.library import Save
 from tabwright.messages.member import Member
 from tabwright.messages.recipe import Recipe
-from tabwright.messages.work import Distill, Finding, Job, Proof, Sample, SelfTest
+from tabwright.messages.work import Distill, Finding, Job, Mended, Proof, Sample, SelfTest
 
 
 class Distiller(Actor):
@@ -22,6 +22,10 @@ class Distiller(Actor):
         match message:
             case Distill():
                 return await self._distill(message)
+            case Mended(job, finding, old):
+                recipe = await self._proved(replace(job, url=finding.recipe.url), finding)
+                save = Save(drafting.mended(message, recipe), old.member.id)
+                return await self.bus.ask("registry", save, time_left())
         return await super().receive(message)
 
     async def _distill(self, order: Distill) -> Member:

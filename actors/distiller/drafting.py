@@ -3,15 +3,16 @@
 from msgspec.structs import replace
 
 from tabwright.actors.reading.values import convert
-from tabwright.actors.reading.voting import key_of
+from tabwright.actors.reading.voting import is_sturdy, key_of
 from tabwright.messages.masking import mask_urls
 from tabwright.messages.member import Draft
 from tabwright.messages.patterns import Place, sibling_pattern
 from tabwright.messages.recipe import Recipe, Template
-from tabwright.messages.work import Finding, Job, Proof
+from tabwright.messages.work import Finding, Job, Mended, Proof
 
 KEYWORD_LIMIT = 200
 PLACEHOLDERS_KEPT = 30
+VARIANTS_KEPT = 3
 
 
 def with_placeholders(finding: Finding, unrendered: Proof | None) -> Template:
@@ -46,6 +47,36 @@ def succeeding(old: Recipe, new: Recipe, still_works: bool) -> Recipe | None:
             new = replace(new, route="render", feed=None)
     fields = tuple(fresh.get(spec.name, spec) for spec in old.template.fields)
     return replace(new, template=replace(new.template, fields=fields))
+
+
+def mended(order: Mended, new: Recipe) -> Draft:
+    old, before = order.old.recipe, order.witness
+    known = {spec.name: spec for spec in old.template.fields}
+    fields = []
+    for spec in new.template.fields:
+        was = known[spec.name]
+        if spec.rules or not (was.rules or was.lost):
+            fields.append(spec)
+        else:  # if the witness never had it, nothing shows that its soundest rules are broken
+            is_untested = all(record.get(spec.name) is None for record in before.records)
+            rules = tuple(filter(is_sturdy, was.rules)) if is_untested else ()
+            fields.append(replace(was, rules=rules, lost=not rules))
+    new = replace(
+        new,
+        template=replace(new.template, fields=tuple(fields)),
+        guessed=old.guessed,
+        query_parameter=new.query_parameter or ("" if new.steps else old.query_parameter),
+    )
+    made = draft(order.job, order.finding, new)
+    if order.testimony == "stands":
+        variants = (new, *old.variants)[:VARIANTS_KEPT]
+        return replace(
+            made, recipe=replace(old, format=new.format, variants=variants), witness=before
+        )
+    if order.testimony == "gone":  # perhaps only those pages went, and the old layout stays
+        variants = (replace(old, variants=()), *old.variants)[:VARIANTS_KEPT]
+        made = replace(made, recipe=replace(new, variants=variants))
+    return made
 
 
 def draft(job: Job, finding: Finding, recipe: Recipe) -> Draft:

@@ -7,16 +7,19 @@ from msgspec.structs import replace
 
 from tabwright.actors.explorer import lessons, playbooks
 from tabwright.actors.explorer.exploration import DEAD_ENDS, Exploration
+from tabwright.actors.explorer.guessing import from_a_guess
 from tabwright.actors.explorer.guiding import Guide
+from tabwright.actors.explorer.mending import lesson_for, study_anew
 from tabwright.actors.explorer.rehearsing import rehearse
 from tabwright.actors.explorer.searching import find_search
+from tabwright.actors.explorer.studying import Study, by_template, from_examples
 from tabwright.actors.reading.borrowed import BorrowedTab, borrow
-from tabwright.actors.reading.queries import has_query
+from tabwright.actors.reading.queries import has_query, without_query
 from tabwright.actors.runtime import Actor
 from tabwright.messages.base import Message
 from tabwright.messages.errors import CommandError
 from tabwright.messages.recipe import Template
-from tabwright.messages.work import Answer, Explore, Finding, Follow, Job, Sample
+from tabwright.messages.work import Answer, Explore, Finding, Follow, Job, Mend, Sample
 
 
 class Explorer(Actor):
@@ -26,18 +29,28 @@ class Explorer(Actor):
                 lessons.fields_of(job)  # examples that cannot be learned need no browser
                 async with borrow(self.bus, job.session, "render", url) as tab:
                     return await self._explore(tab, message)
+            case Mend(session, url=url):
+                async with borrow(self.bus, session, "render", url) as tab:
+                    return await self._mend(tab, message)
             case Follow(job, url):
                 async with borrow(self.bus, job.session, "render", url) as tab:
                     return await self._follow(tab, message)
         return await super().receive(message)
 
     def _exploration(
-        self, tab: BorrowedTab, job: Job, url: str, known: Template | None = None
+        self, tab: BorrowedTab, job: Job, url: str, known: Template | Mend | None = None
     ) -> Exploration:
         def progress(pages: int, records: int) -> None:
             self.publish("paging", pages=pages, records=records)
 
-        return Exploration(tab, job, url, known, progress)
+        async def study(tab: BorrowedTab, job: Job, url: str) -> Study:
+            if isinstance(known, Mend):
+                return await study_anew(known, tab, job, url)
+            if job.examples:
+                return await from_examples(tab, job, url)
+            return (known and await by_template(tab, known)) or await from_a_guess(tab, job, url)
+
+        return Exploration(tab, job, url, study, progress)
 
     async def _explore(self, tab: BorrowedTab, order: Explore) -> Finding:
         job = order.job
@@ -56,6 +69,27 @@ class Explorer(Actor):
                 if not has_model or error.code not in ("needs_model", "unsupported"):
                     raise
         return await self._with_model(exploration)
+
+    async def _mend(self, tab: BorrowedTab, order: Mend) -> Finding:
+        """By the recipe's own way, or else by finding the search again."""
+        old, job = order.recipe, lesson_for(order)
+        exploration = self._exploration(tab, job, order.url, order)
+        try:
+            steps = old.steps if job.query or not old.searches_by_steps else ()
+            lead = await exploration.follow(steps, old.charset)
+            lead = lead.changed(guided=old.guided and bool(steps))
+            lead = await exploration.shorten(lead) if steps else lead
+            if finding := await exploration.conclude(
+                lead, must_prove=bool(job.query and (steps or old.query_parameter))
+            ):
+                return finding
+        except CommandError as error:
+            if error.code not in DEAD_ENDS or not job.query or old.guided:
+                raise
+        if old.guided:
+            raise CommandError("site_changed", "Its steps no longer search.", "")
+        start = without_query(order.url, old.query_parameter)
+        return await find_search(self._exploration(tab, job, start, order))
 
     async def _with_model(self, exploration: Exploration) -> Finding:
         tab, job, url = exploration.tab, exploration.job, exploration.url

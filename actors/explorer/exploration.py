@@ -1,12 +1,13 @@
 """One exploration in one tab: try a way to the records, shorten it, and prove it."""
 
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from msgspec.structs import replace
 
 from tabwright.actors.explorer.proving import second_search
-from tabwright.actors.explorer.studying import QUIET_SECONDS, Study, study
+from tabwright.actors.explorer.studying import QUIET_SECONDS, Study
 from tabwright.actors.feeds.finding import ROWS_COMPARED, Shown, find_feed, lengths
 from tabwright.actors.reading import walls
 from tabwright.actors.reading.borrowed import BorrowedTab
@@ -24,6 +25,9 @@ from tabwright.messages.work import GUESSED, Finding, History, Job, Run, Sample
 
 SHORTER_WAYS_TRIED = 10
 
+Studier = Callable[[BorrowedTab, Job, str], Awaitable[Study]]
+"""Works out the page that the tab shows. It is also told where the tab was sent."""
+
 DEAD_ENDS = ("site_changed", "no_results", "not_found", "unsupported")
 """What a wrong way ends in. A wall ends the whole exploration."""
 
@@ -36,13 +40,18 @@ class Lead:
     study: Study
     history: History
 
+    def changed(self, **keys: Any) -> "Lead":
+        return Lead(
+            replace(self.run, recipe=replace(self.run.recipe, **keys)), self.study, self.history
+        )
+
 
 class Exploration:
     def __init__(
-        self, tab: BorrowedTab, job: Job, url: str, known: Template | None, progress: Progress
+        self, tab: BorrowedTab, job: Job, url: str, study: Studier, progress: Progress
     ) -> None:
         self.tab, self.job, self.url = tab, job, url
-        self._known, self._progress = known, progress
+        self._study, self._progress = study, progress
 
     async def open(self, url: str) -> Facts:
         tab = self.tab
@@ -61,7 +70,7 @@ class Exploration:
         for step in rest:
             await take(tab, start.url, step, job.query)
             await reaction(tab, QUIET_SECONDS, step, eager=step is not rest[-1])
-        found = await study(tab, job, url, self._known)
+        found = await self._study(tab, job, url)
         history = await tab.invoke("stillness.js", "history", None, History)
         facts, many = await tab.facts(), bool(found.template.records)
         recipe = replace(

@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlsplit
 
 import msgspec
 from msgspec.structs import replace
@@ -26,7 +27,7 @@ from tabwright.actors.reading.voting import is_sturdy, key_of, typed
 from tabwright.messages.base import Record, Value
 from tabwright.messages.errors import CommandError
 from tabwright.messages.member import Spot, Witness
-from tabwright.messages.recipe import Css, Field, Rule, Template
+from tabwright.messages.recipe import Css, Field, Json, LinkedData, Rule, Template
 from tabwright.messages.work import Job, Mend
 
 ENOUGH = 1.3
@@ -105,7 +106,7 @@ async def _on_this_surface(order: Mend, tab: BorrowedTab, job: Job, facts: Facts
     searched = witness.query and any(mentions(r, witness.query) for r in witness.records)
     if searched and job.query and not any(mentions(r, job.query) for r in found.answer.records):
         return None
-    return found
+    return Study(_as_before(template, found), found.examples, found.answer)
 
 
 async def _clues(
@@ -179,7 +180,7 @@ def _decided(clues: _Clues, votes: list[tuple[Any, float]]) -> Any:
         best: dict[str, float] = {}
         for candidate in found:
             for value in _meant(spec, spot, candidate.texts, list(values.values())):
-                values.setdefault(key := key_of(value), value)
+                values.setdefault(key := key_of(old if _is_around(value, old) else value), value)
                 best.setdefault(key, candidate.score)
         for key, score in best.items():
             by_place[key].append(score)
@@ -207,6 +208,14 @@ def _decided(clues: _Clues, votes: list[tuple[Any, float]]) -> Any:
     return (
         values[key] if score >= ENOUGH and (lead >= LEAD or (key == stays and not rivals)) else None
     )
+
+
+def _is_around(value: Any, old: Any) -> bool:
+    """Whether it is the old text with a label that used to stand apart."""
+    if not (isinstance(value, str) and isinstance(old, str)):
+        return False
+    label = key_of(value).removesuffix(key_of(old))
+    return label != key_of(value) and len(label) < 25 and ":" in key_of(value)[len(label) - 1 :][:2]
 
 
 def _overlap(one: str, other: str) -> bool:
@@ -264,10 +273,51 @@ def _like_before(template: Template, witness: Witness, guess: Guess) -> list[Rec
         for spec in template.fields
         if (now := length(guessed, spec.name))
         and (then := length(witness.records, spec.name))
-        and (spec.shape.form == "link" or 1 / 4 < (now + 5) / (then + 5) < 4)
+        and (
+            _lead_alike(witness.records, guessed, spec.name)
+            if spec.shape.form == "link"
+            else 1 / 3 < (now + 5) / (then + 5) < 3
+        )
         and all(fits(spec.shape, v) for r in guessed if isinstance(v := r.get(spec.name), str))
     }
     return [{name: value for name, value in record.items() if name in kept} for record in guessed]
+
+
+def _lead_alike(then: list[Record], now: list[Record], name: str) -> bool:
+    """Links that all led to one part of one site must still do so."""
+
+    def parts(records: list[Record]) -> set[tuple[str, ...]]:
+        urls = (urlsplit(str(record[name])) for record in records if record.get(name))
+        return {(url.netloc, *url.path.split("/")[1:2]) for url in urls}
+
+    usual = parts(then)
+    return len(then) < 2 or len(usual) > 1 or bool(usual & parts(now))
+
+
+def _as_before(old: Template, found: Study) -> Template:
+    """A value may stand both in a text and in an attribute, which differ on other pages. The old
+    rules knew which of them is meant.
+    """
+
+    def source(rule: Rule) -> str:
+        return "title" if getattr(rule.find, "selector", "") == "title" else rule.attribute
+
+    fields = []
+    for was, spec in zip(old.fields, found.template.fields, strict=True):
+        meant = next(
+            (
+                source(r)
+                for r in was.rules
+                if r.attribute != "content" and not isinstance(r.find, Json | LinkedData)
+            ),
+            None,
+        )
+        rules = (
+            r if meant in (None, source(r)) else replace(r, weight=r.weight * 0.6)
+            for r in spec.rules
+        )
+        fields.append(replace(spec, rules=tuple(rules)))
+    return replace(found.template, fields=tuple(fields))
 
 
 def lesson_for(order: Mend) -> Job:

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from tabwright.actors.explorer.exploration import Exploration, Lead
+from tabwright.actors.explorer.exploration import Exploration
 from tabwright.actors.reading.queries import has_query, marked
 from tabwright.messages.errors import CommandError, invalid
 from tabwright.messages.masking import mask_urls
@@ -29,8 +29,7 @@ async def rehearse(exploration: Exploration, taken: tuple[Step, ...]) -> Finding
         raise _cannot("One of the steps opens an address that holds a secret.")
     try:
         lead = await exploration.follow(steps)
-        run = replace(lead.run, recipe=replace(lead.run.recipe, guided=bool(steps)))
-        lead = await exploration.shorten(Lead(run, lead.study, lead.history))
+        lead = await exploration.shorten(lead.changed(guided=bool(steps)))
         finding = await exploration.conclude(lead, must_prove=searches)
     except CommandError as error:
         if error.code not in ("site_changed", "no_results"):

@@ -1,7 +1,6 @@
-"""Works out how to read the page that a tab shows: from examples, or from a guess at them."""
+"""Works out how to read the page that a tab shows, from example records."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -10,13 +9,14 @@ from tabwright.actors.explorer.lessons import Induced
 from tabwright.actors.reading import walls
 from tabwright.actors.reading.borrowed import BorrowedTab
 from tabwright.actors.reading.judging import judge
+from tabwright.actors.reading.places import with_places
 from tabwright.actors.reading.sheet import Facts
 from tabwright.actors.reading.values import shows
-from tabwright.actors.visiting.steps import clear_banner, get_past_banner, reaction, surveys
-from tabwright.messages.base import Record, Value
+from tabwright.actors.visiting.steps import get_past_banner, surveys
+from tabwright.messages.base import Record
 from tabwright.messages.errors import CommandError
 from tabwright.messages.recipe import Field, Template
-from tabwright.messages.work import GUESSED, Answer, Job
+from tabwright.messages.work import Answer, Job
 
 QUIET_SECONDS = 0.4
 WAIT_FOR_DATA_SECONDS = 3
@@ -32,24 +32,9 @@ class Study:
     answer: Answer
 
 
-class _Guess(Value, frozen=True):
-    examples: tuple[Record, ...]
-    many: bool
-    outline: list[dict[str, Any]]
-
-
-class _Unlearned(CommandError):
+class Unlearned(CommandError):
     fields: frozenset[str] = frozenset()
     """Those that stood in the way, if the others might do."""
-
-
-async def study(tab: BorrowedTab, job: Job, url: str, known: Template | None) -> Study:
-    """`url` is where the tab was sent."""
-    if job.examples:
-        return await _from_examples(tab, job, url)
-    if known and (found := await _by_template(tab, known)):
-        return found
-    return await _from_a_guess(tab, job, url)
 
 
 async def surfaces(tab: BorrowedTab) -> list[Surface]:
@@ -60,13 +45,16 @@ async def surfaces(tab: BorrowedTab) -> list[Surface]:
     ]
 
 
-async def _by_template(tab: BorrowedTab, template: Template) -> Study | None:
+async def by_template(tab: BorrowedTab, template: Template) -> Study | None:
     tab.frame, tab.shadows = template.frame, template.shadows
-    verdict = judge(template, await tab.read(template, surroundings=True))
-    return Study(template, tuple(verdict.records[:2]), verdict.answer()) if verdict.firm else None
+    verdict = judge(template, await tab.read(template))
+    if not verdict.firm:
+        return None
+    answer = await with_places(tab, template, replace(verdict.answer(), weakness=""))
+    return Study(template, tuple(answer.records[:2]), answer)
 
 
-async def _from_examples(tab: BorrowedTab, job: Job, url: str) -> Study:
+async def from_examples(tab: BorrowedTab, job: Job, url: str) -> Study:
     while not (induced := await _induce_anywhere(tab, job)).is_complete:
         if not await tab.has_more(WAIT_FOR_DATA_SECONDS, QUIET_SECONDS) and not (
             await get_past_banner(tab, (await tab.where()).url, QUIET_SECONDS, job.query)
@@ -74,14 +62,14 @@ async def _from_examples(tab: BorrowedTab, job: Job, url: str) -> Study:
             break
     if induced.missing and len({name for name, _ in induced.missing}) == len(_shown(job)):
         frame, tab.frame = tab.frame, ()
-        facts = await _unwalled(tab, url)
+        facts = await unwalled(tab, url)
         walls.check_signs(facts)
         walls.check_status((await tab.where()).failed_request, facts)
         tab.frame = frame
-    return await _settled(tab, job, induced, await _unwalled(tab, url))
+    return await settled(tab, job, induced, await unwalled(tab, url))
 
 
-async def _unwalled(tab: BorrowedTab, url: str) -> Facts:
+async def unwalled(tab: BorrowedTab, url: str) -> Facts:
     walls.check_status((await tab.where()).status, facts := await tab.facts())
     walls.check_login_redirect(url, facts)
     return facts
@@ -91,7 +79,7 @@ async def _induce_anywhere(tab: BorrowedTab, job: Job) -> Induced:
     """The tab is left on the surface that came closest."""
     best: Surface = (), False
     tab.frame, tab.shadows = best
-    closest = await _induce(tab, job)
+    closest = await induce(tab, job)
     # JSON in a script may hold more than is shown, so elements anywhere come before it.
     if closest.is_complete and not (closest.records and closest.records.array):
         return closest
@@ -99,7 +87,7 @@ async def _induce_anywhere(tab: BorrowedTab, job: Job) -> Induced:
         tab.frame, tab.shadows = surface
         try:
             await tab.still(QUIET_SECONDS, 1)
-            induced = await _induce(tab, job)
+            induced = await induce(tab, job)
         except CommandError as error:
             if error.code != "site_changed":  # else the frame has gone
                 raise
@@ -116,13 +104,13 @@ def _shown(job: Job) -> list[Field]:
     return [field for field in lessons.fields_of(job) if lessons.is_shown(field, job.examples)]
 
 
-async def _induce(tab: BorrowedTab, job: Job) -> Induced:
+async def induce(tab: BorrowedTab, job: Job) -> Induced:
     fields = [lessons.lesson(field, job.examples) for field in _shown(job)]
     order = {"fields": fields, "many": job.many, "text": job.text, "shadows": tab.shadows}
     return await tab.invoke("induce.js", "induce", order, Induced)
 
 
-async def _settled(tab: BorrowedTab, job: Job, induced: Induced, facts: Facts) -> Study:
+async def settled(tab: BorrowedTab, job: Job, induced: Induced, facts: Facts) -> Study:
     """The induced rules as a template, if they give the examples back."""
     if induced.missing:
         raise _not_on_page(induced.missing, facts)
@@ -134,11 +122,12 @@ async def _settled(tab: BorrowedTab, job: Job, induced: Induced, facts: Facts) -
         replace(f, rules=rules.get(f.name, ()), neighbours=beside.get(f.name, ()))
         for f in lessons.fields_of(job)
     )
-    template = Template(learned, induced.records, tab.frame, tab.shadows)
-    sheet = await tab.read(template, surroundings=True)
+    landmarks = await tab.invoke("places.js", "landmarks", tab.shadows, tuple[str, ...])
+    template = Template(learned, induced.records, tab.frame, tab.shadows, landmarks)
+    sheet = await tab.read(template)
     if any(rule.number for field in learned for rule in field.rules):
         template = lessons.settle_numbers(template, sheet, job.examples)
-        sheet = await tab.read(template, surroundings=True)
+        sheet = await tab.read(template)
     if lost := [f.name for f in template.fields if f.name in rules and not f.rules]:
         named = ", ".join(f"`{name}`" for name in lost)
         raise _cannot(f"No rule gives exactly the example for {named}.", facts, lost)
@@ -154,81 +143,13 @@ async def _settled(tab: BorrowedTab, job: Job, induced: Induced, facts: Facts) -
             )
         ]
         raise _cannot("The rules that were found do not give the examples back.", facts, astray)
-    answer = verdict.answer()
+    answer = await with_places(tab, template, replace(verdict.answer(), weakness=""))
     return Study(lessons.with_shapes(template, answer.records), job.examples, answer)
-
-
-async def _from_a_guess(tab: BorrowedTab, job: Job, url: str) -> Study:
-    tab.frame, tab.shadows = (), False
-    home = (await tab.where()).url
-    # No example says when the data has come, so the page gets its time.
-    await clear_banner(tab, home)
-    await reaction(tab, QUIET_SECONDS, None)
-    while True:
-        facts, outline = await _unwalled(tab, url), []
-        walls.check_signs(facts)
-        walls.check_login_page(facts)
-        walls.check_status((await tab.where()).failed_request, facts)
-        for surface in await _likeliest(tab):
-            tab.frame, tab.shadows = surface
-            await tab.still(QUIET_SECONDS, 1)
-            walls.check_signs(inner := await tab.facts())
-            wish = {"fields": job.wanted, "many": job.many, "text": job.text, "query": job.query}
-            guess = await tab.invoke("guess.js", "guess", wish | {"shadows": tab.shadows}, _Guess)
-            outline += guess.outline
-            if found := await _from_guessed(tab, job, guess, inner):
-                return found
-        tab.frame, tab.shadows = (), False
-        if not await tab.has_more(WAIT_FOR_DATA_SECONDS - 1, QUIET_SECONDS) and not (
-            await get_past_banner(tab, home, QUIET_SECONDS, job.query)
-        ):
-            raise _cannot_tell(job, facts, outline)
-
-
-async def _likeliest(tab: BorrowedTab) -> list[Surface]:
-    """A frame that says less than its page is probably an advert or a widget."""
-    found = await surveys(tab)
-    sizes = {frame: survey.text + survey.shadow_text for frame, survey in found.items()}
-    frames = [frame for frame, size in sizes.items() if size >= sizes.get((), 0)]
-    frames.sort(key=lambda frame: -sizes[frame])
-    return [(frame, found[frame].shadow_text > 0) for frame in frames[:2]] or [((), False)]
-
-
-async def _from_guessed(tab: BorrowedTab, job: Job, guess: _Guess, facts: Facts) -> Study | None:
-    """A guessed field that no rule can give is left out, and so is null."""
-    examples = guess.examples
-    while examples := tuple(filter(None, examples)):
-        taught = replace(job, examples=examples, many=guess.many)
-        try:
-            found = await _settled(tab, taught, await _induce(tab, taught), facts)
-        except _Unlearned as error:
-            if not error.fields:
-                return None
-            examples = tuple(
-                {k: v for k, v in e.items() if k not in error.fields} for e in examples
-            )
-            continue
-        answer = replace(found.answer, notes=(*found.answer.notes, GUESSED))
-        return Study(found.template, examples, answer)
-    return None
-
-
-def _cannot_tell(job: Job, facts: Facts, outline: list[dict[str, Any]]) -> CommandError:
-    what = f"where it has {', '.join(job.names)}" if job.names else "what its records are"
-    error = CommandError(
-        "needs_model",
-        f"No member knows this kind of page, and the page does not make plain {what}.",
-        "Repeat the request with `examples`: one record as the page shows it, or two of a list."
-        + (" `outline` has candidates to copy from." if outline else ""),
-        facts.debug,
-    )
-    error.outline = outline[:4]
-    return error
 
 
 def _not_on_page(missing: list[tuple[str, str]], facts: Facts) -> CommandError:
     listed = "; ".join(f"{name} = {value[:80]!r}" for name, value in missing[:5])
-    error = _Unlearned(
+    error = Unlearned(
         "invalid_request",
         f"An example is not on the page: {listed}.",
         "Copy each value as the page shows it now. Give a number as a number, and it is found "
@@ -240,7 +161,7 @@ def _not_on_page(missing: list[tuple[str, str]], facts: Facts) -> CommandError:
 
 
 def _cannot(message: str, facts: Facts, fields: list[str] | None = None) -> CommandError:
-    error = _Unlearned(
+    error = Unlearned(
         "unsupported",
         message,
         "Give whole values, exactly as shown: all the items of a list-valued field, and for a "

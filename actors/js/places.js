@@ -86,10 +86,12 @@ export function remember({ template, records, is_fetched }) {
  */
 function placeOf(page, sequence, element, attribute, items) {
   const base = attribute ? { attribute } : {};
-  const [reading] = [
+  const readings = [
     ...splittingsOf(page, element, items, base),
     ...readingsOf(page, element, items[0], base),
   ];
+  // What is dropped is named by tags and classes, which will have changed.
+  const reading = readings.find(({ reader }) => !reader.drop) ?? readings[0];
   if (!reading) return [];
   const { reader } = reading;
   const listed = items.length > 1 ? peersOf(element).flatMap((e) => read(page, e, reader)) : [];

@@ -1,21 +1,21 @@
 // Reads a page with a template. It reports what every rule says, and judges nothing.
 
-/** @import { Rule, Scope, Template } from "./reading/types.js" */
+/** @import { Scope, Template } from "./reading/types.js" */
 import { wayOn } from "./moving/pagers.js";
 import { factsOf, remarksOf } from "./reading/facts.js";
-import { fetchPage } from "./reading/fetch.js";
+import { fetchPage, fetched } from "./reading/fetch.js";
 import { select } from "./reading/locate.js";
 import { Page } from "./reading/page.js";
 import { isNeighbour, scopesOf } from "./reading/records.js";
-import { apply, hitsOf, read } from "./reading/rules.js";
+import { apply } from "./reading/rules.js";
 import { isScripted } from "./reading/scripted.js";
 import { shownPage } from "./reading/shown.js";
-import { linesOf, oneLine, textBeside } from "./reading/text.js";
+import { linesOf } from "./reading/text.js";
 
 /**
  * @typedef {object} Order
  * @property {Template} template
- * @property {boolean} [surroundings]
+ * @property {boolean} [keep] Keep a fetched page, as its places will be asked for.
  * @property {string} [empty] What this site says when a search finds nothing.
  * @property {number} [number] In a walk through a list, which of its pages this is.
  * @property {boolean} [unseen] Leave out the rows that have been read as they are now.
@@ -31,9 +31,10 @@ export function readRendered(order) {
 
 /** @param {Order & { url: string, charset: string }} order */
 export async function readFetched(order) {
-  const fetched = await fetchPage(order.url, order.charset);
-  if (!fetched) return null;
-  const { page, ...response } = fetched;
+  const got = await fetchPage(order.url, order.charset);
+  if (!got) return null;
+  const { page, ...response } = got;
+  fetched.page = order.keep ? page : undefined;
   return { ...readPage(page, order, Boolean(order.number)), ...response };
 }
 
@@ -62,7 +63,7 @@ export function remarks(shadows) {
 /** @param {Page} page @param {Order} order @param {boolean} [pages] Also find the pager. */
 function readPage(page, order, pages) {
   const { fields, records } = order.template;
-  const { surroundings, empty, number, unseen } = order;
+  const { empty, number, unseen } = order;
   const all = scopesOf(page, records);
   const scopes = number ? all.filter((scope) => isNew(scope) || !unseen) : all;
   const rows = scopes.map((scope) =>
@@ -78,10 +79,7 @@ function readPage(page, order, pages) {
   return {
     facts,
     rows,
-    surroundings:
-      surroundings && first
-        ? fields.map(({ rules = [] }) => rules.map((r) => around(first, r)))
-        : [],
+    landmarks: (order.template.landmarks ?? []).map((css) => Boolean(page.doc.querySelector(css))),
     identities: number ? scopes.map(identityOf) : [],
     onward: pages ? onwardOf(page, all, number ?? 1) : undefined,
     scripted: isScripted(page.doc),
@@ -113,14 +111,4 @@ function identityOf({ page, roots, json }) {
     .filter((href) => !/^(#$|javascript:|$)/.test(href));
   const things = links.map((href) => href.replace(/[?&](?!(\w+_)?id=|v=)[^&#]*/gi, ""));
   return [[...roots.map((root) => linesOf(root)), ...things].join("\n"), links.join(" ")];
-}
-
-/** @param {Scope} scope @param {Rule} rule */
-function around(scope, rule) {
-  const hit = hitsOf(scope, rule).find((candidate) => read(scope.page, candidate, rule).length);
-  if (!(hit instanceof Element) || hit.closest("head")) return {};
-  return {
-    before: rule.cut?.after ?? oneLine(textBeside(hit, "previous")?.data ?? "").slice(-60),
-    after: rule.cut?.before ?? oneLine(textBeside(hit, "next")?.data ?? "").slice(0, 60),
-  };
 }

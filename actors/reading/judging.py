@@ -7,12 +7,13 @@ from tabwright.actors.reading.sheet import Sheet
 from tabwright.actors.reading.voting import Vote, vote
 from tabwright.messages.base import Record
 from tabwright.messages.errors import CommandError
-from tabwright.messages.recipe import Template
+from tabwright.messages.recipe import Field, Template
 from tabwright.messages.work import Answer
 
 MIN_SUPPORT = 0.33
 """The share of a page's rules that must hold, or it is not the page that they were made for."""
 FIRM_SUPPORT = 0.7
+MIN_LANDMARKS = 0.35
 
 _TEACH_AGAIN = "If the site has changed, teach it again: repeat the request with `examples`."
 
@@ -52,7 +53,7 @@ class Verdict:
 
     def answer(self) -> Answer:
         """The records, or a `CommandError` that says why there are none."""
-        facts, fields = self.sheet.facts, self.template.fields
+        facts = self.sheet.facts
         if self.template.records and not self.rows and self.skipped < 2:
             message = "The page shows no records, and it is not known to mean that there are none."
             raise CommandError("no_results", message, _TEACH_AGAIN, facts.debug)
@@ -61,16 +62,31 @@ class Verdict:
                 self._notes()
             )
             raise CommandError("site_changed", message.strip(), _TEACH_AGAIN, facts.debug)
-        surroundings = {
-            spec.name: around[ballot.backers[0]]
-            for spec, ballot, around in zip(
-                fields, self.rows[0], self.sheet.surroundings, strict=False
-            )
-            if ballot.backers
-        }
         return Answer(
-            facts.url, self.records, facts.debug, tuple(self._notes()), surroundings, self.firm
+            facts.url,
+            self.records,
+            facts.debug,
+            tuple(self._notes()),
+            firm=self.firm,
+            mostly_found=self.mostly_found,
+            weakness=self._weakness(),
+            is_strange=self.is_strange,
         )
+
+    @property
+    def is_strange(self) -> bool:
+        found = self.sheet.landmarks
+        return len(found) > 1 and sum(found) < MIN_LANDMARKS * len(found)
+
+    def _weakness(self) -> str:
+        silent = [
+            f"{place}.{number}"
+            for place, spec in enumerate(self.template.fields)
+            for held in [{number for row in self.rows for number in row[place].backers}]
+            for number in range(len(spec.rules))
+            if number not in held
+        ]
+        return " ".join([*silent, *["strange"] * self.is_strange])
 
     def _notes(self) -> list[str]:
         notes = []
@@ -78,7 +94,7 @@ class Verdict:
             votes = [row[place] for row in self.rows]
             doubts = Counter(ballot.doubt for ballot in votes if ballot.doubt)
             if not spec.rules:
-                notes.append(untaught(spec.name))
+                notes.append(untaught(spec))
             elif doubts:
                 for why, count in doubts.items():
                     where = f" in {count} of {len(votes)} records" if len(votes) > 1 else ""
@@ -92,8 +108,9 @@ class Verdict:
         return notes
 
 
-def untaught(name: str) -> str:
-    return f"`{name}` is null: no example has shown it."
+def untaught(spec: Field) -> str:
+    why = "it was lost when the site changed" if spec.lost else "no example has shown it"
+    return f"`{spec.name}` is null: {why}."
 
 
 def is_record(votes: list[Vote]) -> bool:

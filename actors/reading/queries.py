@@ -42,12 +42,15 @@ def has_query(url: str, query: str, charset: str = "", parameter: str = "") -> b
 
 def with_query(url: str, parameter: str, query: str, charset: str) -> str:
     """The other parameters stay exactly as they are written."""
+    parts = urlsplit(without_query(url, parameter))
+    pairs = filter(None, (f"{parameter}={_encoded(query, charset)}", parts.query))
+    return parts._replace(query="&".join(pairs)).geturl()
+
+
+def without_query(url: str, parameter: str) -> str:
     parts = urlsplit(url)
-    value = _encoded(query, charset)
-    pairs = [
-        pair for pair in parts.query.split("&") if pair and pair.partition("=")[0] != parameter
-    ]
-    return parts._replace(query="&".join([f"{parameter}={value}", *pairs])).geturl()
+    kept = [pair for pair in parts.query.split("&") if pair and pair.partition("=")[0] != parameter]
+    return parts._replace(query="&".join(kept)).geturl()
 
 
 def query_in(url: str, parameter: str, charset: str) -> str | None:

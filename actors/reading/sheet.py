@@ -3,7 +3,6 @@
 from tabwright.messages.base import Value
 from tabwright.messages.errors import Debug
 from tabwright.messages.masking import mask_urls
-from tabwright.messages.member import Surroundings
 
 Cell = list[list[str]]
 """What each of a field's rules read: nothing, one value, rival values, or a list's items."""
@@ -38,7 +37,7 @@ class Onward(Value, frozen=True):
 class Sheet(Value, frozen=True):
     facts: Facts
     rows: list[list[Cell]]
-    surroundings: list[list[Surroundings]] = []
+    landmarks: list[bool] = []
     status: int = 0
     failed_request: int = 0
     """The status of a request for data that the site answered with an error."""

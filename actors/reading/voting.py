@@ -1,5 +1,6 @@
 """A field's rules vote on its value."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +16,9 @@ STRONG = 0.7
 MIN_LEAD = 1.3
 SAME_SOURCE = 0.35
 """What a second rule adds when it reads the same place as the first."""
+
+_NAMED = re.compile(r'h1|title|\w+\[(?!id|class)[\w-]+="[^"]+"\]')
+_STYLED = re.compile(r"[.#]|\[(id|class)|:nth")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +36,16 @@ class _Option:
     weights: dict[int, float] = field(default_factory=dict)
     """By rule."""
     score: float = 0
+
+
+def is_sturdy(rule: Rule) -> bool:
+    """Whether it rests on what things are, and not on class names or position."""
+    if rule.index is not None:
+        return False
+    selector = getattr(rule.find, "selector", "")
+    if isinstance(rule.find, Css):
+        return bool(_NAMED.fullmatch(selector))
+    return not _STYLED.search(selector + getattr(rule.find, "within", ""))
 
 
 def key_of(value: Any) -> str:

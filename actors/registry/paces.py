@@ -20,7 +20,8 @@ async def keep(db: aiosqlite.Connection, order: Reserve | Pause) -> Wait | None:
         elif order.cause:
             await db.execute(
                 """INSERT INTO paces VALUES (?1, ?2, ?3)
-                   ON CONFLICT (site) DO UPDATE SET free_at = ?2, paused_for = ?3 WHERE free_at < ?2""",
+                   ON CONFLICT (site) DO UPDATE SET free_at = ?2, paused_for = ?3
+                   WHERE free_at < ?2""",
                 (order.site, now + order.seconds, order.cause),
             )
         else:

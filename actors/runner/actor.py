@@ -1,5 +1,6 @@
 """The runner actor."""
 
+from itertools import compress
 from typing import Any
 
 from msgspec.structs import replace
@@ -63,4 +64,6 @@ class Runner(Actor):
         for place, spec in enumerate(template.fields):
             held = sorted({number for row in verdict.rows for number in row[place].backers})
             fields.append(replace(spec, rules=tuple(spec.rules[number] for number in held)))
-        return Proof(answer, "", replace(template, fields=tuple(fields)), readings)
+        landmarks = tuple(compress(template.landmarks, verdict.sheet.landmarks))
+        proven = replace(template, fields=tuple(fields), landmarks=landmarks)
+        return Proof(answer, "", proven, readings)

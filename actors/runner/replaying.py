@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from tabwright.actors.feeds.calling import Call, serves
 from tabwright.actors.feeds.finding import Shown, revised
-from tabwright.actors.reading.borrowed import borrow
+from tabwright.actors.reading.borrowed import BorrowedTab, borrow
 from tabwright.actors.reading.judging import Verdict, judge, untaught
+from tabwright.actors.reading.places import with_places
 from tabwright.actors.reading.queries import query_in
 from tabwright.actors.runtime import Context
 from tabwright.actors.visiting.arriving import approach, arrive
@@ -90,30 +91,37 @@ class Replay:
         fields = recipe.template.fields
         if records and any(f.rules and all(r[f.name] is None for r in records) for f in fields):
             return None
-        notes = [untaught(spec.name) for spec in fields if not spec.rules]
+        notes = [untaught(spec) for spec in fields if not spec.rules]
         if not records:
             notes = ["The site's own request for the list gave an empty one."]
         kept = records if self._limit else records[: feed.first or None]
         return stop.noted(Answer(self._url, kept, Debug(mask_urls(self._url)), tuple(notes)))
 
     async def fetched(self) -> Verdict | None:
-        run, recipe = self._run, self._recipe
         if self._steps:
             return None
-        async with borrow(self._bus, run.session, "fetch", self._url, self._fresh) as tab:
-            how = {"surroundings": run.witness, "number": 1 if self._limit else 0}
-            sheet = await tab.fetch(self._url, recipe, **how)
-        return judge(recipe.template, sheet) if sheet else None
+        async with borrow(self._bus, self._run.session, "fetch", self._url, self._fresh) as tab:
+            return await self._fetch(tab)
+
+    async def _fetch(self, tab: BorrowedTab) -> Verdict | None:
+        how = {"keep": self._run.witness, "number": 1 if self._limit else 0}
+        sheet = await tab.fetch(self._url, self._recipe, **how)
+        return judge(self._recipe.template, sheet) if sheet else None
 
     async def _by_fetching(self) -> Answer | _Short | None:
-        if not (first := await self.fetched()):
+        if self._steps:
             return None
-        try:
-            answer = checked(self._run, first)
-        except CommandError as error:
-            if error.code in _FINAL:
-                raise
-            return None  # unlike the taught page, it may need its scripts
+        async with borrow(self._bus, self._run.session, "fetch", self._url) as tab:
+            if not (first := await self._fetch(tab)):
+                return None
+            try:
+                answer = checked(self._run, first)
+            except CommandError as error:
+                if error.code in _FINAL:
+                    raise
+                return None  # unlike the taught page, it may need its scripts
+            if self._run.witness and answer.records and not answer.notes:
+                answer = await with_places(tab, self._recipe.template, answer, is_fetched=True)
         if not (size := len(answer.records)):
             return None
         if not self._limit or size >= self._limit:
@@ -135,6 +143,8 @@ class Replay:
         run, recipe = replace(self._run, limit=limit), self._recipe
         async with borrow(self._bus, run.session, "render", self._url) as tab:
             answer = checked(run, first := await arrive(tab, run))
+            if run.witness and answer.records and not answer.notes:
+                answer = await with_places(tab, recipe.template, answer)
             shown = Shown(self._url, self._query, answer.records)
             if limit and 0 < (size := len(answer.records)) < limit:
                 known, walk = (

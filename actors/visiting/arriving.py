@@ -89,9 +89,7 @@ async def _read(tab: BorrowedTab, run: Run) -> Verdict:
     template = run.recipe.template
     tab.frame, tab.shadows = template.frame, template.shadows
     try:
-        sheet = await tab.read(
-            template, empty=run.recipe.empty, surroundings=run.witness, number=1 if run.limit else 0
-        )
+        sheet = await tab.read(template, empty=run.recipe.empty, number=1 if run.limit else 0)
     except CommandError as error:
         if error.code != "site_changed":
             raise

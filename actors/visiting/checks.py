@@ -38,7 +38,10 @@ def checked(run: Run, verdict: Verdict) -> Answer:
                 "If they are results after all, teach this page with `examples`.",
                 facts.debug,
             )
-        return Answer(facts.url, [], facts.debug, (f"The page says {facts.empty!r}.",))
+        # A redesign may have hidden the records from the rules, and left such a notice in view.
+        notes, strange = (f"The page says {facts.empty!r}.",), verdict.is_strange
+        weakness = "empty strange" if strange else "empty"
+        return Answer(facts.url, [], facts.debug, notes, weakness=weakness, is_strange=strange)
     answer = verdict.answer()
     if (run.strict and not verdict.firm) or (run.wary and not verdict.mostly_found):
         raise CommandError(

@@ -1,4 +1,4 @@
-"""`tabwright demo`: learns a shop from one example and replays it, with no network and no key."""
+"""`tabwright demo`: learns a shop, replays it and repairs it, with no network and no key."""
 
 import tempfile
 import time
@@ -31,13 +31,13 @@ def run_demo(say: Callable[[str], None]) -> dict[str, Any]:
 
         def call(slug: str, **request: Any) -> tuple[Result, float]:
             start = time.perf_counter()
-            result = engine.call({"target": {"url": f"{shop}/product/{slug}"}, **request})
+            result = engine.call({"target": {"url": f"{shop.url}/product/{slug}"}, **request})
             ms = round((time.perf_counter() - start) * 1000, 1)
             calls.append({"page": f"/product/{slug}", "ms": ms, "result": result.to_dict()})
             return result, ms
 
         first, *others = PRODUCTS
-        say(f"A small shop is open at {shop}\n\n1. Teach one page, by what it shows:")
+        say(f"A small shop is open at {shop.url}\n\n1. Teach one page, by what it shows:")
         say(f"   /product/{first.slug}   {_line(_record(first))}")
         result, ms = call(first.slug, examples=[_record(first)])
         _check(result, first)
@@ -51,6 +51,12 @@ def run_demo(say: Callable[[str], None]) -> dict[str, Any]:
         say("\n3. A page that is not there is reported, and never guessed at:")
         result, ms = call("unicorn")
         say(f"   {ms:5.1f} ms   /product/unicorn {result.status}: {result.reason}")
+
+        say("\n4. The shop is redesigned. The first call repairs the member, and it is saved:")
+        shop.is_redesigned = True
+        for product in others[:2]:
+            result, ms = call(product.slug)
+            say(f"   {ms:5.0f} ms   {result.served_by or '':<8}{_line(_check(result, product))}")
         say('\nNow a page of your own:  tabwright call URL --example title="…"')
     return {"calls": calls}
 

@@ -4,8 +4,10 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -49,10 +51,33 @@ def _page(product: Product) -> str:
     <aside><h2>You may also like</h2><ul>{others}</ul></aside>"""
 
 
+def _redesigned(product: Product) -> str:
+    """The same products, with other tags and names."""
+    was = f"<s>{_euros(product.was)}</s>" if product.was else ""
+    tags = "".join(f"<span class='t9'>{tag}</span> " for tag in product.tags)
+    return f"""<!doctype html><title>{escape(product.name)} | The Small Shop</title>
+    <div class="top">The Small Shop. Free delivery from 50,00 €</div>
+    <section class="x1"><h2 class="x2">{escape(product.name)}</h2>
+      <div class="x3">{was} <strong>{_euros(product.price)}</strong></div>
+      <table class="x4"><tr><th>Delivery<td>3 days<tr><th>Maker<td>{escape(product.maker)}</table>
+      <div class="x5">{tags}</div>
+    </section>"""
+
+
+@dataclass
+class Shop:
+    url: str = ""
+    is_redesigned: bool = False
+
+
 class _Handler(BaseHTTPRequestHandler):
+    def __init__(self, shop: Shop, *arguments: Any) -> None:
+        self._draw = _redesigned if shop.is_redesigned else _page
+        super().__init__(*arguments)
+
     def do_GET(self) -> None:
         product = next((p for p in PRODUCTS if self.path == f"/product/{p.slug}"), None)
-        body = (_page(product) if product else "<h1>No such product</h1>").encode()
+        body = (self._draw(product) if product else "<h1>No such product</h1>").encode()
         self.send_response(200 if product else 404)
         self.send_header("Content-Type", "text/html; charset=utf-8")
         self.send_header("Content-Length", str(len(body)))
@@ -64,11 +89,12 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def open_shop() -> Iterator[str]:
-    """Serve the shop, and yield its address."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+def open_shop() -> Iterator[Shop]:
+    shop = Shop()
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Handler, shop)) as server:
+        shop.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}"
+            yield shop
         finally:
             server.shutdown()

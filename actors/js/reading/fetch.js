@@ -2,6 +2,9 @@
 
 import { Page } from "./page.js";
 
+/** The page that was last read, if more will be asked of it. @type {{ page?: Page }} */
+export const fetched = {};
+
 /**
  * @param {string} url On the origin that this tab is parked on.
  * @param {string} usualCharset For a page that declares none.

@@ -31,7 +31,7 @@
  * @typedef {Reader & { find: Locator, weight?: number, source?: number, index?: number, among?: number, central?: boolean }} Rule
  * @typedef {{ name: string, is_list?: boolean, rules?: Rule[], neighbours?: string[] }} Field
  * @typedef {{ selectors?: string[], span?: number, array?: LinkedData | Json }} Records
- * @typedef {{ fields: Field[], records?: Records, shadows?: boolean }} Template
+ * @typedef {{ fields: Field[], records?: Records, shadows?: boolean, landmarks?: string[] }} Template
  *
  * @typedef {object} Scope Where rules look: a whole page, or one record of it.
  * @property {import("./page.js").Page} page
