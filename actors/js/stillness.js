@@ -4,6 +4,7 @@
 import { isScripted } from "./reading/scripted.js";
 
 const PASSING_KEPT = 200;
+const TEXTS_WEIGHED = 2000;
 
 let lastChange = performance.now();
 let lastLook = -1;
@@ -16,12 +17,7 @@ const observer = new MutationObserver((changes) => {
   const now = performance.now();
   if (document.readyState !== "loading") longestPause = Math.max(longestPause, now - lastChange);
   lastChange = now;
-  for (const { oldValue, removedNodes } of changes) {
-    if (passing.size >= PASSING_KEPT) break;
-    for (const text of [oldValue ?? "", ...[...removedNodes].flatMap(textsIn)]) {
-      if (text.trim() && text.length <= 40) passing.add(text.trim());
-    }
-  }
+  if (passing.size < PASSING_KEPT) for (const text of standIns(changes)) passing.add(text);
 });
 watch(document);
 
@@ -30,10 +26,36 @@ export function watch(root) {
   observer.observe(root, { subtree: true, childList: true, characterDataOldValue: true });
 }
 
-/** @param {Node} node */
-function textsIn(node) {
-  const leaves = node instanceof Element ? [node, ...node.querySelectorAll("*")] : [node];
-  return leaves.slice(0, PASSING_KEPT).map((leaf) => leaf.textContent ?? "");
+/**
+ * The short texts that these changes took away. Many different ones from places that are alike
+ * were a list's records, which it has paged or filtered out, and stood in for nothing.
+ * @param {MutationRecord[]} changes
+ */
+function standIns(changes) {
+  /** @type {Map<string, Set<string>>} */
+  const places = new Map();
+  for (const [holder, text] of changes.values().flatMap(textsGone).take(TEXTS_WEIGHED)) {
+    if (!holder || !text?.trim() || text.length > 40) continue;
+    const place = placeOf(holder);
+    places.set(place, (places.get(place) ?? new Set()).add(text.trim()));
+  }
+  return [...places.values()].flatMap((texts) => (texts.size > 2 ? [] : [...texts]));
+}
+
+/** @param {MutationRecord} change @returns {Generator<[Node | null, string | null]>} */
+function* textsGone({ target, oldValue, removedNodes }) {
+  if (oldValue) yield [target.parentNode, oldValue];
+  for (const node of removedNodes) {
+    if (!(node instanceof Element)) yield [target, node.textContent];
+    else for (const part of [node, ...node.querySelectorAll("*")]) yield [part, part.textContent];
+  }
+}
+
+/** What a field's element has in common from one record to the next. @param {Node} node */
+function placeOf(node) {
+  if (!(node instanceof Element)) return "";
+  const column = node.closest("td")?.cellIndex;
+  return [node.parentElement?.localName, node.localName, node.classList[0], column].join();
 }
 
 /** The texts that have come and gone, and the longest the page was still before it went on. */
