@@ -2,7 +2,7 @@
 
 import json
 
-from catalogue import ASK, BOOKS, matching, page
+from catalogue import ASK, BOOKS, TEACH, matching, page, part
 from loopback import records
 
 ALL = {"max_results": 1000}
@@ -17,3 +17,10 @@ async def test_rows_that_a_filter_takes_away_are_not_placeholders(engine, site):
     assert records(await engine.call(site.request("/", **AMBER))) == matching("amber")
     result = await engine.call(site.request("/", query="broken", **ASK))
     assert (records(result), result.note) == (matching("broken"), None)
+
+
+async def test_a_page_number_may_be_joined_to_the_name_of_the_file(engine, site):
+    site["/blog/"] = page(part(1), "<a href=index2.html>Next</a>")
+    site["/blog/index2.html"] = page(part(2), "<a href=index3.html>Next</a>")
+    site["/blog/index3.html"] = page(part(3))
+    assert records(await engine.call(site.request("/blog/", **TEACH, **ALL))) == BOOKS[:30]

@@ -8,7 +8,7 @@ const PAGE_PARAMETER = new RegExp(
 );
 const PAGE_ENDING = new RegExp(String.raw`[/_,-](?:${PAGE_WORD})[/_=:-]?\d+$`, "i");
 const CURSOR_ENDING = /\/(?:cursor|after|before)\/[^/]+$/i;
-const NUMBER_ENDING = /[/_-]\d{1,4}$/;
+const NUMBER_ENDING = /(?:[/_-]|(?<=\p{L}))\d{1,4}$/u;
 
 /** @param {URL} url */
 function pathOf({ pathname, hash }) {
@@ -38,7 +38,7 @@ export function continues(from, to) {
     return ours === theirs || !ours;
   }
   if (NUMBER_ENDING.test(path)) {
-    const [number, before] = [path, old].map((p) => Number(NUMBER_ENDING.exec(p)?.[0].slice(1)));
+    const [number, before] = [path, old].map((p) => Number(/\d+$/.exec(p)?.[0]));
     const stems = [stem(old, /$/), ...(number === before + 1 ? [stem(old, NUMBER_ENDING)] : [])];
     if (stems.includes(stem(path, NUMBER_ENDING))) return true;
   }
