@@ -2,7 +2,7 @@
 
 import json
 
-from catalogue import ASK, BOOKS, TEACH, matching, page, part
+from catalogue import ASK, BOOKS, TEACH, given, matching, page, part
 from loopback import records
 
 ALL = {"max_results": 1000}
@@ -24,3 +24,17 @@ async def test_a_page_number_may_be_joined_to_the_name_of_the_file(engine, site)
     site["/blog/index2.html"] = page(part(2), "<a href=index3.html>Next</a>")
     site["/blog/index3.html"] = page(part(3))
     assert records(await engine.call(site.request("/blog/", **TEACH, **ALL))) == BOOKS[:30]
+
+
+async def test_a_row_across_the_table_is_not_a_record(engine, site):
+    def serve(request):
+        found = matching(given(request, "q"))
+        body = "".join(f"<tr><td>{b['title']}<td>{b['price']}" for b in found)
+        return f"""<form><input name=q></form><table><thead><tr><th>Title<th>Price</thead>
+        <tbody>{body or "<tr><td colspan=2>The shelf is bare."}</table>"""
+
+    site["/"] = serve
+    titles = [{"title": book["title"]} for book in matching("amber")]
+    result = await engine.call(site.request("/", query="amber", examples=titles[:2]))
+    assert records(result) == titles
+    assert records(await engine.call(site.request("/", query="xylophone"))) == []

@@ -64,7 +64,7 @@ export function remarks(shadows) {
 function readPage(page, order, pages) {
   const { fields, records } = order.template;
   const { empty, number, unseen } = order;
-  const all = scopesOf(page, records);
+  const all = withoutNotices(scopesOf(page, records));
   const scopes = number ? all.filter((scope) => isNew(scope) || !unseen) : all;
   const rows = scopes.map((scope) =>
     fields.map(({ rules = [], is_list, neighbours = [] }) =>
@@ -84,6 +84,20 @@ function readPage(page, order, pages) {
     onward: pages ? onwardOf(page, all, number ?? 1) : undefined,
     scripted: isScripted(page.doc),
   };
+}
+
+/**
+ * A table says that it is empty, or heads a group, in a row of one cell across its columns.
+ * Such rows are the records only in a list that has several, and no others.
+ * @param {Scope[]} scopes
+ */
+function withoutNotices(scopes) {
+  const kept = scopes.filter(({ roots }) => {
+    if (roots?.length !== 1 || !roots[0].matches("tr")) return true;
+    const cell = roots[0].querySelector(":scope > [colspan]:not([colspan='1']):only-child");
+    return !cell || cell.querySelector("a[href]") || linesOf(cell).trim().includes("\n");
+  });
+  return kept.length || scopes.length === 1 ? kept : scopes;
 }
 
 /** "10 rows" does not say "0 rows". @param {string} text @param {string} notice */
