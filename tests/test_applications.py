@@ -38,3 +38,11 @@ async def test_a_row_across_the_table_is_not_a_record(engine, site):
     result = await engine.call(site.request("/", query="amber", examples=titles[:2]))
     assert records(result) == titles
     assert records(await engine.call(site.request("/", query="xylophone"))) == []
+
+
+async def test_wrappers_do_not_part_a_list_from_its_pager(engine, site):
+    script = f"""{HELD} let at = 0; draw(books.slice(0, 10));
+    on.onclick = () => {{ at += 10; draw(books.slice(at, at + 10)); on.disabled = at >= 40 }}"""
+    markup = page(after="</div>" * 8 + "<button id=on>Next</button>", script=script)
+    site["/"] = markup.replace("<ul", "<div>" * 8 + "<ul")
+    assert records(await engine.call(site.request("/", **TEACH, **ALL))) == BOOKS

@@ -51,12 +51,21 @@ export function wayOn(page, scopes, number) {
     const inPager = words.some((word) => PAGER.test(word));
     const follows = !last || precedes(last, element);
     // With no address to go by, only its place says that a button is this list's.
-    const astray = apart.some((e) => e.matches("aside, header")) || distance > 5;
+    const astray = apart.some((e) => e.matches("aside, header")) || layers(line, distance) > 5;
     if (!url && (astray || !(follows || inPager || NEXT.test(label)))) return [];
     const nearness = element.localName === "link" ? -2 : -distance - (follows ? 0 : 0.5);
     return [{ element, url, label, rank: merit + nearness + (url ? 0.2 : 0) }];
   });
   return rated.sort((a, b) => b.rank - a.rank)[0];
+}
+
+/**
+ * How many of a record's nearest ancestors hold more than the one inside. The rest only wrap it.
+ * @param {Element[]} line @param {number} count
+ */
+function layers(line, count) {
+  const sizes = line.slice(0, count + 1).map((e) => e.textContent?.trim().length);
+  return new Set(sizes).size - 1;
 }
 
 /** Whether a control is for paging, by what it says. @param {Page} page @param {Element} element */
