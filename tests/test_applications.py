@@ -46,3 +46,17 @@ async def test_wrappers_do_not_part_a_list_from_its_pager(engine, site):
     markup = page(after="</div>" * 8 + "<button id=on>Next</button>", script=script)
     site["/"] = markup.replace("<ul", "<div>" * 8 + "<ul")
     assert records(await engine.call(site.request("/", **TEACH, **ALL))) == BOOKS
+
+
+async def test_a_pager_that_comes_round_has_ended_only_after_its_last_number(engine, site):
+    def looping(pages):
+        script = f"""{HELD} let at = 0; draw(books.slice(0, 10));
+        on.onclick = () => {{ at = (at + 10) % 30; draw(books.slice(at, at + 10)) }}"""
+        numbers = "".join(f"<span>{n + 1}</span>" for n in range(pages))
+        return page(after=f"<div>{numbers}<button id=on>Next</button></div>", script=script)
+
+    site["/"] = looping(3)
+    result = await engine.call(site.request("/", **TEACH, **ALL))
+    assert (records(result), result.note) == (BOOKS[:30], None)
+    site["/"] = looping(5)
+    assert "Cut off after 30" in (await engine.call(site.request("/", **ALL))).note

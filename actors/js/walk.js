@@ -2,7 +2,7 @@
 
 /** @import { Template } from "./reading/types.js" */
 import { lineOf, nextFrame } from "./control/tree.js";
-import { wayOn } from "./moving/pagers.js";
+import { lastNumber, wayOn } from "./moving/pagers.js";
 import { press } from "./moving/pressing.js";
 import { scopesOf } from "./reading/records.js";
 import { shownPage } from "./reading/shown.js";
@@ -25,6 +25,16 @@ export function turn({ template, number }) {
   port1.onmessage = go;
   port2.postMessage(null);
   return { url: way.url, label: way.label };
+}
+
+/**
+ * How many pages the list's pager offers, or 0 if it does not say.
+ * @param {{ template: Template, number: number }} order
+ */
+export function pageCount({ template, number }) {
+  const page = shownPage(template.shadows);
+  const way = wayOn(page, scopesOf(page, template.records), number);
+  return way ? lastNumber(way.element) : 0;
 }
 
 /**

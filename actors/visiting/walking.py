@@ -144,13 +144,21 @@ class Walk:
         if not await self._more(since, TURN_SECONDS, onward):
             await self._check_requests(since)
             remains = await tab.maybe("read.js", "pager", order, Onward)
-            if onward.url or remains:
+            if (onward.url or remains) and not await self._came_round(order):
                 raise _trouble(f"The page's {onward.label[:40]!r} brought no new records.")
             return False
         self.paging = replace(self.paging, way="link" if onward.url else "click")
         await tab.still(self._recipe.quiet, 1)
         self._took(await self._view())
         return True
+
+    async def _came_round(self, order: dict[str, object]) -> bool:
+        """Some pagers go from their last page to their first."""
+        tab, template = self._tab, self._recipe.template
+        if await tab.invoke("walk.js", "pageCount", order, int) != self._pages:
+            return False
+        shown = judge(template, await tab.read(template)).records
+        return bool(shown) and shown == self._haul.verdict.records[: len(shown)]
 
     async def _more(self, since: Loaded, wait: float, by: Onward | None = None) -> bool:
         """Wait for new rows: `wait` seconds, and for as long as the page is asking for them."""

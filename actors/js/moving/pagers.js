@@ -68,6 +68,15 @@ function layers(line, count) {
   return new Set(sizes).size - 1;
 }
 
+/** The highest page number beside a pager's control, or 0. @param {Element} control */
+export function lastNumber(control) {
+  for (const row of ancestorsOf(control).slice(0, 3)) {
+    const numbers = [...textNodes(row)].map(({ data }) => Number(data)).filter(Boolean);
+    if (numbers.length > 1) return Math.max(...numbers);
+  }
+  return 0;
+}
+
 /** Whether a control is for paging, by what it says. @param {Page} page @param {Element} element */
 export function pages(page, element) {
   return meaning(page, element, 1).merit > 0;
