@@ -60,3 +60,16 @@ async def test_a_pager_that_comes_round_has_ended_only_after_its_last_number(eng
     assert (records(result), result.note) == (BOOKS[:30], None)
     site["/"] = looping(5)
     assert "Cut off after 30" in (await engine.call(site.request("/", **ALL))).note
+
+
+async def test_a_list_that_hides_its_scrollbar_is_scrolled(engine, site):
+    script = f"""{HELD} const list = document.querySelector('ul');
+    (box.onscroll = () => {{
+      const at = Math.floor(box.scrollTop / 120);
+      list.style.cssText = `margin: 0; padding-top: ${{at * 120}}px`;
+      draw(books.slice(at, at + 5));
+    }})()"""
+    box = """<style>.book { height: 120px !important; overflow: hidden }</style>
+    <div id=box style="height: 400px; overflow: hidden"><div style="height: 5040px">"""
+    site["/"] = page(after="</div></div>", script=script).replace("<ul", box + "<ul")
+    assert records(await engine.call(site.request("/", **TEACH, **ALL))) == BOOKS

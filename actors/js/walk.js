@@ -47,9 +47,9 @@ export async function scrollOn({ template, beyond }) {
   const heads = scopesOf(page, template.records).flatMap(({ roots }) => roots?.[0] ?? []);
   const shown = heads.map((head) => page.live(head)).filter((head) => head.getClientRects().length);
   const last = shown.findLast((head) => head.textContent?.trim()) ?? shown.at(-1);
-  const area = scrollerOf(last);
-  const isPage = area === document.scrollingElement;
-  if (!isPage) area.scrollIntoView({ block: "nearest", behavior: "instant" });
+  let area = scrollerOf(last);
+  if (area !== document.scrollingElement)
+    area.scrollIntoView({ block: "nearest", behavior: "instant" });
 
   let changed = false;
   const observer = new MutationObserver(() => (changed = true));
@@ -60,6 +60,8 @@ export async function scrollOn({ template, beyond }) {
   });
   let strides = 0;
   for (; !changed && strides < STRIDES_AT_ONCE; strides++) {
+    area = scrollerOf(last);
+    const isPage = area === document.scrollingElement;
     const [from, top] = [area.scrollTop, isPage ? 0 : area.getBoundingClientRect().top];
     const room = beyond || !last ? Infinity : last.getBoundingClientRect().top - top;
     const height = Math.min(area.clientHeight, innerHeight);
@@ -72,6 +74,7 @@ export async function scrollOn({ template, beyond }) {
   observer.disconnect();
   if (strides) return changed || strides === STRIDES_AT_ONCE ? "change" : "limit";
   // A list too short to scroll may still be waiting to hear of it.
+  const isPage = area === document.scrollingElement;
   (isPage ? document : area).dispatchEvent(new Event("scroll", { bubbles: isPage }));
   return "nowhere";
 }
@@ -83,10 +86,21 @@ function scrollerOf(record) {
     .find(
       (element) =>
         element.scrollHeight > element.clientHeight + 20 &&
-        /auto|scroll/.test(getComputedStyle(element).overflowY) &&
+        scrolls(element) &&
         element !== document.documentElement &&
         (element !== document.body ||
           getComputedStyle(document.documentElement).overflowY !== "visible"),
     );
   return inner ?? document.scrollingElement ?? document.documentElement;
+}
+
+/**
+ * A box that draws its own scrollbar hides its overflow. So does one that merely crops, which
+ * must not keep the page from scrolling, so either counts only until it is at its end.
+ * @param {Element} box
+ */
+function scrolls(box) {
+  const { overflowY } = getComputedStyle(box);
+  if (overflowY !== "hidden") return /auto|scroll/.test(overflowY);
+  return box.clientHeight > 50 && box.scrollHeight - box.clientHeight - box.scrollTop > 2;
 }
