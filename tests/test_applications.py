@@ -73,3 +73,11 @@ async def test_a_list_that_hides_its_scrollbar_is_scrolled(engine, site):
     <div id=box style="height: 400px; overflow: hidden"><div style="height: 5040px">"""
     site["/"] = page(after="</div></div>", script=script).replace("<ul", box + "<ul")
     assert records(await engine.call(site.request("/", **TEACH, **ALL))) == BOOKS
+
+
+async def test_an_excerpt_that_repeats_its_title_is_not_another_record(engine, site):
+    titles = [{"title": book["title"]} for book in part(1)]
+    hit = """<li class=hit><div class=text><p class="name s1"><a href=/b>{title}</a></p>
+    <p class="excerpt s1">{title}. Now in stock.</p></div></li>"""
+    site["/"] = f"<h1>Results</h1><ol>{''.join(hit.format(**t) for t in titles)}</ol>"
+    assert records(await engine.call(site.request("/", examples=titles[:2]))) == titles

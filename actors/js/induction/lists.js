@@ -183,6 +183,17 @@ function tryOutline(page, lessons, inside, { head, span: shortest, inner }, isDa
   // Examples are usually neighbours, so records between them suggest that the level is wrong.
   const places = examples.map((scope) => scopes.indexOf(scope));
   const between = Math.max(...places) - Math.min(...places) + 1 - places.length;
+  // So does each example being said twice within its own parent, as by a title and an excerpt.
+  const echoed =
+    new Set(heads.map((e) => e.parentElement)).size > 1 &&
+    heads.every((own, record) =>
+      [...(own.parentElement?.children ?? [])].some(
+        (other) =>
+          other !== own &&
+          wanted.has(other) &&
+          holdersOf(inside, record).every((some) => some.some((e) => other.contains(e))),
+      ),
+    );
   const strength =
     rules.reduce((sum, [top]) => sum + Math.min(top.weight ?? 1, 0.8), 0) / rules.length;
   const cell = head.matches("td, th") && lessons.length === 1 ? 0.2 : 1;
@@ -193,7 +204,7 @@ function tryOutline(page, lessons, inside, { head, span: shortest, inner }, isDa
       chosen[0].fit *
       cell *
       (run ? 0.9 : 1)) /
-    (between ? 2.5 : 1);
+    (between || echoed ? 2.5 : 1);
   return { records: { selectors: chosen.map(({ css }) => css), span }, rules, scopes, merit };
 }
 
