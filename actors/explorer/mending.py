@@ -1,13 +1,6 @@
-"""Finds a member's fields again in a page that has changed, so that rules can be induced anew.
+"""Finds a member's fields again in a page that has changed, so that rules can be induced anew."""
 
-No one kind of evidence is trusted. An old value may have gone stale, an old rule may match another
-element, and a guess is a guess. A value needs enough of them, and a clear lead over its rivals.
-"""
-
-import re
 from collections import defaultdict
-from dataclasses import dataclass
-from typing import Any
 from urllib.parse import urlsplit
 
 import msgspec
@@ -16,6 +9,7 @@ from msgspec.structs import replace
 from tabwright.actors.explorer import lessons
 from tabwright.actors.explorer.guessing import Guess, from_guessed, guess_at
 from tabwright.actors.explorer.studying import QUIET_SECONDS, Study, surfaces, unwalled
+from tabwright.actors.explorer.weighing import Clues, Recalled, Votes, decided
 from tabwright.actors.reading import walls
 from tabwright.actors.reading.borrowed import BorrowedTab
 from tabwright.actors.reading.judging import judge
@@ -23,41 +17,16 @@ from tabwright.actors.reading.places import given
 from tabwright.actors.reading.shapes import fits
 from tabwright.actors.reading.sheet import Facts
 from tabwright.actors.reading.values import mentions
-from tabwright.actors.reading.voting import is_sturdy, key_of, typed
-from tabwright.messages.base import Record, Value
+from tabwright.actors.reading.voting import is_sturdy, key_of
+from tabwright.messages.base import Record
 from tabwright.messages.errors import CommandError
 from tabwright.messages.member import Spot, Witness
-from tabwright.messages.recipe import Css, Field, Json, LinkedData, Rule, Template
+from tabwright.messages.recipe import Field, Json, LinkedData, Rule, Template
 from tabwright.messages.work import Job, Mend
 
-ENOUGH = 1.3
-LEAD = 0.5
-STURDY_RULE = 1.3
+STURDY_RULE = 1.6
 GUESS = 0.9
-DISTINCTIVE = 12
-"""A text of this length is not on a page by chance."""
 WAIT_SECONDS = 2
-
-
-class _Candidate(Value, frozen=True):
-    texts: list[str]
-    score: float
-
-
-class _Recalled(Value, frozen=True):
-    found: list[list[_Candidate]]
-    remains: bool
-
-
-@dataclass(frozen=True)
-class _Clues:
-    """All that speaks for one field of one record."""
-
-    spec: Field
-    spots: tuple[Spot, ...]
-    recalled: _Recalled
-    old: Any
-    """What this very page had, if it is the witness's and still has it."""
 
 
 async def study_anew(order: Mend, tab: BorrowedTab, job: Job, url: str) -> Study:
@@ -98,6 +67,8 @@ async def _on_this_surface(order: Mend, tab: BorrowedTab, job: Job, facts: Facts
     if found is None:
         return None
     had = {name for record in witness.records for name, v in record.items() if v is not None}
+    if not order.is_witness:  # nothing is known of where the values were that no one could see
+        had = {each.spec.name for each in clues[0] if each.spots} or had
     has = had & {spec.name for spec in found.template.fields if spec.rules}
     # On a page that is not known to be of the member's kind, a heading alone proves nothing.
     needed = len(had) * order.share_needed
@@ -111,7 +82,7 @@ async def _on_this_surface(order: Mend, tab: BorrowedTab, job: Job, facts: Facts
 
 async def _clues(
     tab: BorrowedTab, template: Template, witness: Witness, is_witness: bool
-) -> list[list[_Clues]]:
+) -> list[list[Clues]]:
     rows = []
     for at, record in enumerate(witness.records[: None if is_witness else 1]):
         fields = [spec for spec in template.fields if spec.rules or spec.lost]
@@ -121,14 +92,15 @@ async def _clues(
             for spec, own in zip(fields, spots, strict=True)
         ]
         order = {"values": values, "shadows": tab.shadows}
-        recalled = await tab.invoke("places.js", "recall", order, list[_Recalled])
+        recalled = await tab.invoke("places.js", "recall", order, list[Recalled])
         rows.append(
             [
-                _Clues(
+                Clues(
                     spec,
                     own,
                     found,
-                    record.get(spec.name) if is_witness and found.remains else None,
+                    record.get(spec.name),
+                    is_witness,
                 )
                 for spec, own, found in zip(fields, spots, recalled, strict=True)
             ]
@@ -151,9 +123,7 @@ def _spots(witness: Witness, at: int, spec: Field) -> tuple[Spot, ...]:
     return (Spot((around.before,), (around.after,), 1, reader),)
 
 
-async def _votes(
-    tab: BorrowedTab, template: Template, guess: Guess
-) -> dict[str, list[tuple[Any, float]]]:
+async def _votes(tab: BorrowedTab, template: Template, guess: Guess) -> dict[str, Votes]:
     """What the old rules that rest on no class or position say, and what the field's name does."""
     votes = defaultdict(list)
     fields = tuple(replace(f, rules=tuple(filter(is_sturdy, f.rules))) for f in template.fields)
@@ -167,97 +137,15 @@ async def _votes(
     return votes
 
 
-def _record(row: list[_Clues], votes: dict[str, list[tuple[Any, float]]]) -> Record:
-    found = {clues.spec.name: _decided(clues, votes.get(clues.spec.name, [])) for clues in row}
+def _record(row: list[Clues], votes: dict[str, Votes]) -> Record:
+    found = {clues.spec.name: decided(clues, votes.get(clues.spec.name, [])) for clues in row}
     return {name: value for name, value in found.items() if value is not None}
 
 
-def _decided(clues: _Clues, votes: list[tuple[Any, float]]) -> Any:
-    spec, old = clues.spec, clues.old
-    values = {key_of(value): value for value in (*(v for v, _ in votes), old) if value is not None}
-    by_place: dict[str, list[float]] = defaultdict(list)
-    for spot, found in zip(clues.spots, clues.recalled.found, strict=True):
-        best: dict[str, float] = {}
-        for candidate in found:
-            for value in _meant(spec, spot, candidate.texts, list(values.values())):
-                values.setdefault(key := key_of(old if _is_around(value, old) else value), value)
-                best.setdefault(key, candidate.score)
-        for key, score in best.items():
-            by_place[key].append(score)
-    scores = {
-        key: max(by_place[key], default=0) * 0.75
-        + sum(by_place[key]) * 0.25
-        + sum(weight for voted, weight in votes if key_of(voted) == key)
-        for key, value in values.items()
-        if not isinstance(value, str) or fits(spec.shape, value)
-    }
-    stays = key_of(old) if old is not None else None
-    is_figure = not isinstance(old, list) and (
-        not isinstance(old, str) or spec.shape.form == "numeric"
-    )
-    if stays in scores and not is_figure:  # yesterday's figure is the likeliest to linger
-        scores[stays] += 1 if len(stays) >= DISTINCTIVE else 0.3
-    if not scores:
-        return None
-    (key, score), *rivals = sorted(scores.items(), key=lambda pair: -pair[1])
-    if key == stays:  # it was right once, so less will do; and nothing, if it was never shown
-        score += 0.8 if clues.spots else ENOUGH
-    lead = scores[key] - max(
-        (s for other, s in rivals if not (key == stays and _overlap(key, other))), default=0
-    )
-    return (
-        values[key] if score >= ENOUGH and (lead >= LEAD or (key == stays and not rivals)) else None
-    )
-
-
-def _is_around(value: Any, old: Any) -> bool:
-    """Whether it is the old text with a label that used to stand apart."""
-    if not (isinstance(value, str) and isinstance(old, str)):
-        return False
-    label = key_of(value).removesuffix(key_of(old))
-    return label != key_of(value) and len(label) < 25 and ":" in key_of(value)[len(label) - 1 :][:2]
-
-
-def _overlap(one: str, other: str) -> bool:
-    return not re.fullmatch(r"[\d.]+", one) and (one in other or other in one)
-
-
-def _meant(spec: Field, spot: Spot, texts: list[str], known: list[Any]) -> list[Any]:
-    """What a place's texts are worth. The place of a list's first item speaks for that list."""
-    rule = msgspec.convert({"find": {"by": "css", "selector": ""}, **spot.reader}, Rule)
-    if rule.number:
-        usual = next(
-            (
-                r.number
-                for r in spec.rules
-                if r.number and isinstance(r.find, Css) and not r.attribute
-            ),
-            None,
-        )
-        if usual:
-            rule = replace(
-                rule, number=replace(rule.number, decimal=usual.decimal, unit=usual.unit)
-            )
-    items = [typed(spec, rule, text) for text in texts]
-    if None in items:
-        return []
-    if not spec.is_list:
-        return items if len(items) == 1 else []
-    if spot.peers or rule.split:
-        return [items]
-    return [
-        value for value in known if isinstance(value, list) and key_of(value[0]) == key_of(items[0])
-    ]
-
-
 def _is_same(record: Record, old: Record) -> bool:
+    """A figure alone may be the same by chance."""
     same = [key_of(v) for name, v in record.items() if key_of(v) == key_of(old.get(name))]
-    return (
-        len(same) > 1
-        or any(len(key) >= DISTINCTIVE for key in same)
-        or (bool(same) and len(old) == 1)
-        or any(any(map(str.isalpha, key)) for key in same)
-    )
+    return len(same) >= min(2, len(old)) or any(char.isalpha() for key in same for char in key)
 
 
 def _like_before(template: Template, witness: Witness, guess: Guess) -> list[Record]:
