@@ -12,6 +12,7 @@ from tabwright.actors.distiller import Distiller
 from tabwright.actors.explorer import Explorer
 from tabwright.actors.model import ModelActor
 from tabwright.actors.pacer import Pacer
+from tabwright.actors.patrol import PatrolActor
 from tabwright.actors.registry import Registry
 from tabwright.actors.routing import Router
 from tabwright.actors.runner import Runner
@@ -28,7 +29,7 @@ from tabwright.messages.page import Tidy
 from tabwright.messages.request import MAX_SECONDS, Result, failed
 from tabwright.messages.settings import Settings
 
-_PERMANENT = ("registry", "pacer", "runner", "distiller", "dispatcher")
+_PERMANENT = ("registry", "pacer", "runner", "distiller", "dispatcher", "patrol")
 
 
 def _roles(settings: Settings, model: Model | None) -> dict[str, Role]:
@@ -43,6 +44,7 @@ def _roles(settings: Settings, model: Model | None) -> dict[str, Role]:
         "explorer": Role(Explorer, restart=False),
         "distiller": Role(Distiller),
         "dispatcher": Role(Dispatcher),
+        "patrol": Role(PatrolActor),
     }
 
 

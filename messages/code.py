@@ -1,8 +1,11 @@
-"""Members that are code, written by hand: site adapters and scripts."""
+"""Members that are files, written by hand: site adapters, scripts and recipes."""
+
+from typing import Any
 
 from tabwright.messages.base import Value
+from tabwright.messages.errors import Debug
 
-MANIFEST_FORMAT = 1
+MANIFEST_FORMAT = 2
 
 
 class Argument(Value, frozen=True):
@@ -26,7 +29,7 @@ class Adapter(Value, frozen=True):
 
 
 class Manifest(Value, frozen=True, forbid_unknown_fields=True):
-    """A script member's `member.json`."""
+    """A member folder's `member.json`."""
 
     format: int = MANIFEST_FORMAT
     description: str = ""
@@ -35,12 +38,36 @@ class Manifest(Value, frozen=True, forbid_unknown_fields=True):
     fields: tuple[str, ...] = ()
     many: bool | None = None
     read_only: bool = False
+    id: str = ""
+    """For `member import`. In the home, a member's id is its folder's name."""
+    beside: bool = False
+    """It reads a second layout of pages that another member has, and so is no duplicate."""
+    searches: dict[str, str] = {}
+    """Where a `query` goes if no page is named: by a word in `text`, or else by the empty key."""
+    example: dict[str, Any] = {}
+    """A request for `member test`."""
+    unexplored: bool = False
 
 
 class Script(Value, frozen=True):
     id: str
     path: str
     manifest: Manifest
+
+
+class Outcome(Value, frozen=True):
+    """What a script gave, and the page that it ended on."""
+
+    data: Any
+    note: str = ""
+    debug: Debug | None = None
+
+
+class Detour(Value, frozen=True):
+    """In place of something to run: the request is to be made again, for this page."""
+
+    url: str
+    member: str | None = None
 
 
 class Problem(Value, frozen=True):

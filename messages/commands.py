@@ -61,6 +61,73 @@ class MemberRun(Order, frozen=True, kw_only=True):
     session: Session | None = None
 
 
+class MemberShow(Order, frozen=True, kw_only=True):
+    """Show a member: its standing, its versions, and how it reads a page."""
+
+    id: str
+    witnesses: Annotated[bool, Meta(description="also the values that it has read")] = False
+
+
+class MemberTest(Order, frozen=True, kw_only=True):
+    """Check that a member still works."""
+
+    id: str
+    request: Annotated[
+        dict[str, Any], Meta(description="test with this request, as JSON or a file of it")
+    ] = {}
+    session: Session | None = None
+
+
+class MemberExport(Order, frozen=True, kw_only=True):
+    """Write a member to a folder, which works on another machine."""
+
+    id: str
+    path: Annotated[str | None, Meta(description="by default, in `exports` in the home")] = None
+    witnesses: Annotated[bool, Meta(description="also the values that it has read")] = False
+
+
+class MemberImport(Order, frozen=True, kw_only=True):
+    """Take in an export, or a browser-site-scraper folder."""
+
+    path: str
+    id: Annotated[str | None, Meta(description="another id for the member")] = None
+
+
+class MemberRollback(Order, frozen=True, kw_only=True):
+    """Go back to the version that a member had before."""
+
+    id: str
+    version: Annotated[int | None, Meta(description="go to this version instead")] = None
+
+
+class MemberRevive(Order, frozen=True, kw_only=True):
+    """Bring back a member that died or was merged."""
+
+    id: str
+
+
+class MemberRemove(Order, frozen=True, kw_only=True):
+    """Take a member out of the library. An export stays in `removed` in the home."""
+
+    id: str
+
+
+class Patrol(Order, frozen=True, kw_only=True):
+    """Report on the library's health. With no flags, it changes nothing."""
+
+    merge_duplicates: Annotated[bool, Meta(description="keep one member of each group")] = False
+    fix_inconsistencies: Annotated[
+        bool, Meta(description="make the database agree with the files")
+    ] = False
+    apply_cleanup: Annotated[
+        bool, Meta(description="export and remove the members that are long dead")
+    ] = False
+    canary: Annotated[bool, Meta(description="ask the sites again, and repair what has broken")] = (
+        False
+    )
+    session: Session | None = None
+
+
 class SiteList(Order, frozen=True, kw_only=True):
     """List the site adapters."""
 
@@ -182,6 +249,14 @@ COMMANDS = {
         Command("session_close", SessionClose, "session", "port?", seconds=60),
         Command("member_list", MemberList, "registry"),
         Command("member_run", MemberRun, "dispatcher", "id"),
+        Command("member_show", MemberShow, "registry", "id"),
+        Command("member_test", MemberTest, "patrol", "id", seconds=300),
+        Command("member_export", MemberExport, "registry", "id path?"),
+        Command("member_import", MemberImport, "registry", "path", seconds=120),
+        Command("member_rollback", MemberRollback, "registry", "id"),
+        Command("member_revive", MemberRevive, "registry", "id"),
+        Command("member_remove", MemberRemove, "registry", "id"),
+        Command("patrol", Patrol, "patrol", seconds=3600),
         Command("site_list", SiteList, "registry"),
         Command("site_search", SiteSearch, "registry", "query"),
         Command("site_info", SiteInfo, "registry", "siteName"),

@@ -1,7 +1,8 @@
 """Messages for the registry."""
 
 from tabwright.messages.base import Message, Value
-from tabwright.messages.code import Adapter, Script
+from tabwright.messages.code import Adapter, Detour, Script
+from tabwright.messages.intents import Profile
 from tabwright.messages.member import Draft, Member, Witness
 from tabwright.messages.recipe import Recipe
 
@@ -16,7 +17,7 @@ class Match(Value, frozen=True):
 
 class CodeMatch(Value, frozen=True):
     member: Member
-    code: Adapter | Script
+    code: Adapter | Script | Detour
 
 
 class FindAdapter(Message[Adapter], frozen=True):
@@ -31,6 +32,7 @@ class Resolve(Message[list[Match | CodeMatch]], frozen=True):
     fields: tuple[str, ...] = ()
     many: bool | None = None
     member: str | None = None
+    query: str | None = None
 
 
 class Save(Message[Member], frozen=True):
@@ -61,6 +63,48 @@ class Retire(Message[None], frozen=True):
     """Exploring failed too, so a member that is degraded dies."""
 
     member: str
+
+
+class Survey(Message[list[Profile]], frozen=True):
+    """Every member, or the one that is named."""
+
+    member: str | None = None
+
+
+class Flaw(Value, frozen=True):
+    """Where the files and the database disagree."""
+
+    member: str
+    detail: str
+    action: str | None = None
+    """What was done about it."""
+
+
+class Audit(Message[list[Flaw]], frozen=True):
+    mend: bool
+
+
+class Merge(Message[bool], frozen=True):
+    """False if either has died or gone in the meantime."""
+
+    member: str
+    into: str
+
+
+class Bury(Message[str | None], frozen=True):
+    """Export a member and remove it, if it is still dead. The answer is the export's folder."""
+
+    member: str
+
+
+class Round(Message[int | None], frozen=True):
+    """How often any process has begun a timed chore.
+
+    With `after`, begin it: the answer is None if another has done so since that count.
+    """
+
+    chore: str
+    after: int | None = None
 
 
 class Claim(Message[bool], frozen=True):

@@ -81,3 +81,8 @@ class Member(Value, frozen=True):
     created: str | None
     last_success: str | None
     last_failure: str | None
+    origin: Literal["learned", "imported", "legacy", "home", "bundled"] = "learned"
+    """`legacy` came from browser-site-scraper. `home` and `bundled` are files."""
+    died: str | None = None
+    merged_into: str | None = None
+    possible_duplicate_of: str | None = None

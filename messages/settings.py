@@ -9,6 +9,7 @@ from tabwright.messages.base import Value
 from tabwright.messages.request import Mode, Port, Seconds, Session
 
 Count = Annotated[int, Meta(ge=1)]
+Days = Annotated[float, Meta(ge=0, le=36500)]
 Gap = Annotated[float, Meta(ge=0, le=3600)]
 
 DEFAULT_CDP_HOST = "127.0.0.1"
@@ -35,6 +36,11 @@ class Settings(Value, frozen=True, kw_only=True, forbid_unknown_fields=True):
     pace: Gap = 0.5
     site_paces: dict[str, Gap] = {}
     pause_seconds: Seconds = 30
+    patrol_seconds: Annotated[float, Meta(ge=0, le=366 * 86400)] = 6 * 3600
+    patrol_canary: bool = False
+    stale_days: Days = 30
+    dead_days: Days = 14
+    drift_after: Count = 1
     model: Annotated[str, Meta(pattern=r"^(anthropic|openai):\S+$")] | None = None
     model_base_url: str | None = None
     model_steps: Count = 40

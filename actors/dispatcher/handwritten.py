@@ -3,12 +3,21 @@
 import json
 from typing import Any
 
+from msgspec.structs import replace
+
 from tabwright.actors.runtime import Bus, time_left
-from tabwright.messages.code import Adapter, Script
+from tabwright.messages.code import Adapter, Detour, Outcome, Script
 from tabwright.messages.errors import CommandError, Debug, invalid
 from tabwright.messages.library import Count
 from tabwright.messages.masking import mask_urls
 from tabwright.messages.work import Answer, Job, RunCode
+
+_FAULTS = ("member_error", "site_changed", "no_results")
+
+
+def detoured(job: Job, detour: Detour) -> Job:
+    request = job.request | {"target": {"url": detour.url}}
+    return replace(job, url=detour.url, member=detour.member, request=request)
 
 
 def bind_arguments(adapter: Adapter, given: dict[str, Any] | list[str]) -> dict[str, str]:
@@ -53,7 +62,7 @@ async def run_counted(bus: Bus, session: str, code: Adapter | Script, given: dic
     try:
         data = await bus.ask("runner", RunCode(session, code, given), time_left())
     except CommandError as error:
-        if error.code == "member_error":
+        if error.code in _FAULTS:
             await bus.ask("registry", Count(member, 1, success=False, kind=kind), time_left())
         raise
     await bus.ask("registry", Count(member, 1, success=True, kind=kind), time_left())
@@ -66,8 +75,9 @@ async def answer_by_code(bus: Bus, job: Job, code: Adapter | Script) -> Answer:
         if job.query and "query" not in code.args:
             raise invalid(f"{code.name} takes no `query`.", f"Give `args`: {', '.join(code.args)}.")
         given = bind_arguments(code, {**({"query": job.query} if job.query else {}), **job.args})
-    data = await run_counted(bus, job.session, code, given)
-    if data is None:
+    said = await run_counted(bus, job.session, code, given)
+    outcome = said if isinstance(said, Outcome) else Outcome(said)
+    if (data := outcome.data) is None:
         raise CommandError(
             "member_error", "The member reported success, but gave no data.", "Correct its file."
         )
@@ -75,4 +85,5 @@ async def answer_by_code(bus: Bus, job: Job, code: Adapter | Script) -> Answer:
         data = data["results"]
     items = data if isinstance(data, list) else [data]
     records = [item if isinstance(item, dict) else {"value": item} for item in items]
-    return Answer(job.url or "", records, Debug(mask_urls(job.url or "")))
+    debug = outcome.debug or Debug(mask_urls(job.url or ""))
+    return Answer(job.url or "", records, debug, (outcome.note,) if outcome.note else ())

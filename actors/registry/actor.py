@@ -3,61 +3,71 @@
 import sqlite3
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager, closing
-from functools import lru_cache
 from typing import Any, TypeVar
 
 import anyio
-import msgspec
 from anyio import to_thread
 
-from tabwright.actors.registry import catalogue, database, leases, paces, store
-from tabwright.actors.registry.resolving import plain_text, rank
-from tabwright.actors.registry.shelf import Shelf
+from tabwright.actors.registry import (
+    catalogue,
+    curating,
+    database,
+    exporting,
+    importing,
+    leases,
+    paces,
+    store,
+    upkeep,
+)
+from tabwright.actors.registry.auditing import audit
+from tabwright.actors.registry.holdings import Holding
+from tabwright.actors.registry.library import Library
+from tabwright.actors.registry.matching import resolve
+from tabwright.actors.registry.saving import Arrival
 from tabwright.actors.runtime import Actor
 from tabwright.actors.runtime.bridge import AsyncioThread
+from tabwright.messages import commands
 from tabwright.messages.base import Message
-from tabwright.messages.code import Adapter, Script
-from tabwright.messages.commands import MemberList, SiteInfo, SiteList, SiteSearch
+from tabwright.messages.code import Manifest
+from tabwright.messages.commands import SiteInfo, SiteList, SiteSearch
 from tabwright.messages.controls import Reply
-from tabwright.messages.errors import CommandError, invalid
+from tabwright.messages.errors import CommandError
 from tabwright.messages.library import (
     Amend,
+    Audit,
+    Bury,
     Claim,
-    CodeMatch,
     Count,
     Disclaim,
     FindAdapter,
-    Match,
+    Merge,
     Resolve,
     Retire,
+    Round,
     Save,
+    Survey,
 )
-from tabwright.messages.member import Witness
+from tabwright.messages.member import Member
 from tabwright.messages.pace import Pause, Reserve
-from tabwright.messages.patterns import Place
-from tabwright.messages.recipe import Recipe
 
 SEQ_BLOCK = 2**24
 
 T = TypeVar("T")
 
 
-@lru_cache(maxsize=256)
-def _recipe(body: str) -> Recipe:
-    return msgspec.json.decode(body, type=Recipe)
-
-
 class Registry(Actor):
     @asynccontextmanager
     async def lifespan(self) -> AsyncIterator[None]:
         self._path = self.settings.home_path / database.FILE_NAME
-        self._shelf = Shelf(self.settings.home_path)
         self._held: set[tuple[str, str]] = set()
         self._turn = anyio.Lock(fast_acquire=True)
         with closing(AsyncioThread()) as self._loop:
             self._db = await self._run(database.open_library(self._path))
+            self._library = Library(self.settings.home_path, self._db, self._run)
+            self._shelf = self._library.shelf
             try:
                 await self._top_up_seq()
+                await self._adopt_home()
                 yield
             finally:
                 await self._run(self._db.close())
@@ -80,15 +90,14 @@ class Registry(Actor):
     async def _answer(self, message: Message[Any]) -> object:
         match message:
             case Resolve():
-                return await self._resolve(message)
+                return await resolve(self._library, message)
             case Save():
-                member = await self._run(store.save(self._db, message))
-                self.publish("member_saved", member=member.id, version=member.version)
-                return member
+                return await self._save(message)
             case Amend():
                 await self._run(store.amend(self._db, message))
             case Count():
-                if status := await self._run(store.count(self._db, message, self.settings)):
+                is_file = message.kind != "recipe" or self._shelf.has_recipe(message.member)
+                if status := await self._library.rows(store.count, message, self.settings, is_file):
                     self.publish("member_status", member=message.member, status=status)
             case Retire(member_id):
                 if await self._run(store.retire(self._db, member_id)):
@@ -102,8 +111,6 @@ class Registry(Actor):
                 return await self._run(leases.disclaim(self._db, name, holder))
             case Reserve() | Pause():
                 return await self._run(paces.keep(self._db, message))
-            case MemberList():
-                return await self._list()
             case SiteList() | SiteSearch() | SiteInfo():
                 return catalogue.describe_sites(
                     message, *await to_thread.run_sync(self._shelf.adapters)
@@ -111,67 +118,91 @@ class Registry(Actor):
             case FindAdapter(name):
                 return catalogue.find_adapter(name, *await to_thread.run_sync(self._shelf.adapters))
             case _:
-                return await super().receive(message)
+                return await self._tend(message)
         return None
 
-    async def _list(self) -> Reply:
-        scripts, bad_scripts = self._shelf.scripts()
-        adapters, bad_adapters = await to_thread.run_sync(self._shelf.adapters)
-        written = await self._scored([*scripts.values(), *adapters.values()])
-        learned = await self._run(store.everything(self._db))
-        members = [entry.member for entry in learned] + [match.member for match in written]
-        reply: Reply = msgspec.json.decode(
-            msgspec.json.encode({"members": members, "problems": bad_scripts + bad_adapters})
+    async def _tend(self, message: Message[Any]) -> object:
+        """What the patrol and the `member` commands ask."""
+        library = self._library
+        match message:
+            case Survey(None):
+                return [held.profile for held in (await library.everything())[0]]
+            case Survey(str(name)):
+                return [(await library.named(name)).profile]
+            case Audit(mend):
+                return await audit(library, mend)
+            case Merge():
+                return await self._merge(message)
+            case Bury(name):
+                found = await library.find(name)
+                is_dead = isinstance(found, Holding) and found.member.status == "dead"
+                return await self._remove(name) if is_dead else None
+            case Round():
+                return await library.rows(upkeep.next_round, message)
+            case commands.MemberList():
+                return await curating.listing(library)
+            case commands.MemberShow():
+                return await curating.show(library, message)
+            case commands.MemberExport(id=name, path=path, witnesses=witnesses):
+                held = await library.named(name)
+                target = exporting.destination(name, path, library.home)
+                await to_thread.run_sync(exporting.export, held, target, witnesses)
+                return {"id": name, "path": str(target)}
+            case commands.MemberImport(path=path, id=name):
+                names, problems = await importing.take_in(library, path, name)
+                self.publish("members_imported", members=names)
+                members = [(await library.named(each)).member for each in names]
+                return curating.plain({"members": members, "problems": problems})
+            case commands.MemberRollback(id=name):
+                await curating.rollback(library, message)
+                return await self._changed(name, "member_rolled_back")
+            case commands.MemberRevive(id=name):
+                await curating.revive(library, name)
+                return await self._changed(name, "member_revived")
+            case commands.MemberRemove(id=name):
+                return {"id": name, "path": await self._remove(name)}
+        return await super().receive(message)
+
+    async def _save(self, order: Save) -> Member:
+        draft = order.draft
+        about = Manifest(
+            id=order.replaces or "",
+            description=draft.description,
+            pattern=draft.pattern,
+            keywords=draft.keywords,
+            read_only=True,
+            beside=order.beside,
         )
-        return reply
+        member = await self._library.save(Arrival(about, draft.recipe, (draft.witness,)))
+        self.publish("member_saved", member=member.id, version=member.version)
+        return member
 
-    async def _scored(self, codes: list[Adapter | Script]) -> list[CodeMatch]:
-        scores = await self._run(store.scores(self._db)) if codes else {}
-        return [CodeMatch(catalogue.as_member(code, scores), code) for code in codes]
+    async def _merge(self, order: Merge) -> bool:
+        held, into = [await self._library.find(name) for name in (order.member, order.into)]
+        if not (isinstance(held, Holding) and isinstance(into, Holding)):
+            return False
+        if merged := await self._library.rows(upkeep.merge, held.member, into.member):
+            self.publish("member_status", member=order.member, status="dead")
+        return merged
 
-    async def _named(self, member: str) -> Match | CodeMatch:
-        scripts, problems = self._shelf.scripts()
-        if member in scripts:
-            return (await self._scored([scripts[member]]))[0]
-        if entries := await self._run(store.by_id(self._db, member)):
-            return self._match(entries[0], certain=True)
-        adapters, bad_adapters = await to_thread.run_sync(self._shelf.adapters)
-        if member in adapters:
-            return (await self._scored([adapters[member]]))[0]
-        if broken := next((p for p in problems + bad_adapters if p.name == member), None):
-            raise catalogue.unreadable(broken)
-        raise invalid(f"There is no member {member!r}.", "Run `tabwright member list`.")
+    async def _remove(self, name: str) -> str:
+        kept = str(await curating.remove(self._library, name))
+        self.publish("member_removed", member=name, path=kept)
+        return kept
 
-    async def _resolve(self, wish: Resolve) -> list[Match | CodeMatch]:
-        if wish.member is not None:
-            return [await self._named(wish.member)]
-        learned = await self._run(
-            store.by_host(self._db, Place.of(wish.url).host)
-            if wish.url
-            else store.by_keyword(self._db, plain_text(wish.text))
-        )
-        written = await self._scored([*self._shelf.scripts()[0].values()])
-        entries: list[store.Entry | CodeMatch] = [*written, *learned]
-        ranked = [(fit, entry) for entry in entries if (fit := rank(entry.member, wish))]
-        ranked.sort(key=lambda pair: pair[0], reverse=True)
-        if wish.url is None and ranked:
-            # With no page to try them on, only the keyword can tell members apart.
-            ranked = [pair for pair in ranked if pair[0][:3] == ranked[0][0][:3]]
-        return [
-            e if isinstance(e, CodeMatch) else self._match(e, bool(fit[0])) for fit, e in ranked
-        ]
+    async def _changed(self, name: str, event: str) -> Reply:
+        member = (await self._library.named(name)).member
+        self.publish(event, member=name, version=member.version, status=member.status)
+        return curating.plain({"members": [member]})
 
-    def _match(self, entry: store.Entry, certain: bool) -> Match:
-        try:
-            recipe = _recipe(entry.body)
-        except msgspec.DecodeError as error:
-            raise CommandError(
-                "library_too_new",
-                f"The recipe of {entry.member.id} cannot be read: {error}",
-                "Upgrade tabwright: a newer one probably saved it.",
-            ) from None
-        witnesses = msgspec.json.decode(entry.witnesses, type=tuple[Witness, ...])
-        return Match(entry.member, recipe, certain, witnesses)
+    async def _adopt_home(self) -> None:
+        names, problems = await importing.adopt_home(self._library)
+        # Those that came in speak for themselves from now on.
+        self._library.left_out = [problem for problem in problems if problem.name not in names]
+        if names:
+            self.publish("members_imported", members=names)
+            for problem in problems:
+                self.log.warning("legacy_member", member=problem.name, problem=problem.error)
 
     async def _top_up_seq(self) -> None:
         if self.bus.seq.remaining < SEQ_BLOCK // 2:

@@ -1,42 +1,13 @@
-"""Hand-written members as the library shows them."""
+"""Site adapters as the `site` commands show them."""
 
 import difflib
-from typing import Any
 
 import msgspec
 
-from tabwright.messages.code import Adapter, Problem, Script
+from tabwright.messages.code import Adapter, Problem
 from tabwright.messages.commands import SiteInfo, SiteList, SiteSearch
 from tabwright.messages.controls import Reply
 from tabwright.messages.errors import CommandError
-from tabwright.messages.member import Member
-
-_NEVER_RUN = {
-    "status": "probation",
-    "success_count": 0,
-    "fail_count": 0,
-    "consecutive_successes": 0,
-    "consecutive_failures": 0,
-    "created": None,
-    "last_success": None,
-    "last_failure": None,
-}
-
-
-def as_member(code: Adapter | Script, scores: dict[str, dict[str, Any]]) -> Member:
-    """What the file says, with the score that the database keeps for it."""
-    if isinstance(code, Script):
-        own = msgspec.structs.asdict(code.manifest) | {"id": code.id, "kind": "script"}
-    else:
-        own = {"id": code.name, "kind": "adapter", "pattern": code.domain, "many": None}
-        own |= {
-            "fields": (),
-            "keywords": (),
-            "description": code.description,
-            "read_only": code.read_only,
-        }
-    kept = {name: scores.get(own["id"], _NEVER_RUN)[name] for name in _NEVER_RUN}
-    return msgspec.convert(own | kept | {"version": 1, "route": own["kind"]}, Member)
 
 
 def unreadable(problem: Problem) -> CommandError:

@@ -74,6 +74,16 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             free_at REAL NOT NULL,
             paused_for TEXT NOT NULL
         )""",
+        "ALTER TABLE members ADD COLUMN origin TEXT NOT NULL DEFAULT 'learned'",
+        "ALTER TABLE members ADD COLUMN intent TEXT NOT NULL DEFAULT ''",
+        "UPDATE members SET intent = id WHERE host != ''",
+        "ALTER TABLE members ADD COLUMN died TEXT",
+        "ALTER TABLE members ADD COLUMN merged_into TEXT",
+        "ALTER TABLE members ADD COLUMN status_before_merge TEXT",
+        "ALTER TABLE members ADD COLUMN possible_duplicate_of TEXT",
+        "ALTER TABLE keywords ADD COLUMN borrowed INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE versions ADD COLUMN follows INTEGER",
+        "CREATE TABLE chores (name TEXT PRIMARY KEY, rounds INTEGER NOT NULL)",
     ),
 )
 

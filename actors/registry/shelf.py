@@ -1,17 +1,16 @@
 """The hand-written members on disk. A file is read again when it has changed."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, TypeVar
 
-import msgspec
-
+from tabwright.actors.registry import legacy
 from tabwright.actors.registry.adapters import folders, parse_adapter
-from tabwright.actors.registry.resolving import plain_text
-from tabwright.messages.code import MANIFEST_FORMAT, Adapter, Manifest, Problem, Script
-from tabwright.messages.patterns import parse_pattern
+from tabwright.actors.registry.folders import MANIFEST, RECIPE, SCRIPT, Folder, read_folder
+from tabwright.messages.code import Adapter, Problem
 
 T = TypeVar("T")
 
@@ -19,8 +18,8 @@ T = TypeVar("T")
 class Shelf:
     def __init__(self, home: Path) -> None:
         self._home = home
-        self._script_folders = (Path(str(files("tabwright.members"))), home / "members")
-        self._read: dict[Path, tuple[object, Any]] = {}
+        self._bundle = Path(str(files("tabwright.members")))
+        self._read: dict[str, tuple[object, Any]] = {}
 
     def adapters(self) -> tuple[dict[str, Adapter], list[Problem]]:
         found: dict[str, Adapter] = {}
@@ -28,7 +27,8 @@ class Shelf:
         for folder in folders(self._home):
             for path in sorted(folder.glob("[!.]*/[!._]*.js")):
                 name = f"{path.parent.name}/{path.stem}"
-                read = self._cached(name, path, path.with_name("_helper.js"), _read_adapter)
+                parts = (path, path.with_name("_helper.js"))
+                read = self._cached(str(path), parts, partial(_read_adapter, name, *parts))
                 if isinstance(read, Problem):
                     problems.append(read)
                 # A broken override must not quietly give way to the adapter that it replaces.
@@ -36,28 +36,37 @@ class Shelf:
                     found.setdefault(read.name, read)
         return found, problems
 
-    def scripts(self) -> tuple[dict[str, Script], list[Problem]]:
-        """Those in the home override the bundled ones."""
-        found: dict[str, Script | Problem] = {}
-        for folder in self._script_folders:
-            for name in sorted(_names(folder)):
-                if (path := folder / name / "script.py").is_file():
-                    found[name] = self._cached(
-                        name, path, path.with_name("member.json"), _read_script
-                    )
-        scripts = {name: read for name, read in found.items() if isinstance(read, Script)}
-        return scripts, [read for read in found.values() if isinstance(read, Problem)]
+    def bundled(self) -> dict[str, Folder | Problem]:
+        return self._folders(self._bundle)
 
-    def _cached(
-        self, name: str, path: Path, beside: Path, read: Callable[[str, Path, Path], T]
-    ) -> T | Problem:
-        stamp = (_stamp(path), _stamp(beside))
-        if path not in self._read or self._read[path][0] != stamp:
-            try:
-                self._read[path] = (stamp, read(name, path, beside))
-            except (OSError, ValueError) as error:
-                self._read[path] = (stamp, Problem(name, str(path), str(error)))
-        result: T | Problem = self._read[path][1]
+    def own(self) -> dict[str, Folder | Problem]:
+        """Those in the home."""
+        return self._folders(self._home / "members")
+
+    def has_recipe(self, member: str) -> bool:
+        parents = (self._home / "members", self._bundle)
+        return any(os.path.isfile(os.path.join(parent, member, RECIPE)) for parent in parents)
+
+    def obstacle(self, member: str) -> str:
+        """Why the script of a member from browser-site-scraper cannot run here, if so."""
+        script = self._home / "members" / member / SCRIPT
+        return self._cached(str(script), [script], lambda: legacy.obstacle(script, self._home))
+
+    def _folders(self, parent: Path) -> dict[str, Folder | Problem]:
+        found = {}
+        for name in sorted(_names(parent)):
+            # Strings, as this runs for every call and `Path` is slow.
+            folder = os.path.join(parent, name)
+            parts = [os.path.join(folder, file) for file in (SCRIPT, RECIPE, MANIFEST)]
+            if read := self._cached(folder, parts, partial(_read_folder, name, folder)):
+                found[name] = read
+        return found
+
+    def _cached(self, key: str, parts: Sequence[str | Path], read: Callable[[], T]) -> T:
+        stamp = [_stamp(part) for part in parts]
+        if key not in self._read or self._read[key][0] != stamp:
+            self._read[key] = (stamp, read())
+        result: T = self._read[key][1]
         return result
 
 
@@ -68,29 +77,27 @@ def _names(folder: Path) -> list[str]:
         return []
 
 
-def _stamp(path: Path) -> object:
+def _stamp(path: str | Path) -> object:
     try:
-        status = path.stat()
+        status = os.stat(path)
     except OSError:
         return None
     return status.st_mtime_ns, status.st_size
 
 
-def _read_adapter(name: str, path: Path, helper: Path) -> Adapter:
-    shared = helper.read_text(encoding="utf-8-sig") if helper.exists() else ""
-    return parse_adapter(path.read_text(encoding="utf-8-sig"), name, str(path), shared)
+def _read_adapter(name: str, path: Path, helper: Path) -> Adapter | Problem:
+    try:
+        shared = helper.read_text(encoding="utf-8-sig") if helper.is_file() else ""
+        return parse_adapter(path.read_text(encoding="utf-8-sig"), name, str(path), shared)
+    except (OSError, ValueError) as error:
+        return Problem(name, str(path), str(error))
 
 
-def _read_script(name: str, path: Path, described: Path) -> Script:
-    manifest = Manifest()
-    if described.exists():
-        try:
-            manifest = msgspec.json.decode(described.read_text(encoding="utf-8-sig"), type=Manifest)
-        except ValueError as error:
-            raise ValueError(f"{described.name}: {error}") from None
-    if manifest.format > MANIFEST_FORMAT:
-        raise ValueError(f"{described.name} has format {manifest.format}, for a newer tabwright")
-    if manifest.pattern:
-        parse_pattern(manifest.pattern)
-    keywords = tuple(filter(None, map(plain_text, manifest.keywords)))
-    return Script(name, str(path), msgspec.structs.replace(manifest, keywords=keywords))
+def _read_folder(name: str, path: str) -> Folder | Problem | None:
+    folder = Path(path)
+    try:
+        if not any((folder / file).exists() for file in (SCRIPT, RECIPE, MANIFEST)):
+            return None
+        return read_folder(name, folder)
+    except (OSError, ValueError) as error:
+        return Problem(name, path, str(error))

@@ -15,29 +15,33 @@ import psutil
 from anyio.abc import Process
 from anyio.streams.buffered import BufferedByteReceiveStream
 
-from tabwright.actors.reading.borrowed import BorrowedTab, borrow
+from tabwright.actors.reading.borrowed import borrow
+from tabwright.actors.runner.scriptpage import ScriptPage
 from tabwright.actors.runtime import Bus
-from tabwright.messages.code import Script
-from tabwright.messages.commands import find_command
-from tabwright.messages.controls import Open, Order
+from tabwright.messages.code import Outcome, Script
 from tabwright.messages.errors import CommandError
 from tabwright.messages.masking import mask_text
-from tabwright.messages.patterns import with_scheme
 
 LINE_BYTES = 64 * 2**20
 
+# These are the site's or the browser's doing, and no fault of the script.
+_NOT_ITS_FAULT = ("no_browser", "network", "blocked", "rate_limited", "login_required", "not_found")
+_REASONS = (*_NOT_ITS_FAULT, "invalid_request", "timeout", "no_results", "site_changed")
 
-def _failure(script: Script, cause: object, hint: object = None) -> CommandError:
+
+def _failure(
+    script: Script, cause: object, hint: object = None, code: str = "member_error"
+) -> CommandError:
     advice = hint or f"Debug it with `tabwright member run {script.id}`. It is {script.path}."
-    return CommandError("member_error", mask_text(f"{script.id}: {cause}"), str(advice))
+    return CommandError(code, mask_text(f"{script.id}: {cause}"), str(advice))
 
 
-async def run_script(bus: Bus, session: str, script: Script, request: dict[str, Any]) -> Any:
+async def run_script(bus: Bus, session: str, script: Script, request: dict[str, Any]) -> Outcome:
     async with _child(script) as child, AsyncExitStack() as stack:
         assert child.stdin
         assert child.stdout
         lines = BufferedByteReceiveStream(child.stdout)
-        tab: BorrowedTab | None = None
+        page: ScriptPage | None = None
         answer: dict[str, Any] = request
         while True:
             try:
@@ -50,40 +54,43 @@ async def run_script(bus: Bus, session: str, script: Script, request: dict[str, 
             except (anyio.DelimiterNotFound, msgspec.DecodeError):
                 raise _failure(script, "its result is too large, or not valid JSON") from None
             if "method" not in said:
-                return _data(script, said)
+                return await _checked(script, said, page)
             # A fresh tab, since a script can leave anything behind in one.
-            tab = tab or await stack.enter_async_context(
-                borrow(bus, session, "render", "about:blank", True)
+            page = page or ScriptPage(
+                await stack.enter_async_context(borrow(bus, session, "render", "about:blank", True))
             )
-            answer = await _obey(tab, said["method"], said["params"])
+            answer = await page.obey(said["method"], said["params"])
 
 
-async def _obey(tab: BorrowedTab, method: str, params: dict[str, Any]) -> dict[str, Any]:
+async def _checked(script: Script, said: dict[str, Any], page: ScriptPage | None) -> Outcome:
+    """A script knows its data, and the engine knows walls. So the page has the last word."""
+    facts = await page.facts() if page else None
+    debug = facts.debug if facts else None
     try:
-        command = find_command(method)
-        order = command.parse(params | {"tab": tab.id})
-        if not isinstance(order, Order) or not (command.actor == "tab" or method == "open"):
-            raise CommandError(
-                "unknown_method", f"A script's page has no {method}.", "Leave it out."
-            )
-        if isinstance(order, Open):
-            await tab.await_turn(with_scheme(order.url.strip()))
-        return {"result": await tab.ask(order, order.timeout or command.seconds)}
+        data, note = _returned(script, said)
     except CommandError as error:
-        return {"error": error.to_dict()}
+        if page and facts and error.code not in (*_NOT_ITS_FAULT, "invalid_request"):
+            await page.check(facts, has_data=False)
+        raise error.on(debug) from None
+    is_empty = (data.get("results") if isinstance(data, dict) else data) == []
+    if page and facts:
+        await page.check(facts, has_data=not is_empty or bool(note))
+    if is_empty and not note:
+        if not (facts and facts.empty):
+            cause = "it gave no records, and nothing says that there are none"
+            raise _failure(script, cause, code="no_results").on(debug)
+        note = f"The page says {facts.empty!r}."
+    return Outcome(data, note, debug)
 
 
-def _data(script: Script, said: dict[str, Any]) -> Any:
+def _returned(script: Script, said: dict[str, Any]) -> tuple[Any, str]:
     if "raised" in said:
         raise _failure(script, said["raised"])
     if "unhandled" in said:
         error = CommandError.from_dict(said["unhandled"])
-        # These are the site's or the browser's doing, and no fault of the script.
-        raise (
-            error
-            if error.code in ("no_browser", "network")
-            else _failure(script, error.message, error.hint).on(error.debug)
-        )
+        if error.code in _NOT_ITS_FAULT:
+            raise error
+        raise _failure(script, error.message, error.hint).on(error.debug)
     outcome = said["returned"]
     if not isinstance(outcome, dict) or "status" not in outcome:
         raise _failure(script, "`run` must return a dict with `status`, and `data` or `error`")
@@ -92,8 +99,9 @@ def _data(script: Script, said: dict[str, Any]) -> Any:
             script,
             outcome.get("error") or f"it returned {outcome['status']!r}",
             outcome.get("hint"),
+            outcome["reason"] if outcome.get("reason") in _REASONS else "member_error",
         )
-    return outcome.get("data")
+    return outcome.get("data"), mask_text(str(outcome.get("note") or ""))
 
 
 @asynccontextmanager

@@ -109,7 +109,7 @@ def overview(names: list[str]) -> str:
         [
             "usage: tabwright COMMAND [--json] [--jq EXPR] [--help]\n",
             "Turns websites into APIs, through your Chrome. With no command: the console.\n",
-            *(f"  {name:<15}{summary_of(name)}" for name in names),
+            *(f"  {name:<17}{summary_of(name)}" for name in names),
         ]
     )
 

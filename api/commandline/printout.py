@@ -40,9 +40,10 @@ def of_reply(invocation: Invocation, reply: dict[str, Any], width: int) -> Print
             "stderr": show.outcome(reply),
             "status": _EXIT_STATUS.get(reply["reason"], 1),
         }
+    status = int(invocation.method == "member_test" and reply["state"] in ("broken", "unknown"))
     if invocation.jq is not None:  # an expression can run for ever, so never in the daemon
-        return of_text("") | {"jq": invocation.jq, "reply": reply}
+        return of_text("") | {"jq": invocation.jq, "reply": reply, "status": status}
     if invocation.json:
-        return of_text(show.as_json(reply))
+        return of_text(show.as_json(reply)) | {"status": status}
     stdout, stderr = show.for_people(invocation.method, reply, width or show.UNWRAPPED)
-    return {"stdout": stdout, "stderr": stderr, "status": 0}
+    return {"stdout": stdout, "stderr": stderr, "status": status}

@@ -6,6 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from tabwright.commandline.portrait import portrait
+
 UNWRAPPED = 1_000_000
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -26,12 +28,13 @@ _TABLES = {
     "actors": (),
     "elements": (),
     "findings": (),
+    "checkups": (),
     "networkRequests": ("seq", "method", "status", "type", "url", "failure"),
     "consoleMessages": ("seq", "level", "text"),
     "jsErrors": ("seq", "text", "url", "line"),
 }
 _BARE = ("snapshot", "html", "value", "result")
-_ASIDE = ("note", "dropped", "truncated", "problems")
+_ASIDE = ("note", "dropped", "truncated")
 
 
 def harmless(text: str) -> str:
@@ -74,7 +77,10 @@ def for_people(method: str, reply: dict[str, Any], width: int) -> tuple[str, str
     if method == "site_info":
         return as_json(reply["sites"][0]), ""
     rest = {key: value for key, value in reply.items() if key not in ("seq", "nextOffset")}
-    aside = [f"{key}: {_text(value)}" for key in _ASIDE if (value := rest.pop(key, None))]
+    aside = [f"problem: {p['name']}: {p['error']} ({p['path']})" for p in rest.pop("problems", ())]
+    if method == "member_show":
+        return harmless("\n".join(portrait(reply))), harmless("\n".join(aside))
+    aside += [f"{key}: {_text(value)}" for key in _ASIDE if (value := rest.pop(key, None))]
     parts = []
     for key in [key for key in rest if key in _TABLES]:
         rows = rest.pop(key)
@@ -96,9 +102,8 @@ def for_people(method: str, reply: dict[str, Any], width: int) -> tuple[str, str
     facts = [f"{key}: {_text(value)}" for key, value in rest.items()]
     if bare and bare != "snapshot":  # so that the value can be piped as it is
         aside, facts = aside + facts, []
-    return harmless("\n".join([*facts, *parts]) if facts or parts or aside else "ok"), harmless(
-        "\n".join(aside)
-    )
+    shown = "\n".join([*facts, *parts]) if facts or parts or aside else "ok"
+    return harmless(shown), harmless("\n".join(aside))
 
 
 def _step(step: dict[str, Any]) -> str:
@@ -140,6 +145,7 @@ def progress_line(event: dict[str, Any]) -> str:
         "exploring": "Exploring {url}",
         "self_test": "Tested the {route} route",
         "paging": "Page {pages}: {records} records",
+        "member_examined": "{member} is {state}",
         "model_step": "The model calls {tool}",
     }
     return harmless(lines.get(event["kind"], "").format_map(event["detail"]))

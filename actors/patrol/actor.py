@@ -1,0 +1,159 @@
+"""The patrol actor."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import anyio
+import msgspec
+from msgspec.structs import asdict, replace
+
+from tabwright.actors.patrol import findings
+from tabwright.actors.patrol.findings import Finding
+from tabwright.actors.runtime import Actor, time_left
+from tabwright.actors.runtime.claims import REGISTRY_SECONDS, exclusively
+from tabwright.actors.runtime.sessions import session_for
+from tabwright.messages.base import Message, ReplyT
+from tabwright.messages.commands import COMMANDS, Call, MemberTest, Patrol
+from tabwright.messages.controls import Reply
+from tabwright.messages.errors import CommandError, invalid
+from tabwright.messages.intents import Profile
+from tabwright.messages.library import Audit, Bury, Merge, Round, Survey
+from tabwright.messages.member import WITNESSES_KEPT
+from tabwright.messages.request import Result, Session
+from tabwright.messages.work import Checkup, Examine
+
+_FAULTS = ("site_changed", "no_results", "member_error")
+
+
+class PatrolActor(Actor):
+    concurrency = 16
+
+    async def background(self) -> None:
+        """Of the engines on one home, the first to wake patrols, and the others sit that out."""
+        seconds, canary = self.settings.patrol_seconds, self.settings.patrol_canary
+        # An engine that only reports must not use up the turn of one that runs the canary.
+        chore = "canary" if canary else "patrol"
+        while seconds:
+            due = anyio.current_time() + seconds
+            try:
+                seen = await self._registry(Round(chore))
+                self.publish("patrol_scheduled", seconds=seconds)
+                await anyio.sleep_until(due)
+                if await self._registry(Round(chore, seen)) is not None:
+                    with anyio.move_on_after(COMMANDS["patrol"].seconds):
+                        await self._in_turn(Patrol(canary=canary))
+            except CommandError as error:
+                self.log.warning("patrol_failed", error=error.message)
+                await anyio.sleep_until(due)
+
+    async def receive(self, message: Message[Any]) -> object:
+        match message:
+            case Patrol(
+                merge_duplicates=False, fix_inconsistencies=False, apply_cleanup=False, canary=False
+            ):
+                return await self._patrol(message)
+            case Patrol():
+                return await self._in_turn(message)
+            case MemberTest():
+                return {"id": message.id, **asdict(await self._test(message))}
+        return await super().receive(message)
+
+    async def _in_turn(self, order: Patrol) -> Reply:
+        async with exclusively(self.bus, "patrol"):
+            return await self._patrol(order)
+
+    async def _patrol(self, order: Patrol) -> Reply:
+        flaws = await self._registry(Audit(order.fix_inconsistencies))
+        found = [Finding("inconsistency", f.member, f.detail, f.action) for f in flaws]
+        profiles, now = await self._registry(Survey()), datetime.now(UTC)
+        for finding, better in findings.duplicates(profiles):
+            if order.merge_duplicates and await self._registry(Merge(finding.member_id, better)):
+                finding = replace(finding, action=f"merged into {better}")
+            found.append(finding)
+        # From before the merge, so that no member is merged and removed in one patrol.
+        for finding in findings.expired(profiles, self.settings, now):
+            found.append(await self._buried(finding) if order.apply_cleanup else finding)
+        if order.merge_duplicates:
+            profiles = await self._registry(Survey())
+        found += findings.stale(profiles, self.settings, now)
+        checkups = await self._canary(profiles, order.session) if order.canary else {}
+        for member, checkup in checkups.items():
+            if checkup.state in ("repaired", "broken"):
+                mended = checkup.state == "repaired"
+                action = f"repaired as version {checkup.version}" if mended else None
+                found.append(Finding("drift", member, checkup.detail, action))
+        told = {finding.member_id for finding in found if finding.kind == "drift"}
+        rest = [p.member for p in profiles if p.member.id not in told]
+        found += findings.drifting(rest, self.settings)
+        for finding in found:
+            self.publish(
+                "patrol_finding",
+                finding=finding.kind,
+                member=finding.member_id,
+                detail=finding.detail,
+                action=finding.action,
+            )
+        self.publish("patrol_finished", findings=len(found), examined=len(checkups))
+        reply: Reply = {"findings": msgspec.to_builtins(found)}
+        if order.canary:
+            reply["checkups"] = [{"member_id": m, **asdict(c)} for m, c in checkups.items()]
+        return reply
+
+    async def _buried(self, finding: Finding) -> Finding:
+        try:
+            folder = await self._registry(Bury(finding.member_id))
+        except CommandError as error:
+            return replace(finding, detail=f"{finding.detail} It stays: {error.message}")
+        return replace(finding, action=folder and f"exported to {folder}, and removed")
+
+    async def _canary(self, profiles: list[Profile], wanted: Session | None) -> dict[str, Checkup]:
+        checkups = {}
+        for member in (profile.member for profile in profiles if profile.witnesses):
+            if member.kind != "recipe" or not member.read_only or member.status == "dead":
+                continue
+            # A call's time for each witness, and for the repair.
+            seconds = self.settings.timeout * (WITNESSES_KEPT + 1)
+            order = Examine(member.id, self._session(wanted), repair=True)
+            try:
+                checkup = await self.bus.ask("dispatcher", order, seconds)
+            except CommandError as error:
+                checkup = Checkup("unknown", error.message, member.version)
+            checkups[member.id] = checkup
+            self.publish("member_examined", member=member.id, state=checkup.state)
+        return checkups
+
+    async def _test(self, order: MemberTest) -> Checkup:
+        """By its witnesses. With none, or with a request, by an ordinary run."""
+        (profile,) = await self._registry(Survey(order.id))
+        member = profile.member
+        if member.kind == "unexplored":
+            return Checkup("unknown", "It has nothing to run until it has been explored.", 1)
+        if profile.witnesses and member.read_only and not order.request:
+            examine = Examine(member.id, self._session(order.session), repair=False)
+            return await self.bus.ask("dispatcher", examine, time_left())
+        if not order.request and (profile.example is None or not member.read_only):
+            why = "has no example request" if member.read_only else "may change something"
+            raise invalid(
+                f"{member.id} {why}, so it is not run unasked.", "Give the test a `request`."
+            )
+        request = {"session": order.session, **(order.request or profile.example or {})}
+        call = Call(request | {"member": member.id})
+        result = await self.bus.ask("dispatcher", call, time_left())
+        (after,) = await self._registry(Survey(order.id))
+        return _checkup(result, after.member.version)
+
+    def _session(self, wanted: Session | None) -> str:
+        return session_for(self.context.supervisor, self.settings.session(wanted))
+
+    async def _registry(self, message: Message[ReplyT]) -> ReplyT:
+        return await self.bus.ask("registry", message, REGISTRY_SECONDS)
+
+
+def _checkup(result: Result, version: int) -> Checkup:
+    if result.reason in ("invalid_request", "no_browser"):
+        raise CommandError(result.reason, result.error or "", result.hint or "")
+    if result.data is None:
+        detail = f"{result.reason}: {result.error}"
+        return Checkup("broken" if result.reason in _FAULTS else "unknown", detail, version)
+    detail = f"Records: {len(result.data['results'])}. {result.note or ''}".strip()
+    return Checkup("healthy" if result.served_by == "member" else "repaired", detail, version)

@@ -1,0 +1,119 @@
+"""Reads a member's folder. Each function raises ValueError or OSError, saying what is wrong."""
+
+import json
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import msgspec
+from msgspec.structs import replace
+
+from tabwright.actors.registry.resolving import plain_text
+from tabwright.messages.base import Value
+from tabwright.messages.code import MANIFEST_FORMAT, Manifest, Script
+from tabwright.messages.member import Witness
+from tabwright.messages.patterns import Place, parse_pattern, sibling_pattern
+from tabwright.messages.recipe import QUERY_MARK, RECIPE_FORMAT, Recipe
+
+MANIFEST, RECIPE, SCRIPT, WITNESSES = "member.json", "recipe.json", "script.py", "witnesses.json"
+
+_REQUEST_PARTS = {"method", "origin", "cookies", "path", "query", "header"}
+
+T = TypeVar("T")
+
+
+class Written(Value, frozen=True):
+    """A recipe in a folder."""
+
+    id: str
+    path: str
+    manifest: Manifest
+    recipe: Recipe
+
+
+Folder = Script | Written
+
+
+def read_folder(name: str, folder: Path) -> Folder:
+    manifest = read_manifest(folder)
+    has_script, has_recipe = (folder / SCRIPT).is_file(), (folder / RECIPE).is_file()
+    if has_script == has_recipe:
+        raise ValueError(f"it must have either {SCRIPT} or {RECIPE}")
+    if has_script:
+        return Script(name, str(folder / SCRIPT), manifest)
+    recipe = read_json(folder / RECIPE, Recipe, RECIPE_FORMAT)
+    fields = tuple(field.name for field in recipe.template.fields)
+    many = recipe.template.records is not None
+    _check_recipe(recipe, fields)
+    if set(manifest.fields or fields) != set(fields) or manifest.many not in (None, many):
+        raise ValueError(f"`fields` or `many` in {MANIFEST} is not what {RECIPE} gives")
+    pattern = manifest.pattern or sibling_pattern(recipe.url, many)
+    if not parse_pattern(pattern).covers_site(Place.of(recipe.url)):
+        raise ValueError(f"`url` in {RECIPE} is not on the site of the pattern {pattern}")
+    manifest = replace(manifest, pattern=pattern, fields=fields, many=many)
+    return Written(name, str(folder / RECIPE), manifest, recipe)
+
+
+def read_manifest(folder: Path) -> Manifest:
+    if not (folder / MANIFEST).exists():
+        return Manifest()
+    manifest = read_json(folder / MANIFEST, Manifest, MANIFEST_FORMAT)
+    pattern = parse_pattern(manifest.pattern) if manifest.pattern else None
+    for address in manifest.searches.values():
+        _check_address(address, MANIFEST)
+        if QUERY_MARK not in address or not (pattern and pattern.covers(Place.of(address))):
+            raise ValueError(f"each of `searches` must hold {QUERY_MARK}, and fit `pattern`")
+    if manifest.searches and "" not in manifest.searches:
+        raise ValueError('`searches` must have the key "", for a request with none of its words')
+    return replace(
+        manifest,
+        keywords=tuple(filter(None, map(plain_text, manifest.keywords))),
+        searches={plain_text(word): address for word, address in manifest.searches.items()},
+    )
+
+
+def read_witnesses(folder: Path) -> tuple[Witness, ...]:
+    if not (folder / WITNESSES).exists():
+        return ()
+    witnesses = read_json(folder / WITNESSES, tuple[Witness, ...])
+    for witness in witnesses:
+        _check_address(witness.url, WITNESSES)
+    return witnesses
+
+
+def read_json(path: Path, kind: type[T], newest: int = 0) -> T:
+    if not path.is_file():  # a pipe would block the registry
+        raise ValueError(f"{path.name} is not a file")
+    try:
+        # Given bytes, `json` itself tells UTF-8 from UTF-16, with or without a byte order mark.
+        plain: Any = json.loads(path.read_bytes())
+        # First, since a newer format's keys would be refused with a less helpful word.
+        said = plain.get("format") if isinstance(plain, dict) else None
+        if newest and isinstance(said, int) and said > newest:
+            raise ValueError(f"it has format {said}, for a newer tabwright")
+        return msgspec.json.decode(msgspec.json.encode(plain), type=kind)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{path.name}: {error}") from None
+
+
+def _check_recipe(recipe: Recipe, fields: tuple[str, ...]) -> None:
+    """What the runner takes for granted of a recipe that the distiller made."""
+    own = recipe.template.fields
+    if not own or sorted(field.name for field in own) != sorted(set(fields)):
+        raise ValueError(f"{RECIPE} must name each field once, and the same in each variant")
+    if any(rule.weight <= 0 for field in own for rule in field.rules):
+        raise ValueError(f"each rule's `weight` in {RECIPE} must be above 0")
+    if recipe.feed and not recipe.feed.request.keys() >= _REQUEST_PARTS:
+        raise ValueError(f"`feed.request` in {RECIPE} needs {', '.join(sorted(_REQUEST_PARTS))}")
+    opened = [step.text for step in recipe.steps if step.action == "open"]
+    for address in (recipe.url, recipe.shortcut or recipe.url, *opened):
+        _check_address(address, RECIPE)
+    if recipe.lands:
+        parse_pattern(recipe.lands)
+    for variant in recipe.variants:
+        _check_recipe(variant, fields)
+
+
+def _check_address(address: str, file: str) -> None:
+    if urlsplit(address).scheme not in ("http", "https") or not Place.of(address).host:
+        raise ValueError(f"{address[:80]!r} in {file} is not an http or https address")

@@ -1,0 +1,44 @@
+"""A recipe without what it remembers of the pages that it has read."""
+
+import msgspec
+from msgspec.structs import replace
+
+from tabwright.messages.member import Witness
+from tabwright.messages.recipe import Field, Recipe, Rule
+
+_TELLING = 4
+"""A shorter value is part of too many selectors by chance."""
+
+
+def scrubbed(recipe: Recipe, witnesses: tuple[Witness, ...]) -> Recipe:
+    values = {
+        text
+        for witness in witnesses
+        for text in _texts([list(record.values()) for record in witness.records])
+        if len(text) >= _TELLING
+    }
+    fields = tuple(_field(field, values) for field in recipe.template.fields)
+    return replace(
+        recipe,
+        template=replace(recipe.template, fields=fields),
+        variants=tuple(scrubbed(variant, witnesses) for variant in recipe.variants),
+    )
+
+
+def _field(field: Field, values: set[str]) -> Field:
+    """Built anew, so that a key which is added to `Field` stays out until it is named here."""
+    rules = tuple(rule for rule in field.rules if not _quotes(rule, values))
+    return Field(field.name, field.kind, field.is_list, rules or field.rules, field.shape)
+
+
+def _quotes(rule: Rule, values: set[str]) -> bool:
+    texts = _texts(msgspec.to_builtins([rule.find, rule.cut, rule.number, rule.drop]))
+    return any(value in text for text in texts for value in values)
+
+
+def _texts(value: object) -> list[str]:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        return [text for inner in value for text in _texts(inner)]
+    return [value] if isinstance(value, str) else []

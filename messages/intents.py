@@ -1,0 +1,52 @@
+"""What a member is for, and when two members are for the same thing."""
+
+from typing import Any
+
+from tabwright.messages.base import Value
+from tabwright.messages.member import Member
+from tabwright.messages.patterns import parse_pattern
+
+
+class Intent(Value, frozen=True):
+    pattern: str
+    fields: tuple[str, ...] = ()
+    many: bool | None = None
+    way: str = ""
+    """Its steps and its layout, if they set it apart from others with these pages and fields."""
+    searches: bool | None = None
+    """None for code, which does not say."""
+
+    def serves(self, other: "Intent") -> bool:
+        """Whether it can stand in for the other. With no fields, only the pattern tells."""
+        return (
+            bool(self.pattern and other.pattern)
+            and _pages(self.pattern) == _pages(other.pattern)
+            and self.way == other.way
+            and len({self.many, other.many} - {None}) < 2
+            and (not self.fields or set(other.fields) <= set(self.fields))
+            and not (other.searches and self.searches is False)
+        )
+
+    def overlaps(self, other: "Intent") -> bool:
+        return self.serves(other) or other.serves(self)
+
+
+class Profile(Value, frozen=True):
+    """A member as the patrol sees it."""
+
+    member: Member
+    intent: Intent
+    witnesses: int = 0
+    example: dict[str, Any] | None = None
+    """A request that it should be able to serve."""
+
+    @property
+    def is_own(self) -> bool:
+        """Bundled members and adapters belong to collections, which the patrol leaves alone."""
+        return self.member.origin != "bundled" and self.member.kind != "adapter"
+
+
+def _pages(pattern: str) -> object:
+    """`*.shop.example*` and `shop.example` are two people's ways to name one site."""
+    parsed = parse_pattern(pattern)
+    return parsed.host, parsed.port, parsed.segments
