@@ -8,9 +8,10 @@ from tabwright.actors.dispatcher.choosing import (
 )
 from tabwright.actors.dispatcher.conforming import conform
 from tabwright.actors.dispatcher.errand import Errand
-from tabwright.actors.dispatcher.handwritten import answer_by_code
+from tabwright.actors.dispatcher.handwritten import answer_by_code, detoured
 from tabwright.actors.dispatcher.learning import Learned, learn
 from tabwright.actors.dispatcher.trials import Trials
+from tabwright.messages.code import Detour
 from tabwright.messages.errors import CommandError, invalid
 from tabwright.messages.library import CodeMatch, Match, Resolve
 from tabwright.messages.masking import MASK
@@ -28,6 +29,9 @@ class Journey:
         errand, job, trials = self._errand, self._errand.job, self._trials
         found = await self._resolve()
         if found and isinstance(written := found[0], CodeMatch):
+            if isinstance(written.code, Detour):
+                errand.job = detoured(job, written.code)
+                return await self.answer()
             errand.member = written.member.id
             return conform(job, await answer_by_code(errand.context.bus, job, written.code))
         if job.args:
@@ -88,7 +92,8 @@ class Journey:
 
     async def _resolve(self) -> list[Match | CodeMatch]:
         errand, job = self._errand, self._errand.job
-        wish = Resolve(job.examples_url or job.url, job.text, job.names, job.many, job.member)
+        url, query = job.examples_url or job.url, None if job.examples else job.query
+        wish = Resolve(url, job.text, job.names, job.many, job.member, query)
         found = await unambiguous(errand.context, job, await errand.ask("registry", wish))
         # Examples ask for a learned member, as code cannot be taught.
         return [m for m in found if isinstance(m, Match) or job.member or not job.examples]
