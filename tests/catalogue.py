@@ -3,7 +3,7 @@
 import json
 from urllib.parse import parse_qs, urlsplit
 
-from loopback import Response
+from loopback import Response, own
 
 ADJECTIVES = ["Amber", "Broken", "Crimson", "Distant", "Endless", "Frozen"]
 NOUNS = ["harbour", "island", "jungle", "kingdom", "lantern", "meadow", "nebula"]
@@ -52,7 +52,7 @@ def as_json(value, status=200, **headers):
 
 
 async def route(engine):
-    (member,) = (await engine.command("member_list"))["members"]
+    (member,) = own(await engine.command("member_list"))
     return member["route"]
 
 

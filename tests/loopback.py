@@ -31,7 +31,7 @@ class Site:
     Each site has a host name of its own, so that no two tests share cookies.
     """
 
-    def __init__(self):
+    def __init__(self, tls=None):
         self.pages, self.requests = {}, []
         self.closing = threading.Event()
         site = self
@@ -65,6 +65,10 @@ class Site:
                 pass  # a browser that is closed resets its connections
 
         self._server = Server(("127.0.0.1", 0), Handler)
+        if tls:
+            self._server.socket = tls.wrap_socket(
+                self._server.socket, server_side=True, do_handshake_on_connect=False
+            )
         self.port = self._server.server_port
         self.host = f"site{next(_hosts)}.localhost"
         self.origin = f"http://{self.host}:{self.port}"
@@ -114,3 +118,8 @@ LOGIN = """<title>Sign in</title><h1>Sign in</h1>
 def records(result):
     assert result.status == "success", result
     return result.data["results"]
+
+
+def own(listing):
+    """The members that `member_list` gave, without those that every library has."""
+    return [member for member in listing["members"] if member["origin"] != "bundled"]

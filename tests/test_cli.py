@@ -22,7 +22,7 @@ def test_teach_replay_and_list(browser, shop):
     assert "Learned" in taught.stderr
     replayed = tabwright("--json", "call", shop.url("/item/2"))
     assert (json.loads(replayed.stdout)["data"], replayed.stderr) == ({"results": [LAMP]}, "")
-    assert tabwright("member", "list", "--jq", ".members[].status").stdout == "probation\n"
+    assert tabwright("member", "list", "--jq", ".members[0].status").stdout == "probation\n"
     assert f"{shop.host}:{shop.port}/item/*" in tabwright("member", "list").stdout
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 import shell
 from catalogue import ASK, BOOKS, given, matching, page, paths
-from loopback import records
+from loopback import own, records
 
 import tabwright
 
@@ -69,7 +69,7 @@ async def test_a_demonstration_that_writes_is_refused(engine, site, visit, contr
         await tab.trace("stop", learn={"examples": BOOKS[:2]})
     assert refusal.value.code == "unsupported"
     assert "/" not in paths(site)
-    assert (await engine.command("member_list"))["members"] == []
+    assert own(await engine.command("member_list")) == []
 
 
 def test_from_the_command_line_and_a_bad_request_loses_no_trace(browser, site):

@@ -3,7 +3,7 @@
 import browsers
 import pytest
 import trio
-from loopback import KETTLE, LAMP, LOGIN, Response, product, records, redirect
+from loopback import KETTLE, LAMP, LOGIN, Response, own, product, records, redirect
 
 import tabwright
 
@@ -109,7 +109,7 @@ async def test_a_wall_met_while_exploring_saves_nothing(engine, shop, wall):
     assert result.hint
     assert "site or this machine" in result.note
     assert result.debug["url"].startswith(shop.origin)
-    assert (await engine.command("member_list"))["members"] == []
+    assert own(await engine.command("member_list")) == []
 
 
 @pytest.mark.parametrize("wall", WALLS)
@@ -118,7 +118,7 @@ async def test_a_wall_met_by_a_member_does_not_count_against_it(taught, shop, wa
     result = await taught.call(shop.request("/item/9"))
     assert (result.status, result.reason, result.data) == ("fail", reason, None)
     assert result.debug["url"].startswith(shop.origin)
-    (member,) = (await taught.command("member_list"))["members"]
+    (member,) = own(await taught.command("member_list"))
     assert (member["id"], member["fail_count"]) == (result.member, 0)
 
 
@@ -149,7 +149,7 @@ async def test_an_example_that_is_not_on_the_page_is_named(engine, shop, wrong):
     assert (result.status, result.reason) == ("fail", "invalid_request")
     assert next(iter(wrong)) in result.error
     assert "Blue kettle" in result.debug["body_excerpt"]
-    assert (await engine.command("member_list"))["members"] == []
+    assert own(await engine.command("member_list")) == []
 
 
 async def test_a_field_that_cannot_be_told_asks_for_examples_and_offers_some(engine, shop):
@@ -168,7 +168,7 @@ async def test_a_recipe_that_fails_its_self_test_is_not_saved(engine, site):
     )
     result = await engine.call(site.request("/once", examples=[KETTLE]))
     assert (result.status, result.reason) == ("not_implemented", "unsupported")
-    assert (await engine.command("member_list"))["members"] == []
+    assert own(await engine.command("member_list")) == []
 
 
 async def test_a_dead_port(engine):

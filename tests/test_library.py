@@ -7,7 +7,7 @@ from pathlib import Path
 
 import catalogue
 import pytest
-from loopback import KETTLE, LAMP, product, records
+from loopback import KETTLE, LAMP, own, product, records
 
 import tabwright
 from tabwright.actors.registry.resolving import mentions
@@ -16,7 +16,7 @@ OTHER = "<title>News</title><h1>Summer opening hours</h1><p>We open at 9."
 
 
 async def members(engine):
-    return (await engine.command("member_list"))["members"]
+    return own(await engine.command("member_list"))
 
 
 def rows(home, query):

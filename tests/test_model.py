@@ -6,7 +6,7 @@ import re
 
 import pytest
 from catalogue import ASK, BOOKS, as_json, given, matching, page, paths
-from loopback import KETTLE, Response, Site, product, records
+from loopback import KETTLE, Response, Site, own, product, records
 from scripted import Provider
 
 import tabwright
@@ -37,7 +37,7 @@ async def guided(browser, provider, monkeypatch):
 
 
 async def members(engine):
-    return (await engine.command("member_list"))["members"]
+    return own(await engine.command("member_list"))
 
 
 async def test_several_steps_become_a_recipe_that_needs_no_model(guided, provider, site, home):

@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing, contextmanager
 
 import browsers
 import pytest
-from loopback import KETTLE, LAMP, records
+from loopback import KETTLE, LAMP, own, records
 
 import tabwright
 
@@ -100,7 +100,7 @@ def test_thirty_first_calls_from_three_processes_make_one_member(browser, shop):
     assert sorted(result["served_by"] for result in answers) == ["exploration"] + ["member"] * 29
     assert len({result["seq"] for result in answers}) == 30
     with tabwright.CapabilityEngine() as engine:
-        (member,) = engine.command("member_list")["members"]
+        (member,) = own(engine.command("member_list"))
     assert (member["version"], member["success_count"], member["fail_count"]) == (1, 29, 0)
 
 

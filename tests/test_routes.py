@@ -5,11 +5,11 @@ import time
 from base64 import b64encode
 
 import pytest
-from loopback import KETTLE, LAMP, LOGIN, Response, product, records
+from loopback import KETTLE, LAMP, LOGIN, Response, own, product, records
 
 
 async def route(engine):
-    (member,) = (await engine.command("member_list"))["members"]
+    (member,) = own(await engine.command("member_list"))
     return member["route"]
 
 

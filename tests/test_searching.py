@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, unquote
 
 import pytest
 from catalogue import ASK, BOOKS, TEACH, given, matching, page, paths, route
-from loopback import records
+from loopback import own, records
 
 NEWSLETTER = (
     "<form method=post action=/join><input name=name><input type=email><button>Join</button></form>"
@@ -84,7 +84,7 @@ async def test_a_search_that_the_site_ignores_is_not_saved(engine, site, lesson)
     site["/"] = page(BOOKS, before="<form><input type=search name=q></form>")
     result = await engine.call(site.request("/", query="amber", **lesson))
     assert (result.status, result.reason) == ("not_implemented", "unsupported")
-    assert (await engine.command("member_list"))["members"] == []
+    assert own(await engine.command("member_list")) == []
 
 
 async def test_the_lists_own_box_wins_and_a_member_learns_to_search_without_examples(engine, site):

@@ -11,7 +11,7 @@ import psutil
 import pytest
 import trio
 import trio.testing
-from loopback import KETTLE, LAMP, LOGIN, Response, product, records
+from loopback import KETTLE, LAMP, LOGIN, Response, own, product, records
 
 import tabwright
 from tabwright.actors.session import TabIds, discovery
@@ -155,7 +155,7 @@ async def test_a_browser_that_dies_mid_call_fails_it_and_the_next_call_relaunche
         result = await engine.call(shop.request("/item/3", examples=[KETTLE]))
         assert (result.status, result.reason) == (status, "no_browser")
         assert records(await teach(engine, shop)) == [KETTLE]
-        assert (await engine.command("member_list"))["members"][0]["fail_count"] == 0
+        assert own(await engine.command("member_list"))[0]["fail_count"] == 0
     assert browsers.processes_using(home) == []
 
 
