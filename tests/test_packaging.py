@@ -46,6 +46,8 @@ def test_the_installed_package_runs_the_demo_outside_the_checkout(tmp_path, sour
 
     assert {p.name.partition("-")[0] for p in target.iterdir()} <= {"tabwright", "bin"}
     assert (target / "tabwright" / "py.typed").exists()
+    for file in (*ROOT.glob("members/*/*.json"), *ROOT.glob("members/*/script.py")):
+        assert (target / "tabwright" / file.relative_to(ROOT)).exists()
     there = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(target)}}
     assert str(target) in run(
         sys.executable, "-c", "import tabwright; print(tabwright.__file__)", **there
