@@ -10,7 +10,7 @@ import trio
 from acting import refused
 from hypothesis import given
 from hypothesis import strategies as st
-from loopback import Response, records
+from loopback import LOGIN, Response, own, records, redirect
 
 from tabwright.actors.registry.adapters import parse_adapter
 
@@ -71,7 +71,7 @@ async def test_an_adapter_is_a_member(engine, adapter, site):
     adapter("return {error: 'HTTP 401', hint: 'Log in'}")
     result = await engine.call({"member": "shop/find"})
     assert (result.status, result.reason, result.hint) == ("fail", "member_error", "Log in")
-    (member,) = (await engine.command("member_list"))["members"]
+    (member,) = own(await engine.command("member_list"))
     assert (member["kind"], member["success_count"], member["fail_count"]) == ("adapter", 1, 1)
 
 
@@ -220,3 +220,44 @@ async def test_a_script_that_spins_fails_its_own_call_only_and_is_ended(engine, 
             str(home) in " ".join(p.info["cmdline"] or ()) for p in psutil.process_iter(["cmdline"])
         ):
             await trio.sleep(0.05)
+
+
+HEADINGS = """
+async def run(input, page):
+    await page.open(input["target"]["url"])
+    found = await page.eval("[...document.querySelectorAll('%s')].map(e => ({text: e.innerText}))")
+    return {"status": "success", "data": {"results": found["result"]}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("page", "selector", "reason"),
+    [
+        ("<p>No results were found.", "h2", None),
+        ("<p>A page of another kind.", "h2", "no_results"),
+        (LOGIN, "h2", "login_required"),
+        (redirect("/login"), "h1", "login_required"),
+        ("<p>One moment.</p><div class=g-recaptcha></div>", "h2", "blocked"),
+        (Response("<h1>Slow down</h1>", 429), "h1", "rate_limited"),
+        (Response("<p>Down", 503), "h2", "network"),
+        (Response("<p>Gone", 404), "h2!", "not_found"),
+    ],
+)
+async def test_a_script_that_meets_a_wall_or_finds_nothing_ends_in_that_reason(
+    engine, site, home, page, selector, reason
+):
+    site["/a"], site["/login"] = page, LOGIN
+    write(home / "members/mine/script.py", HEADINGS % selector)
+    result = await engine.call(site.request("/a", member="mine"))
+    assert (result.reason, result.data) == (reason, None if reason else {"results": []})
+    assert not reason or result.debug["body_excerpt"]
+    (member,) = own(await engine.command("member_list"))
+    assert member["fail_count"] == (reason == "no_results")
+
+
+async def test_a_script_with_no_page_must_say_why_it_has_no_records(engine, home):
+    source = "def run(input): return {'status': 'success', 'data': [], **input['args']}"
+    write(home / "members/mine/script.py", source)
+    assert (await engine.call({"member": "mine", "args": {"a": 1}})).reason == "no_results"
+    result = await engine.call({"member": "mine", "args": {"note": "Sold out."}})
+    assert (records(result), result.note) == ([], "Sold out.")
