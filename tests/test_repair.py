@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import trio
 from catalogue import ASK, BOOKS, TEACH, given, matching, page, part, paths
-from loopback import LOGIN, Response, records
+from loopback import LOGIN, Response, own, records
 
 import tabwright
 
@@ -47,8 +47,7 @@ async def ask(engine, site):
 
 
 async def member(engine):
-    learned = [m for m in (await engine.command("member_list"))["members"] if m["created"]]
-    return learned[0]
+    return own(await engine.command("member_list"))[0]
 
 
 async def test_a_redesign_is_repaired_once_for_all_callers_and_saved(engine, site, ask):

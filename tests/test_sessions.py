@@ -1,6 +1,7 @@
 """Finding, launching, sharing and leaving browsers."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -213,3 +214,18 @@ def test_a_tabs_id_is_never_given_to_another():
 def test_where_other_systems_install_browsers(platform, place):
     home = Path(os.sep, "me")
     assert home / place in discovery.usual_places(platform, {"LOCALAPPDATA": str(home)}, home)
+
+
+async def test_a_wall_is_handed_over_in_one_tab_and_the_next_call_works(display, shop):
+    check = "<div class=g-recaptcha></div><button onclick=\"document.cookie = 'ok=1'; location.reload()\">Go</button>"
+    lamp = shop.pages["/item/2"]
+    shop["/item/2"] = lambda request: lamp if request.headers["Cookie"] else check
+    paced = {"site_paces": {shop.host: 0}, "pause_seconds": 600}
+    async with tabwright.Engine(session={"mode": "launch_headed"}, **paced) as engine:
+        await teach(engine, shop)
+        first, second = [await engine.call(shop.request("/item/2")) for _ in range(2)]
+        assert (first.reason, second.reason, second.hint) == ("blocked", "blocked", first.hint)
+        tab = engine.tab(re.search(r"the tab (\w+)", first.hint)[1])
+        await tab.click(selector="button")
+        await tab.wait(text="Desk lamp")
+        assert records(await engine.call(shop.request("/item/2"))) == [LAMP]

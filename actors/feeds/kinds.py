@@ -9,6 +9,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+from msgspec.structs import replace
+
 from tabwright.actors.feeds.parts import leaves
 from tabwright.actors.feeds.picking import items_of
 from tabwright.messages.recipe import Feed, Path
@@ -54,6 +56,11 @@ def merged(kinds: set[str], feed: Feed) -> tuple[str, ...]:
     words = Counter(_widened(kind) for kind in kinds if _widened(kind) != kind)
     wide = {kind for kind, count in words.items() if count > STATES_KEPT or kind in kinds}
     return tuple(sorted({_widened(k) if _widened(k) in wide else k for k in kinds}))
+
+
+def without_words(feed: Feed) -> Feed:
+    """Those are values from a page. Each that is met again has the page rendered once."""
+    return replace(feed, usual=tuple(kind for kind in feed.usual if _widened(kind) == kind))
 
 
 def _kind(value: Any, query: str | None) -> str:

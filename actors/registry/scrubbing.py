@@ -3,6 +3,7 @@
 import msgspec
 from msgspec.structs import replace
 
+from tabwright.actors.feeds.kinds import without_words
 from tabwright.messages.member import Witness
 from tabwright.messages.recipe import Field, Recipe, Rule
 
@@ -21,6 +22,7 @@ def scrubbed(recipe: Recipe, witnesses: tuple[Witness, ...]) -> Recipe:
     return replace(
         recipe,
         template=replace(recipe.template, fields=fields),
+        feed=recipe.feed and without_words(recipe.feed),
         variants=tuple(scrubbed(variant, witnesses) for variant in recipe.variants),
     )
 
@@ -28,7 +30,9 @@ def scrubbed(recipe: Recipe, witnesses: tuple[Witness, ...]) -> Recipe:
 def _field(field: Field, values: set[str]) -> Field:
     """Built anew, so that a key which is added to `Field` stays out until it is named here."""
     rules = tuple(rule for rule in field.rules if not _quotes(rule, values))
-    return Field(field.name, field.kind, field.is_list, rules or field.rules, field.shape)
+    neighbours = tuple(word for word in field.neighbours if not any(word in v for v in values))
+    kept = Field(field.name, field.kind, field.is_list, rules or field.rules, field.shape)
+    return replace(kept, neighbours=neighbours, lost=field.lost)
 
 
 def _quotes(rule: Rule, values: set[str]) -> bool:

@@ -144,6 +144,7 @@ def progress_line(event: dict[str, Any]) -> str:
         "browser_connected": "Connected to the browser",
         "exploring": "Exploring {url}",
         "self_test": "Tested the {route} route",
+        "repairing": "Repairing {member}",
         "paging": "Page {pages}: {records} records",
         "member_examined": "{member} is {state}",
         "model_step": "The model calls {tool}",
