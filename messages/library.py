@@ -97,10 +97,10 @@ class Bury(Message[str | None], frozen=True):
     member: str
 
 
-class Round(Message[int | None], frozen=True):
-    """How often any process has begun a timed chore.
+class Round(Message[tuple[int, bool]], frozen=True):
+    """How often any process has begun a timed chore, and whether this message began it.
 
-    With `after`, begin it: the answer is None if another has done so since that count.
+    With `after`, it does, unless another process has since that count.
     """
 
     chore: str

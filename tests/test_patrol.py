@@ -29,11 +29,11 @@ def sql(home, statement):
         return db.execute(statement).fetchall()
 
 
-async def happens(engine, kind, times=1):
-    """Waits for the engine's nth event of this kind."""
+async def rung(engine, times=1):
+    """Waits until the timer has rung so often, and has been dealt with."""
     async with aclosing(engine.events()) as stream:
         async for event in stream:
-            if event.kind == kind and not (times := times - 1):
+            if event.kind in ("patrol_finished", "patrol_skipped") and not (times := times - 1):
                 break
 
 
@@ -180,13 +180,12 @@ async def test_the_timer_reports_changes_nothing_and_needs_no_browser(mock_clock
     legacy_folder(home, AGED)
     async with tabwright.Engine(patrol_seconds=600) as engine:
         before = await library(engine)
-        await happens(engine, "patrol_scheduled")
         mock_clock.jump(599)
         await engine.command("member_list")
         assert await events(engine, "patrol_finished") == []
         for times in (1, 2):
             mock_clock.jump(1 if times == 1 else 600)
-            await happens(engine, "patrol_scheduled", times + 1)
+            await rung(engine, times)
             assert len(await events(engine, "patrol_finished")) == times
         found = {(e["finding"], e["member"]) for e in await events(engine, "patrol_finding")}
         assert found == set(await patrol(engine)) != set()
@@ -201,13 +200,12 @@ async def test_of_the_engines_on_one_home_one_patrols_in_each_period(mock_clock)
         tabwright.Engine(patrol_seconds=600) as two,
         tabwright.Engine(patrol_seconds=0) as never,
     ):
-        for period in range(3):
+        for period in (1, 2, 3):
+            mock_clock.jump(600)
             for engine in (one, two):
-                await happens(engine, "patrol_scheduled", period + 1)
+                await rung(engine, period)
             assert sum([len(await events(e, "patrol_finished")) for e in (one, two)]) == period
-            if period < 2:
-                mock_clock.jump(600)
-        assert await events(never, "patrol_scheduled") == []
+        assert await events(never, "patrol_finished") + await events(never, "patrol_skipped") == []
 
 
 def learn_in_a_thread(shop):
@@ -220,10 +218,9 @@ async def test_the_timer_visits_sites_only_if_the_canary_is_set(mock_clock, brow
     member = await trio.to_thread.run_sync(learn_in_a_thread, shop)
     shop.requests.clear()
     async with tabwright.Engine(patrol_seconds=600, patrol_canary=canary) as engine:
-        await happens(engine, "patrol_scheduled")
         mock_clock.jump(600)
         mock_clock.rate = 1
-        await happens(engine, "patrol_finished")
+        await rung(engine)
         examined = await events(engine, "member_examined")
     assert examined == [{"member": member, "state": "healthy"}] * canary
     assert bool(shop.visits("/item/1")) is canary

@@ -1,5 +1,7 @@
 """The patrol actor."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
 from datetime import UTC, datetime
 from typing import Any
 
@@ -28,41 +30,57 @@ _FAULTS = ("site_changed", "no_results", "member_error")
 class PatrolActor(Actor):
     concurrency = 16
 
+    @asynccontextmanager
+    async def lifespan(self) -> AsyncIterator[None]:
+        # An engine that only reports must not use up the turn of one that runs the canary.
+        self._chore = "canary" if self.settings.patrol_canary else "patrol"
+        self._rounds, _ = await self._registry(Round(self._chore))
+        self._due = anyio.current_time() + self.settings.patrol_seconds
+        yield
+
     async def background(self) -> None:
         """Of the engines on one home, the first to wake patrols, and the others sit that out."""
-        seconds, canary = self.settings.patrol_seconds, self.settings.patrol_canary
-        # An engine that only reports must not use up the turn of one that runs the canary.
-        chore = "canary" if canary else "patrol"
-        while seconds:
-            due = anyio.current_time() + seconds
+        while seconds := self.settings.patrol_seconds:
+            await anyio.sleep_until(self._due)
+            self._due = anyio.current_time() + seconds
             try:
-                seen = await self._registry(Round(chore))
-                self.publish("patrol_scheduled", seconds=seconds)
-                await anyio.sleep_until(due)
-                if await self._registry(Round(chore, seen)) is not None:
-                    with anyio.move_on_after(COMMANDS["patrol"].seconds):
-                        await self._in_turn(Patrol(canary=canary))
+                self._rounds, is_ours = await self._registry(Round(self._chore, self._rounds))
+                if not is_ours:
+                    self.publish("patrol_skipped")
+                    continue
+                with anyio.move_on_after(COMMANDS["patrol"].seconds):
+                    await self._patrol(Patrol(canary=self.settings.patrol_canary))
             except CommandError as error:
                 self.log.warning("patrol_failed", error=error.message)
-                await anyio.sleep_until(due)
 
     async def receive(self, message: Message[Any]) -> object:
         match message:
-            case Patrol(
-                merge_duplicates=False, fix_inconsistencies=False, apply_cleanup=False, canary=False
-            ):
-                return await self._patrol(message)
             case Patrol():
-                return await self._in_turn(message)
+                return await self._patrol(message)
             case MemberTest():
                 return {"id": message.id, **asdict(await self._test(message))}
         return await super().receive(message)
 
-    async def _in_turn(self, order: Patrol) -> Reply:
-        async with exclusively(self.bus, "patrol"):
-            return await self._patrol(order)
-
     async def _patrol(self, order: Patrol) -> Reply:
+        acts = order.merge_duplicates or order.fix_inconsistencies or order.apply_cleanup
+        # A report need not wait for another process's canary.
+        async with exclusively(self.bus, "patrol") if acts or order.canary else nullcontext():
+            found, checkups = await self._inspect(order)
+        for finding in found:
+            self.publish(
+                "patrol_finding",
+                finding=finding.kind,
+                member=finding.member_id,
+                detail=finding.detail,
+                action=finding.action,
+            )
+        self.publish("patrol_finished", findings=len(found), examined=len(checkups))
+        reply: Reply = {"findings": msgspec.to_builtins(found)}
+        if order.canary:
+            reply["checkups"] = [{"member_id": m, **asdict(c)} for m, c in checkups.items()]
+        return reply
+
+    async def _inspect(self, order: Patrol) -> tuple[list[Finding], dict[str, Checkup]]:
         flaws = await self._registry(Audit(order.fix_inconsistencies))
         found = [Finding("inconsistency", f.member, f.detail, f.action) for f in flaws]
         profiles, now = await self._registry(Survey()), datetime.now(UTC)
@@ -85,19 +103,7 @@ class PatrolActor(Actor):
         told = {finding.member_id for finding in found if finding.kind == "drift"}
         rest = [p.member for p in profiles if p.member.id not in told]
         found += findings.drifting(rest, self.settings)
-        for finding in found:
-            self.publish(
-                "patrol_finding",
-                finding=finding.kind,
-                member=finding.member_id,
-                detail=finding.detail,
-                action=finding.action,
-            )
-        self.publish("patrol_finished", findings=len(found), examined=len(checkups))
-        reply: Reply = {"findings": msgspec.to_builtins(found)}
-        if order.canary:
-            reply["checkups"] = [{"member_id": m, **asdict(c)} for m, c in checkups.items()]
-        return reply
+        return found, checkups
 
     async def _buried(self, finding: Finding) -> Finding:
         try:

@@ -73,11 +73,12 @@ async def amend(db: aiosqlite.Connection, order: Amend) -> None:
 
 
 async def keep_score(db: aiosqlite.Connection, member: str, kind: str) -> None:
-    """Give a hand-written member its row."""
+    """Give a member its row, if it has none."""
     await db.execute(
-        """INSERT OR IGNORE INTO members (id, kind, status, version, host, pattern, fields,
-                                          many, description, read_only, created, origin)
-           VALUES (?, ?, 'probation', 1, '', '', '[]', 0, '', 0, ?, 'home')""",
+        """INSERT INTO members (id, kind, status, version, host, pattern, fields,
+                                many, description, read_only, created, origin)
+           VALUES (?, ?, 'probation', 1, '', '', '[]', 0, '', 0, ?, 'home')
+           ON CONFLICT (id) DO NOTHING""",
         (member, kind, now()),
     )
 

@@ -94,13 +94,11 @@ async def rounds(db: aiosqlite.Connection, chore: str) -> int:
     return int(count)
 
 
-async def next_round(db: aiosqlite.Connection, order: Round) -> int | None:
+async def next_round(db: aiosqlite.Connection, order: Round) -> tuple[int, bool]:
     if order.after is None:
-        return await rounds(db, order.chore)
+        return await rounds(db, order.chore), False
     async with transaction(db):
-        if await rounds(db, order.chore) != order.after:
-            return None
-        await db.execute(
-            "INSERT OR REPLACE INTO chores VALUES (?, ?)", (order.chore, order.after + 1)
-        )
-        return order.after + 1
+        if (count := await rounds(db, order.chore)) != order.after:
+            return count, False
+        await db.execute("INSERT OR REPLACE INTO chores VALUES (?, ?)", (order.chore, count + 1))
+        return count + 1, True
