@@ -234,7 +234,6 @@ async def run(input, page):
     ("page", "selector", "reason"),
     [
         ("<p>No results were found.", "h2", None),
-        ("<p>A page of another kind.", "h2", "no_results"),
         (LOGIN, "h2", "login_required"),
         (redirect("/login"), "h1", "login_required"),
         ("<p>One moment.</p><div class=g-recaptcha></div>", "h2", "blocked"),
@@ -252,12 +251,12 @@ async def test_a_script_that_meets_a_wall_or_finds_nothing_ends_in_that_reason(
     assert (result.reason, result.data) == (reason, None if reason else {"results": []})
     assert not reason or result.debug["body_excerpt"]
     (member,) = own(await engine.command("member_list"))
-    assert member["fail_count"] == (reason == "no_results")
+    assert member["fail_count"] == 0
 
 
-async def test_a_script_with_no_page_must_say_why_it_has_no_records(engine, home):
+async def test_a_script_that_gives_no_records_is_doubted_unless_it_says_why(engine, home):
     source = "def run(input): return {'status': 'success', 'data': [], **input['args']}"
     write(home / "members/mine/script.py", source)
-    assert (await engine.call({"member": "mine", "args": {"a": 1}})).reason == "no_results"
+    assert "nothing confirms" in (await engine.call({"member": "mine", "args": {"a": 1}})).note
     result = await engine.call({"member": "mine", "args": {"note": "Sold out."}})
     assert (records(result), result.note) == ([], "Sold out.")

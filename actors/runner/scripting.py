@@ -76,10 +76,8 @@ async def _checked(script: Script, said: dict[str, Any], page: ScriptPage | None
     if page and facts:
         await page.check(facts, has_data=not is_empty or bool(note))
     if is_empty and not note:
-        if not (facts and facts.empty):
-            cause = "it gave no records, and nothing says that there are none"
-            raise _failure(script, cause, code="no_results").on(debug)
-        note = f"The page says {facts.empty!r}."
+        said_so = facts and facts.empty and f"The page says {facts.empty!r}."
+        note = said_so or "The script gave no records, and nothing confirms that there are none."
     return Outcome(data, note, debug)
 
 
