@@ -71,13 +71,10 @@ async def test_examples_that_it_disagrees_with_make_a_version_that_keeps_its_oth
 
 
 async def test_a_changed_site_is_reported_and_can_be_taught_again(taught, shop):
-    shop["/item/1"], shop["/item/2"] = (
-        "<b>Blue kettle</b><i>24.50</i>",
-        "<b>Desk lamp</b><i>1089</i>",
-    )
+    shop["/item/1"], shop["/item/2"] = "<b>Red pan</b><i>3.50</i>", "<b>Desk lamp</b><i>1089</i>"
     result = await taught.call(shop.request("/item/2"))
     assert (result.status, result.reason) == ("fail", "site_changed")
-    await taught.call(shop.request("/item/1", examples=[KETTLE]))
+    await taught.call(shop.request("/item/1", examples=[{"name": "Red pan", "price": 3.5}]))
     assert records(await taught.call(shop.request("/item/2"))) == [LAMP]
     assert [member["version"] for member in await members(taught)] == [2]
 
@@ -138,7 +135,8 @@ async def test_a_few_witnesses_are_kept_with_what_surrounds_their_values(taught,
         json.loads(body) for (body,) in rows(home, "SELECT body FROM witnesses ORDER BY url")
     ]
     assert [w["records"][0]["price"] for w in witnesses] == [24.5, 3, 4]
-    assert witnesses[1]["surroundings"]["price"] == {"before": "Pan", "after": "In stock"}
+    (spot,) = witnesses[1]["places"][0]["price"]
+    assert (spot["before"], spot["after"]) == (["pan", "home"], ["instock"])
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,7 @@ async def _mended(repair: Repair, run: Run, answer: Answer | None) -> Match | No
         return mended
     if testimony == "changed":
         repair.testimony = "stands"
-    if answer and (repair.testimony == "stands" or not answer.is_strange) and answer.mostly_found:
+    if answer and (not answer.is_strange or (repair.testimony == "stands" and answer.mostly_found)):
         return None
     # Beside a search that found nothing, a page may well show some other list.
     if repair.testimony == "stands" and run.query and run.recipe.template.records:

@@ -95,6 +95,12 @@ def _scored(clues: Clues, votes: Votes) -> tuple[dict[str, Any], dict[str, float
         for key, value in values.items()
         if not isinstance(value, str) or fits(spec.shape, value)
     }
+    # Metadata lags behind what is shown, so it cannot outvote a figure in the old place.
+    shown = max((max(found) for found in by_place.values() if found), default=0)
+    if spec.kind != "string" and shown >= 2 * LEAD:
+        scores = {
+            key: score if by_place[key] else min(score, shown) for key, score in scores.items()
+        }
     return values, scores
 
 

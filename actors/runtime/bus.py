@@ -23,7 +23,7 @@ current_call: contextvars.ContextVar[str | None] = contextvars.ContextVar("call"
 
 def time_left() -> float:
     """Until the deadline of the message being handled, for the asks that it leads to."""
-    return anyio.current_effective_deadline() - anyio.current_time()
+    return max(0, anyio.current_effective_deadline() - anyio.current_time())
 
 
 def stopped(address: str) -> CommandError:
