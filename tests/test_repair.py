@@ -156,6 +156,18 @@ async def test_a_list_is_repaired(engine, site, books):
     assert (records(result), result.served_by) == (books, "repair")
 
 
+async def test_a_live_list_that_has_moved_on_is_no_changed_site(engine, site):
+    site["/books"] = page(part(1))
+    lesson = [{"x": book["title"], "y": book["price"]} for book in part(1)[:2]]
+    await engine.call(site.request("/books", examples=lesson))
+    site["/books"] = page(part(3)).replace("<span", "<span class=icon></span><span")
+    result = await engine.call(site.request("/books"))
+    assert ([r["y"] for r in records(result)], result.served_by) == (
+        [b["price"] for b in part(3)],
+        "member",
+    )
+
+
 async def test_a_search_whose_parameter_is_renamed_is_found_again(engine, site):
     def serve(name):
         form = f"<form><input type=search name={name}></form>"

@@ -84,11 +84,29 @@ class Repair:
         answer, witness = self._answer, self._witness
         return bool(answer and shows(answer.records, tuple(witness.records[:1]), answer.url))
 
+    @property
+    def reads_soundly(self) -> bool:
+        """Most rules agree on the witness's page, whatever has become of its values."""
+        answer = self._answer
+        return bool(
+            answer
+            and answer.firm
+            and not answer.is_strange
+            and not ignores_query(self._match, answer, self._witness.query)
+        )
+
     async def mend_witness(self) -> Match | None:
         """The new version. None if the member turns out to read the page rightly as it is."""
         witness, answer = self._witness, self._answer
-        sound = answer.records if answer and answer.firm and not answer.is_strange else None
-        return await self._mend(witness.url, witness.query, witness, True, sound)
+        sound = answer.records if answer and self.reads_soundly else None
+        if sound and self._match.member.many and not any(r in sound for r in witness.records):
+            return None  # a live list has moved on, and a guess would be no better than its rules
+        try:
+            return await self._mend(witness.url, witness.query, witness, True, sound)
+        except CommandError as error:
+            if sound and error.code == "site_changed":
+                return None
+            raise
 
     async def mend_on(self, run: Run) -> Match | None:
         """From the witness's labels and shapes alone, as the page is another."""
@@ -133,7 +151,9 @@ async def examine(errand: Errand, member: str, mends: bool) -> Checkup:
                 return Checkup("unknown", "The pages of its witnesses are gone.", version)
             if testimony == "changed" and mends and (mended := await repair.mend_witness()):
                 return Checkup("repaired", "The site had changed.", mended.member.version)
-            if testimony == "changed" and not (mends or repair.still_gives_its_values):
+            if testimony == "changed" and not (
+                mends or repair.still_gives_its_values or repair.reads_soundly
+            ):
                 return Checkup("broken", "A witness's page no longer reads as it did.", version)
         except CommandError as error:
             if error.code != "site_changed":
