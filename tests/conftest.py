@@ -1,6 +1,7 @@
 import os
 import shlex
 from contextlib import suppress
+from pathlib import Path
 
 import browsers
 import pytest
@@ -10,6 +11,8 @@ from loopback import KETTLE, Site, product, records
 
 import tabwright
 from tabwright.cli.connection import is_locked
+
+THOROUGH = set(Path(__file__).with_name("thorough.txt").read_text(encoding="utf-8").splitlines())
 
 settings.register_profile(
     "seeded",
@@ -106,3 +109,8 @@ async def visit(engine, site):
     for tab in tabs:
         with suppress(tabwright.CommandError):
             await tab.close()
+
+
+def pytest_itemcollected(item):
+    if item.name in THOROUGH or item.originalname in THOROUGH:
+        item.add_marker("thorough")
