@@ -268,3 +268,14 @@ async def test_a_reply_that_only_happens_to_have_the_record_is_not_the_route(eng
     await engine.call(site.request("/item/1", examples=[KETTLE]))
     site["/last-viewed"] = as_json(LAMP)
     assert records(await engine.call(site.request("/item/1"))) == [KETTLE]
+
+
+async def test_an_audit_of_a_virtualised_list_still_gives_all_of_it(browser, site):
+    script = """get('/api').then((all) => { const list = document.querySelector('ul');
+        (onscroll = () => { const first = Math.max(0, Math.floor((scrollY - 100) / 90));
+            list.style = `box-sizing: border-box; height: ${all.length * 90}px; padding-top: ${first * 90}px`;
+            draw(all.slice(first, first + 12)) })() })"""
+    site["/books"], site["/api"] = page(script=script), as_json(BOOKS[:20])
+    async with tabwright.Engine(audit_seconds=0.001) as engine:
+        assert records(await engine.call(site.request("/books", **TEACH))) == BOOKS[:20]
+        assert await route(engine) == "json"

@@ -95,11 +95,8 @@ class Explorer(Actor):
         tab, job, url = exploration.tab, exploration.job, exploration.url
         pointed = await Guide(self.context, exploration).point()
         taught = replace(job, examples=job.examples or pointed.records[:3], many=pointed.many)
-        playbook, facts, fallback = (
-            playbooks.playbook_of(job, url, pointed),
-            await tab.facts(),
-            None,
-        )
+        playbook, fallback = playbooks.playbook_of(job, url, pointed), None
+        facts = await tab.facts()
         with suppress(CommandError):
             answer = playbooks.answer_of(playbook, pointed, facts, job.query)
             fallback = Finding(

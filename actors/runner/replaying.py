@@ -60,7 +60,12 @@ class Replay:
                     return answer
                 if isinstance(cheap := await self._cheaply(), Answer):
                     return cheap
-        return await self._render(self._limit, short)
+        answer, feed = await self._render(self._limit, short), self._recipe.feed
+        # The page draws only the rows in view, and has just confirmed the reply that has them all.
+        if feed and feed.ahead and not self._limit and feed is not self._run.recipe.feed:
+            whole = await self.by_feed()
+            return whole if isinstance(whole, Answer) else answer
+        return answer
 
     async def _cheaply(self) -> Answer | _Short | None:
         if feed := self._recipe.feed:
@@ -147,13 +152,10 @@ class Replay:
                 answer = await with_places(tab, recipe.template, answer)
             shown = Shown(self._url, self._query, answer.records)
             if limit and 0 < (size := len(answer.records)) < limit:
-                known, walk = (
-                    recipe.paging or Paging(),
-                    Walk(tab, recipe, first, limit, self._progress),
-                )
-                await walk.by_rendering(
-                    known.scrolls or not (known.way or self._is_whole(size, known.whole))
-                )
+                known = recipe.paging or Paging()
+                is_settled = known.way or self._is_whole(size, known.whole)
+                walk = Walk(tab, recipe, first, limit, self._progress)
+                await walk.by_rendering(scrolls=known.scrolls or not is_settled)
                 answer, seen = walk.answer, walk.paging
                 shown = walk.shown(self._url, self._query)
                 if seen.way == "link" and recipe.route == "fetch" and not (short and short.links):
