@@ -122,6 +122,15 @@ async def test_a_wall_met_by_a_member_does_not_count_against_it(taught, shop, wa
     assert (member["id"], member["fail_count"]) == (result.member, 0)
 
 
+async def test_a_page_that_is_one_form_of_links_is_no_login_page(engine, site):
+    login = "<div><input type=password></div>"
+    titles = [f"The long and winding title of book number {n}" for n in range(40)]
+    links = "".join(f"<li class=book><a href=/b/{n}>{t}</a>" for n, t in enumerate(titles))
+    site["/form/all"] = f"<form><ul>{links}</ul>{login}</form>"
+    result = await engine.call(site.request("/form/all", fields=["title"], many=True))
+    assert [record["title"] for record in records(result)] == titles
+
+
 async def test_a_login_pages_heading_is_not_a_title(learn):
     result = await learn("<h1>A good book</h1>", {"title": "A good book"}, LOGIN)
     assert result.reason == "login_required"

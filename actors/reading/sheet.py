@@ -14,7 +14,7 @@ class Facts(Value, frozen=True):
     heading: str = ""
     excerpt: str = ""
     prose: int = 0
-    """Characters of text outside forms, links and site furniture, counted up to 2000."""
+    """Characters of text outside forms, short links and site furniture, counted up to 2000."""
     links: int = 0
     empty: str = ""
     """The page's own words for having no results."""

@@ -91,7 +91,8 @@ def _said(facts: Facts) -> tuple[str, str] | None:
 
 def check_login_page(facts: Facts) -> None:
     """For a page that no example vouches for, however much else it says."""
-    named = notices.LOGIN.search(f"{facts.title} {facts.heading}") or _is_login_address(facts.url)
+    heading = facts.heading if len(facts.heading) < 30 else ""
+    named = notices.LOGIN.search(f"{facts.title} {heading}") or _is_login_address(facts.url)
     if facts.password and named:
         raise _wall("login_required", "This is the site's login page.", facts)
 

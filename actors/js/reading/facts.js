@@ -73,8 +73,7 @@ function isShown(page, element) {
 export function factsOf(page, isList, record) {
   const body = page.doc.body ?? page.doc.documentElement;
   const heading = page.select("h1")[0];
-  // Forms and site furniture are left out: a wall has little else.
-  const prose = textUpTo(body, 2000, (element) => element.matches(`form, a, ${CHROME}`));
+  const prose = textUpTo(body, 2000, (element) => isFurniture(element, body));
   return {
     url: page.url,
     title: oneLine(page.select("title")[0]?.textContent ?? ""),
@@ -87,6 +86,19 @@ export function factsOf(page, isList, record) {
     password: page.select(`${SECRET}, ${ACCOUNT}`).some(asksToLogIn),
     challenge: page.select(CHALLENGE).length > 0,
   };
+}
+
+/**
+ * A wall has little else than forms, menus and short links. But some frameworks put the whole page
+ * in a form, and a list may be all links.
+ * @param {Element} element
+ * @param {Element} body
+ */
+function isFurniture(element, body) {
+  if (!element.matches("form, a")) return element.matches(CHROME);
+  const { length } = linesOf(element);
+  if (element.localName === "a") return length < 30;
+  return length < 1500 || 2 * length < linesOf(body).length;
 }
 
 /** Some sites ask for the account first, or send a code and have no password. @param {Element} input */
