@@ -22,7 +22,7 @@ def main():
 
         def timed(product, teach=False):
             record = {"name": product.name, "price": product.price, "maker": product.maker}
-            request = {"target": {"url": f"{shop}/product/{product.slug}"}}
+            request = {"target": {"url": f"{shop.url}/product/{product.slug}"}}
             start = time.perf_counter()
             result = engine.call(request | {"examples": [record]} if teach else request)
             elapsed = (time.perf_counter() - start) * 1000
