@@ -1,4 +1,4 @@
-"""When an answer fails its checks or gives cause for doubt: asks a witness, and mends the member."""
+"""When an answer fails its checks or is in doubt: asks a witness, and mends the member."""
 
 from typing import Literal
 

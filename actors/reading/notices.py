@@ -45,11 +45,13 @@ PHRASES = {
         r"|kein roboter|ein mensch sind|zugriff verweigert|pas un robot|vous êtes (un )?humain"
         r"|accès refusé|no (eres|es|soy) un robot|acceso denegado|não (é|sou) um robô|acesso negado"
         r"|non (sei|sono) un robot|accesso negato|geen robot|nie jesteś robotem|robot olmadığını"
-        r"|не робот|доступ (запрещ|огранич)|安全[验驗][证證]|人机验证|人機驗證|完成.{0,4}验证|拖动.{0,6}滑块"
+        r"|не робот|доступ (запрещ|огранич)|安全[验驗][证證]|人机验证|人機驗證|完成.{0,4}验证"
+        r"|拖动.{0,6}滑块"
         r"|访问被拒绝|ロボットではありません|アクセスが拒否|로봇이 아닙니다|자동입력 방지|لست روبوت"
     ),
     "login_required": _any(
-        r"(must|need to|have to) (be )?(log|sign)(ged|ed)? ?in|(log|sign) ?in to (continue|see|view)"
+        r"(must|need to|have to) (be )?(log|sign)(ged|ed)? ?in"
+        r"|(log|sign) ?in to (continue|see|view)"
         r"|session (has )?expired|bitte melden? (sie sich|dich) an|veuillez vous connecter"
         r"|inici[ae] sesión para|faça login para|accedi per continuare|войдите|请先?登录|請先?登入"
         r"|登录后(查看|继续)|ログインしてください|ログインが必要|로그인이 필요"
@@ -58,7 +60,8 @@ PHRASES = {
         r"internal server error|temporarily unavailable|(down for|undergoing) (\w+ )?maintenance"
         r"|interner serverfehler|wartungsarbeiten|erreur interne|en maintenance|error interno"
         r"|en mantenimiento|erro interno|em manutenção|errore interno|in manutenzione"
-        r"|ошибка сервера|технические работы|服务器(内部)?(错误|繁忙)|系统(繁忙|维护)|サーバーエラー"
+        r"|ошибка сервера|технические работы|服务器(内部)?(错误|繁忙)|系统(繁忙|维护)"
+        r"|サーバーエラー"
         r"|メンテナンス中|서버 오류|점검 중"
     ),
 }
