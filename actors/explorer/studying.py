@@ -60,6 +60,9 @@ async def from_examples(tab: BorrowedTab, job: Job, url: str) -> Study:
             await get_past_banner(tab, (await tab.where()).url, QUIET_SECONDS, job.query)
         ):
             break
+    # A script's JSON may hold all the records, of which the page is about to draw only some.
+    while induced.records and induced.records.array and await tab.has_more(1, QUIET_SECONDS):
+        induced = await _induce_anywhere(tab, job)
     if induced.missing and len({name for name, _ in induced.missing}) == len(_shown(job)):
         frame, tab.frame = tab.frame, ()
         facts = await unwalled(tab, url)
