@@ -130,6 +130,12 @@ def sibling_pattern(url: str, many: bool) -> str:
     return f"{place.site}/{'/'.join(segments)}"
 
 
+def origin_of(url: str) -> str:
+    """Without any user information."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+
+
 def with_scheme(address: str) -> str:
     """An address as a person types it, as a URL. This machine's own servers rarely have TLS."""
     if re.match(r"[a-z][a-z+.-]*:(?![0-9]+(/|$))", address, re.IGNORECASE):

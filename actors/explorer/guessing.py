@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from tabwright.actors.explorer.studying import (
     QUIET_SECONDS,
-    WAIT_FOR_DATA_SECONDS,
     Study,
     Surface,
     Unlearned,
@@ -17,6 +16,7 @@ from tabwright.actors.explorer.studying import (
 from tabwright.actors.reading import walls
 from tabwright.actors.reading.borrowed import BorrowedTab
 from tabwright.actors.reading.sheet import Facts
+from tabwright.actors.visiting.arriving import WAIT_FOR_DATA_SECONDS
 from tabwright.actors.visiting.steps import clear_banner, get_past_banner, reaction, surveys
 from tabwright.messages.base import Record, Value
 from tabwright.messages.errors import CommandError

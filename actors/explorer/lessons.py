@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from tabwright.actors.reading.shapes import learn_shape
 from tabwright.actors.reading.sheet import Sheet
-from tabwright.actors.reading.values import convert, same
+from tabwright.actors.reading.values import convert, items_of, same
 from tabwright.actors.reading.voting import key_of, typed
 from tabwright.messages.base import Record, Value
 from tabwright.messages.errors import CommandError
@@ -24,10 +24,6 @@ class Induced(Value, frozen=True):
     @property
     def is_complete(self) -> bool:
         return bool(self.rules and all(self.rules))
-
-
-def items_of(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def fields_of(job: Job) -> list[Field]:

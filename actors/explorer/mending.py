@@ -83,9 +83,8 @@ async def _on_this_surface(order: Mend, tab: BorrowedTab, job: Job, facts: Facts
 async def _clues(
     tab: BorrowedTab, template: Template, witness: Witness, is_witness: bool
 ) -> list[list[Clues]]:
-    rows = []
+    rows, fields = [], [spec for spec in template.fields if spec.rules or spec.lost]
     for at, record in enumerate(witness.records[: None if is_witness else 1]):
-        fields = [spec for spec in template.fields if spec.rules or spec.lost]
         spots = [_spots(witness, at, spec) for spec in fields]
         values = [
             given(spec, record.get(spec.name)) | {"places": own}

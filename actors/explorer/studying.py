@@ -12,6 +12,7 @@ from tabwright.actors.reading.judging import judge
 from tabwright.actors.reading.places import with_places
 from tabwright.actors.reading.sheet import Facts
 from tabwright.actors.reading.values import shows
+from tabwright.actors.visiting.arriving import WAIT_FOR_DATA_SECONDS
 from tabwright.actors.visiting.steps import get_past_banner, surveys
 from tabwright.messages.base import Record
 from tabwright.messages.errors import CommandError
@@ -19,7 +20,6 @@ from tabwright.messages.recipe import Field, Template
 from tabwright.messages.work import Answer, Job
 
 QUIET_SECONDS = 0.4
-WAIT_FOR_DATA_SECONDS = 3
 
 Surface = tuple[tuple[str, ...], bool]
 """A frame, and whether it is read with its shadow roots."""

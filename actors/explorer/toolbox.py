@@ -12,7 +12,7 @@ from tabwright.actors.explorer import tools
 from tabwright.actors.explorer.studying import QUIET_SECONDS, surfaces
 from tabwright.actors.reading import walls
 from tabwright.actors.reading.borrowed import BorrowedTab
-from tabwright.actors.reading.values import convert
+from tabwright.actors.reading.values import convert, items_of
 from tabwright.actors.visiting.steps import Control, anywhere, clear_banner, reaction, take
 from tabwright.messages import controls as c
 from tabwright.messages.base import Record
@@ -89,7 +89,7 @@ class Toolbox:
         walls.check_login_page(facts)
         walls.check_signs(facts)
         given = (value for record in records for value in record.values())
-        items = [item for v in given for item in (v if isinstance(v, list) else [v])]
+        items = [item for v in given for item in items_of(v)]
         if any(isinstance(item, dict | list) for item in items):
             raise Refused("A value is text, a number, or a list of those.")
         values = [

@@ -8,6 +8,7 @@ from urllib.parse import parse_qs, quote, unquote, urlencode, urlsplit
 import msgspec
 
 from tabwright.messages.page import Exchange
+from tabwright.messages.patterns import origin_of
 from tabwright.messages.recipe import Path
 
 Tree = dict[str, Any]
@@ -33,7 +34,7 @@ def tree_of(exchange: Exchange) -> Tree | None:
     url, media = urlsplit(exchange.url), exchange.headers.get("content-type", "")
     tree: Tree = {
         "method": exchange.method,
-        "origin": f"{url.scheme}://{url.netloc.rpartition('@')[2]}",
+        "origin": origin_of(exchange.url),
         "cookies": "cookie" in exchange.headers,
         "path": [unquote(segment) for segment in url.path.split("/")],
         "query": _pairs(url.query),
@@ -113,7 +114,7 @@ def name_of(path: Path) -> str:
 def address_parts(url: str, query: str | None) -> dict[str, str]:
     """What tells a page from its siblings, other than the search term."""
     parts = urlsplit(url)
-    found = {"origin": f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"}
+    found = {"origin": origin_of(url)}
     route, _, route_query = parts.fragment.partition("?")
     for mark, path, pairs in (("", parts.path, parts.query), ("#", route, route_query)):
         found |= {f"{mark}/{n}": unquote(s) for n, s in enumerate(path.split("/")) if s}

@@ -5,7 +5,6 @@ import math
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
 
 import anyio
 import msgspec
@@ -30,6 +29,7 @@ from tabwright.messages.page import (
     TabKind,
     Where,
 )
+from tabwright.messages.patterns import origin_of
 from tabwright.messages.recipe import Recipe, Template
 
 T = TypeVar("T")
@@ -83,7 +83,7 @@ class BorrowedTab:
             await self._bus.ask("pacer", hold, time_left())
 
     async def park(self, url: str) -> None:
-        await self.ask(Park(_origin(url)))
+        await self.ask(Park(origin_of(url)))
 
     async def fetch(self, url: str, recipe: Recipe, **how: object) -> Sheet | None:
         """Read a page without rendering it. None if only navigating to it can tell more."""
@@ -173,7 +173,7 @@ async def borrow(
     """A tab for the length of the block, which ends a little before the caller's deadline."""
     lease, reusable = next(_leases), False
     try:
-        address = await bus.ask(session, Lease(lease, kind, _origin(url), fresh), time_left())
+        address = await bus.ask(session, Lease(lease, kind, origin_of(url), fresh), time_left())
         tab = BorrowedTab(bus, address)
         reserve = min(_LAST_LOOK_SECONDS, time_left() / 5)
         # The inner deadline comes first, to leave time for a look at what the page was showing.
@@ -194,8 +194,3 @@ async def borrow(
     finally:
         with anyio.CancelScope(shield=True), suppress(CommandError):
             await bus.tell(session, Release(lease, reusable))
-
-
-def _origin(url: str) -> str:
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from tabwright.actors.reading.borrowed import BorrowedTab
-from tabwright.actors.reading.values import convert
+from tabwright.actors.reading.values import convert, items_of
 from tabwright.messages.masking import mask_text
 from tabwright.messages.member import Spot
 from tabwright.messages.recipe import Field, Template
@@ -14,9 +14,8 @@ from tabwright.messages.work import WITNESS_RECORDS, Answer
 
 def given(spec: Field, value: Any) -> dict[str, Any]:
     """A value as `js/places.js` takes it."""
-    items = value if isinstance(value, list) else [] if value is None else [value]
     return {
-        "items": [text for item in items if (text := convert(item, "string"))],
+        "items": [text for item in items_of(value) if (text := convert(item, "string"))],
         "is_number": spec.kind in ("number", "integer"),
     }
 

@@ -63,6 +63,10 @@ def number_text(number: int | float) -> str:
     return text.removesuffix(".0")
 
 
+def items_of(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
 def convert(value: Any, kind: Kind) -> Any:
     """A scalar as another type, or None if that would take a guess."""
     if isinstance(value, bool):
