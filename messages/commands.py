@@ -185,6 +185,10 @@ class Command:
     def summary(self) -> str:
         return (self.message.__doc__ or "").strip().partition("\n")[0]
 
+    @property
+    def takes_session(self) -> bool:
+        return self.message is Call or "session" in self.message.__struct_fields__
+
     def parse(self, params: dict[str, Any]) -> Message[Any]:
         """Names may be written as on the wire or as in Python. None stands for absent."""
         if self.message is Call:

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, settings
 from loopback import KETTLE, Site, product, records
 
 import tabwright
-from tabwright.cli.connection import is_locked
+from tabwright.link.connection import is_locked
 
 THOROUGH = set(Path(__file__).with_name("thorough.txt").read_text(encoding="utf-8").splitlines())
 

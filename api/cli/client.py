@@ -6,19 +6,14 @@ import os
 import sys
 
 from tabwright import __version__
-from tabwright.cli.connection import Connection
 from tabwright.home import find_home
+from tabwright.link.connection import LOST, Connection, caller
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 _LOCAL = ("daemon", "demo", "doctor")
-_LOST = {
-    "code": "daemon_lost",
-    "message": "The daemon ended before it answered. The command may or may not have happened.",
-    "hint": "Look before you repeat it. The next command starts a new daemon.",
-}
 
 
 def run_line(words: list[str], console: bool = False) -> dict[str, Any]:
@@ -48,12 +43,11 @@ def run_line(words: list[str], console: bool = False) -> dict[str, Any]:
 def ask(connection: Connection, words: list[str], console: bool) -> dict[str, Any]:
     line = {
         "words": words,
-        "folder": os.getcwd(),
-        "variables": {k: v for k, v in os.environ.items() if k.startswith("TABWRIGHT_")},
+        **caller(),
         "width": os.get_terminal_size().columns if sys.stdout.isatty() else 0,
         "console": console,
     }
-    error = _LOST
+    error = LOST
     for part in connection.request("POST", "/command", {"method": "cli", "params": line}):
         if "result" in part:
             printout: dict[str, Any] = part["result"]

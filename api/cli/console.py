@@ -12,10 +12,10 @@ from prompt_toolkit.history import FileHistory
 
 from tabwright.cli.client import ask, emit, run_line
 from tabwright.cli.completion import Completions
-from tabwright.cli.connection import Connection
-from tabwright.cli.local import connect_or_start
 from tabwright.commandline.printout import of_error
 from tabwright.home import find_home
+from tabwright.link.connection import Connection
+from tabwright.link.starting import connect_or_start
 from tabwright.messages.errors import CommandError, usage_error
 from tabwright.messages.masking import mask_text
 

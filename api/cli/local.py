@@ -1,25 +1,15 @@
 """What a command line does when no daemon takes it: explain, run by itself, or start one."""
 
-import json
 import os
-import subprocess
 import sys
-import time
-from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-import filelock
-
-from tabwright.cli.connection import Connection, is_locked
 from tabwright.commandline import printout
 from tabwright.commandline.grammar import Explained, Invocation, parse
 from tabwright.commandline.printout import Printout
+from tabwright.link.connection import Connection
+from tabwright.link.starting import connect_or_start, daemon_status, stop_daemon
 from tabwright.messages.errors import CommandError
-from tabwright.settings import load_settings
-
-START_SECONDS = 90
-STOP_SECONDS = 60
 
 
 def without_daemon(words: list[str], home: str) -> Printout | Connection:
@@ -42,7 +32,7 @@ def _run_here(invocation: Invocation, home: str) -> Printout | None:
             reply = daemon_status(home)
             failed = not reply["running"]
         case "daemon stop":
-            reply = _stop(home)
+            reply = stop_daemon(home)
         case "doctor":
             from tabwright.cli.doctor import examine
 
@@ -58,61 +48,3 @@ def _run_here(invocation: Invocation, home: str) -> Printout | None:
             return None
     width = os.get_terminal_size().columns if sys.stdout.isatty() else 0
     return printout.of_reply(invocation, reply, width) | {"status": int(failed)}
-
-
-def daemon_status(home: str) -> dict[str, Any]:
-    with suppress(OSError):
-        for status in Connection(home).request("GET", "/status"):
-            return status
-    return {"running": False}
-
-
-def _stop(home: str) -> dict[str, Any]:
-    """By asking. No pid is ever signalled, since it may have passed to another program."""
-    with suppress(OSError):
-        list(Connection(home).request("POST", "/shutdown"))
-    give_up = time.monotonic() + STOP_SECONDS
-    while is_locked(home):
-        if time.monotonic() > give_up:
-            raise CommandError("timeout", "The daemon has not stopped.", f"See {home}/daemon.log.")
-        time.sleep(0.02)
-    return {"running": False}
-
-
-def connect_or_start(home: str) -> Connection:
-    load_settings(home, None, {})  # makes the home, and reports a bad setting here
-    log, daemon = Path(home, "daemon.log"), None
-    give_up = time.monotonic() + START_SECONDS
-    # One client at a time: the first starts the daemon, and the others find it running.
-    with suppress(filelock.Timeout), filelock.FileLock(Path(home, "starting.lock"), START_SECONDS):
-        while time.monotonic() < give_up and (daemon is None or daemon.poll() is None):
-            if daemon is None and not is_locked(home):
-                Path(home, "daemon.json").unlink(missing_ok=True)
-                daemon = _spawn(home, log)
-            with suppress(OSError):
-                return Connection(home)
-            time.sleep(0.02)
-    said = log.read_text(errors="replace").strip().splitlines()[-1:] if log.exists() else []
-    with suppress(ValueError, KeyError, TypeError):
-        raise CommandError.from_dict(json.loads("".join(said)))
-    raise CommandError("no_daemon", f"The daemon did not start. {''.join(said)}", f"See {log}.")
-
-
-def _spawn(home: str, log: Path) -> subprocess.Popen[bytes]:
-    environment = os.environ | {"TABWRIGHT_HOME": home}
-    # The daemon runs in the home, so paths that are relative to here are made absolute.
-    for name in ("TABWRIGHT_USER_DATA_DIR", "TABWRIGHT_LOG_FILE", "TABWRIGHT_BROWSER"):
-        value = environment.get(name, "")
-        if os.path.dirname(value) if name == "TABWRIGHT_BROWSER" else value:
-            environment[name] = os.path.abspath(os.path.expanduser(value))
-    with log.open("wb") as output:
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", "tabwright.daemon"],
-            cwd=home,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )

@@ -19,9 +19,10 @@ from tabwright.commandline.requests import (
     json_argument,
     request_of,
 )
+from tabwright.commandline.sessions import session_of
 from tabwright.messages.commands import COMMANDS, Command
 from tabwright.messages.errors import usage_error
-from tabwright.messages.request import Mode, Session
+from tabwright.messages.request import Mode
 
 LOCAL = {
     "daemon start": "Start the daemon. Any other command does that too.",
@@ -33,13 +34,6 @@ LOCAL = {
 NAMES = {method.replace("_", " "): method for method in COMMANDS} | {name: name for name in LOCAL}
 
 _SHORT = {"interactive": "-i", "compact": "-c", "maxDepth": "-d", "selector": "-s"}
-_SESSION_VARIABLES = {
-    "mode": "TABWRIGHT_SESSION_MODE",
-    "host": "TABWRIGHT_CDP_HOST",
-    "port": "TABWRIGHT_CDP_PORT",
-    "url": "TABWRIGHT_CDP_URL",
-    "user_data_dir": "TABWRIGHT_USER_DATA_DIR",
-}
 
 
 @dataclass(frozen=True)
@@ -183,23 +177,11 @@ def _place(words: list[str], positionals: str, params: dict[str, Any], parser: _
         params["selector"] = params.pop("ref")
 
 
-def session_variables(session: Session) -> dict[str, str]:
-    """The variables that would choose this browser."""
-    return {name: str(getattr(session, key) or "") for key, name in _SESSION_VARIABLES.items()}
-
-
 def _session(
     mode: str | None, port: int | None, folder: Path, variables: Mapping[str, str]
 ) -> dict[str, Any]:
-    """The daemon has the variables of whoever started it, so this caller's are passed on."""
-    session: dict[str, Any] = {"mode": mode, "port": port}
-    if mode is None and port is None:
-        session = {key: variables.get(name) or None for key, name in _SESSION_VARIABLES.items()}
-        if session["user_data_dir"]:
-            session["user_data_dir"] = str(folder / Path(session["user_data_dir"]).expanduser())
-        if re.fullmatch("[0-9]{1,5}", session["port"] or ""):
-            session["port"] = int(session["port"])
-    given = {key: value for key, value in session.items() if value is not None}
+    flagged = {key: value for key, value in (("mode", mode), ("port", port)) if value is not None}
+    given = flagged or session_of(variables, folder)
     return {"session": given} if given else {}
 
 

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import anyio
 import msgspec
@@ -12,8 +12,10 @@ import msgspec
 from tabwright.actors.system import System
 from tabwright.commandline import printout, show
 from tabwright.commandline.filtering import compile_jq
-from tabwright.commandline.grammar import Explained, parse, session_variables
+from tabwright.commandline.grammar import Explained, parse
+from tabwright.commandline.sessions import session_of, session_variables
 from tabwright.messages.base import Event, Value
+from tabwright.messages.commands import find_command
 from tabwright.messages.controls import Reply
 from tabwright.messages.errors import CommandError
 from tabwright.messages.settings import Settings
@@ -21,14 +23,34 @@ from tabwright.messages.settings import Settings
 Write = Callable[[Reply], Awaitable[None]]
 
 
-class _Line(Value, frozen=True):
+class _Caller(Value, frozen=True, kw_only=True):
+    folder: str
+    variables: dict[str, str] = {}
+
+
+class _Line(_Caller, frozen=True, kw_only=True):
     """The private method `cli`: a command line, as the client was given it."""
 
     words: list[str]
-    folder: str
-    variables: dict[str, str] = {}
     width: int = 0
     console: bool = False
+
+
+class _Relayed(_Caller, frozen=True, kw_only=True):
+    """The private method `relay`: a command, in the browser that its sender's variables choose."""
+
+    method: str
+    params: dict[str, Any]
+
+
+C = TypeVar("C", bound=_Caller)
+
+
+def _read(params: dict[str, Any], kind: type[C]) -> C:
+    try:
+        return msgspec.convert(params, kind)
+    except msgspec.ValidationError as error:
+        raise CommandError("invalid_params", str(error), "Run `tabwright daemon stop`.") from None
 
 
 class Service:
@@ -40,14 +62,15 @@ class Service:
             assert write
             await write({"event" if method == "events" else "progress": event})
 
+        if method == "relay":
+            relayed = _read(params, _Relayed)
+            method, params = relayed.method, relayed.params
+            if find_command(method).takes_session and not params.get("session"):
+                session = session_of(self._variables(relayed), Path(relayed.folder))
+                params = params | {"session": session}
         if method != "cli":
             return await self._run(method, params, report if write else None)
-        try:
-            line = msgspec.convert(params, _Line)
-        except msgspec.ValidationError as error:
-            raise CommandError(
-                "invalid_params", f"cli: {error}", "Run `tabwright daemon stop`."
-            ) from None
+        line = _read(params, _Line)
         try:
             return await self._command_line(line, write)
         except Explained as text:
@@ -55,9 +78,11 @@ class Service:
         except CommandError as error:
             return printout.of_error(error, line.words)
 
+    def _variables(self, caller: _Caller) -> dict[str, str]:
+        return session_variables(self._settings.session()) | caller.variables
+
     async def _command_line(self, line: _Line, write: Write | None) -> printout.Printout:
-        variables = session_variables(self._settings.session()) | line.variables
-        invocation = parse(line.words, Path(line.folder), variables)
+        invocation = parse(line.words, Path(line.folder), self._variables(line))
         if invocation.jq is not None:
             compile_jq(invocation.jq)  # before the command has had its effect
 

@@ -12,6 +12,12 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
+LOST = {
+    "code": "daemon_lost",
+    "message": "The daemon ended before it answered. The command may or may not have happened.",
+    "hint": "Look before you repeat it. The next command starts a new daemon.",
+}
+
 
 def is_locked(home: str) -> bool:
     """Whether a daemon lives. What daemon.json names may by now be another program's."""
@@ -32,6 +38,23 @@ def is_locked(home: str) -> bool:
     return False
 
 
+def caller() -> dict[str, Any]:
+    """What the daemon must know of this process, to act as it would."""
+    variables = {k: v for k, v in os.environ.items() if k.startswith("TABWRIGHT_")}
+    return {"folder": os.getcwd(), "variables": variables}
+
+
+def request_bytes(card: dict[str, Any], verb: str, path: str, body: object) -> bytes:
+    payload = b"" if body is None else json.dumps(body).encode()
+    # HTTP/1.0, so that the reply is not chunked and simply ends when the connection does.
+    head = (
+        f"{verb} {path} HTTP/1.0\r\nHost: {card['host']}:{card['port']}\r\n"
+        f"Authorization: Bearer {card['token']}\r\nAccept: application/x-ndjson\r\n"
+        f"Content-Length: {len(payload)}\r\n\r\n"
+    )
+    return head.encode() + payload
+
+
 class Connection:
     def __init__(self, home: str) -> None:
         """Raises OSError if no daemon is running."""
@@ -43,28 +66,21 @@ class Connection:
                 address = (self.card["host"].encode(), int(self.card["port"]))
             except (ValueError, KeyError, TypeError, AttributeError):
                 raise ConnectionRefusedError from None
-        self._socket = socket.socket()
+        self.socket = socket.socket()
         try:
-            self._socket.connect(address)
+            self.socket.connect(address)
         except OSError:
-            self._socket.close()
+            self.socket.close()
             raise
 
     def close(self) -> None:
-        self._socket.close()
+        self.socket.close()
 
     def request(self, verb: str, path: str, body: object = None) -> Iterator[dict[str, Any]]:
         """The reply's lines. Closing this early cancels the command."""
-        payload = b"" if body is None else json.dumps(body).encode()
-        # HTTP/1.0, so that the reply is not chunked and simply ends when the connection does.
-        head = (
-            f"{verb} {path} HTTP/1.0\r\nHost: {self.card['host']}:{self.card['port']}\r\n"
-            f"Authorization: Bearer {self.card['token']}\r\nAccept: application/x-ndjson\r\n"
-            f"Content-Length: {len(payload)}\r\n\r\n"
-        )
-        with self._socket, self._socket.makefile("rb") as reply:
+        with self.socket, self.socket.makefile("rb") as reply:
             try:
-                self._socket.sendall(head.encode() + payload)
+                self.socket.sendall(request_bytes(self.card, verb, path, body))
                 while reply.readline().strip():
                     pass
                 for line in reply:
