@@ -25,6 +25,7 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 SOURCES = ("api", "actors", "cdp", "members", "messages")
+EXTRAS = ("test", "mcp")  # each is installed for the command of its name
 
 BROWSER_INSTALLS = {
     "apt-get": "apt-get install -y chromium",
@@ -146,7 +147,7 @@ def main(words: list[str]) -> int:
     yes = words[:1] == ["--yes"]
     words = words[yes:]
     testing = words[:1] == ["test"]
-    install("test" if testing else "", yes)
+    install(next((word for word in words[:1] if word in EXTRAS), ""), yes)
     asks_only = {"-h", "--help", "--version"} & set(words)
     if not (asks_only or has_browser() or install_browser(yes)) and words[:1] in (
         ["demo"],

@@ -7,6 +7,7 @@ from pathlib import Path
 from tabwright.commandline import printout
 from tabwright.commandline.grammar import Explained, Invocation, parse
 from tabwright.commandline.printout import Printout
+from tabwright.extras import require
 from tabwright.link.connection import Connection
 from tabwright.link.starting import connect_or_start, daemon_status, stop_daemon
 from tabwright.messages.errors import CommandError
@@ -44,6 +45,16 @@ def _run_here(invocation: Invocation, home: str) -> Printout | None:
             reply = run_demo(print if plain else lambda _: None)
             if plain:
                 return printout.of_text("")
+        case "mcp":
+            require("mcp")
+            from tabwright.mcp import serve
+
+            serve(home, invocation.params.get("tools", "default"))
+            return printout.of_text("")
+        case "skill install":
+            from tabwright.skill import install
+
+            reply = install(invocation.params.get("path"), invocation.params["force"])
         case _:
             return None
     width = os.get_terminal_size().columns if sys.stdout.isatty() else 0

@@ -12,6 +12,7 @@ from typing import Any, NoReturn, get_args
 from msgspec import inspect
 
 from tabwright import __version__
+from tabwright.commandline.local import LOCAL, add_local_flags
 from tabwright.commandline.requests import (
     LESSON_FLAGS,
     add_lesson_flags,
@@ -24,13 +25,6 @@ from tabwright.messages.commands import COMMANDS, Command
 from tabwright.messages.errors import usage_error
 from tabwright.messages.request import Mode
 
-LOCAL = {
-    "daemon start": "Start the daemon. Any other command does that too.",
-    "daemon stop": "Stop the daemon, and the browser that it started.",
-    "daemon status": "Say whether the daemon is running.",
-    "demo": "Learn a small shop on this machine, and replay it.",
-    "doctor": "Check the browser, ports, profile and home.",
-}
 NAMES = {method.replace("_", " "): method for method in COMMANDS} | {name: name for name in LOCAL}
 
 _SHORT = {"interactive": "-i", "compact": "-c", "maxDepth": "-d", "selector": "-s"}
@@ -203,6 +197,8 @@ def parser_for(name: str) -> _Parser:
         _add_session_flags(parser)
     elif command:
         _add_flags(parser, command)
+    else:
+        add_local_flags(parser, name)
     if name == "trace":
         add_lesson_flags(parser)
     parser.add_argument("--json", action="store_true", help="print the reply as JSON")
