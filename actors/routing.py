@@ -8,9 +8,9 @@ from tabwright.actors.runtime import Bus, Supervisor, time_left
 from tabwright.actors.runtime.sessions import session_for
 from tabwright.messages.commands import Actors, Command, Events, SessionClose, SessionList
 from tabwright.messages.controls import Close, Order, Reply, Trace
-from tabwright.messages.errors import CommandError, Debug, unknown_tab
+from tabwright.messages.errors import CommandError, unknown_tab
 from tabwright.messages.page import Adopt, Connected, Describe, Recall
-from tabwright.messages.request import Session
+from tabwright.messages.request import Session, error_of
 from tabwright.messages.settings import Settings
 from tabwright.messages.work import Learn
 
@@ -81,12 +81,7 @@ class Router:
                     "dispatcher", Learn(request, session, shown), time_left()
                 )
                 if result.reason:
-                    debug = Debug(**result.debug) if result.debug else None
-                    error = CommandError(
-                        result.reason, result.error or "", result.hint or "", debug
-                    )
-                    error.outline = result.outline
-                    raise error
+                    raise error_of(result)
                 return reply | result.to_dict()
         raise unknown_tab(tab)
 

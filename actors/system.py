@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import anyio
+from anyio.abc import TaskGroup
 
 from tabwright.actors.dispatcher import Dispatcher
 from tabwright.actors.distiller import Distiller
@@ -60,8 +61,10 @@ def _serving(call: str) -> Iterator[None]:
 class System:
     """A running set of actors. It must be used on the trio loop that it runs on."""
 
-    def __init__(self, bus: Bus, supervisor: Supervisor, settings: Settings) -> None:
-        self.bus, self.supervisor = bus, supervisor
+    def __init__(
+        self, bus: Bus, supervisor: Supervisor, settings: Settings, tasks: TaskGroup
+    ) -> None:
+        self.bus, self.supervisor, self.tasks = bus, supervisor, tasks
         self._router = Router(bus, supervisor, settings)
 
     def new_call(self) -> str:
@@ -124,7 +127,7 @@ async def running(settings: Settings, model: Model | None = None) -> AsyncIterat
             try:
                 for address in (*_PERMANENT, *["model"] * bool(model or settings.model)):
                     await supervisor.start(address)
-                yield System(bus, supervisor, settings)
+                yield System(bus, supervisor, settings, tasks)
             except anyio.get_cancelled_exc_class():
                 raise
             except BaseException as error:

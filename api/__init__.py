@@ -1,6 +1,6 @@
 """tabwright turns websites into APIs for AI agents, through your own Chrome.
 
-The names in `__all__` are the public API. Every submodule is private.
+The names in `__all__` are the public API, with `tabwright.tools`. Other submodules are private.
 """
 
 TYPE_CHECKING = False  # `typing` takes longer to import than a command takes to run
@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from tabwright.engine import CapabilityEngine, Engine, capability_call
     from tabwright.messages.base import Event
     from tabwright.messages.errors import CommandError
-    from tabwright.messages.request import Request, Result, Session, Target
+    from tabwright.messages.request import Outcome, Request, Result, Session, Target
     from tabwright.tab import Tab
 
 __version__ = "0.1.0"
@@ -19,6 +19,7 @@ __all__ = [
     "CommandError",
     "Engine",
     "Event",
+    "Outcome",
     "Request",
     "Result",
     "Session",
@@ -33,6 +34,7 @@ _HOMES = {
     "CommandError": "messages.errors",
     "Engine": "engine",
     "Event": "messages.base",
+    "Outcome": "messages.request",
     "Request": "messages.request",
     "Result": "messages.request",
     "Session": "messages.request",

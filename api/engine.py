@@ -3,25 +3,41 @@
 import asyncio
 import atexit
 import threading
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import AbstractAsyncContextManager
+from collections.abc import (
+    AsyncGenerator,
+    AsyncIterable,
+    AsyncIterator,
+    Awaitable,
+    Callable,
+    Iterable,
+    Mapping,
+)
+from contextlib import AbstractAsyncContextManager, aclosing
 from functools import partial
 from types import TracebackType
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, overload
 
 import sniffio
+from msgspec.structs import asdict
 
 from tabwright.actors.system import System, running
 from tabwright.actors.threaded import ThreadedSystem
+from tabwright.background import Background
+from tabwright.mapping.attempts import Attempts
+from tabwright.mapping.flow import Flow
+from tabwright.mapping.requests import Input, as_plain
 from tabwright.messages.base import Event
 from tabwright.messages.errors import CommandError, invalid
 from tabwright.messages.model import Model
-from tabwright.messages.request import Request, Result, failed
-from tabwright.messages.settings import Settings
+from tabwright.messages.request import Outcome, Request, Result, failed
+from tabwright.messages.settings import MOST_AT_ONCE, Settings
 from tabwright.settings import Home, SessionLike, load_settings
 from tabwright.tab import Tab
+from tabwright.typed import moulded
 
 T = TypeVar("T")
+RequestLike = Request | Mapping[str, Any]
+Inputs = Iterable[Input] | AsyncIterable[Input]
 
 SKILL_NAME = "browser-site-scraper"
 
@@ -51,6 +67,7 @@ class Engine:
         self._settings, self._model = _configured(home, session, model, settings)
         self._local: tuple[AbstractAsyncContextManager[System], System] | None = None
         self._threaded: ThreadedSystem | None = None
+        self._background = Background(None)
 
     async def __aenter__(self) -> Self:
         if self._local or self._threaded:
@@ -58,6 +75,7 @@ class Engine:
         if sniffio.current_async_library() == "trio":
             block = running(self._settings, self._model)
             self._local = (block, await block.__aenter__())
+            self._background = Background(self._local[1].tasks)
         else:
             threaded = ThreadedSystem(self._settings, self._model, asyncio.get_running_loop())
             try:
@@ -65,7 +83,7 @@ class Engine:
             except BaseException:
                 await threaded.aclose()
                 raise
-            self._threaded = threaded
+            self._threaded, self._background = threaded, Background(None)
         return self
 
     async def __aexit__(
@@ -75,14 +93,96 @@ class Engine:
         trace: TracebackType | None,
     ) -> None:
         local, threaded, self._local, self._threaded = self._local, self._threaded, None, None
-        if local:
-            await local[0].__aexit__(kind, error, trace)
-        elif threaded:
-            await threaded.aclose()
+        try:
+            await self._background.end()
+        finally:
+            if local:
+                await local[0].__aexit__(kind, error, trace)
+            elif threaded:
+                atexit.unregister(threaded.close)
+                await threaded.aclose()
 
-    async def call(self, request: Request | Mapping[str, Any]) -> Result:
-        """Get data. Every failure is a Result too: this does not raise."""
-        return await self._run(partial(System.call, request=request))
+    async def start(self) -> Self:
+        """Open it without a block, as for a notebook's cells. It lasts until `aclose`, or exit."""
+        if sniffio.current_async_library() == "trio":
+            raise RuntimeError("under trio, every task needs an owner: use `async with Engine()`")
+        await self.__aenter__()
+        assert self._threaded
+        atexit.register(self._threaded.close)
+        return self
+
+    async def aclose(self) -> None:
+        """Close an engine that `start` opened."""
+        if self._local:
+            raise RuntimeError("under trio, the engine closes at the end of its `async with` block")
+        await self.__aexit__(None, None, None)
+
+    @overload
+    async def call(self, request: RequestLike, *, into: None = None) -> Result: ...
+    @overload
+    async def call(self, request: RequestLike, *, into: type[T]) -> Result[T]: ...
+    async def call(self, request: RequestLike, *, into: type[Any] | None = None) -> Result[Any]:
+        """Get data. Every failure is a Result too: this does not raise.
+
+        With `into`, a Struct, dataclass or Pydantic model, the records are of that type.
+        """
+        try:
+            request, finish = moulded(request, into)
+        except CommandError as error:
+            return failed(error, 0, exploring=False)
+        return finish(await self._run(partial(System.call, request=request)))
+
+    @overload
+    def map(
+        self,
+        inputs: Inputs,
+        request: RequestLike | None = None,
+        *,
+        into: None = None,
+        concurrency: int | None = None,
+        retries: int = 2,
+        ordered: bool = True,
+    ) -> AsyncGenerator[Outcome, None]: ...
+    @overload
+    def map(
+        self,
+        inputs: Inputs,
+        request: RequestLike | None = None,
+        *,
+        into: type[T],
+        concurrency: int | None = None,
+        retries: int = 2,
+        ordered: bool = True,
+    ) -> AsyncGenerator[Outcome[T], None]: ...
+    async def map(
+        self,
+        inputs: Inputs,
+        request: RequestLike | None = None,
+        *,
+        into: type[Any] | None = None,
+        concurrency: int | None = None,
+        retries: int = 2,
+        ordered: bool = True,
+    ) -> AsyncGenerator[Outcome[Any], None]:
+        """Yield an Outcome for each URL or request of `inputs`. `request` has what they share.
+
+        Its examples are taught once. If that fails, or `into` is unusable, raises `CommandError`.
+        """
+        if isinstance(inputs, str | Mapping):
+            raise TypeError("`inputs` must be several URLs or requests: for one, use `call`")
+        concurrency = self._settings.max_tabs if concurrency is None else concurrency
+        if not 1 <= concurrency <= MOST_AT_ONCE or retries < 0:
+            raise ValueError(f"`concurrency` is from 1 to {MOST_AT_ONCE}, and `retries` from 0")
+        self._check_open()
+        shared, finish = moulded(request or {}, into)
+        attempts = Attempts(
+            lambda method, params: self._run(partial(System.command, method=method, params=params)),
+            retries,
+        )
+        flow = Flow[Input](attempts, self._settings, concurrency, self._background.start, as_plain)
+        async with aclosing(flow.outcomes(inputs, as_plain(shared), ordered)) as outcomes:
+            async for task, result in outcomes:
+                yield Outcome(**asdict(finish(result)), input=task.input, index=task.index)
 
     async def command(self, method: str, /, **params: Any) -> dict[str, Any]:
         """Run any command of the table. Raises `CommandError` if it fails."""
@@ -109,9 +209,15 @@ class Engine:
     async def _run(self, work: Callable[[System], Awaitable[T]]) -> T:
         if self._local:
             return await work(self._local[1])
-        if self._threaded:
-            return await self._threaded.run(work)
-        raise RuntimeError("the Engine is not open: use `async with tabwright.Engine() as engine`")
+        self._check_open()
+        assert self._threaded
+        return await self._threaded.run(work)
+
+    def _check_open(self) -> None:
+        if not (self._local or self._threaded):
+            raise RuntimeError(
+                "the Engine is not open: use `async with tabwright.Engine() as engine`"
+            )
 
 
 class CapabilityEngine:
@@ -138,13 +244,21 @@ class CapabilityEngine:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def call(self, request: Request | Mapping[str, Any]) -> Result:
-        """Get data. Every failure is a Result too: this does not raise."""
+    @overload
+    def call(self, request: RequestLike, *, into: None = None) -> Result: ...
+    @overload
+    def call(self, request: RequestLike, *, into: type[T]) -> Result[T]: ...
+    def call(self, request: RequestLike, *, into: type[Any] | None = None) -> Result[Any]:
+        """Get data. Every failure is a Result too: this does not raise.
+
+        With `into`, a Struct, dataclass or Pydantic model, the records are of that type.
+        """
         try:
+            request, finish = moulded(request, into)
             threaded = self._open()
         except CommandError as error:
             return failed(error, 0, exploring=False)
-        return threaded.run_blocking(partial(System.call, request=request))
+        return finish(threaded.run_blocking(partial(System.call, request=request)))
 
     def command(self, method: str, /, **params: Any) -> dict[str, Any]:
         """Run any command of the table. Raises `CommandError` if it fails."""

@@ -13,6 +13,7 @@ from tabwright.home import find_home
 from tabwright.messages.errors import CommandError
 from tabwright.messages.request import Session
 from tabwright.messages.settings import Settings
+from tabwright.texts import lines_of
 
 Home = str | os.PathLike[str] | None
 SessionLike = Session | Mapping[str, Any] | None
@@ -60,7 +61,7 @@ def _invalid(message: str, hint: str) -> CommandError:
 
 def _read_config(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads("".join(lines_of(path)))
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except (OSError, ValueError) as error:

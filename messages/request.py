@@ -1,14 +1,17 @@
 """What a caller asks for, and what comes back."""
 
-from typing import Annotated, Any, Literal, cast, get_args
+from typing import Annotated, Any, Generic, Literal, cast, get_args
 
 import msgspec
 from msgspec import Meta
+from typing_extensions import TypeVar
 
 from tabwright.messages.base import Record, Value
-from tabwright.messages.errors import CommandError
+from tabwright.messages.errors import CommandError, Debug
 
 MAX_SECONDS = 86400
+
+RecordT = TypeVar("RecordT", default=Record)
 
 Mode = Literal["auto", "attach", "launch_headless", "launch_headed"]
 Port = Annotated[int, Meta(ge=1, le=65535)]
@@ -68,11 +71,11 @@ class Request(Value, frozen=True, kw_only=True, forbid_unknown_fields=True, omit
     timeout: Seconds | None = None
 
 
-class Result(Value, frozen=True, kw_only=True):
+class Result(Value, Generic[RecordT], frozen=True, kw_only=True):
     """The outcome of a request, good or bad."""
 
     status: Status
-    data: dict[str, list[Record]] | None = None
+    data: dict[str, list[RecordT]] | None = None
     reason: Reason | None = None
     error: str | None = None
     hint: str | None = None
@@ -83,10 +86,37 @@ class Result(Value, frozen=True, kw_only=True):
     seq: int = 0
     outline: list[dict[str, Any]] | None = None
 
+    @property
+    def records(self) -> list[RecordT]:
+        """The records of a success. Raises `CommandError` for a failure."""
+        if self.data is None:
+            raise error_of(self)
+        return self.data["results"]
+
     def to_dict(self) -> dict[str, Any]:
         """The same keys, as plain data that `json.dumps` takes."""
-        plain: dict[str, Any] = msgspec.to_builtins(self)
+        plain: dict[str, Any] = msgspec.to_builtins(self, enc_hook=_dumped)
         return plain
+
+
+class Outcome(Result[RecordT], frozen=True, kw_only=True):
+    """The Result for one of many inputs. `index` counts them from 0."""
+
+    input: Any
+    index: int
+
+
+def _dumped(model: Any) -> Any:
+    if not hasattr(model, "model_dump"):
+        raise TypeError(f"{type(model).__name__} is not plain data")
+    return model.model_dump(mode="json", by_alias=True)
+
+
+def error_of(result: Result[Any]) -> CommandError:
+    debug = Debug(**result.debug) if result.debug else None
+    error = CommandError(result.reason or "", result.error or "", result.hint or "", debug)
+    error.outline = result.outline
+    return error
 
 
 def failed(error: CommandError, seq: int, exploring: bool, member: str | None = None) -> Result:

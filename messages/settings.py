@@ -12,6 +12,7 @@ Count = Annotated[int, Meta(ge=1)]
 Days = Annotated[float, Meta(ge=0, le=36500)]
 Gap = Annotated[float, Meta(ge=0, le=3600)]
 
+MOST_AT_ONCE = 256
 DEFAULT_CDP_HOST = "127.0.0.1"
 DEFAULT_CDP_PORT = 9222
 
@@ -28,7 +29,7 @@ class Settings(Value, frozen=True, kw_only=True, forbid_unknown_fields=True):
     browser: str | None = None
     browser_args: tuple[str, ...] = ()
     timeout: Seconds = 60
-    max_tabs: Annotated[int, Meta(ge=1, le=256)] = 8
+    max_tabs: Annotated[int, Meta(ge=1, le=MOST_AT_ONCE)] = 8
     tab_idle_seconds: Seconds = 60
     audit_seconds: Seconds = 600
     trust_after: Count = 3

@@ -1,0 +1,1 @@
+"""Many requests at once: what `Engine.map` and `tabwright batch` have in common."""

@@ -1,0 +1,65 @@
+"""Tries a request again while its fault may pass, unless its member may have written."""
+
+import random
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+import anyio
+import msgspec
+
+from tabwright.mapping.requests import Plain, url_of
+from tabwright.messages.controls import Reply
+from tabwright.messages.errors import CommandError
+from tabwright.messages.patterns import Place, parse_pattern
+from tabwright.messages.request import Result, failed
+
+Command = Callable[[str, Plain], Awaitable[Reply]]
+
+PASSING = ("network", "timeout", "rate_limited", "no_browser")
+NOT_THE_PAGES = (*PASSING, "blocked", "login_required")
+"""The reasons that say nothing of the page itself."""
+FIRST_WAIT_SECONDS = 1
+LONGEST_WAIT_SECONDS = 60
+
+
+class Attempts:
+    def __init__(self, command: Command, retries: int) -> None:
+        self._command, self._retries = command, retries
+        self._writers: list[Reply] | None = None
+
+    async def answer(self, request: Plain) -> Result:
+        result, wait = await self._once(request), FIRST_WAIT_SECONDS
+        for _ in range(self._retries):
+            if result.reason not in PASSING or await self.may_have_written(request, result):
+                break
+            await anyio.sleep(wait * random.SystemRandom().uniform(0.75, 1.25))
+            result, wait = await self._once(request), min(4 * wait, LONGEST_WAIT_SECONDS)
+        return result
+
+    async def may_have_written(self, request: Plain, result: Result) -> bool:
+        if self._writers is None:
+            try:
+                members = (await self._command("member_list", {}))["members"]
+            except CommandError:
+                return True
+            self._writers = [member for member in members if not member["read_only"]]
+        if named := result.member or request.get("member"):
+            return any(writer["id"] == named for writer in self._writers)
+        # The engine numbers its Results. Without one, nobody knows which member was running.
+        return not result.seq and any(_may_serve(w, url_of(request)) for w in self._writers)
+
+    async def _once(self, request: Plain) -> Result:
+        try:
+            return msgspec.convert(await self._command("call", request), Result)
+        except CommandError as error:
+            if error.code in ("no_daemon", "invalid_settings"):
+                raise
+            reason = "no_browser" if error.code == "daemon_lost" else "invalid_request"
+            return failed(CommandError(reason, error.message, error.hint), 0, exploring=False)
+
+
+def _may_serve(member: Reply, url: str) -> bool:
+    with suppress(ValueError):
+        if url and member["pattern"]:
+            return parse_pattern(member["pattern"]).covers_site(Place.of(url))
+    return not url

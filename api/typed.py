@@ -1,0 +1,107 @@
+"""Records as the caller's own type: a msgspec Struct, a dataclass or a Pydantic model."""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from tabwright.messages.base import Record
+from tabwright.messages.errors import CommandError, invalid
+from tabwright.messages.request import Request, Result, failed
+
+T = TypeVar("T")
+
+_HINT = "Give a msgspec Struct, a dataclass or a Pydantic model, with a field for each value."
+
+
+def moulded(request: Any, into: type[Any] | None) -> tuple[Any, Callable[[Result], Result[Any]]]:
+    """The request with the type's schema, and what turns its Result's records into that type."""
+    if into is None:
+        return request, lambda result: result
+    mould = _mould(into) if isinstance(into, type) else _Mould(into)
+    if isinstance(request, Request):
+        request = replace(request, schema=request.schema or mould.schema)
+    elif isinstance(request, Mapping):
+        request = {**request, "schema": request.get("schema") or mould.schema}
+    return request, mould.fill
+
+
+class _Mould(Generic[T]):
+    """`schema` asks for the type's fields, and `fill` makes the records into that type."""
+
+    def __init__(self, into: type[T]) -> None:
+        self._decode: Callable[[bytes], T]
+        self._name = getattr(into, "__name__", repr(into))
+        try:
+            if hasattr(into, "__pydantic_validator__"):
+                from pydantic import TypeAdapter
+
+                adapter = TypeAdapter(into)
+                schema, self._decode = adapter.json_schema(), adapter.validate_json
+            elif isinstance(into, type) and (
+                dataclasses.is_dataclass(into) or issubclass(into, msgspec.Struct)
+            ):
+                schema, self._decode = msgspec.json.schema(into), msgspec.json.Decoder(into).decode
+            else:
+                raise TypeError("it is not a type of record")
+        except Exception as error:  # a type runs its author's code as it is described
+            raise invalid(f"`into` cannot be {self._name}: {error}", _HINT) from None
+        if root := schema.pop("$ref", None):
+            schema |= schema["$defs"][root.rpartition("/")[2]]
+        if not (properties := schema.get("properties")):
+            raise invalid(f"`into` cannot be {self._name}: it has no named fields.", _HINT)
+        self.schema = schema | {"properties": {k: _numeric(v) for k, v in properties.items()}}
+        self._nullable = {name for name, part in properties.items() if _takes_null(part)}
+
+    def fill(self, result: Result) -> "Result[T]":
+        untyped: Result[Any] = result
+        if result.data is None:
+            return untyped
+        made, refusals = [], []
+        for record in result.records:
+            try:
+                made.append(self._decode(msgspec.json.encode(self._present(record))))
+            except ValueError as error:
+                refusals.append(" ".join(str(error).split())[:300])
+        note = result.note
+        if refusals and not made:
+            message = f"The page gave no record that fits {self._name}: {refusals[0]}"
+            hint = "Check the type against the page, or teach it again with `examples`."
+            untyped = failed(
+                CommandError("site_changed", message, hint), result.seq, False, result.member
+            )
+            return untyped
+        if refusals:
+            left_out = f"{len(refusals)} records were left out: {refusals[0]}"
+            note = f"{note} {left_out}" if note else left_out
+        untyped = replace(untyped, data={"results": made}, note=note)
+        return untyped
+
+    def _present(self, record: Record) -> Record:
+        """A null that the field cannot hold is left out, so that the field's default applies."""
+        return {k: v for k, v in record.items() if v is not None or k in self._nullable}
+
+
+_mould: Callable[[Any], _Mould[Any]] = lru_cache(maxsize=128)(_Mould)
+
+
+def _takes_null(part: dict[str, Any]) -> bool:
+    if "anyOf" in part:
+        return any(map(_takes_null, part["anyOf"]))
+    return part.get("type") == "null" or not {"type", "$ref", "enum", "const"} & set(part)
+
+
+def _numeric(part: dict[str, Any]) -> dict[str, Any]:
+    """A Decimal is described as text, which would fetch `$24.50` as the page writes it."""
+    if part.get("format") == "decimal":
+        return {"type": "number"}
+    if isinstance(part.get("items"), dict):
+        return part | {"items": _numeric(part["items"])}
+    if branches := [_numeric(branch) for branch in part.get("anyOf", ())]:
+        if any(branch.get("type") == "number" for branch in branches):
+            branches = [branch for branch in branches if branch.get("type") != "string"]
+        return part | {"anyOf": branches}
+    return part
