@@ -45,6 +45,10 @@ def _run_here(invocation: Invocation, home: str) -> Printout | None:
             reply = run_demo(print if plain else lambda _: None)
             if plain:
                 return printout.of_text("")
+        case "batch":
+            from tabwright.batch import run_batch
+
+            reply = run_batch(home, invocation.params)
         case "mcp":
             require("mcp")
             from tabwright.mcp import serve
@@ -58,4 +62,5 @@ def _run_here(invocation: Invocation, home: str) -> Printout | None:
         case _:
             return None
     width = os.get_terminal_size().columns if sys.stdout.isatty() else 0
-    return printout.of_reply(invocation, reply, width) | {"status": int(failed)}
+    printed = printout.of_reply(invocation, reply, width)
+    return printed | {"status": 1} if failed else printed

@@ -12,8 +12,9 @@ from typing import Any, NoReturn, get_args
 from msgspec import inspect
 
 from tabwright import __version__
-from tabwright.commandline.local import LOCAL, add_local_flags
+from tabwright.commandline.local import BATCH_FLAGS, LOCAL, LOCAL_POSITIONALS, add_local_flags
 from tabwright.commandline.requests import (
+    CALL_EPILOG,
     LESSON_FLAGS,
     add_lesson_flags,
     add_request_flags,
@@ -36,6 +37,7 @@ class Invocation:
     params: dict[str, Any]
     json: bool = False
     jq: str | None = None
+    format: str | None = None
 
 
 class Explained(Exception):
@@ -57,13 +59,18 @@ def parse(words: list[str], folder: Path, variables: Mapping[str, str]) -> Invoc
     rest, literal = _adapter_words(rest) if method == "site_run" else _cut(rest, "--")
     flags = vars(parser.parse_intermixed_args(rest))
     as_json, jq, loose = flags.pop("json"), flags.pop("jq"), flags.pop("words") + literal
+    if (form := flags.pop("format", None)) and (jq or (as_json and form != "json")):
+        parser.error("--format does not go with --json or --jq.")
     params = {key: value for key, value in flags.items() if value is not None}
-    command = COMMANDS.get(method)
-    _place(loose, command.positionals if command else "", params, parser)
+    _place(loose, positionals_of(name), params, parser)
     if "session" in flags:
         params |= _session(params.pop("session", None), params.pop("port", None), folder, variables)
     if method == "call":
         params = request_of(params, folder)
+    if method == "batch":
+        own = {key: params.pop(key) for key in BATCH_FLAGS if key in params}
+        own |= {k: str(folder / own[k]) for k in ("file", "out") if own[k] != "-"}
+        return Invocation(method, own | {"request": request_of(params, folder)}, as_json, jq)
     if method == "trace" and (lesson := {k: params.pop(k) for k in LESSON_FLAGS if k in params}):
         if "learn" not in params:
             parser.error("The request's flags need --learn.")
@@ -77,11 +84,15 @@ def parse(words: list[str], folder: Path, variables: Mapping[str, str]) -> Invoc
             params[key] = int(value)
         elif (method, key) == ("site_update", "url") and (folder / value[:255]).is_dir():
             params[key] = str(folder / value)
-    return Invocation(method, params, as_json, jq)
+    return Invocation(method, params, as_json or form == "json", jq, form)
 
 
 def summary_of(name: str) -> str:
     return LOCAL.get(name) or COMMANDS[NAMES[name]].summary
+
+
+def positionals_of(name: str) -> str:
+    return LOCAL_POSITIONALS.get(name, "") if name in LOCAL else COMMANDS[NAMES[name]].positionals
 
 
 def flags_of(name: str) -> dict[str, str]:
@@ -182,7 +193,7 @@ def _session(
 @cache
 def parser_for(name: str) -> _Parser:
     command = COMMANDS.get(NAMES[name])
-    slots = command.positionals if command else ""
+    slots = positionals_of(name)
     shown = [f"[{s[:-1].upper()}]" if s.endswith("?") else s.upper() for s in slots.split()]
     parser = _Parser(
         prog=f"tabwright {name}",
@@ -193,12 +204,19 @@ def parser_for(name: str) -> _Parser:
     )
     parser.add_argument("words", nargs="*", help=argparse.SUPPRESS)
     if name == "call":
+        parser.epilog = CALL_EPILOG
         add_request_flags(parser)
         _add_session_flags(parser)
+        parser.add_argument(
+            "--format", choices=("table", "json", "jsonl", "csv"), help="how to print the records"
+        )
     elif command:
         _add_flags(parser, command)
     else:
         add_local_flags(parser, name)
+    if name == "batch":
+        add_request_flags(parser)
+        _add_session_flags(parser)
     if name == "trace":
         add_lesson_flags(parser)
     parser.add_argument("--json", action="store_true", help="print the reply as JSON")

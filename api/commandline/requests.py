@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from tabwright.messages.errors import usage_error
+from tabwright.messages.patterns import with_scheme
+from tabwright.texts import lines_of
 
-_CALL_EPILOG = """\
+CALL_EPILOG = """\
 Name the fields, or nothing, and the page is worked out:
 
   tabwright call https://shop.example/ --query kettle --fields name,price --max-results 100
@@ -41,19 +43,19 @@ def add_lesson_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def add_request_flags(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = _CALL_EPILOG
     add_lesson_flags(parser)
     add = parser.add_argument
     add("--examples-url", metavar="URL", help="the page that shows the examples, if not this one")
+    add("--request", metavar="FILE", help="a request as JSON, or a file of it; flags override it")
     add("--member", metavar="ID", help="run this member")
-    add("--timeout", type=float, metavar="SECONDS")
+    add("--timeout", type=float, metavar="SECONDS", help="the time to allow for a call")
     add("--arg", action="append", metavar="NAME=VALUE", help="an argument for a script or adapter")
 
 
 def request_of(flags: dict[str, Any], folder: Path) -> dict[str, Any]:
     request = dict(flags)
     if "url" in request:
-        request["target"] = {"url": request.pop("url")}
+        request["target"] = {"url": with_scheme(request.pop("url").strip())}
     if "example" in request:
         request["examples"] = _examples(request.pop("example"))
     if "fields" in request:
@@ -62,7 +64,10 @@ def request_of(flags: dict[str, Any], folder: Path) -> dict[str, Any]:
         request["schema"] = json_argument(request["schema"], "--schema", folder)
     if "arg" in request:
         request["args"] = {k: v for pair in _examples(request.pop("arg")) for k, v in pair.items()}
-    return request
+    base = json_argument(request.pop("request", "{}"), "--request", folder)
+    if not isinstance(base, dict):
+        raise usage_error("--request: this is not a JSON object.", "For many, use `batch`.")
+    return base | request
 
 
 def _examples(pairs: list[str]) -> list[dict[str, Any]]:
@@ -87,16 +92,15 @@ def _examples(pairs: list[str]) -> list[dict[str, Any]]:
 
 def json_argument(text: str, flag: str, folder: Path) -> Any:
     try:
-        # Given bytes, `json` itself tells UTF-8 from UTF-16, with or without a byte order mark.
         return json.loads(text if text.lstrip().startswith("{") else _read(folder / text))
     except (OSError, ValueError, RecursionError) as error:
         raise usage_error(
-            f"{flag}: {error}", "Give a JSON file's path, or the JSON itself."
+            f"{flag}: {error}", "Give the JSON itself, or the path of a JSON file in UTF-8."
         ) from None
 
 
-def _read(path: Path) -> bytes:
+def _read(path: Path) -> str:
     # The daemon does the reading, so a pipe or /dev/stdin would be its own, and could block it.
     if not path.is_file():
         raise OSError(f"{path} is not a file")
-    return path.read_bytes()
+    return "".join(lines_of(path))

@@ -46,6 +46,12 @@ def as_json(value: Any) -> str:
     return harmless(json.dumps(value, ensure_ascii=False, indent=2))
 
 
+def as_json_line(value: Any) -> str:
+    """Some readers of lines also break at the two Unicode separators."""
+    text = harmless(json.dumps(value, ensure_ascii=False))
+    return text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
+
+
 def table(rows: Sequence[dict[str, Any]], width: int, columns: Sequence[str] = ()) -> str:
     from rich import box
     from rich.console import Console
@@ -121,6 +127,18 @@ def outcome(result: dict[str, Any]) -> str:
     return complaint(
         error | {"hint": result["hint"], "debug": result["debug"], "outline": result["outline"]}
     )
+
+
+def batch_summary(reply: dict[str, Any]) -> str:
+    lines = [f"{reply['succeeded']} of {reply['inputs']} succeeded: {reply['out']}"]
+    for failure in reply["failures"]:
+        lines.append("{count} {reason}, the first on line {line}: {error}".format_map(failure))
+        lines.append(f"  hint: {failure['hint']}")
+    if reply["again"]:
+        lines.append(f"Run the same command again for the {reply['again']} that are left.")
+    elif not reply["asked"]:
+        lines.append("Nothing was left to ask. To get it all afresh, add --restart.")
+    return harmless("\n".join(lines))
 
 
 def complaint(error: dict[str, Any]) -> str:

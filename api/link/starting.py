@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -44,10 +45,12 @@ def connect_or_start(home: str) -> Connection:
     give_up = time.monotonic() + START_SECONDS
     # One client at a time: the first starts the daemon, and the others find it running.
     with suppress(filelock.Timeout), filelock.FileLock(Path(home, "starting.lock"), START_SECONDS):
-        while time.monotonic() < give_up and (daemon is None or daemon.poll() is None):
+        while time.monotonic() < give_up and (daemon is None or daemon.returncode is None):
             if daemon is None and not is_locked(home):
                 Path(home, "daemon.json").unlink(missing_ok=True)
                 daemon = _spawn(home, log)
+                # A host that outlives the daemon must not be left with a zombie.
+                threading.Thread(target=daemon.wait, name="tabwright-reaper", daemon=True).start()
             with suppress(OSError):
                 return Connection(home)
             time.sleep(0.02)

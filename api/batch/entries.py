@@ -1,0 +1,95 @@
+"""One input of a batch, as it was read."""
+
+import difflib
+import re
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlsplit
+
+from tabwright.messages.patterns import with_scheme
+from tabwright.messages.request import Request
+
+URL_NAMES = ("url", "urls", "target", "target.url", "target_url")
+
+_BLANKS = re.compile(r"^[\s\u200b-\u200f\u2060\ufeff]+|[\s\u200b-\u200f\u2060\ufeff]+$")
+_HOST = re.compile(
+    r"(//)?(localhost|[0-9]+(\.[0-9]+){3}|\[[0-9a-f:]+\]|([\w-]+\.)+([^\W\d_]{2,}|xn--\w+))"
+    r"(:[0-9]+)?([/?#]|$)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    line: int
+    input: Any
+    """A URL or a request. With a `fault`, what the line said."""
+    row: dict[str, Any] = field(default_factory=dict)
+    """The other columns, which the output repeats."""
+    fault: str | None = None
+
+
+def trimmed(text: str) -> str:
+    return _BLANKS.sub("", text)
+
+
+def key_of(name: str) -> str:
+    """A request's key, however a header spells it."""
+    key = re.sub(r"[\s-]+", "_", trimmed(name).casefold().removesuffix(":"))
+    return "url" if key in URL_NAMES else {"maxresults": "max_results"}.get(key, key)
+
+
+def as_url(text: str) -> str | None:
+    """The URL that a person means by this, or None if it is not plainly one."""
+    text = trimmed(text)
+    if text[:1] + text[-1:] in ('""', "''", "<>"):
+        text = trimmed(text[1:-1])
+    if not re.match("https?://", text, re.IGNORECASE):
+        if not _HOST.match(text):
+            return None
+        text = with_scheme(text.removeprefix("//"))
+    try:
+        parts = urlsplit(text)
+    except ValueError:
+        return None
+    is_several = re.search(r"[,;|]https?://", parts.netloc + parts.path) or "\n" in text
+    return None if is_several or not parts.hostname or re.search(r"\s", parts.netloc) else text
+
+
+def of_url(line: int, text: str) -> Entry:
+    url = as_url(text)
+    if url and not re.search(r"\s", url):
+        return Entry(line, url)
+    why = "has a space: write %20 for it, and nothing after the URL" if url else "is not a URL"
+    return Entry(line, trimmed(text), fault=f"{trimmed(text)[:100]!r} {why}")
+
+
+def of_keys(line: int, given: dict[str, Any], row: dict[str, Any]) -> Entry:
+    """`given` has a request's keys, and `url` for its target."""
+    request = dict(given)
+    if isinstance(target := request.pop("url", None), dict):
+        target = {key_of(key): value for key, value in target.items()}
+        target = target["url"] if set(target) == {"url"} else target
+    if target is None:
+        return Entry(line, request, row, None if request else "it has no URL")
+    if not (isinstance(target, str) and (url := as_url(target))):
+        return Entry(line, target, row, f"{str(target)[:100]!r} is not a URL")
+    return Entry(line, {"target": {"url": url}, **request} if request else url, row)
+
+
+def of_json(line: int, value: object) -> Entry:
+    if isinstance(value, str):
+        return of_url(line, value)
+    if not isinstance(value, dict):
+        return Entry(line, value, fault="it is neither a URL nor a request")
+    given, row = {}, {}
+    for name, inner in value.items():
+        if (key := key_of(name)) in given:
+            return Entry(line, value, fault=f"it has `{key}` twice")
+        if key in ("url", *Request.__struct_fields__):
+            given[key] = inner
+        elif close := difflib.get_close_matches(key, Request.__struct_fields__, 1, 0.82):
+            return Entry(line, value, fault=f"`{name}` is not a key of a request: `{close[0]}` is")
+        else:
+            row[name] = inner
+    return of_keys(line, {key: inner for key, inner in given.items() if inner is not None}, row)

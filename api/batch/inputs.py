@@ -1,0 +1,150 @@
+"""Reads a batch's file: URLs as text, a table of them, or requests as JSON."""
+
+import csv
+import json
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from tabwright.batch.entries import Entry, as_url, key_of, of_json, of_keys, of_url, trimmed
+from tabwright.batch.layout import DELIMITERS, Layout, cells_of, is_blank, is_comment, layout_of
+from tabwright.messages.errors import CommandError, usage_error
+from tabwright.texts import lines_of
+
+SAMPLE_LINES = 200
+
+Lines = Iterator[tuple[int, str]]
+
+_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_COLUMNS: dict[str, Callable[[str], Any]] = {
+    "query": str,
+    "text": str,
+    "member": str,
+    "fields": lambda cell: [name.strip() for name in re.split("[,;]", cell) if name.strip()],
+    "max_results": lambda cell: int(cell.removesuffix(".0")),
+    "many": lambda cell: _TRUTHS[cell.casefold()],
+}
+
+
+def entries_of(
+    path: Path, encoding: str | None, column: str | None, remark: Callable[[str], None]
+) -> Iterator[Entry]:
+    """A bad line is an entry with a fault. A file that cannot be read raises `CommandError`."""
+    try:
+        with path.open("rb") as file:
+            if file.read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+                raise usage_error("This is a workbook or an archive.", "Save the sheet as CSV.")
+        lines = enumerate(lines_of(path, encoding), 1)
+        sample = list(islice(lines, SAMPLE_LINES))
+        texts = [text for _, text in sample]
+        start = next((trimmed(t) for t in texts if not (is_blank(t) or is_comment(t))), None)
+        if start is None:
+            raise usage_error("It has no inputs.", "Give one URL on each line.")
+        if re.match(r'\{|\[\s*($|[\["{])', start) or path.suffix.lower() in (".jsonl", ".ndjson"):
+            yield from _json(chain(sample, lines), start)
+            return
+        layout = layout_of(texts, column)
+        for number, text in sample[: layout.start - bool(layout.header)]:
+            if not (is_blank(text) or is_comment(text)):
+                remark(f"Line {number} is taken for a title: {trimmed(text)[:60]!r}")
+        rest = chain(sample[layout.start :], lines)
+        if layout.delimiter:
+            yield from _table(rest, layout, layout.delimiter)
+        else:
+            yield from _list(rest, layout, path.suffix.lower() in (".csv", ".tsv"))
+    except CommandError as error:
+        raise usage_error(f"{path.name}: {error.message}", error.hint) from None
+    except UnicodeError as error:
+        hint = "Name its encoding, as in --encoding gbk or --encoding cp1252, or save it as UTF-8."
+        raise usage_error(f"{path.name}: {error}.", hint) from None
+    except (OSError, LookupError, csv.Error) as error:
+        raise usage_error(f"{path.name} cannot be read: {error}", "Check the file.") from None
+
+
+def _json(lines: Lines, start: str) -> Iterator[Entry]:
+    if start == "{" or start.startswith("["):  # one document, whose items are counted as lines
+        try:
+            whole = json.loads("".join(text for _, text in lines))
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise usage_error(f"{error}.", "Give an array, or one request on each line.") from None
+        items = whole if isinstance(whole, list) else [whole]
+        yield from (of_json(number, item) for number, item in enumerate(items, 1))
+        return
+    for number, line in lines:
+        if (text := trimmed(line)) and not text.startswith(("#", "// ")):
+            try:
+                yield of_json(number, json.loads(text.removesuffix(",")))
+            except (ValueError, RecursionError) as error:
+                fault = f"it is not JSON: {getattr(error, 'msg', error)}"
+                yield of_url(number, text) if as_url(text) else Entry(number, text, fault=fault)
+
+
+def _list(lines: Lines, layout: Layout, is_table: bool) -> Iterator[Entry]:
+    for number, line in lines:
+        text = trimmed(line)
+        if is_blank(text) or (is_comment(text) and layout.urls is not None):
+            continue
+        if is_table or "\t" in text:
+            text = trimmed(text.strip(DELIMITERS))
+        if text[:1] == '"' and len(cells := cells_of(text, ",")) == 1:
+            text = cells[0]
+        elif not layout.header and re.search("[,;\t]" if is_table else "\t", text):
+            raise usage_error(
+                f"Line {number} has several cells, and no header says which is the URL.",
+                "Add a header row with `url`. If the line is one URL, name the file .txt.",
+            )
+        if layout.header and text == layout.header[0]:
+            continue
+        yield of_url(number, text) if layout.urls is not None else _row(number, [text], layout)
+
+
+def _table(lines: Lines, layout: Layout, delimiter: str) -> Iterator[Entry]:
+    held: list[tuple[int, str]] = []
+
+    def feed() -> Iterator[str]:
+        for number, text in lines:
+            if held or not (is_blank(text) or (is_comment(text) and delimiter not in text)):
+                held.append((number, text))
+                yield text
+        if held:
+            raise _unclosed(held[0][0])
+
+    for found in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True):
+        cells = [trimmed(cell) for cell in found]
+        # A stray quote would otherwise swallow the rows up to the next one.
+        if any(_is_row(text, layout, delimiter) for _, text in held[1:-1]):
+            raise _unclosed(held[0][0])
+        if tuple(cells) != layout.header:
+            yield _row(held[0][0], cells, layout)
+        held.clear()
+
+
+def _is_row(text: str, layout: Layout, delimiter: str) -> bool:
+    cells = text.split(delimiter)
+    return len(cells) == len(layout.header) and bool(as_url(cells[layout.urls or 0]))
+
+
+def _unclosed(line: int) -> CommandError:
+    return usage_error(f"Line {line} opens a quote that is not closed.", 'Write "" for a quote.')
+
+
+def _row(line: int, cells: list[str], layout: Layout) -> Entry:
+    width = len(layout.header)
+    if any(cells[width:]):
+        fault = f"it has {len(cells)} cells and the header {width}: quote a cell that has a"
+        return Entry(line, (layout.delimiter or "").join(cells), fault=f"{fault} separator in it")
+    given: dict[str, Any] = {}
+    row: dict[str, Any] = {}
+    for at, (name, cell) in enumerate(zip(layout.header, cells + [""] * width, strict=False)):
+        key = "url" if at == layout.urls else key_of(name)
+        if at != layout.urls and key not in _COLUMNS:
+            if name or cell:
+                row[name if name and name not in row else f"column {at + 1}"] = cell
+        elif cell:
+            try:
+                given[key] = _COLUMNS.get(key, str)(cell)
+            except (ValueError, KeyError):
+                return Entry(line, cell, fault=f"{cell[:100]!r} is no value for `{key}`")
+    return of_keys(line, given, row)

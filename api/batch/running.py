@@ -1,0 +1,170 @@
+"""One run of a batch: from its flags to its summary."""
+
+import shutil
+import signal
+import sqlite3
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, aclosing, closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import anyio
+
+from tabwright.batch import progress
+from tabwright.batch.forms import FORMS
+from tabwright.batch.inputs import entries_of
+from tabwright.batch.ledger import AFTER_THE_REST, FIRST, SETTLED, START_OVER, Ledger, Pending
+from tabwright.batch.output import Output
+from tabwright.commandline.show import harmless
+from tabwright.link.remote import Remote
+from tabwright.mapping.attempts import NOT_THE_PAGES, Attempts
+from tabwright.mapping.flow import Flow
+from tabwright.mapping.requests import Plain, as_plain, lesson_of, once_taught, url_of
+from tabwright.mapping.schedule import NOT_ASKED, site_of
+from tabwright.messages.errors import CommandError, usage_error
+from tabwright.messages.settings import Settings
+from tabwright.settings import load_settings
+
+
+def run_batch(home: str, flags: dict[str, Any]) -> dict[str, Any]:
+    settings, shared, out = load_settings(home, None, {}), flags["request"], Path(flags["out"])
+    state = out.with_name(f"{out.name}.batch")
+    _check_paths(flags["file"], out, state, flags["restart"])
+    is_new = not state.exists()
+    try:
+        with closing(Ledger(state)) as ledger:
+            output = Output(out, ledger)
+            try:
+                _load(ledger, settings, flags, fresh=flags["restart"] or not out.exists())
+            except BaseException:
+                if is_new:
+                    ledger.close()
+                    state.unlink()
+                raise
+            if not flags["restart"] and (kept := output.keep_if_edited()):
+                _remark(f"{out.name} had been edited. That version is now {kept.name}.")
+            ledger.reopen(flags["retry_failed"])
+            output.rewrite()
+            try:
+                asked = anyio.run(_work, ledger, output, settings, shared, flags, backend="trio")
+            finally:
+                output.rewrite(ended=True)
+            return _summary(ledger, out) | asked
+    except (OSError, sqlite3.Error) as error:
+        hint = "Close it if it is open, or make room. The same command then goes on from here."
+        raise CommandError("unwritable", f"{out} cannot be written: {error}", hint) from None
+
+
+def _remark(text: str) -> None:
+    print(f"note: {harmless(text)}", file=sys.stderr)
+
+
+def _check_paths(file: str, out: Path, state: Path, restart: bool) -> None:
+    if out.suffix.lower() not in FORMS:
+        raise usage_error(f"--out cannot be {out.name!r}.", "End its name with .jsonl or .csv.")
+    if not out.parent.is_dir() or (out.exists() and not out.is_file()):
+        raise usage_error(f"--out: {out} is not a file in a folder that exists.", "Choose another.")
+    if file != "-" and not Path(file).exists():
+        raise usage_error(f"There is no file {file}.", "Give a file of URLs, or - for stdin.")
+    if out.exists() and file != "-" and out.samefile(file):
+        raise usage_error("--out is the input file.", "Choose another.")
+    if out.exists() and out.stat().st_size and not (state.exists() or restart):
+        raise usage_error(f"{out} exists, and has no {state.name} to go on from.", START_OVER)
+
+
+def _load(ledger: Ledger, settings: Settings, flags: dict[str, Any], fresh: bool) -> None:
+    def site(given: Any) -> str:
+        return ascii(site_of(settings, url_of(shared | as_plain(given))))
+
+    shared = flags["request"]
+    asked = {key: value for key, value in shared.items() if key not in ("session", "timeout")}
+    with _as_file(flags["file"]) as path:
+        entries = entries_of(path, flags.get("encoding"), flags.get("column"), _remark)
+        ledger.load(entries, asked, site, fresh)
+
+
+@contextmanager
+def _as_file(name: str) -> Iterator[Path]:
+    """A pipe can be read only once, so it is copied."""
+    if name != "-" and (Path(name).is_file() or Path(name).is_dir()):
+        yield Path(name)
+        return
+    with TemporaryDirectory() as folder, ExitStack() as stack:
+        pipe = sys.stdin.buffer if name == "-" else stack.enter_context(open(name, "rb"))
+        with (path := Path(folder, "input")).open("wb") as copy:
+            shutil.copyfileobj(pipe, copy)
+        yield path
+
+
+async def _work(
+    ledger: Ledger, output: Output, settings: Settings, shared: Plain, flags: dict[str, Any]
+) -> dict[str, Any]:
+    attempts = Attempts(Remote(settings.home).command, flags["retries"])
+    tally, asked, interrupted, failure = ledger.tally(), 0, False, None
+    if ledger.fact("taught") or not tally.get("pending"):
+        shared = once_taught(shared)
+    elif not lesson_of(shared) and shared.get("examples"):
+        # The examples are of the file's first input, even if this run starts with another.
+        first = ledger.first()
+        if first != next(ledger.pending()).input:
+            shared = shared | {"examples_url": url_of(shared | as_plain(first))}
+
+    async def stop_on_signal() -> None:
+        nonlocal interrupted
+        with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
+            await anext(signals)
+        interrupted = True
+        tasks.cancel_scope.cancel()
+
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(stop_on_signal)
+        concurrency = flags.get("concurrency") or settings.max_tabs
+        flow = Flow[Pending](
+            attempts, settings, concurrency, tasks.start_soon, lambda p: as_plain(p.input)
+        )
+        try:
+            with progress.shown(tally) as advance:
+                async with aclosing(flow.outcomes(ledger.pending(), shared, False)) as outcomes:
+                    async for task, result in outcomes:
+                        again = SETTLED
+                        if (result.error or "").startswith(NOT_ASKED):
+                            again = FIRST
+                        elif result.reason in NOT_THE_PAGES:
+                            wrote = await attempts.may_have_written(task.request, result)
+                            again = SETTLED if wrote else AFTER_THE_REST
+                        if not asked:
+                            ledger.note("taught", True)
+                        output.add(ledger.record(task.input.position, result, again))
+                        asked += 1
+                        advance(result.reason is None)
+        except Exception as error:
+            failure = error  # so that it leaves the task group unwrapped
+        tasks.cancel_scope.cancel()
+    if failure:
+        raise failure
+    return {"asked": asked, "interrupted": interrupted}
+
+
+def _summary(ledger: Ledger, out: Path) -> dict[str, Any]:
+    tally = ledger.tally()
+    inputs, succeeded, pending = (
+        sum(tally.values()),
+        tally.pop("success", 0),
+        tally.pop("pending", 0),
+    )
+    failures = []
+    for reason, count in tally.items():
+        line, result = ledger.first_failure(reason)
+        first = {"line": line, "error": result["error"], "hint": result["hint"]}
+        failures.append({"reason": reason, "count": count, **first})
+    return {
+        "out": str(out),
+        "inputs": inputs,
+        "succeeded": succeeded,
+        "failed": sum(tally.values()),
+        "pending": pending,
+        "again": ledger.count_again(),
+        "failures": failures,
+    }
