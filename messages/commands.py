@@ -4,7 +4,7 @@ import difflib
 import os
 import re
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
@@ -19,7 +19,11 @@ DEFAULT_COLLECTION = "https://github.com/epiral/bb-sites"
 
 
 class Call(Message[Result], frozen=True):
-    """Get data from a page: replay the member that knows it, or learn one."""
+    """Get data from a page: replay the member that knows it, or learn one.
+
+    Prefer this to the browser tools for reading records, lists and search results. A kind of page
+    is learned once; then its URL is enough. If a field is null or wrong, send `examples`.
+    """
 
     request: Any
     """As the caller gave it. A malformed request gets a Result too, so the dispatcher checks it."""
@@ -149,7 +153,7 @@ class SiteRun(Order, frozen=True, kw_only=True):
 
     site_name: str
     site_args: Annotated[
-        dict[str, Any] | list[str], Meta(description="by position, or as --name VALUE")
+        dict[str, Any] | list[str], Meta(description="by name, or a list by position")
     ] = []
     session: Session | None = None
 
@@ -180,6 +184,10 @@ class Command:
     positionals: str = ""
     """The parameters that the command line takes by position; `?` marks an optional one."""
     seconds: float = 30
+    effect: Literal["reads", "adds", "changes"] = "changes"
+    """The most that it can do, apart from `clear` and `path`. What only adds loses nothing."""
+    streams: bool = False
+    """Through the daemon it goes on until the client leaves, so it cannot be an agent's tool."""
 
     @property
     def summary(self) -> str:
@@ -225,12 +233,12 @@ COMMANDS = {
         Command("forward", controls.Forward, "tab"),
         Command("reload", controls.Reload, "tab"),
         Command("close", controls.Close, "session"),
-        Command("snap", controls.Snap, "tab"),
-        Command("screenshot", controls.Screenshot, "tab", "path?"),
-        Command("get", controls.Get, "tab", "attribute ref?"),
+        Command("snap", controls.Snap, "tab", effect="reads"),
+        Command("screenshot", controls.Screenshot, "tab", "path?", effect="reads"),
+        Command("get", controls.Get, "tab", "attribute ref?", effect="reads"),
         Command("eval", controls.Eval, "tab", "script"),
         Command("click", controls.Click, "tab", "ref?"),
-        Command("hover", controls.Hover, "tab", "ref?"),
+        Command("hover", controls.Hover, "tab", "ref?", effect="adds"),
         Command("check", controls.Check, "tab", "ref?"),
         Command("uncheck", controls.Uncheck, "tab", "ref?"),
         Command("fill", controls.Fill, "tab", "ref? text"),
@@ -238,22 +246,22 @@ COMMANDS = {
         Command("select", controls.Select, "tab", "ref? value"),
         Command("upload", controls.Upload, "tab", "ref? paths"),
         Command("press", controls.Press, "tab", "key"),
-        Command("scroll", controls.Scroll, "tab", "direction? pixels?"),
-        Command("wait", controls.Wait, "tab", "selector?"),
+        Command("scroll", controls.Scroll, "tab", "direction? pixels?", effect="adds"),
+        Command("wait", controls.Wait, "tab", "selector?", effect="reads"),
         Command("dialog", controls.Dialog, "tab", "action text?"),
-        Command("network", controls.Network, "tab"),
-        Command("console", controls.Console, "tab"),
-        Command("errors", controls.Errors, "tab"),
+        Command("network", controls.Network, "tab", effect="reads"),
+        Command("console", controls.Console, "tab", effect="reads"),
+        Command("errors", controls.Errors, "tab", effect="reads"),
         Command("trace", controls.Trace, "tab", "action", seconds=90),
-        Command("source", controls.Source, "tab"),
-        Command("debug", controls.Inspect, "tab"),
-        Command("tab_list", TabList, "session", seconds=60),
-        Command("tab_new", TabNew, "session", "url?", seconds=60),
-        Command("session_list", SessionList, "session"),
+        Command("source", controls.Source, "tab", effect="reads"),
+        Command("debug", controls.Inspect, "tab", effect="reads"),
+        Command("tab_list", TabList, "session", seconds=60, effect="reads"),
+        Command("tab_new", TabNew, "session", "url?", seconds=60, effect="adds"),
+        Command("session_list", SessionList, "session", effect="reads"),
         Command("session_close", SessionClose, "session", "port?", seconds=60),
-        Command("member_list", MemberList, "registry"),
+        Command("member_list", MemberList, "registry", effect="reads"),
         Command("member_run", MemberRun, "dispatcher", "id"),
-        Command("member_show", MemberShow, "registry", "id"),
+        Command("member_show", MemberShow, "registry", "id", effect="reads"),
         Command("member_test", MemberTest, "patrol", "id", seconds=300),
         Command("member_export", MemberExport, "registry", "id path?"),
         Command("member_import", MemberImport, "registry", "path", seconds=120),
@@ -261,13 +269,13 @@ COMMANDS = {
         Command("member_revive", MemberRevive, "registry", "id"),
         Command("member_remove", MemberRemove, "registry", "id"),
         Command("patrol", Patrol, "patrol", seconds=3600),
-        Command("site_list", SiteList, "registry"),
-        Command("site_search", SiteSearch, "registry", "query"),
-        Command("site_info", SiteInfo, "registry", "siteName"),
+        Command("site_list", SiteList, "registry", effect="reads"),
+        Command("site_search", SiteSearch, "registry", "query", effect="reads"),
+        Command("site_info", SiteInfo, "registry", "siteName", effect="reads"),
         Command("site_run", SiteRun, "dispatcher", "siteName siteArgs", seconds=60),
         Command("site_update", SiteUpdate, "dispatcher", "url?", seconds=300),
-        Command("events", Events, "system"),
-        Command("actors", Actors, "system"),
+        Command("events", Events, "system", effect="reads", streams=True),
+        Command("actors", Actors, "system", effect="reads"),
     )
 }
 

@@ -1,4 +1,7 @@
-"""The commands that act on one tab. A docstring's first line is the command's help."""
+"""The commands that act on one tab.
+
+A docstring's first line is the command's help. An agent's tool is described by all of it.
+"""
 
 from typing import Annotated, Any, Literal
 
@@ -10,7 +13,7 @@ from tabwright.messages.request import Seconds, Session
 Reply = dict[str, Any]
 
 TabId = Annotated[str, Meta(description="the tab's id, from `tab list`")]
-Ref = Annotated[str | int | None, Meta(description="an element's ref from `snap`, such as 8 or @8")]
+Ref = Annotated[str | int | None, Meta(description="a ref from `snap`, such as 8 or @8")]
 Selector = Annotated[str | None, Meta(description="a CSS selector")]
 Reveal = Annotated[bool, Meta(description="do not mask passwords, cookies and tokens")]
 Size = Annotated[int, Meta(ge=200, description="the most characters to return")]
@@ -20,7 +23,7 @@ Positive = Annotated[int, Meta(ge=1)]
 class Order(Message[Reply], frozen=True, kw_only=True, forbid_unknown_fields=True, rename="camel"):
     """A command from outside."""
 
-    timeout: Annotated[Seconds | None, Meta(description="seconds to allow")] = None
+    timeout: Annotated[Seconds | None, Meta(description="in seconds")] = None
 
 
 class OnTab(Order, frozen=True, kw_only=True):
@@ -33,7 +36,10 @@ class OnElement(OnTab, frozen=True, kw_only=True):
 
 
 class Open(Order, frozen=True, kw_only=True):
-    """Open a URL in a new background tab, or in the given one, and wait for the page."""
+    """Open a URL in a new background tab, or in the given one, and wait for the page.
+
+    Then use `snap` with the `tab` that this returns.
+    """
 
     url: str
     tab: Annotated[str | None, Meta(description="the tab to reuse")] = None
