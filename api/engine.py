@@ -29,7 +29,7 @@ from tabwright.mapping.requests import Input, as_plain
 from tabwright.messages.base import Event
 from tabwright.messages.errors import CommandError, invalid
 from tabwright.messages.model import Model
-from tabwright.messages.request import Outcome, Request, Result, failed
+from tabwright.messages.request import SKILL_NAME, Outcome, Request, Result, failed
 from tabwright.messages.settings import MOST_AT_ONCE, Settings
 from tabwright.settings import Home, SessionLike, load_settings
 from tabwright.tab import Tab
@@ -38,8 +38,6 @@ from tabwright.typed import moulded
 T = TypeVar("T")
 RequestLike = Request | Mapping[str, Any]
 Inputs = Iterable[Input] | AsyncIterable[Input]
-
-SKILL_NAME = "browser-site-scraper"
 
 
 def _configured(

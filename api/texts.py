@@ -3,6 +3,16 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, NoReturn
+
+
+def parse_json(text: str) -> Any:
+    """Python's own reader takes NaN and Infinity, which would reach the engine as null."""
+
+    def refuse(word: str) -> NoReturn:
+        raise ValueError(f"{word} is not a number")
+
+    return json.loads(text, parse_constant=refuse)
 
 
 def lines_of(path: Path, encoding: str | None = None) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -11,8 +11,6 @@ from msgspec.structs import replace
 from tabwright.messages.base import Record
 from tabwright.messages.errors import CommandError, invalid
 from tabwright.messages.request import Request, Result, failed
-
-T = TypeVar("T")
 
 _HINT = "Give a msgspec Struct, a dataclass or a Pydantic model, with a field for each value."
 
@@ -29,11 +27,11 @@ def moulded(request: Any, into: type[Any] | None) -> tuple[Any, Callable[[Result
     return request, mould.fill
 
 
-class _Mould(Generic[T]):
+class _Mould:
     """`schema` asks for the type's fields, and `fill` makes the records into that type."""
 
-    def __init__(self, into: type[T]) -> None:
-        self._decode: Callable[[bytes], T]
+    def __init__(self, into: type[Any]) -> None:
+        self._decode: Callable[[bytes], Any]
         self._name = getattr(into, "__name__", repr(into))
         try:
             if hasattr(into, "__pydantic_validator__"):
@@ -56,36 +54,32 @@ class _Mould(Generic[T]):
         self.schema = schema | {"properties": {k: _numeric(v) for k, v in properties.items()}}
         self._nullable = {name for name, part in properties.items() if _takes_null(part)}
 
-    def fill(self, result: Result) -> "Result[T]":
-        untyped: Result[Any] = result
+    def fill(self, result: Result[Any]) -> Result[Any]:
         if result.data is None:
-            return untyped
+            return result
         made, refusals = [], []
         for record in result.records:
             try:
                 made.append(self._decode(msgspec.json.encode(self._present(record))))
-            except ValueError as error:
-                refusals.append(" ".join(str(error).split())[:300])
+            except ValueError as refusal:
+                refusals.append(" ".join(str(refusal).split())[:300])
         note = result.note
         if refusals and not made:
             message = f"The page gave no record that fits {self._name}: {refusals[0]}"
             hint = "Check the type against the page, or teach it again with `examples`."
-            untyped = failed(
-                CommandError("site_changed", message, hint), result.seq, False, result.member
-            )
-            return untyped
+            error = CommandError("site_changed", message, hint)
+            return failed(error, result.seq, exploring=False, member=result.member)
         if refusals:
             left_out = f"{len(refusals)} records were left out: {refusals[0]}"
             note = f"{note} {left_out}" if note else left_out
-        untyped = replace(untyped, data={"results": made}, note=note)
-        return untyped
+        return replace(result, data={"results": made}, note=note)
 
     def _present(self, record: Record) -> Record:
         """A null that the field cannot hold is left out, so that the field's default applies."""
         return {k: v for k, v in record.items() if v is not None or k in self._nullable}
 
 
-_mould: Callable[[Any], _Mould[Any]] = lru_cache(maxsize=128)(_Mould)
+_mould: Callable[[Any], _Mould] = lru_cache(maxsize=128)(_Mould)
 
 
 def _takes_null(part: dict[str, Any]) -> bool:

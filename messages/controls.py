@@ -158,7 +158,7 @@ class Wait(OnTab, frozen=True, kw_only=True):
     """Wait for an element, a text or a URL; with none of them, for the page to load."""
 
     selector: Selector = None
-    text: str | None = None
+    text: Annotated[str | None, Meta(description="a text of the page")] = None
     url: Annotated[str | None, Meta(description="a part of the URL, in which * is anything")] = None
     state: Literal["visible", "hidden", "attached", "detached"] = "visible"
 
@@ -181,7 +181,7 @@ class Network(Observe, frozen=True, kw_only=True):
     """List the tab's requests."""
 
     filter: Annotated[str | None, Meta(description="a part of the URL")] = None
-    http_method: str | None = None
+    http_method: Annotated[str | None, Meta(description="such as POST")] = None
     status: Annotated[
         Annotated[str, Meta(pattern="^[1-5][0-9xX]{2}$")] | int | None,
         Meta(description="such as 404 or 4xx"),

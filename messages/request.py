@@ -10,6 +10,7 @@ from tabwright.messages.base import Record, Value
 from tabwright.messages.errors import CommandError, Debug
 
 MAX_SECONDS = 86400
+SKILL_NAME = "browser-site-scraper"
 
 RecordT = TypeVar("RecordT", default=Record)
 

@@ -1,7 +1,6 @@
 """Reads a batch's file: URLs as text, a table of them, or requests as JSON."""
 
 import csv
-import json
 import re
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
@@ -11,7 +10,7 @@ from typing import Any
 from tabwright.batch.entries import Entry, as_url, key_of, of_json, of_keys, of_url, trimmed
 from tabwright.batch.layout import DELIMITERS, Layout, cells_of, is_blank, is_comment, layout_of
 from tabwright.messages.errors import CommandError, usage_error
-from tabwright.texts import lines_of
+from tabwright.texts import lines_of, parse_json
 
 SAMPLE_LINES = 200
 
@@ -45,7 +44,8 @@ def entries_of(
         if re.match(r'\{|\[\s*($|[\["{])', start) or path.suffix.lower() in (".jsonl", ".ndjson"):
             yield from _json(chain(sample, lines), start)
             return
-        layout = layout_of(texts, column)
+        is_table = path.suffix.lower() in (".csv", ".tsv")
+        layout = layout_of(texts, column, is_table)
         for number, text in sample[: layout.start - bool(layout.header)]:
             if not (is_blank(text) or is_comment(text)):
                 remark(f"Line {number} is taken for a title: {trimmed(text)[:60]!r}")
@@ -53,7 +53,7 @@ def entries_of(
         if layout.delimiter:
             yield from _table(rest, layout, layout.delimiter)
         else:
-            yield from _list(rest, layout, path.suffix.lower() in (".csv", ".tsv"))
+            yield from _list(rest, layout, is_table)
     except CommandError as error:
         raise usage_error(f"{path.name}: {error.message}", error.hint) from None
     except UnicodeError as error:
@@ -66,8 +66,10 @@ def entries_of(
 def _json(lines: Lines, start: str) -> Iterator[Entry]:
     if start == "{" or start.startswith("["):  # one document, whose items are counted as lines
         try:
-            whole = json.loads("".join(text for _, text in lines))
-        except (json.JSONDecodeError, RecursionError) as error:
+            whole = parse_json("".join(text for _, text in lines))
+        except UnicodeError:
+            raise
+        except (ValueError, RecursionError) as error:
             raise usage_error(f"{error}.", "Give an array, or one request on each line.") from None
         items = whole if isinstance(whole, list) else [whole]
         yield from (of_json(number, item) for number, item in enumerate(items, 1))
@@ -75,7 +77,7 @@ def _json(lines: Lines, start: str) -> Iterator[Entry]:
     for number, line in lines:
         if (text := trimmed(line)) and not text.startswith(("#", "// ")):
             try:
-                yield of_json(number, json.loads(text.removesuffix(",")))
+                yield of_json(number, parse_json(text.removesuffix(",")))
             except (ValueError, RecursionError) as error:
                 fault = f"it is not JSON: {getattr(error, 'msg', error)}"
                 yield of_url(number, text) if as_url(text) else Entry(number, text, fault=fault)

@@ -42,7 +42,7 @@ def is_comment(line: str) -> bool:
     return bool(re.match(r'"?#(?![,;\t|"]|[A-Z/0]+[!?,;\t]|N/A)', trimmed(line)))
 
 
-def layout_of(sample: list[str], column: str | None) -> Layout:
+def layout_of(sample: list[str], column: str | None, is_table: bool) -> Layout:
     ways = {
         mark: [
             [] if is_blank(x) or is_comment(x) else cells_of(x.strip("\n"), mark) for x in sample
@@ -60,12 +60,13 @@ def layout_of(sample: list[str], column: str | None) -> Layout:
     ]
     if column and not named:
         raise usage_error(f"No header has a column {column!r}.", "Check --column against the file.")
-    # With no name that we know, a header is what has as many cells as the first URL's row.
+    # With no name that we know, a header is what has as many cells as every row of a URL.
+    widths = {mark: {len(r) for r in rows if any(map(as_url, r))} for mark, rows in ways.items()}
     alike = [
         (_width(rows[n]), n, mark)
         for n in lines[: first or 0]
         for mark, rows in ways.items()
-        if first and len(rows[n]) == len(rows[first]) and _width(rows[n]) > 1
+        if (is_table or mark == "\t") and widths[mark] == {len(rows[n])} and _width(rows[n]) > 1
     ]
     if found := named or alike:
         if named and alike and max(alike)[0] > max(named)[0]:

@@ -1,13 +1,12 @@
 """The flags of `call`, which spell out a request."""
 
 import argparse
-import json
 from pathlib import Path
 from typing import Any
 
 from tabwright.messages.errors import usage_error
 from tabwright.messages.patterns import with_scheme
-from tabwright.texts import lines_of
+from tabwright.texts import lines_of, parse_json
 
 CALL_EPILOG = """\
 Name the fields, or nothing, and the page is worked out:
@@ -79,7 +78,7 @@ def _examples(pairs: list[str]) -> list[dict[str, Any]]:
                 f"Expected NAME=VALUE, not {pair!r}.", 'Try --example title="Blue kettle".'
             )
         try:
-            value = json.loads(text) if left.endswith(":") else text
+            value = parse_json(text) if left.endswith(":") else text
         except (ValueError, RecursionError):
             raise usage_error(
                 f"After := comes JSON, and {text!r} is not.", f"For text, write {name}={text}."
@@ -92,7 +91,7 @@ def _examples(pairs: list[str]) -> list[dict[str, Any]]:
 
 def json_argument(text: str, flag: str, folder: Path) -> Any:
     try:
-        return json.loads(text if text.lstrip().startswith("{") else _read(folder / text))
+        return parse_json(text if text.lstrip().startswith("{") else _read(folder / text))
     except (OSError, ValueError, RecursionError) as error:
         raise usage_error(
             f"{flag}: {error}", "Give the JSON itself, or the path of a JSON file in UTF-8."

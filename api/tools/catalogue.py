@@ -10,10 +10,9 @@ import msgspec
 
 from tabwright.messages.commands import COMMANDS, Call, Command
 from tabwright.messages.errors import usage_error
+from tabwright.messages.request import SKILL_NAME
 from tabwright.tools.guard import is_withheld
 from tabwright.tools.schemas import Schema, object_of, request_schema, schema_of
-
-SKILL_NAME = "browser-site-scraper"
 
 _DEFAULT = (
     "call open snap click fill select press scroll wait get screenshot dialog back tab_list close"

@@ -9,8 +9,8 @@ import msgspec
 from tabwright.messages.commands import Call
 from tabwright.messages.controls import Reply
 from tabwright.messages.errors import CommandError, invalid
-from tabwright.messages.request import failed
-from tabwright.tools.catalogue import SKILL_NAME, Tool, in_tool_names
+from tabwright.messages.request import SKILL_NAME, failed
+from tabwright.tools.catalogue import Tool, in_tool_names
 from tabwright.tools.guard import Guard, withheld
 
 Send = Callable[[str, dict[str, Any]], Awaitable[Reply]]
