@@ -1,5 +1,6 @@
 """The tab actor."""
 
+import itertools
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
@@ -37,6 +38,8 @@ from tabwright.messages.page import (
 
 T = TypeVar("T")
 
+SWEEP_EVERY = 50
+
 _INPUT: dict[type[c.Order], Callable[[Page, Any], Awaitable[Reply]]] = {
     c.Click: pointer.click,
     c.Hover: pointer.hover,
@@ -63,7 +66,7 @@ class TabActor(Actor):
         self._snapshots = Snapshots(self._page)
         self._is_set_up = False
         self._acting = anyio.Lock(fast_acquire=True)
-        self._parked = ""
+        self._parked, self._fetches = "", itertools.count(1)
 
     async def background(self) -> None:
         page = self._page
@@ -116,6 +119,8 @@ class TabActor(Actor):
                     with page.gate.parking():
                         await navigation.load(page, f"{origin}/")
                     self._parked = origin
+                elif next(self._fetches) % SWEEP_EVERY == 0:
+                    page.sweep()
                 return None
             case Settle(quiet, limit):
                 return await navigation.settle(page, quiet, limit)

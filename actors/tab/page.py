@@ -50,8 +50,7 @@ class Page:
         if self.kind != "user":
             self.gate.open()
         if self.kind == "fetch":
-            channel.post("Network.enable", maxTotalBufferSize=1, maxResourceBufferSize=1)
-            channel.post("Network.setBypassServiceWorker", bypass=True)
+            self._skip_service_workers()
         else:
             self._listen(channel)
             # Without this, a background tab gets no frames, and so no lazily rendered content.
@@ -66,6 +65,16 @@ class Page:
         # it comes can crash the renderer.
         with suppress(cdp.Disconnected, cdp.CdpError):
             await channel.send("Page.enable")
+
+    def _skip_service_workers(self) -> None:
+        self.channel.post("Network.enable", maxTotalBufferSize=1, maxResourceBufferSize=1)
+        self.channel.post("Network.setBypassServiceWorker", bypass=True)
+
+    def sweep(self) -> None:
+        """A fetching tab never navigates, so its renderer would keep every request and document."""
+        self.channel.post("Network.disable")
+        self._skip_service_workers()
+        self.channel.post("HeapProfiler.collectGarbage")
 
     def _listen(self, channel: cdp.Channel) -> None:
         channel.post("Network.enable")
@@ -98,7 +107,7 @@ class Page:
                 self._listen(child)
                 child.post("Page.enable")
                 self.tracer.install(child)
-            if request := self.buffers.see(channel, method, event):
+            if self.kind != "fetch" and (request := self.buffers.see(channel, method, event)):
                 self.tracer.caused(request)
             self.tracer.see(method, event)
             self.happenings.see(method, event)
