@@ -77,7 +77,9 @@ def _checked(name: str, value: Any, origin: str) -> Any:
         if name == "browser_args" and isinstance(value, str):
             # On Windows a backslash belongs to a path, and escapes nothing.
             value = shlex.split(value.replace("\\", "\\\\") if os.name == "nt" else value)
-        if name == "site_paces" and isinstance(value, str):
+        if name == "stream_addresses" and isinstance(value, str):
+            value = value.replace(",", " ").split()
+        if name in ("site_paces", "ice_servers") and isinstance(value, str):
             value = msgspec.json.decode(value)
         return getattr(msgspec.convert({"home": "", name: value}, Settings, strict=False), name)
     except ValueError as error:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from tabwright.messages import controls
+from tabwright.messages import controls, streams
 from tabwright.messages.base import Message
 from tabwright.messages.controls import Order
 from tabwright.messages.errors import CommandError
@@ -186,8 +186,8 @@ class Command:
     seconds: float = 30
     effect: Literal["reads", "adds", "changes"] = "changes"
     """The most that it can do, apart from `clear` and `path`. What only adds loses nothing."""
-    streams: bool = False
-    """Through the daemon it goes on until the client leaves, so it cannot be an agent's tool."""
+    is_tool: bool = True
+    """False for what a model cannot use: video, and what goes on until the client leaves."""
 
     @property
     def summary(self) -> str:
@@ -201,8 +201,8 @@ class Command:
         """Names may be written as on the wire or as in Python. None stands for absent."""
         if self.message is Call:
             return Call(params)
-        given = {_camel(name): value for name, value in params.items() if value is not None}
         names = self.message.__struct_encode_fields__
+        given = {k if k in names else _camel(k): v for k, v in params.items() if v is not None}
         if issubclass(self.message, controls.OnTab) and given.get("tab", "") == "":
             raise CommandError("missing_tab", "Missing --tab", "Run 'tabwright tab list'")
         if type(given.get("tab")) is int:
@@ -274,7 +274,11 @@ COMMANDS = {
         Command("site_info", SiteInfo, "registry", "siteName", effect="reads"),
         Command("site_run", SiteRun, "dispatcher", "siteName siteArgs", seconds=60),
         Command("site_update", SiteUpdate, "dispatcher", "url?", seconds=300),
-        Command("events", Events, "system", effect="reads", streams=True),
+        Command("stream.start", streams.StreamStart, "stream", seconds=150, is_tool=False),
+        Command("stream.answer", streams.StreamAnswer, "stream", is_tool=False),
+        Command("stream.switch", streams.StreamSwitch, "stream", seconds=150, is_tool=False),
+        Command("stream.close", streams.StreamClose, "stream", is_tool=False),
+        Command("events", Events, "system", effect="reads", is_tool=False),
         Command("actors", Actors, "system", effect="reads"),
     )
 }

@@ -7,6 +7,7 @@ from msgspec import Meta
 
 from tabwright.messages.base import Value
 from tabwright.messages.request import Mode, Port, Seconds, Session
+from tabwright.messages.streams import IceServer
 
 Count = Annotated[int, Meta(ge=1)]
 Days = Annotated[float, Meta(ge=0, le=36500)]
@@ -47,6 +48,12 @@ class Settings(Value, frozen=True, kw_only=True, forbid_unknown_fields=True):
     model_steps: Count = 40
     model_seconds: Seconds = 180
     daemon_port: Annotated[int, Meta(ge=0, le=65535)] = 19824
+    ice_servers: tuple[IceServer, ...] = ()
+    stream_addresses: tuple[str, ...] = ()
+    hub_url: str | None = None
+    hub_token: str | None = None
+    hub_name: str | None = None
+    trust_remote: bool = False
     log_level: Literal["debug", "info", "warning", "error"] = "warning"
     log_file: str | None = None
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from tabwright.commandline import printout
 from tabwright.commandline.grammar import Explained, Invocation, parse
 from tabwright.commandline.printout import Printout
-from tabwright.extras import require
 from tabwright.link.connection import Connection
 from tabwright.link.starting import connect_or_start, daemon_status, stop_daemon
 from tabwright.messages.errors import CommandError
+from tabwright.messages.extras import require
 
 
 def without_daemon(words: list[str], home: str) -> Printout | Connection:

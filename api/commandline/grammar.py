@@ -26,7 +26,9 @@ from tabwright.messages.commands import COMMANDS, Command
 from tabwright.messages.errors import usage_error
 from tabwright.messages.request import Mode
 
-NAMES = {method.replace("_", " "): method for method in COMMANDS} | {name: name for name in LOCAL}
+NAMES = {re.sub("[_.]", " ", method): method for method in COMMANDS} | {
+    name: name for name in LOCAL
+}
 
 _SHORT = {"interactive": "-i", "compact": "-c", "maxDepth": "-d", "selector": "-s"}
 

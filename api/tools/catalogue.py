@@ -62,7 +62,7 @@ def tool_name(command: Command) -> str:
 
 def choose(wanted: str | Iterable[str], trusted: bool) -> list[Tool]:
     """`wanted` has `default`, `all`, and the names of tools or of their commands."""
-    every = [command for command in COMMANDS.values() if not command.streams]
+    every = [command for command in COMMANDS.values() if command.is_tool]
     known = {name: [command] for command in every for name in (command.method, tool_name(command))}
     known |= {"all": every, "default": [COMMANDS[method] for method in _DEFAULT.split()]}
     words = [word.strip() for word in (wanted.split(",") if isinstance(wanted, str) else wanted)]

@@ -4,13 +4,20 @@ from importlib.util import find_spec
 
 from tabwright.messages.errors import CommandError
 
-_MODULES = {"mcp": ("mcp",)}
+_MODULES = {"hub": ("grpc", "google.protobuf"), "mcp": ("mcp",), "view": ("aiortc",)}
 
 
 def require(extra: str) -> None:
-    if missing := [module for module in _MODULES[extra] if find_spec(module) is None]:
+    if missing := [module for module in _MODULES[extra] if not _is_installed(module)]:
         raise CommandError(
             "missing_extra",
             f"This needs the extra `{extra}`: {missing[0]} is not installed.",
             f"In tabwright's folder, run: pip install '.[{extra}]'",
         )
+
+
+def _is_installed(module: str) -> bool:
+    try:
+        return find_spec(module) is not None
+    except ImportError:  # of its parent package
+        return False

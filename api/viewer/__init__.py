@@ -1,0 +1,1 @@
+"""The web page that shows live tabs, members and activity."""

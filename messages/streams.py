@@ -1,0 +1,67 @@
+"""The commands of the live view, which the stream actor passes on to the streamer."""
+
+from typing import Annotated
+
+from msgspec import Meta, field
+
+from tabwright.messages.base import Message, Value
+from tabwright.messages.controls import Order, Reply, TabId
+from tabwright.messages.request import Session
+
+StreamId = Annotated[
+    str | None, Meta(description="from `stream start`; then a later stream is left alone")
+]
+
+
+class IceServer(Value, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """As in the browser's `RTCIceServer`."""
+
+    urls: str | list[str]
+    username: str | None = None
+    credential: str | None = None
+
+
+class Candidate(Value, frozen=True, rename={"line": "sdpMLineIndex"}):
+    candidate: str
+    line: int | None = 0
+
+
+class StreamStart(Order, frozen=True, kw_only=True):
+    """Offer a tab's live video over WebRTC. It ends the stream that was running."""
+
+    tab: Annotated[str | None, Meta(description="by default, the first of `tab list`")] = None
+    session: Session | None = None
+
+
+class StreamAnswer(Order, frozen=True, kw_only=True):
+    """Give the viewer's answer to that offer."""
+
+    answer_sdp: str = field(name="answer_sdp")
+    candidates: list[Candidate] = []
+    stream: StreamId = None
+
+
+class StreamSwitch(Order, frozen=True, kw_only=True):
+    """Show another tab to the same viewer."""
+
+    tab: TabId
+    stream: StreamId = None
+
+
+class StreamClose(Order, frozen=True, kw_only=True):
+    """End the stream."""
+
+    stream: StreamId = None
+
+
+class Locate(Message[str | None], frozen=True):
+    """A CDP URL for a tab, if this session's browser has it: the endpoint, `#`, and the target."""
+
+    tab: str
+
+
+class Show(Message[Reply], frozen=True):
+    """A start or a switch, once its tab has been found."""
+
+    order: StreamStart | StreamSwitch
+    cdp_url: str
