@@ -6,12 +6,29 @@ import msgspec
 
 from tabwright.actors.runtime import Bus, Supervisor, time_left
 from tabwright.actors.runtime.sessions import session_for
-from tabwright.messages.commands import Actors, Command, Events, SessionClose, SessionList
+from tabwright.messages.commands import (
+    Actors,
+    Command,
+    Events,
+    SessionClose,
+    SessionList,
+    TabList,
+    TabNew,
+)
 from tabwright.messages.controls import Close, Order, Reply, Trace
 from tabwright.messages.errors import CommandError, unknown_tab
-from tabwright.messages.page import Adopt, Connected, Describe, Recall
+from tabwright.messages.page import Adopt, Connected, Describe, OpenDialog, Recall
 from tabwright.messages.request import Session, error_of
 from tabwright.messages.settings import Settings
+from tabwright.messages.streams import (
+    Locate,
+    Located,
+    Show,
+    StreamAnswer,
+    StreamClose,
+    StreamStart,
+    StreamSwitch,
+)
 from tabwright.messages.work import Learn
 
 
@@ -21,6 +38,15 @@ class Router:
 
     def session(self, wanted: Session | None = None) -> str:
         return session_for(self._supervisor, self._settings.session(wanted))
+
+    async def session_of(self, tab: str, wanted: Session) -> Session:
+        """The browser that has this tab. `wanted` is connected to only if no known one has."""
+        for also in (None, wanted):
+            if also:
+                await self._bus.ask(self.session(also), TabList(), time_left())
+            with suppress(CommandError):
+                return (await self._locate(tab)).session
+        raise unknown_tab(tab)
 
     async def deliver(self, command: Command, order: Order) -> Reply:
         match order:
@@ -39,6 +65,10 @@ class Router:
                 return await self._close(tab.lower(), order)
             case Trace() if order.learn is not False or order.request:
                 return await self._learn(order)
+            case StreamStart() | StreamSwitch():
+                return await self._show(order)
+            case StreamAnswer() | StreamClose():
+                self._supervisor.spawn("stream")
         if named := getattr(order, "tab", None):
             return await self._to_tab(named.lower(), order)
         address = (
@@ -62,6 +92,24 @@ class Router:
             return await self._bus.ask(address, order, time_left())
         except CommandError as error:
             raise unknown_tab(tab) if error.code == "stopped" else error from None
+
+    async def _locate(self, tab: str) -> Located:
+        for session in self._sessions():
+            if located := await self._bus.ask(session, Locate(tab), time_left()):
+                return located
+        raise unknown_tab(tab)
+
+    async def _show(self, order: StreamStart | StreamSwitch) -> Reply:
+        if not (tab := (order.tab or "").lower()):
+            session = self.session(getattr(order, "session", None))
+            tabs = (await self._bus.ask(session, TabList(), time_left()))["tabs"]
+            tab = (tabs[0] if tabs else await self._bus.ask(session, TabNew(), time_left()))["tab"]
+        located = await self._locate(tab)
+        self._supervisor.spawn("stream")
+        reply = await self._bus.ask("stream", Show(order, located.cdp_url), time_left())
+        # A dialog that is open already stops the page, and the streamer has not seen it open.
+        dialog = await self._bus.ask(f"tab/{tab}", OpenDialog(), time_left())
+        return {"tab": tab, **reply} | ({"dialog": dialog} if dialog else {})
 
     async def _learn(self, order: Trace) -> Reply:
         """The trace is kept, so that a refused request can be mended and tried again."""

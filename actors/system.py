@@ -20,14 +20,15 @@ from tabwright.actors.runner import Runner
 from tabwright.actors.runtime import Bus, Role, Supervisor, current_call
 from tabwright.actors.runtime.log import open_log
 from tabwright.actors.session import SessionActor, TabIds
+from tabwright.actors.stream import StreamActor
 from tabwright.actors.tab import TabActor
 from tabwright.messages.base import Event, Message
 from tabwright.messages.commands import Call, MemberRun, find_command
 from tabwright.messages.controls import Order, Reply
-from tabwright.messages.errors import CommandError
+from tabwright.messages.errors import CommandError, timed_out
 from tabwright.messages.model import Model
 from tabwright.messages.page import Tidy
-from tabwright.messages.request import MAX_SECONDS, Result, failed
+from tabwright.messages.request import MAX_SECONDS, Result, Session, failed
 from tabwright.messages.settings import Settings
 
 _PERMANENT = ("registry", "pacer", "runner", "distiller", "dispatcher", "patrol")
@@ -41,6 +42,7 @@ def _roles(settings: Settings, model: Model | None) -> dict[str, Role]:
         "model": Role(partial(ModelActor, model=model)),
         "tab": Role(TabActor, restart=False),
         "session": Role(partial(SessionActor, ids=TabIds())),
+        "stream": Role(StreamActor),
         "runner": Role(Runner, workers=settings.max_tabs),
         "explorer": Role(Explorer, restart=False),
         "distiller": Role(Distiller),
@@ -100,6 +102,11 @@ class System:
         except CommandError as error:
             return failed(self.supervisor.failure or error, self.bus.seq.next(), exploring=False)
         return result
+
+    async def session_of(self, tab: str, wanted: Session) -> Session:
+        with anyio.move_on_after(60):
+            return await self._router.session_of(tab, wanted)
+        raise timed_out(f"looking for the tab {tab[:40]}")
 
     async def tidy(self) -> None:
         await self.bus.ask(self._router.session(), Tidy(), 60)

@@ -123,6 +123,10 @@ class RunAdapter(Message[dict[str, Any]], frozen=True):
     arguments: dict[str, str]
 
 
+class OpenDialog(Message[dict[str, Any] | None], frozen=True):
+    """The dialog that the tab shows, if any."""
+
+
 class PopupOpened(Message[None], frozen=True):
     tab: str
     url: str

@@ -54,8 +54,14 @@ class StreamClose(Order, frozen=True, kw_only=True):
     stream: StreamId = None
 
 
-class Locate(Message[str | None], frozen=True):
-    """A CDP URL for a tab, if this session's browser has it: the endpoint, `#`, and the target."""
+class Located(Value, frozen=True):
+    session: Session
+    cdp_url: str
+    """The browser's endpoint, `#`, and the target's id."""
+
+
+class Locate(Message[Located | None], frozen=True):
+    """Like `Adopt`, and says how another connection can reach the tab."""
 
     tab: str
 

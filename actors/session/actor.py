@@ -21,6 +21,7 @@ from tabwright.messages.controls import Close, Open, Reply
 from tabwright.messages.errors import CommandError, browser_gone, timed_out, unknown_tab
 from tabwright.messages.page import Adopt, Describe, Lease, Release, Tidy
 from tabwright.messages.request import Session
+from tabwright.messages.streams import Locate, Located
 
 
 class SessionActor(Actor):
@@ -68,6 +69,9 @@ class SessionActor(Actor):
                 return await self._open(url)
             case Adopt(tab):
                 return await self._adopt(tab)
+            case Locate(tab):
+                if await self._adopt(tab) and (found := await self._find(tab)) and self._browser:
+                    return Located(self._spec, f"{self._browser.endpoint}#{found[1].target_id}")
             case Close(tab=tab):
                 return await self._close(tab)
             case SessionClose(force=force):

@@ -35,6 +35,7 @@ class Browser:
     """Opened once and closed once. After a browser dies, the session makes another of these."""
 
     connection: cdp.Connection
+    endpoint: str
     mode: Mode
     description: Connected
 
@@ -160,6 +161,7 @@ class Browser:
                 f"The browser at {mask_urls(endpoint)} did not accept the connection. {error}",
                 "If it shows a request to allow debugging, allow it. Otherwise restart it.",
             ) from None
+        self.endpoint = endpoint
         address, headless = urlsplit(endpoint), "Headless" in version["userAgent"]
         port, note = address.port or (443 if address.scheme == "wss" else 80), None
         if headless and self.mode == "attach" and self._spec.mode == "auto":

@@ -27,6 +27,7 @@ from tabwright.messages.page import (
     Exchanges,
     Invoke,
     Load,
+    OpenDialog,
     Park,
     PopupOpened,
     Recall,
@@ -93,6 +94,8 @@ class TabActor(Actor):
                 reply = await self._obey(message)
                 seq = self.bus.seq.next()
                 return {"tab": self._id, **reply, **page.happenings.announce(), "seq": seq}
+            if isinstance(message, OpenDialog):
+                return page.happenings.dialog
             if isinstance(message, PopupOpened):
                 page.happenings.opened(message.tab, message.url)
                 page.stir()

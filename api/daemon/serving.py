@@ -14,10 +14,12 @@ from tabwright.commandline import printout, show
 from tabwright.commandline.filtering import compile_jq
 from tabwright.commandline.grammar import Explained, parse
 from tabwright.commandline.sessions import session_of, session_variables
+from tabwright.daemon.viewing import Viewing
 from tabwright.messages.base import Event, Value
 from tabwright.messages.commands import find_command
 from tabwright.messages.controls import Reply
 from tabwright.messages.errors import CommandError
+from tabwright.messages.request import Session
 from tabwright.messages.settings import Settings
 
 Write = Callable[[Reply], Awaitable[None]]
@@ -43,7 +45,14 @@ class _Relayed(_Caller, frozen=True, kw_only=True):
     params: dict[str, Any]
 
 
-C = TypeVar("C", bound=_Caller)
+class _View(_Caller, frozen=True, kw_only=True):
+    """The private method `view`: links to the viewer."""
+
+    tab: str | None = None
+    session: dict[str, Any] = {}
+
+
+C = TypeVar("C")
 
 
 def _read(params: dict[str, Any], kind: type[C]) -> C:
@@ -54,14 +63,18 @@ def _read(params: dict[str, Any], kind: type[C]) -> C:
 
 
 class Service:
-    def __init__(self, system: System, settings: Settings) -> None:
-        self._system, self._settings = system, settings
+    def __init__(self, system: System, settings: Settings, viewing: Viewing) -> None:
+        self._system, self._settings, self._viewing = system, settings, viewing
 
     async def serve(self, method: str, params: dict[str, Any], write: Write | None) -> Reply:
         async def report(event: Reply) -> None:
             assert write
             await write({"event" if method == "events" else "progress": event})
 
+        if method == "view":
+            view = _read(params, _View)
+            chosen = view.session or session_of(self._variables(view), Path(view.folder))
+            return await self._viewing.links(view.tab, _read(chosen, Session))
         if method == "relay":
             relayed = _read(params, _Relayed)
             method, params = relayed.method, relayed.params

@@ -1,0 +1,90 @@
+"""The stream actor."""
+
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import anyio
+import msgspec
+
+from tabwright.actors.runtime import Actor, Context, time_left
+from tabwright.actors.stream.child import Child
+from tabwright.messages.base import Message
+from tabwright.messages.controls import Reply
+from tabwright.messages.errors import CommandError
+from tabwright.messages.streams import Show, StreamAnswer, StreamClose, StreamStart, StreamSwitch
+
+_HUNG_SECONDS = 10
+
+
+class StreamActor(Actor):
+    """There is one stream at a time, so one message at a time."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._child: Child | None = None
+        self._stream: str | None = None
+
+    @asynccontextmanager
+    async def lifespan(self) -> AsyncIterator[None]:
+        async with anyio.create_task_group() as self._tasks:
+            try:
+                yield
+            finally:
+                await self._end_child()
+
+    async def receive(self, message: Message[Any]) -> object:
+        match message:
+            case Show(StreamStart(), cdp_url):
+                self._stream, ice = None, msgspec.to_builtins(self.settings.ice_servers)
+                offer = await self._command(
+                    await self._started(), "connect", cdpUrl=cdp_url, ice=ice
+                )
+                self._stream = secrets.token_hex(8)
+                return offer | {"stream": self._stream, "ice": list(ice)}
+            case Show(StreamSwitch(stream=stream), cdp_url):
+                return await self._command(self._serving(stream), "switch", cdpUrl=cdp_url)
+            case StreamAnswer(answer_sdp=sdp, candidates=candidates, stream=stream):
+                child = self._serving(stream)
+                return await self._command(child, "answer", answer_sdp=sdp, candidates=candidates)
+            case StreamClose(stream=stream):
+                if not (self._child and self._stream and stream in (None, self._stream)):
+                    return {"closed": False}
+                self._stream = None
+                return await self._command(self._child, "stop")
+        return await super().receive(message)
+
+    def _serving(self, stream: str | None) -> Child:
+        if not (self._child and self._stream and stream in (None, self._stream)):
+            raise CommandError("no_stream", "That stream has ended.", "Start a new one.")
+        return self._child
+
+    async def _command(self, child: Child, method: str, **params: Any) -> Reply:
+        patient = time_left() > _HUNG_SECONDS
+        try:
+            with anyio.move_on_after(time_left() - patient):
+                return await child.command(method, **params)
+        except CommandError as error:
+            if error.code == "stream_lost":
+                await self._end_child()
+            raise
+        await self._end_child()  # or a hung one would refuse every viewer from now on
+        raise CommandError("timeout", "The streamer did not answer.", "Connect again.")
+
+    async def _started(self) -> Child:
+        if not self._child:
+            self._child = await Child.start(self.settings.stream_addresses)
+            self._tasks.start_soon(self._watch, self._child)
+        return self._child
+
+    async def _watch(self, child: Child) -> None:
+        status = await child.ended()
+        if self._child is child:
+            self.publish("streamer_ended", status=status)
+            await self._end_child()
+
+    async def _end_child(self) -> None:
+        child, self._child, self._stream = self._child, None, None
+        if child:
+            await child.end()

@@ -1,0 +1,27 @@
+"""`tabwright view`."""
+
+import webbrowser
+from typing import Any
+
+from tabwright.actors.session.discovery import has_display
+from tabwright.link.connection import LOST, caller
+from tabwright.link.starting import connect_or_start
+from tabwright.messages.errors import CommandError
+from tabwright.messages.extras import require
+
+
+def open_viewer(home: str, flags: dict[str, Any]) -> dict[str, Any]:
+    wish = {"tab": flags.get("tab"), "session": flags.get("session", {}), **caller()}
+    said = connect_or_start(home).request("POST", "/command", {"method": "view", "params": wish})
+    reply: dict[str, Any] = next(said, {"error": LOST})
+    if "error" in reply:
+        raise CommandError.from_dict(reply["error"])
+    opened, printed = reply["result"]["urls"]
+    # With no display, Python would start a text browser in this terminal.
+    if not flags["no_open"] and has_display():
+        webbrowser.open(opened)
+    try:
+        require("view")
+    except CommandError as error:
+        return {"url": printed, "note": f"There is no live video. {error.message} {error.hint}"}
+    return {"url": printed}

@@ -1,0 +1,3 @@
+from tabwright.streamer.life import main
+
+main()

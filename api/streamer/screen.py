@@ -1,0 +1,140 @@
+"""The page that is shown. Its pictures and its input have a CDP connection each, so that a key
+never waits behind a frame.
+"""
+
+import base64
+import math
+from collections.abc import Callable
+from typing import Any
+
+import anyio
+import msgspec
+import trio
+
+from tabwright import cdp
+from tabwright.messages.errors import CommandError
+
+FRAME_SECONDS = 1 / 25
+QUIET_SECONDS = 0.4
+CONSENT_SECONDS = 120
+
+_SCREENCAST = {"format": "jpeg", "quality": 85, "maxWidth": 1920, "maxHeight": 1200}
+
+
+class Screen:
+    def __init__(
+        self,
+        nursery: trio.Nursery,
+        show: Callable[[bytes], None],
+        tell: Callable[[dict[str, Any]], None],
+    ) -> None:
+        self._nursery, self._show, self._tell = nursery, show, tell
+        self._endpoint = ""
+        self._connections: list[cdp.Connection] = []
+        self._channels: list[cdp.Channel] = []
+        self._capturing = anyio.CancelScope()
+        self.size = (0.0, 0.0)
+        """Of the page in the last picture. Nothing until there is one."""
+
+    async def show(self, cdp_url: str) -> None:
+        """A page's own URL; or a browser's, then `#` and a target's id. If this fails, the page
+        that was shown still is.
+        """
+        endpoint, _, target = cdp_url.partition("#")
+        kept = bool(target) and endpoint == self._endpoint
+        kept = kept and not any(c.browser.closed for c in self._connections)
+        connections = self._connections if kept else []
+        try:
+            with anyio.fail_after(CONSENT_SECONDS):
+                while len(connections) < 2:
+                    connections.append(await cdp.connect(self._nursery, endpoint))
+                channels = [await _attach(connection, target) for connection in connections]
+        except BaseException as error:
+            for connection in () if kept else connections:
+                connection.close()
+            if not isinstance(error, cdp.Disconnected | cdp.CdpError | TimeoutError):
+                raise
+            message = f"The page cannot be reached. {error}".strip()
+            raise CommandError("tab_closed", message, "Choose another tab.") from None
+        self._leave(keep_connections=kept)
+        self._endpoint, self._connections, self._channels = endpoint, connections, channels
+        self._capturing, self.size = anyio.CancelScope(), (0, 0)
+        self._nursery.start_soon(self._capture, channels[0], self._capturing)
+
+    def post(self, method: str, params: dict[str, Any]) -> None:
+        """Input that was aimed at the last page's picture must not land on this one."""
+        if self._channels and all(self.size):
+            self._channels[1].post(method, **params)
+
+    def close(self) -> None:
+        self._leave(keep_connections=False)
+        self._connections, self._channels, self._endpoint = [], [], ""
+
+    def _leave(self, keep_connections: bool) -> None:
+        self._capturing.cancel()
+        for channel in self._channels:
+            if keep_connections:
+                browser = channel.connection.browser
+                browser.post("Target.detachFromTarget", sessionId=channel.session_id)
+            else:
+                channel.connection.close()
+
+    async def _capture(self, channel: cdp.Channel, scope: anyio.CancelScope) -> None:
+        def start() -> None:
+            channel.post(
+                "Page.startScreencast", **_SCREENCAST, maxFramesInFlight=1, sendLastFrame=True
+            )
+
+        with scope:
+            channel.post("Page.enable")
+            channel.post("Inspector.enable")
+            start()
+            patience, is_second_look = math.inf, False
+            while not channel.closed:
+                with anyio.move_on_after(patience) as quiet:
+                    await channel.inbox.wait()
+                if quiet.cancelled_caught:
+                    # A browser without `sendLastFrame` may have dropped the last change.
+                    channel.post("Page.stopScreencast")
+                    start()
+                    patience, is_second_look = math.inf, True
+                for _, method, body in channel.inbox.drain():
+                    event = msgspec.json.decode(body)
+                    if method == "Page.screencastFrame":
+                        self._picture(event)
+                        patience = math.inf if is_second_look else QUIET_SECONDS
+                        is_second_look = False
+                        await anyio.sleep(FRAME_SECONDS)
+                        channel.post("Page.screencastFrameAck", sessionId=event["sessionId"])
+                    elif news := _news(method, event):
+                        self._tell(news)
+            self.size = (0, 0)
+            self._tell({"type": "page_closed"})
+
+    def _picture(self, frame: dict[str, Any]) -> None:
+        self.size = (frame["metadata"]["deviceWidth"], frame["metadata"]["deviceHeight"])
+        self._show(base64.b64decode(frame["data"]))
+
+
+async def _attach(connection: cdp.Connection, target: str) -> cdp.Channel:
+    if not target:
+        return connection.browser
+    reply = await connection.browser.send("Target.attachToTarget", targetId=target, flatten=True)
+    return connection.channel(reply["sessionId"])
+
+
+def _news(method: str, event: dict[str, Any]) -> dict[str, Any] | None:
+    match method:
+        case "Page.loadEventFired" | "Page.navigatedWithinDocument" | "Page.windowOpen":
+            return {"type": "moved"}
+        case "Page.javascriptDialogOpening":
+            texts = {
+                "message": event["message"][:2000],
+                "text": event.get("defaultPrompt", "")[:2000],
+            }
+            return {"type": "dialog", "kind": event["type"], **texts}
+        case "Page.javascriptDialogClosed":
+            return {"type": "dialog_closed"}
+        case "Inspector.targetCrashed":
+            return {"type": "page_crashed"}
+    return None
