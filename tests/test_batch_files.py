@@ -42,6 +42,8 @@ def read(tmp_path):
         ("in.csv", f"#;网址\n1;{A}\n2;{B}\n"),
         ("in.csv", f'note,url,image\n"two\nlines","{A}",{A[:20]}/a.png\nx,{B}\n'),
         ("in.txt", f"sku\turl\r\n1\t{A}\r\n2\t{B}\r\n".encode("utf-16")),
+        ("in.csv", f'url\n"{A}\n"\n{B}\n'),
+        ("in.csv", f'url,note\n"{A}",caf\ufffd\n{B},"see\n{B}"\n'),
         ("in.jsonl", f'"{A}"\n\n{{"URL ": "{B}", "sku": 2}},\n'),
         ("in.jsonl", f'{{"target": {{"url": "{A}"}}}}\n{{"Target": "{B[8:]}"}}'),
         ("in.json", f'[\n "{A}",\n {{"url": "{B}"}}\n]'),
@@ -62,6 +64,31 @@ def test_columns_set_the_requests_keys_and_the_rest_are_carried(read):
     queries = read("query\nkettle, blue\n#1 lamp\nnode.js\n")
     assert [e.input["query"] for e in queries] == ["kettle, blue", "#1 lamp", "node.js"]
     assert [e.input for e in read(f"a;b\n{A};{B}", column="B")] == [B]
+    (entry,) = read(f'{{"url": "{A}", "b": "{B}"}}', "in.jsonl", column="B")
+    assert (entry.input, entry.row) == (B, {"url": A})
+    assert read("\ufeffquery\n水壶", encoding="gbk")[0].input == {"query": "水壶"}
+
+
+@pytest.mark.parametrize(
+    ("content", "queries"),
+    [
+        ('query\n"red" pot\n"""a"" b"\n"two\nlines"', ['"red" pot', '"a" b', "two\nlines"]),
+        ('query\tid\n"red" pot\t1\n#1 lamp', ['"red" pot', "#1 lamp"]),
+        ("query\npot\nchain, link", ["pot", "chain, link"]),
+        ("query\nred, blue\nnode.js, react", ["red, blue", "node.js, react"]),
+        ("query,brand\npot,Acme\nlamp,Amazon.com", ["pot", "lamp"]),
+        ("query,max_results\n,5\npot,5", ["it has no query", "pot"]),
+    ],
+)
+def test_queries_are_read_word_for_word(read, content, queries):
+    assert [entry.fault or entry.input["query"] for entry in read(content)] == queries
+
+
+def test_no_line_is_taken_for_a_header_in_silence(tmp_path):
+    (path := tmp_path / "in.csv").write_text(f"1,oops\n2,{B}\n1,oops", encoding="utf-8")
+    remarks = []
+    assert len(list(entries_of(path, None, None, remarks.append))) == 1
+    assert [remark[:6] for remark in remarks] == ["Line 1", "Line 3"]
 
 
 @pytest.mark.parametrize(
@@ -73,6 +100,13 @@ def test_columns_set_the_requests_keys_and_the_rest_are_carried(read):
         ("in.txt", f"{B}\nfile:///etc/hosts", 2, "is not a URL"),
         ("in.csv", f"sku,url\n1,{A}\n2,{B}", 2, "3 cells"),
         ("in.csv", f"sku,page\n1,\n2,{B}", 2, "no URL"),
+        ("in.csv", f",url\n0,oops\n1,{B}", 2, "is not a URL"),
+        ("in.csv", f"url,text\n,kettles\n{B},", 2, "no URL"),
+        ("in.jsonl", f'"{B}"\n{{"target": {{"url": null}}, "member": "shop"}}', 2, "no URL"),
+        ("in.jsonl", f'"{B}"\n{{"query": "", "many": true}}', 2, "no query"),
+        ("in.jsonl", f'"{B}"\n{{"page": "{A}", "text": "a"}}', 2, "--column page"),
+        ("in.jsonl", f'"{B}"\n{{"url": "{A}", "url": "{B}"}}', 2, "two values"),
+        ("in.jsonl", f'"{B}"\n{{"url": "{A}", "n": 1e999}}', 2, "not a number"),
         ("in.csv", f"url,max_results\n{B},\n{B},lots", 3, "max_results"),
         ("in.jsonl", f'"{B}"\n{{"url": "{B}"', 2, "not JSON"),
         ("in.jsonl", f'"{B}"\n{{"url": "{B}", "feilds": ["a"]}}', 2, "`fields`"),
@@ -93,6 +127,9 @@ def test_a_bad_line_is_named_and_the_others_are_kept(read, name, content, line, 
         (f"{B},Kettle\n", "Line 1 has several cells"),
         (f'url,note\n{B},"5 inch\n{B},x\n', "Line 2 opens a quote"),
         (f'url,note\n{B},"5 inch\n{B},x\n{B},"y"\n', "Line 2 opens a quote"),
+        (f'url,note\n{B},"\n{B}3,"\n', "Line 2 opens a quote"),
+        ("query,Query\na,b", "`query` twice"),
+        (f"{{\\rtf1\\ansi\n{B}\\\n", "rich text"),
         (b"PK\x03\x04\x14", "workbook"),
         (f'["{B}",\n oops]', "line 2"),
     ],

@@ -10,6 +10,7 @@ from tabwright.messages.patterns import with_scheme
 from tabwright.messages.request import Request
 
 URL_NAMES = ("url", "urls", "target", "target.url", "target_url")
+LINK_NAMES = ("url", "link", "links", "href", "website", "网址", "链接")
 
 _BLANKS = re.compile(r"^[\s\u200b-\u200f\u2060\ufeff]+|[\s\u200b-\u200f\u2060\ufeff]+$")
 _HOST = re.compile(
@@ -65,11 +66,14 @@ def of_url(line: int, text: str) -> Entry:
 
 
 def of_keys(line: int, given: dict[str, Any], row: dict[str, Any]) -> Entry:
-    """`given` has a request's keys, and `url` for its target."""
-    request = dict(given)
+    """`given` has a request's keys, and `url` for its target. None stands for a blank."""
+    request = {key: value for key, value in given.items() if value is not None}
     if isinstance(target := request.pop("url", None), dict):
         target = {key_of(key): value for key, value in target.items()}
         target = target["url"] if set(target) == {"url"} else target
+    # Without its subject, a request would read some other page, and succeed.
+    if given.keys() & {"url", "query"} and not (target or request.get("query")):
+        return Entry(line, request, row, f"it has no {'URL' if 'url' in given else 'query'}")
     if target is None:
         return Entry(line, request, row, None if request else "it has no URL")
     if not (isinstance(target, str) and (url := as_url(target))):
@@ -77,14 +81,21 @@ def of_keys(line: int, given: dict[str, Any], row: dict[str, Any]) -> Entry:
     return Entry(line, {"target": {"url": url}, **request} if request else url, row)
 
 
-def of_json(line: int, value: object) -> Entry:
+def of_json(line: int, value: object, column: str | None) -> Entry:
     if isinstance(value, str):
         return of_url(line, value)
     if not isinstance(value, dict):
         return Entry(line, value, fault="it is neither a URL nor a request")
-    given, row = {}, {}
+    given: dict[str, Any] = {}
+    row: dict[str, Any] = {}
     for name, inner in value.items():
-        if (key := key_of(name)) in given:
+        key = key_of(name)
+        if key == key_of(column or "url"):
+            key = "url"
+        elif key == "url":
+            row[name] = inner
+            continue
+        if key in given:
             return Entry(line, value, fault=f"it has `{key}` twice")
         if key in ("url", *Request.__struct_fields__):
             given[key] = inner
@@ -92,4 +103,10 @@ def of_json(line: int, value: object) -> Entry:
             return Entry(line, value, fault=f"`{name}` is not a key of a request: `{close[0]}` is")
         else:
             row[name] = inner
-    return of_keys(line, {key: inner for key, inner in given.items() if inner is not None}, row)
+    if column:
+        given.setdefault("url", None)
+    for name, inner in row.items() if "url" not in given else ():
+        is_link = "query" not in given and "://" in str(inner) and as_url(str(inner))
+        if is_link or key_of(name) in LINK_NAMES:
+            return Entry(line, value, fault=f"it has no `url`: for `{name}`, add --column {name}")
+    return of_keys(line, given, row)

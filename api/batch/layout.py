@@ -1,15 +1,13 @@
 """Works out, from a file's first lines, where its header and its URLs are."""
 
-import csv
 import re
 from dataclasses import dataclass
 
-from tabwright.batch.entries import as_url, key_of, trimmed
+from tabwright.batch.entries import LINK_NAMES, as_url, key_of, trimmed
 from tabwright.messages.errors import usage_error
 
 DELIMITERS = "\t,;|，；"
 
-_LINK_NAMES = ("url", "link", "links", "href", "website", "网址", "链接")
 _REQUEST_NAMES = ("query", "text", "member")
 
 Rows = list[list[str]]
@@ -24,12 +22,16 @@ class Layout:
     """None if each line is one value."""
     urls: int | None = 0
     """The column that has them, if any does."""
+    is_inferred: bool = False
+    """The header has no name that we know, so it could be an input that went wrong."""
 
 
-def cells_of(line: str, delimiter: str) -> list[str]:
-    return [
-        trimmed(c) for c in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    ]
+def cells_of(record: str, delimiter: str) -> list[str]:
+    """Quotes go only if they enclose the cell. The csv module drops those of `"red" kettle` too."""
+    mark = re.escape(delimiter)
+    cell = rf' *"((?:[^"]|"")*+)"[^\S{mark}]*{mark}|([^{mark}]*){mark}'
+    found = re.findall(cell, record + delimiter)
+    return [trimmed(quoted.replace('""', '"') or bare) for quoted, bare in found]
 
 
 def is_blank(line: str) -> bool:
@@ -51,7 +53,7 @@ def layout_of(sample: list[str], column: str | None, is_table: bool) -> Layout:
     }
     lines = range(len(sample))
     first = next((n for n in lines if any(any(map(as_url, r[n])) for r in ways.values())), None)
-    wanted = (key_of(column),) if column else (*_LINK_NAMES, *_REQUEST_NAMES)
+    wanted = (key_of(column),) if column else (*LINK_NAMES, *_REQUEST_NAMES)
     named = [
         (_width(rows[n]), n, mark)
         for n in lines[:first]
@@ -68,13 +70,31 @@ def layout_of(sample: list[str], column: str | None, is_table: bool) -> Layout:
         for mark, rows in ways.items()
         if (is_table or mark == "\t") and widths[mark] == {len(rows[n])} and _width(rows[n]) > 1
     ]
+    keys = {way: {key_of(cell) for cell in ways[way[2]][way[1]]} for way in named}
+    # Under a header with `query`, a line such as "chain, link" is a query.
+    top = min((way[1] for way in named if "query" in keys[way]), default=len(sample))
+    named = [way for way in named if way[1] <= top or "url" in keys[way]]
+
+    def rank(way: tuple[int, int, str]) -> tuple[int, ...]:
+        return way[0], -way[1], len(ways[way[2]][way[1]])
+
+    def names_the_urls(at: int, mark: str) -> bool:
+        header, rows = ways[mark][at], ways[mark][at + 1 :]
+        return widths[mark] == {len(header)} and any(
+            key_of(name) in wanted and row[n:] and as_url(row[n])
+            for n, name in enumerate(header)
+            for row in rows
+        )
+
     if found := named or alike:
         if named and alike and max(alike)[0] > max(named)[0]:
-            found = alike  # "Links" was only the title
-        _, at, mark = max(found, key=lambda way: (way[0], -way[1], len(ways[way[2]][way[1]])))
+            _, at, mark = max(named, key=rank)
+            if not (column or at == top or names_the_urls(at, mark)):
+                found = alike  # "Links" was only the title
+        _, at, mark = max(found, key=rank)
         header = ways[mark][at]
         urls = _url_column(header, ways[mark][at + 1 :], column, at + 1)
-        return Layout(at + 1, tuple(header), mark if len(header) > 1 else None, urls)
+        return Layout(at + 1, tuple(header), mark if header[1:] else None, urls, found is alike)
     if first is None:
         raise usage_error(
             f"No URL is in the first {len(sample)} lines.",
@@ -102,8 +122,11 @@ def _url_column(header: list[str], rows: Rows, column: str | None, line: int) ->
             for n, key in enumerate(keys)
             if key not in _REQUEST_NAMES
         }
-        found = [n for n in cells if keys[n] in _LINK_NAMES or any("/" in c for c in cells[n])]
-        found = found or [n for n in cells if cells[n]]
+        found = [n for n in cells if keys[n] in LINK_NAMES or any("/" in c for c in cells[n])]
+        # Beside queries, one brand such as "Amazon.com" does not make a column of sites.
+        share = 0.5 if "query" in keys else 0
+        filled = {n: sum(any(row[n : n + 1]) for row in rows) for n in cells}
+        found = found or [n for n in cells if len(cells[n]) > share * filled[n]]
     if len(found) > 1:
         names = " and ".join(repr(header[n]) for n in found)
         raise usage_error(
