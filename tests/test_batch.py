@@ -65,8 +65,7 @@ def test_kills_lose_and_double_nothing(listed, site, home):
     with run_until(15) as run:
         assert "Another batch" in tabwright(*words).stderr
         run.kill()
-    with out.open("ab") as file:
-        file.write(b'{"input": "cut sh')
+    out.write_bytes(out.read_bytes()[:-20])  # the kill came in the middle of a line
     site["/item/0"] = product("Item 0", "$5")  # the examples are out of date by now
     with run_until(30) as run:
         run.send_signal(signal.SIGINT)
@@ -146,6 +145,8 @@ def test_what_cannot_work_is_refused_before_anything_is_lost(listed, site):
         assert (done.returncode, cause in done.stderr) == (2, True), done.stderr
     assert Path("mine.csv").read_text() == "precious"
     assert Path("other.csv.batch").read_text().endswith("precious")
+    Path("urls.txt").write_text(f"htp:/oops\n{site.url('/item/1')}")
+    assert "line 1 cannot be read" in tabwright("batch", "urls.txt", "-o", "o.csv", *TEACH).stderr
     assert not site.requests
 
 

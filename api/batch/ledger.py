@@ -84,7 +84,7 @@ class Ledger:
                 fresh = changed
             if fresh:
                 db.execute("DELETE FROM entries")
-                db.execute("DELETE FROM facts")
+                db.execute("DELETE FROM facts WHERE name = 'taught'")
             self.note("asked", asked)
             db.execute(f"CREATE TEMP TABLE listed {_ENTRIES}")
             db.executemany(
@@ -99,7 +99,8 @@ class Ledger:
                     coalesce(old.again, 0)
                 FROM (SELECT *, row_number() OVER (PARTITION BY input ORDER BY position) AS turn
                     FROM listed) AS new
-                LEFT JOIN entries AS old ON old.input = new.input AND old.nth = new.turn""")
+                LEFT JOIN entries AS old ON old.input = new.input AND old.nth = new.turn
+                    AND '?' NOT IN (old.site, new.site)""")
             count = "SELECT count(*) FROM {} WHERE result IS NOT NULL AND reason IS NULL"
             if lost := self._one(count.format("entries")) - self._one(count.format("latest")):
                 message = f"The output has {lost} outcomes whose inputs are not in this file."
@@ -128,10 +129,9 @@ class Ledger:
             yield from (Pending(position, json.loads(given)) for _, position, given in rows)
             last = rows[-1][0]
 
-    def first(self) -> Any:
-        """The first input that could be read."""
-        query = "SELECT input FROM entries WHERE site != '?' ORDER BY position"
-        return json.loads(self._one(query) or "null")
+    def bad_first_line(self) -> int | None:
+        line: int | None = self._one("SELECT line FROM entries WHERE position = 1 AND site = '?'")
+        return line
 
     def record(self, position: int, result: Result, again: int) -> dict[str, Any]:
         """Returns the outcome, as the output has it."""

@@ -4,6 +4,7 @@ import os
 import shutil
 import time
 import zlib
+from collections.abc import Callable
 from itertools import chain, count
 from pathlib import Path
 from typing import BinaryIO
@@ -16,37 +17,29 @@ _REST_PER_REWRITE = 10
 
 
 class Output:
-    def __init__(self, path: Path, ledger: Ledger) -> None:
-        self._path, self._ledger = path, ledger
+    """The ledger's fact `output` lists what the file may be, wherever the run dies.
+
+    Each is a size, the checksum of so many bytes, and text of which any start may follow them.
+    """
+
+    def __init__(self, path: Path, ledger: Ledger, remark: Callable[[str], None]) -> None:
         self._form = FORMS[path.suffix.lower()]()
+        self._path = path.resolve()  # a link must stay one
+        self._ledger, self._remark = ledger, remark
         self._size, self._sum = 0, 0
         self._behind, self._rest_until = False, 0.0
-
-    def keep_if_edited(self) -> Path | None:
-        """Copy aside a file that is not as the last run left it, as it is about to be replaced."""
-        size, checksum, ended = self._ledger.fact("written") or (0, 0, True)
-        if not self._path.exists() or not (actual := self._path.stat().st_size):
-            return None
-        if actual == size or (actual > size and not ended):  # a kill may cut a line short
-            with self._path.open("rb") as file:
-                found = 0
-                while size > 0 and (chunk := file.read(min(size, 2**20))):
-                    found, size = zlib.crc32(chunk, found), size - len(chunk)
-            if found == checksum:
-                return None
-        names = (self._path.with_stem(f"{self._path.stem}.edited-{n}") for n in count(1))
-        return Path(shutil.copy2(self._path, next(name for name in names if not name.exists())))
 
     def add(self, outcome: Written) -> None:
         self._behind |= self._form.widens(outcome)
         if not self._behind:
+            text = self._form.lines(outcome)
+            self._ledger.note("output", [(self._size, self._sum, text)])
             with self._path.open("ab") as file:
-                self._write(file, self._form.lines(outcome))
-            self._ledger.note("written", (self._size, self._sum, False))
+                self._write(file, text)
         elif time.monotonic() >= self._rest_until:
             self.rewrite()
 
-    def rewrite(self, ended: bool = False) -> None:
+    def rewrite(self, keep_edits: bool = True) -> None:
         began, draft = time.monotonic(), self._path.with_name(f"{self._path.name}.batch-new")
         self._form = form = type(self._form)()
         for outcome in self._ledger.outcomes():
@@ -58,16 +51,35 @@ class Output:
                     self._write(file, text)
                 file.flush()
                 os.fsync(file.fileno())
+            known, new = self._ledger.fact("output") or [], (self._size, self._sum, "")
             if self._path.exists():
                 shutil.copymode(self._path, draft)
-            self._ledger.note("written", (0, 0, False))  # true of both files, should we die here
+                if keep_edits and not any(self._is(*old) for old in [(0, 0, ""), *known]):
+                    self._keep()
+            self._ledger.note("output", [*known, new])
             draft.replace(self._path)
         finally:
             draft.unlink(missing_ok=True)
-        self._ledger.note("written", (self._size, self._sum, ended))
+        self._ledger.note("output", [new])
         now = time.monotonic()
         self._behind, self._rest_until = False, now + _REST_PER_REWRITE * (now - began)
 
+    def _is(self, size: int, checksum: int, following: str) -> bool:
+        found, tail = 0, _encoded(following)
+        with self._path.open("rb") as file:
+            while size and (chunk := file.read(min(size, 2**20))):
+                found, size = zlib.crc32(chunk, found), size - len(chunk)
+            return not size and found == checksum and tail.startswith(file.read(len(tail) + 1))
+
+    def _keep(self) -> None:
+        names = (self._path.with_stem(f"{self._path.stem}.edited-{n}") for n in count(1))
+        shutil.copy2(self._path, kept := next(name for name in names if not name.exists()))
+        self._remark(f"{self._path.name} had been edited. That version is now {kept.name}.")
+
     def _write(self, file: BinaryIO, text: str) -> None:
-        file.write(written := text.encode(errors="backslashreplace"))
+        file.write(written := _encoded(text))
         self._size, self._sum = self._size + len(written), zlib.crc32(written, self._sum)
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")

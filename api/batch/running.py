@@ -35,7 +35,7 @@ def run_batch(home: str, flags: dict[str, Any]) -> dict[str, Any]:
     is_new = not state.exists()
     try:
         with closing(Ledger(state)) as ledger:
-            output = Output(out, ledger)
+            output = Output(out, ledger, _remark)
             try:
                 _load(ledger, settings, flags, fresh=flags["restart"] or not out.exists())
             except BaseException:
@@ -43,14 +43,12 @@ def run_batch(home: str, flags: dict[str, Any]) -> dict[str, Any]:
                     ledger.close()
                     state.unlink()
                 raise
-            if not flags["restart"] and (kept := output.keep_if_edited()):
-                _remark(f"{out.name} had been edited. That version is now {kept.name}.")
             ledger.reopen(flags["retry_failed"])
-            output.rewrite()
+            output.rewrite(keep_edits=not flags["restart"])
             try:
                 asked = anyio.run(_work, ledger, output, settings, shared, flags, backend="trio")
             finally:
-                output.rewrite(ended=True)
+                output.rewrite()
             return _summary(ledger, out) | asked
     except (OSError, sqlite3.Error) as error:
         hint = "Close it if it is open, or make room. The same command then goes on from here."
@@ -105,11 +103,10 @@ async def _work(
     tally, asked, interrupted, failure = ledger.tally(), 0, False, None
     if ledger.fact("taught") or not tally.get("pending"):
         shared = once_taught(shared)
-    elif not lesson_of(shared) and shared.get("examples"):
-        # The examples are of the file's first input, even if this run starts with another.
-        first = ledger.first()
-        if first != next(ledger.pending()).input:
-            shared = shared | {"examples_url": url_of(shared | as_plain(first))}
+    elif shared.get("examples") and not lesson_of(shared) and (line := ledger.bad_first_line()):
+        # The next page may well show the same values, as those of a related item.
+        message = f"The examples are of the first input, and line {line} cannot be read."
+        raise usage_error(message, "Correct it, or name their page with --examples-url.")
 
     async def stop_on_signal() -> None:
         nonlocal interrupted
@@ -129,7 +126,9 @@ async def _work(
                 async with aclosing(flow.outcomes(ledger.pending(), shared, False)) as outcomes:
                     async for task, result in outcomes:
                         again = SETTLED
-                        if (result.error or "").startswith(NOT_ASKED):
+                        if result.reason in NOT_THE_PAGES and str(result.error).startswith(
+                            NOT_ASKED
+                        ):
                             again = FIRST
                         elif result.reason in NOT_THE_PAGES:
                             wrote = await attempts.may_have_written(task.request, result)
