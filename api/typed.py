@@ -1,7 +1,10 @@
 """Records as the caller's own type: a msgspec Struct, a dataclass or a Pydantic model."""
 
 import dataclasses
+import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import date, datetime
 from functools import lru_cache
 from typing import Any
 
@@ -53,6 +56,7 @@ class _Mould:
             raise invalid(f"`into` cannot be {self._name}: it has no named fields.", _HINT)
         self.schema = schema | {"properties": {k: _numeric(v) for k, v in properties.items()}}
         self._nullable = {name for name, part in properties.items() if _takes_null(part)}
+        self._dated = [name for name, part in properties.items() if _takes_date(part)]
 
     def fill(self, result: Result[Any]) -> Result[Any]:
         if result.data is None:
@@ -60,9 +64,9 @@ class _Mould:
         made, refusals = [], []
         for record in result.records:
             try:
-                made.append(self._decode(msgspec.json.encode(self._present(record))))
-            except ValueError as refusal:
-                refusals.append(" ".join(str(refusal).split())[:300])
+                made.append(self._made(record))
+            except Exception as refusal:  # a validator may raise anything
+                refusals.append(" ".join(str(refusal).split())[:300] or repr(refusal))
         note = result.note
         if refusals and not made:
             message = f"The page gave no record that fits {self._name}: {refusals[0]}"
@@ -74,12 +78,44 @@ class _Mould:
             note = f"{note} {left_out}" if note else left_out
         return replace(result, data={"results": made}, note=note)
 
+    def _made(self, record: Record) -> Any:
+        made = self._decode(msgspec.json.encode(self._present(record)))
+        for name in self._dated:
+            for value in _items(record.get(name)):
+                if re.fullmatch(r"[-+]?[0-9.]+", str(value)) and _has_as_timestamp(made, value):
+                    raise ValueError(f"`{name}` is {value!r}, which is not a date in ISO 8601")
+        return made
+
     def _present(self, record: Record) -> Record:
         """A null that the field cannot hold is left out, so that the field's default applies."""
         return {k: v for k, v in record.items() if v is not None or k in self._nullable}
 
 
 _mould: Callable[[Any], _Mould] = lru_cache(maxsize=128)(_Mould)
+
+
+def _items(value: object) -> list[object]:
+    return list(value) if isinstance(value, list | tuple | set | frozenset) else [value]
+
+
+def _has_as_timestamp(made: object, digits: object) -> bool:
+    """Pydantic takes `2024` and `20240304` for seconds since 1970, unless a validator steps in."""
+    if hasattr(made, "__pydantic_validator__"):
+        from pydantic import TypeAdapter
+
+        with suppress(ValueError):
+            moment = TypeAdapter(datetime).validate_python(digits)
+            names = getattr(made, "__pydantic_fields__", ())
+            values = [value for name in names for value in _items(getattr(made, name))]
+            return any(v in (moment, moment.date()) for v in values if isinstance(v, date))
+    return False
+
+
+def _takes_date(part: object) -> bool:
+    return isinstance(part, dict) and (
+        part.get("format") in ("date", "date-time")
+        or any(map(_takes_date, [part.get("items"), *part.get("anyOf", ())]))
+    )
 
 
 def _takes_null(part: dict[str, Any]) -> bool:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from contextlib import aclosing
 from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
 
 import anyio
@@ -20,6 +21,7 @@ from tabwright.mapping.attempts import Attempts
 from tabwright.mapping.flow import WINDOW, Flow
 from tabwright.mapping.requests import as_plain, url_of
 from tabwright.settings import load_settings
+from tabwright.typed import moulded
 
 
 class AsStruct(msgspec.Struct, rename={"title": "name"}):
@@ -63,6 +65,24 @@ async def test_records_come_as_the_callers_type_or_not_at_all(taught, shop):
         assert result.reason == reason
         with pytest.raises(tabwright.CommandError, match=result.error[:10]):
             _ = result.records
+
+
+def test_digits_are_no_date_and_a_validator_may_raise_anything():
+    class Dated(pydantic.BaseModel):
+        day: datetime | None = None
+
+    class Compact(Dated):
+        @pydantic.field_validator("day", mode="before")
+        @classmethod
+        def parsed(cls, day):
+            return f"{day[:4]}-{day[4:6]}-{day[6:]}"
+
+    def years(kind, *days):
+        result = tabwright.Result(status="success", data={"results": [{"day": d} for d in days]})
+        return [record.day.year for record in moulded({}, kind)[1](result).records]
+
+    assert years(Dated, "2023", "20240304", "2025-03-04") == [2025]
+    assert years(Compact, None, "20240304") == [2024]
 
 
 @pytest.mark.parametrize("backend", ["asyncio", "trio"])
@@ -137,6 +157,21 @@ async def test_only_passing_faults_of_readers_are_retried(nursery, autojump_cloc
     sites = Sites(lambda url, tries: reasons[url[-1]][tries - 1], member)
     results = await sites.results(nursery, [f"https://shop.example/{name}" for name in reasons])
     assert [sites.asked.count(url) for url in results] == tries
+
+
+async def test_a_source_may_reuse_its_dict(nursery, autojump_clock):
+    sites, request = Sites(), {"target": {}}
+    urls = [f"https://shop.example/{n}" for n in range(30)]
+    inputs = (request["target"].update(url=url) or request for url in urls)
+    async with sites.flow(nursery, inputs) as outcomes:
+        assert [url_of(task.request) async for task, _ in outcomes] == urls
+
+
+async def test_shared_examples_are_not_lost_to_the_first_inputs_own(nursery):
+    attempts, settings = Attempts(Sites().command, 0), load_settings(None, None, {})
+    flow = Flow(attempts, settings, 1, nursery.start_soon, as_plain)
+    with pytest.raises(tabwright.CommandError, match="has its own"):
+        await anext(flow.outcomes([{"examples": [LAMP]}], {"examples": [KETTLE]}, True))
 
 
 async def test_a_site_that_keeps_asking_for_a_login_is_left_alone(nursery, autojump_clock):

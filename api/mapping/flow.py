@@ -11,7 +11,7 @@ import anyio
 from tabwright.mapping.attempts import Attempts
 from tabwright.mapping.requests import Plain, lesson_of, once_taught, url_of
 from tabwright.mapping.schedule import Schedule
-from tabwright.messages.errors import CommandError
+from tabwright.messages.errors import CommandError, invalid
 from tabwright.messages.request import Result, error_of, failed
 from tabwright.messages.settings import Settings
 
@@ -112,6 +112,9 @@ class Flow(Generic[T]):
                 self._ready.append((Task(self._read, given, {}), failed(error, 0, False)))
             else:
                 if shared.get("examples"):
+                    if task.request["examples"] != shared["examples"]:
+                        message = "The shared examples are of the first input, which has its own."
+                        raise invalid(message, "Name their page in `examples_url`.")
                     self._ready.append((task, await self._teach(task.request)))
                     shared = once_taught(shared)
                 else:

@@ -21,7 +21,8 @@ def as_plain(given: object) -> Plain:
     if isinstance(given, Request):
         return {k: v for k, v in msgspec.structs.asdict(given).items() if v is not None}
     if isinstance(given, Mapping):
-        return dict(given)
+        # Inputs are read ahead, and their source may change one dict for each.
+        return {k: dict(v) if isinstance(v, Mapping) else v for k, v in given.items()}
     raise invalid(f"An input is a URL or a request, not {type(given).__name__}.", "Correct it.")
 
 
