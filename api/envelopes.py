@@ -56,7 +56,7 @@ class Exchange:
             )
 
     async def read_object(self) -> dict[str, Any]:
-        """An oversized one is still read through, or the client would be reset before it saw why."""
+        """An oversized one is read through, or the client would be reset before it saw why."""
         body, size = bytearray(), 0
         while (message := await self.receive())["type"] == "http.request":
             if (size := size + len(message["body"])) <= BODY_BYTES:

@@ -128,13 +128,10 @@ def _news(method: str, event: dict[str, Any]) -> dict[str, Any] | None:
         case "Page.loadEventFired" | "Page.navigatedWithinDocument" | "Page.windowOpen":
             return {"type": "moved"}
         case "Page.javascriptDialogOpening":
-            texts = {
-                "message": event["message"][:2000],
-                "text": event.get("defaultPrompt", "")[:2000],
-            }
-            return {"type": "dialog", "kind": event["type"], **texts}
+            texts = {key: event.get(key, "")[:2000] for key in ("type", "message", "defaultPrompt")}
+            return {"type": "dialog", "dialog": texts}
         case "Page.javascriptDialogClosed":
-            return {"type": "dialog_closed"}
+            return {"type": "dialog", "dialog": None}
         case "Inspector.targetCrashed":
             return {"type": "page_crashed"}
     return None

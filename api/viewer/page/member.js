@@ -1,0 +1,84 @@
+// One member: its standing, its history, its recipe and its versions.
+
+import { badge, duration, make, moment } from "./dom.js";
+import { recipeInWords } from "./recipe.js";
+
+/** @typedef {(label: string, method: string, params: object) => HTMLElement} Button */
+/** @typedef {{ at: string, ok: boolean, ms: number, version: number }} Run */
+
+/** @param {any} shown What `member_show` gave. @param {Button} button */
+export function portrait({ members: [member], history, versions, recipe, file, problems }, button) {
+  const { id, status, merged_into: heir } = member;
+  const title = make(
+    "div.row",
+    {},
+    make("h1", {}, id),
+    badge(status),
+    make("span.grow"),
+    status === "dead" && button("Revive", "member_revive", { id }),
+  );
+  const about = [member.pattern, member.description, heir && `Merged into ${heir}`];
+  return [
+    make("div", {}, title, make("p.quiet", {}, about.filter(Boolean).join(" · "))),
+    ...problems.map((/** @type {any} */ problem) => make("p.card.bad", {}, problem.error)),
+    card("History", facts(member, history), ...chart(history)),
+    card(
+      "Recipe",
+      recipe
+        ? recipeInWords(recipe)
+        : make("p", {}, `This ${member.kind} has no recipe. `, make("code", {}, file)),
+    ),
+    versions.length > 0 && card("Versions", versionList(member, versions, button)),
+  ];
+}
+
+/** @param {string} title @param {Node[]} parts */
+const card = (title, ...parts) => make("div.card", {}, make("h2", {}, title), ...parts);
+
+/** @param {any} member @param {Run[]} history */
+function facts(member, history) {
+  const times = history.flatMap((run) => (run.ok ? [run.ms] : [])).sort((a, b) => a - b);
+  const listed = {
+    Successes: member.success_count.toLocaleString(),
+    Failures: member.fail_count.toLocaleString(),
+    "Median time": times.length ? duration(times[times.length >> 1]) : "–",
+    "Last success": member.last_success ? moment(member.last_success) : "–",
+  };
+  const pairs = Object.entries(listed).map(([name, value]) =>
+    make("div", {}, make("dt", {}, name), make("dd", {}, value)),
+  );
+  return make("dl.facts", {}, ...pairs);
+}
+
+/** @param {Run[]} history */
+function chart(history) {
+  if (!history.length) return [make("p.quiet", {}, "No run has been recorded yet.")];
+  const longest = Math.max(1, ...history.map((run) => run.ms));
+  const bars = history.map(({ at, ok, ms, version }) => {
+    const title = `${ok ? "Succeeded" : "Failed"} in ${duration(ms)}, version ${version}, ${moment(at)}`;
+    const bar = make(ok ? "i" : "i.bad", { title });
+    // By the root, or one slow run would flatten all the others.
+    bar.style.height = `${Math.round(100 * Math.sqrt(ms / longest))}%`;
+    return bar;
+  });
+  const failed = history.filter((run) => !run.ok).length;
+  const said = `The last ${history.length} runs, of which ${failed} failed. The slowest took ${duration(longest)}.`;
+  return [make("div.chart", { "aria-hidden": "true" }, ...bars), make("p.quiet", {}, said)];
+}
+
+/** @param {any} member @param {any[]} versions @param {Button} button */
+function versionList({ id, version: inUse }, versions, button) {
+  const items = versions.toReversed().map(({ version, created }) => {
+    const label = version < inUse ? `Roll back to ${version}` : `Use ${version}`;
+    return make(
+      "li.row",
+      {},
+      make("strong", {}, `Version ${version}`),
+      make("span.quiet.grow", {}, moment(created)),
+      version === inUse
+        ? badge("success", "in use")
+        : button(label, "member_rollback", { id, version }),
+    );
+  });
+  return make("ul", {}, ...items);
+}

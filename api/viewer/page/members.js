@@ -1,0 +1,93 @@
+// The Members view: the list, one member, and the patrol's findings.
+
+import { attempt, command, poll } from "./api.js";
+import { badge, byId, fill, make, toast } from "./dom.js";
+import { portrait } from "./member.js";
+
+const MOST_LISTED = 300;
+
+/** @type {any[]} */
+let members = [];
+let chosen = "";
+
+/** @param {string} id */
+export function showMembers(id) {
+  chosen = id || chosen;
+  refresh();
+  patrol();
+}
+
+const refresh = poll(byId("members-view"), 3000, async () => {
+  members = (await command("member_list")).members;
+  const rank = (/** @type {any} */ m) => +(m.status === "dead") + 2 * +(m.origin === "bundled");
+  members.sort((a, b) => rank(a) - rank(b) || a.id.localeCompare(b.id));
+  if (!members.some(({ id }) => id === chosen)) chosen = members[0]?.id ?? "";
+  drawList();
+  fill(
+    byId("member"),
+    ...(chosen ? portrait(await command("member_show", { id: chosen }), button) : []),
+  );
+});
+
+const patrol = poll(byId("members-view"), 60_000, async () => {
+  const { findings } = await command("patrol");
+  const isDuplicate = (/** @type {any} */ finding) => finding.kind === "duplicate_domain_pattern";
+  const merge = button("Merge all duplicates", "patrol", { mergeDuplicates: true });
+  const title = make(
+    "p.row",
+    {},
+    make("h2.grow", {}, "Patrol findings for the library"),
+    findings.some(isDuplicate) && merge,
+  );
+  const none = make("p.quiet", {}, "The patrol has found nothing wrong.");
+  const list = make("ul", {}, ...findings.slice(0, MOST_LISTED).map(findingItem));
+  fill(byId("findings"), make("div.card", {}, title, findings.length ? list : none));
+});
+
+/** @param {any} finding */
+function findingItem({ kind, member_id: id, detail }) {
+  const member = members.find((other) => other.id === id);
+  return make(
+    "li.row",
+    {},
+    badge("probation", kind.replace("_domain_pattern", "")),
+    make(
+      "p.grow",
+      {},
+      make("a", { href: linkTo(id), "data-key": `${kind} ${id}` }, id),
+      ` ${detail}`,
+    ),
+    kind === "drift" && member?.version > 1 && button("Roll back", "member_rollback", { id }),
+    kind === "dead_expired" && button("Revive", "member_revive", { id }),
+  );
+}
+
+/** @param {string} id */
+const linkTo = (id) => `#members/${encodeURIComponent(id)}`;
+
+/** @param {string} label @param {string} method @param {object} params */
+function button(label, method, params) {
+  const click = async () => {
+    if (await attempt(method, params)) toast(`${label}: done.`);
+    await refresh();
+    await patrol();
+  };
+  return make("button", { click, "data-key": method + JSON.stringify(params) }, label);
+}
+
+function drawList() {
+  const wanted = byId("filter").value.trim().toLowerCase();
+  const fitting = members.filter((m) =>
+    `${m.id} ${m.pattern} ${m.status} ${m.fields}`.toLowerCase().includes(wanted),
+  );
+  const items = fitting.slice(0, MOST_LISTED).map(({ id, status, pattern, kind }) => {
+    const name = make("span.row", {}, make("strong.grow.clip", {}, id), badge(status));
+    const marks = { href: linkTo(id), "aria-current": id === chosen && "true", "data-key": id };
+    return make("li", {}, make("a", marks, name, make("p.quiet.clip", {}, pattern || kind)));
+  });
+  const left = fitting.length - items.length;
+  const remark = left ? `${left} more: filter to see them.` : items.length ? "" : "None fits.";
+  fill(byId("members"), ...items, remark && make("li", {}, make("p.quiet", {}, remark)));
+}
+
+byId("filter").oninput = drawList;

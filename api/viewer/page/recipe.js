@@ -1,0 +1,103 @@
+// A recipe, as sentences.
+
+import { make } from "./dom.js";
+
+/** @typedef {import("./dom.js").Child} Child */
+
+const code = (/** @type {string} */ text) => make("code", {}, text);
+const quoted = (/** @type {string} */ text) => `“${text}”`;
+
+/** @type {Record<string, string>} */
+const ROUTES = {
+  json: "Repeats the JSON request that the page makes.",
+  fetch: "Fetches the HTML, and reads it without rendering.",
+  render: "Renders the page in a background tab.",
+  model: "A model follows the playbook.",
+};
+
+/** @type {Record<string, (find: any) => Child[]>} */
+const PLACES = {
+  css: (find) => [
+    ...(find.selector ? ["The element ", code(find.selector)] : ["The record itself"]),
+    find.has && ` that has ${quoted(find.has)}`,
+  ],
+  label: (find) => [`Beside the label ${quoted(find.text)}`],
+  column: (find) => [`The column ${quoted(find.header)}`],
+  preceding: (find) => ["The last ", code(find.selector), " before the record"],
+  microdata: (find) => ["Microdata: ", code([find.type, ...find.path].join("."))],
+  linkeddata: (find) => ["JSON-LD: ", code([find.type, ...find.path].join("."))],
+  json: (find) => [
+    "JSON in the page: ",
+    code([find.marker, ...find.path].filter((key) => key !== undefined).join(".")),
+  ],
+  scriptkey: (find) => ["The key ", code(find.key), " in a script"],
+  address: () => ["The page’s address"],
+};
+
+/** @param {any} find */
+const place = (find) => PLACES[find.by]?.(find) ?? [code(JSON.stringify(find))];
+
+/** @param {any} rule */
+function ruleInWords({ find, attribute, cut, split, number }) {
+  return [
+    ...place(find),
+    ...(attribute ? [", its attribute ", code(attribute)] : []),
+    cut?.after && `, after ${quoted(cut.after)}`,
+    cut?.before && `, before ${quoted(cut.before)}`,
+    split && `, split at ${quoted(split)}`,
+    number && ", as a number",
+  ];
+}
+
+/** @param {any} step */
+function stepInWords({ action, name, selector, text, is_query }) {
+  const what = is_query ? " the query" : text && ` ${quoted(text)}`;
+  const where = name ? quoted(name) : selector && code(selector);
+  return [action[0].toUpperCase() + action.slice(1), what, where && (what ? " in " : " "), where];
+}
+
+/** @param {any} recipe */
+export function recipeInWords({
+  route,
+  url,
+  steps = [],
+  playbook = [],
+  template,
+  paging,
+  variants = [],
+  query_parameter,
+}) {
+  const { records, fields = [] } = template ?? {};
+  const onward = paging?.way ? "Follows the pager." : paging?.scrolls && "Scrolls for more.";
+  /** @type {[string, Child[][]][]} */
+  const sections = [
+    ["Route", [[ROUTES[route] ?? route]]],
+    ["Taught on", [[code(url)]]],
+    ["Search", query_parameter ? [["The query goes in ", code(query_parameter)]] : []],
+    ["Steps", [...steps.map(stepInWords), ...playbook.map((/** @type {string} */ line) => [line])]],
+    [
+      "Records",
+      records?.array
+        ? [place(records.array)]
+        : (records?.selectors ?? []).map((/** @type {string} */ s) => ["Each ", code(s)]),
+    ],
+    ["Paging", onward ? [[onward]] : []],
+    ["Other layouts", variants.map((/** @type {any} */ variant) => [code(variant.url)])],
+  ];
+  /** @param {Child} name @param {Child[][]} lines */
+  const entry = (name, lines) =>
+    lines.length
+      ? [
+          make("dt", {}, name),
+          make("dd", {}, make("ul", {}, ...lines.map((line) => make("li", {}, ...line)))),
+        ]
+      : [];
+  return make(
+    "dl.rules",
+    {},
+    ...sections.flatMap(([name, lines]) => entry(make("span.quiet", {}, name), lines)),
+    ...fields.flatMap((/** @type {any} */ { name, rules }) =>
+      entry(name, rules?.length ? rules.map(ruleInWords) : [["No rule reads it."]]),
+    ),
+  );
+}

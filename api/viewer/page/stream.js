@@ -1,0 +1,158 @@
+// One WebRTC stream: its offer and answer, its pings, and why it ended.
+
+import { command } from "./api.js";
+
+export const DISCONNECTED = "Disconnected";
+export const INACTIVE = "Stream closed — tab was inactive";
+export const LOST = "Connection lost";
+
+const PING = 0x08;
+const PING_VISIBLE_MS = 5_000;
+const PING_HIDDEN_MS = 10_000;
+const HIDDEN_LIMIT_MS = 30_000;
+const SILENCE_LIMIT_MS = 12_000;
+const CONNECT_LIMIT_MS = 20_000;
+const GATHER_MS = 3_000;
+
+/**
+ * @typedef {object} Viewer
+ * @property {HTMLVideoElement} video
+ * @property {() => boolean} isHidden
+ * @property {() => void} opened
+ * @property {(news: any) => void} heard
+ * @property {(reason: string, detail: string) => void} ended
+ */
+
+export class Stream {
+  /** @type {string | undefined} */
+  id;
+  /** @type {RTCPeerConnection | undefined} */
+  #peer;
+  /** @type {RTCDataChannel | undefined} */
+  #channel;
+  #viewer;
+  #isOver = false;
+  #offeredAt = Infinity;
+  #pingedAt = 0;
+  #unansweredSince = Infinity;
+  #hiddenSince = Infinity;
+  // A hidden tab's timers run late, so every limit is a comparison of timestamps.
+  #check = () => this.#tick(Date.now());
+  #timer = setInterval(this.#check, 500);
+
+  /** @param {Viewer} viewer */
+  constructor(viewer) {
+    this.#viewer = viewer;
+    document.addEventListener("visibilitychange", this.#check);
+  }
+
+  get isOpen() {
+    return !this.#isOver && this.#channel?.readyState === "open";
+  }
+
+  /** @param {string} tab @returns {Promise<any>} What `stream.start` said. Null if it has ended. */
+  async start(tab) {
+    try {
+      const offer = await command("stream.start", { tab });
+      this.id = offer.stream;
+      if (this.#isOver) return this.#release();
+      this.#offeredAt = Date.now();
+      await this.#answer(offer);
+      return offer;
+    } catch (error) {
+      this.end(LOST, /** @type {Error} */ (error).message);
+      return null;
+    }
+  }
+
+  /** @param {number} opcode @param {object} [body] */
+  send(opcode, body) {
+    if (!this.isOpen) return;
+    const bytes = new TextEncoder().encode(` ${body ? JSON.stringify(body) : ""}`);
+    bytes[0] = opcode;
+    this.#channel?.send(bytes);
+  }
+
+  /** @param {string} reason @param {string} [detail] */
+  end(reason, detail = "") {
+    if (this.#isOver) return;
+    this.#isOver = true;
+    clearInterval(this.#timer);
+    document.removeEventListener("visibilitychange", this.#check);
+    this.#peer?.close();
+    this.#release();
+    this.#viewer.ended(reason, detail);
+  }
+
+  /** Nobody waits for this: if it is lost, the streamer's watchdog does the same. */
+  #release() {
+    if (this.id) command("stream.close", { stream: this.id }).catch(() => {});
+    return null;
+  }
+
+  /** @param {any} offer */
+  async #answer(offer) {
+    const peer = (this.#peer = new RTCPeerConnection({ iceServers: offer.ice }));
+    peer.ontrack = ({ track, receiver }) => {
+      receiver.jitterBufferTarget = 0;
+      this.#viewer.video.srcObject = new MediaStream([track]);
+    };
+    peer.ondatachannel = ({ channel }) => {
+      this.#channel = channel;
+      channel.onmessage = ({ data }) => this.#hear(JSON.parse(data));
+      channel.onclose = () => this.end(LOST, "The stream was closed from the other side.");
+      this.#offeredAt = Infinity;
+      this.#viewer.opened();
+    };
+    peer.onconnectionstatechange = () => {
+      if (peer.connectionState === "failed") this.#giveUp();
+    };
+    /** @type {{ candidate: string, sdpMLineIndex: number | null }[]} */
+    const candidates = [];
+    const gathered = new Promise((resolve) => {
+      // With no server to ask, there is nothing to wait for: our checks show where we are.
+      setTimeout(resolve, offer.ice.length ? GATHER_MS : 100);
+      peer.onicecandidate = ({ candidate: found }) =>
+        found
+          ? candidates.push({ candidate: found.candidate, sdpMLineIndex: found.sdpMLineIndex })
+          : resolve(null);
+    });
+    await peer.setRemoteDescription({ type: "offer", sdp: offer.offer_sdp });
+    const answer = await peer.createAnswer();
+    await peer.setLocalDescription(answer);
+    await gathered;
+    await command("stream.answer", { stream: this.id, answer_sdp: answer.sdp, candidates });
+  }
+
+  /** @param {any} news */
+  #hear(news) {
+    this.#unansweredSince = Infinity;
+    if (news.type !== "closed") this.#viewer.heard(news);
+    else if (news.reason === "inactive") this.end(INACTIVE);
+    else this.end(DISCONNECTED, news.reason === "replaced" ? "Another viewer has taken over." : "");
+  }
+
+  #giveUp() {
+    const unreached =
+      "The video needs a UDP path to that machine, or a TURN server in ice_servers.";
+    this.end(LOST, this.#channel ? "The streamer has stopped answering." : unreached);
+  }
+
+  /** @param {number} now */
+  #tick(now) {
+    if (now - this.#hiddenSince >= HIDDEN_LIMIT_MS) return this.end(INACTIVE);
+    const isHidden = this.#viewer.isHidden();
+    this.#hiddenSince = isHidden ? Math.min(this.#hiddenSince, now) : Infinity;
+    if (
+      now - this.#unansweredSince > SILENCE_LIMIT_MS ||
+      now - this.#offeredAt > CONNECT_LIMIT_MS
+    ) {
+      return this.#giveUp();
+    }
+    if (this.isOpen && now - this.#pingedAt >= (isHidden ? PING_HIDDEN_MS : PING_VISIBLE_MS)) {
+      this.#pingedAt = now;
+      this.#unansweredSince = Math.min(this.#unansweredSince, now);
+      this.send(PING);
+    }
+  }
+}
