@@ -55,6 +55,7 @@ class Count(Message[None], frozen=True):
     member: str
     version: int
     success: bool
+    ms: int
     witness: Witness | None = None
     kind: str = "recipe"
 

@@ -73,6 +73,8 @@ async def test_an_adapter_is_a_member(engine, adapter, site):
     assert (result.status, result.reason, result.hint) == ("fail", "member_error", "Log in")
     (member,) = own(await engine.command("member_list"))
     assert (member["kind"], member["success_count"], member["fail_count"]) == ("adapter", 1, 1)
+    history = (await engine.command("member_show", id="shop/find"))["history"]
+    assert [(run["ok"], run["ms"] > 0) for run in history] == [(True, True), (False, True)]
 
 
 async def test_an_adapter_runs_on_its_origin_even_if_the_front_page_is_an_empty_error(

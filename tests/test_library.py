@@ -11,6 +11,10 @@ from loopback import KETTLE, LAMP, own, product, records
 
 import tabwright
 from tabwright.actors.registry.resolving import mentions
+from tabwright.actors.system import running
+from tabwright.commandline.portrait import portrait
+from tabwright.messages.library import Count
+from tabwright.messages.settings import Settings
 
 OTHER = "<title>News</title><h1>Summer opening hours</h1><p>We open at 9."
 
@@ -26,13 +30,37 @@ def rows(home, query):
 
 async def test_a_member_is_trusted_degraded_and_redeemed_by_its_runs(taught, shop):
     shop["/item/3"] = OTHER
-    seen = []
-    for page in "22233233332":
+    seen, pages = [], "22233233332"
+    for page in pages:
         await taught.call(shop.request(f"/item/{page}"))
         seen.append((await members(taught))[0]["status"][0])
     assert "".join(seen) == "ppttttttddp"
     (member,) = await members(taught)
     assert (member["success_count"], member["fail_count"]) == (5, 6)
+    shown = await taught.command("member_show", id=member["id"])
+    history = shown["history"]
+    assert json.dumps([run["ok"] for run in history]) == json.dumps([p == "2" for p in pages])
+    assert history[-1] | {"ms": 0} == {
+        "at": member["last_success"],
+        "ok": True,
+        "ms": 0,
+        "version": 1,
+    }
+    assert all(run["ms"] > 0 for run in history)
+    typical = sorted(run["ms"] for run in history if run["ok"])[2]
+    assert f"5 of the last 11 succeeded, in a median of {typical} ms" in "".join(portrait(shown))
+
+
+async def test_the_history_keeps_the_last_hundred_runs_and_goes_with_its_member(home):
+    (home / "members/mine").mkdir(parents=True)
+    (home / "members/mine/script.py").write_text("def run(input): ...")
+    async with running(Settings(home=str(home))) as system:
+        for ms in range(103):
+            await system.bus.ask("registry", Count("mine", 1, True, ms, kind="script"), 30)
+        history = (await system.command("member_show", {"id": "mine"}))["history"]
+        assert [run["ms"] for run in history] == list(range(3, 103))
+        await system.command("member_remove", {"id": "mine"})
+    assert rows(home, "SELECT * FROM runs") == []
 
 
 async def test_the_thresholds_are_settings(browser, shop):
@@ -162,6 +190,8 @@ async def test_a_library_of_each_released_format_opens_whole(browser, shop, home
             "url": shop.url("/item/8"),
             "price": 4,
         }
+        shown = await engine.command("member_show", id=(await members(engine))[0]["id"])
+        assert len(shown["history"]) == (1 if dump.stem in ("format-1", "format-2") else 2)
 
 
 @pytest.mark.parametrize(("content", "code"), [("newer", "library_too_new"), ("junk", "storage")])

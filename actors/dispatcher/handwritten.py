@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from tabwright.actors.runtime import Bus, time_left
+from tabwright.actors.runtime.stopwatch import Stopwatch
 from tabwright.messages.code import Adapter, Detour, Outcome, Script
 from tabwright.messages.errors import CommandError, Debug, invalid
 from tabwright.messages.library import Count
@@ -59,13 +60,14 @@ def bind_arguments(adapter: Adapter, given: dict[str, Any] | list[str]) -> dict[
 async def run_counted(bus: Bus, session: str, code: Adapter | Script, given: dict[str, Any]) -> Any:
     """Run it once, and never again by ourselves: it may have changed something."""
     member, kind = (code.name, "adapter") if isinstance(code, Adapter) else (code.id, "script")
+    watch = Stopwatch()
     try:
         data = await bus.ask("runner", RunCode(session, code, given), time_left())
     except CommandError as error:
         if error.code in _FAULTS:
-            await bus.ask("registry", Count(member, 1, success=False, kind=kind), time_left())
+            await bus.ask("registry", Count(member, 1, False, watch.ms, kind=kind), time_left())
         raise
-    await bus.ask("registry", Count(member, 1, success=True, kind=kind), time_left())
+    await bus.ask("registry", Count(member, 1, True, watch.ms, kind=kind), time_left())
     return data
 
 

@@ -16,10 +16,11 @@ from tabwright.actors.dispatcher.errand import Errand
 from tabwright.actors.dispatcher.reviewing import Broken, review
 from tabwright.actors.dispatcher.running import FAULTS, run_any_layout
 from tabwright.actors.reading.values import shows
+from tabwright.actors.runtime.stopwatch import Stopwatch
 from tabwright.messages.errors import CommandError, invalid
 from tabwright.messages.library import Amend, CodeMatch, Count, Match
 from tabwright.messages.masking import MASK, mask_urls
-from tabwright.messages.member import WITNESSES_KEPT
+from tabwright.messages.member import WITNESSES_KEPT, Member, Witness
 from tabwright.messages.patterns import Place, parse_pattern
 from tabwright.messages.work import Answer, Run
 
@@ -37,6 +38,8 @@ class Trials:
         self._errand = errand
         self._tried: set[tuple[str, int]] = set()
         self._confirmed: set[str] = set()
+        self._ms: dict[str, int] = {}
+        """How long each member's last run took."""
         self.outdone: tuple[Match, bool] | None = None
         """The member that the examples contradict, and whether it passed its own checks."""
         self.cannot_search: Match | None = None
@@ -152,7 +155,18 @@ class Trials:
 
     async def _count_failure(self, match: Match) -> None:
         self._errand.member = match.member.id
-        await self._errand.ask("registry", Count(match.member.id, match.member.version, False))
+        await self._count(match.member, False)
+
+    async def _count(self, member: Member, success: bool, witness: Witness | None = None) -> None:
+        count = Count(member.id, member.version, success, self._ms[member.id], witness)
+        await self._errand.ask("registry", count)
+
+    async def _timed(self, match: Match, run: Run) -> Answer:
+        watch = Stopwatch()
+        try:
+            return await run_any_layout(self._errand, run)
+        finally:
+            self._ms[match.member.id] = watch.ms
 
     def _agrees(self, match: Match) -> bool:
         """Whether the member is known to give the examples, if they are not the target's."""
@@ -179,7 +193,7 @@ class Trials:
             answer = (trial := await self.run(match)).answer
         else:
             run = Run(job.session, match.recipe, job.examples_url, strict=not match.certain)
-            trial, answer = None, await run_any_layout(self._errand, run)
+            trial, answer = None, await self._timed(match, run)
         if not shows(answer.records, job.examples, answer.url):
             if match.certain:
                 self.outdone = self.outdone or (match, True)
@@ -203,7 +217,7 @@ class Trials:
         )
 
     async def run(self, match: Match) -> Trial:
-        answer = await run_any_layout(self._errand, run := self._order(match))
+        answer = await self._timed(match, run := self._order(match))
         if answer.revised and match.certain:
             await self._errand.ask(
                 "registry", Amend(match.member.id, match.member.version, answer.revised)
@@ -215,7 +229,7 @@ class Trials:
         self._errand.member = member.id
         conformed = conform(self._errand.job, answer)
         witness = answer.witness(run.url, run.query) if answer.places else None
-        await self._errand.ask("registry", Count(member.id, member.version, True, witness))
+        await self._count(member, True, witness)
         job = self._errand.job
         if run.recipe.guided and member.description and not (job.text or job.member or job.query):
             note = f"This follows the steps that were taught for {member.description!r}."

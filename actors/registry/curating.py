@@ -52,6 +52,7 @@ async def show(library: Library, order: MemberShow) -> Reply:
         "members": [held.member],
         "file": held.file.path if held.file and held.body is None else None,
         "versions": versions,
+        "history": await library.rows(store.history, order.id),
         "recipe": recipe if order.witnesses or not recipe else scrubbed(recipe, witnesses),
         "witnesses": witnesses if order.witnesses else [{"url": w.url} for w in witnesses],
         "problems": [unusable(order.id, held.obstacle, library.home)] if held.obstacle else [],

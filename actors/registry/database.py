@@ -85,6 +85,33 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "ALTER TABLE versions ADD COLUMN follows INTEGER",
         "CREATE TABLE chores (name TEXT PRIMARY KEY, rounds INTEGER NOT NULL)",
     ),
+    (
+        "ALTER TABLE members ADD COLUMN last_run_ms INTEGER",
+        "ALTER TABLE members ADD COLUMN last_run_version INTEGER",
+        """CREATE TABLE runs (
+            member TEXT NOT NULL REFERENCES members ON DELETE CASCADE,
+            number INTEGER NOT NULL,
+            at TEXT NOT NULL,
+            ok INTEGER NOT NULL,
+            ms INTEGER NOT NULL,
+            version INTEGER NOT NULL,
+            PRIMARY KEY (member, number)
+        ) WITHOUT ROWID""",
+        # A trigger, since each statement of our own costs a replay a trip to another thread.
+        """CREATE TRIGGER keep_runs AFTER UPDATE OF last_run_ms ON members BEGIN
+            INSERT INTO runs VALUES (
+                new.id,
+                coalesce((SELECT max(number) FROM runs WHERE member = new.id), 0) + 1,
+                CASE new.fail_count WHEN old.fail_count
+                    THEN new.last_success ELSE new.last_failure END,
+                new.fail_count = old.fail_count,
+                new.last_run_ms,
+                new.last_run_version
+            );
+            DELETE FROM runs WHERE member = new.id
+                AND number <= (SELECT max(number) FROM runs WHERE member = new.id) - 100;
+        END""",
+    ),
 )
 
 

@@ -65,6 +65,14 @@ async def versions(db: aiosqlite.Connection, member: str) -> list[dict[str, Any]
     return [dict(row) for row in rows]
 
 
+async def history(db: aiosqlite.Connection, member: str) -> list[dict[str, Any]]:
+    """The last runs that `count` was told of, oldest first. The trigger `keep_runs` writes them."""
+    rows = await db.execute_fetchall(
+        "SELECT at, ok, ms, version FROM runs WHERE member = ? ORDER BY number", (member,)
+    )
+    return [dict(row) | {"ok": bool(row["ok"])} for row in rows]
+
+
 async def amend(db: aiosqlite.Connection, order: Amend) -> None:
     await db.execute(
         "UPDATE versions SET body = ? WHERE member = ? AND version = ?",
@@ -101,9 +109,10 @@ async def count(
                        consecutive_successes = ?3, consecutive_failures = ?4,
                        success_count = success_count + ?5, fail_count = fail_count + 1 - ?5,
                        last_success = CASE WHEN ?5 THEN ?6 ELSE last_success END,
-                       last_failure = CASE WHEN ?5 THEN last_failure ELSE ?6 END
+                       last_failure = CASE WHEN ?5 THEN last_failure ELSE ?6 END,
+                       last_run_ms = ?7, last_run_version = ?8
                    WHERE id = ?1""",
-                (run.member, status, successes, failures, run.success, now()),
+                (run.member, status, successes, failures, run.success, now(), run.ms, run.version),
             )
             if run.witness:
                 await add_witness(db, run.member, run.version, run.witness)

@@ -75,15 +75,16 @@ async def give_up_script(db: aiosqlite.Connection, member: str) -> None:
 
 
 async def strays(db: aiosqlite.Connection, sweep: bool) -> list[str]:
-    """The ids that keywords or versions are kept for, though there is no such member."""
+    """The ids that keywords, versions or runs are kept for, though there is no such member."""
     lost = "WHERE member NOT IN (SELECT id FROM members)"
+    tables = ("keywords", "versions", "runs")
     rows = await db.execute_fetchall(
-        f"SELECT member FROM keywords {lost} UNION SELECT member FROM versions {lost}"
+        " UNION ".join(f"SELECT member FROM {table} {lost}" for table in tables)
     )
     if rows and sweep:
         async with transaction(db):
-            await db.execute(f"DELETE FROM keywords {lost}")
-            await db.execute(f"DELETE FROM versions {lost}")
+            for table in tables:
+                await db.execute(f"DELETE FROM {table} {lost}")
     return [member for (member,) in rows]
 
 

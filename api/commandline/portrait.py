@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from statistics import median
 from typing import Any
 
 _UNSAID = ("consecutive_successes", "consecutive_failures")
@@ -10,6 +11,7 @@ _UNSAID = ("consecutive_successes", "consecutive_failures")
 def portrait(reply: dict[str, Any]) -> Iterator[str]:
     (member,), recipe = reply["members"], reply["recipe"] or {}
     facts = member | {"file": reply["file"], "taught_on": recipe.get("url")}
+    facts["history"] = _summary(reply["history"])
     for key, value in facts.items():
         if value not in (None, "", []) and (value or key not in _UNSAID):
             yield f"{key.replace('_', ' ') + ':':<23}{_words(value)}"
@@ -34,6 +36,14 @@ def portrait(reply: dict[str, Any]) -> Iterator[str]:
         if lines:
             yield f"\n{title}:"
             yield from (f"  {line}" for line in lines)
+
+
+def _summary(runs: list[dict[str, Any]]) -> str:
+    if not runs:
+        return ""
+    times = [run["ms"] for run in runs if run["ok"]]
+    typical = f", in a median of {median(times):.0f} ms" if times else ""
+    return f"{len(times)} of the last {len(runs)} succeeded{typical}"
 
 
 def _words(value: Any) -> str:

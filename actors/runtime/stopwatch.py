@@ -1,0 +1,14 @@
+"""How long something has taken."""
+
+from time import perf_counter
+
+
+class Stopwatch:
+    """It runs from when it is made."""
+
+    def __init__(self) -> None:
+        self._began = perf_counter()
+
+    @property
+    def ms(self) -> int:
+        return round((perf_counter() - self._began) * 1000)
