@@ -16,6 +16,8 @@ import structlog
 from loopback import KETTLE, LAMP, records
 
 import tabwright
+from tabwright.actors.system import running
+from tabwright.messages.settings import Settings
 from tabwright.settings import load_settings
 
 backends = pytest.mark.parametrize("backend", ["asyncio", "trio"])
@@ -89,6 +91,35 @@ async def test_events_tell_a_calls_story_in_order(taught):
     assert [event.kind for event in events] == kinds
     assert sorted({event.seq for event in events}) == [event.seq for event in events]
     assert len({event.call for event in events}) == 1
+    end = events[-1].detail
+    assert (end["records"], end["error"]) == (1, None)
+    path = {stop["actor"]: stop for stop in end["path"]}
+    assert list(path)[:3] == ["dispatcher", "registry", "explorer"]
+    assert path["tab"]["messages"] > path["distiller"]["messages"] == 1
+    assert 0 < path["tab"]["ms"] < path["dispatcher"]["ms"] <= end["ms"]
+
+
+async def test_a_call_that_is_refused_or_cancelled_starts_and_finishes_too(home):
+    (home / "members/slow").mkdir(parents=True)
+    (home / "members/slow/script.py").write_text("import time\ndef run(input): time.sleep(60)")
+    async with running(Settings(home=str(home))) as system:
+        await system.call({"target": {"url": "ftp://shop.localhost/?token=hunter2"}})
+        async with anyio.create_task_group() as calls:
+            calls.start_soon(system.call, {"member": "slow", "query": "tea"})
+            while not any(
+                actor["actor"] == "runner" and actor["working"]
+                for actor in system.supervisor.census()
+            ):
+                await anyio.sleep(0.01)
+            calls.cancel_scope.cancel()
+    events = [event for event in system.bus.recent_events(0) if event.kind.startswith("call_")]
+    assert [event.kind for event in events] == ["call_started", "call_finished"] * 2
+    _, refused, asked, cancelled = (event.detail for event in events)
+    assert "token=***" in refused["error"]
+    assert asked == {"url": None, "member": "slow", "query": "tea"}
+    assert (cancelled["status"], cancelled["records"]) == ("cancelled", None)
+    assert [stop["actor"] for stop in cancelled["path"]] == ["dispatcher", "registry", "runner"]
+    assert not system.bus._trails
 
 
 async def test_commands_return_dicts_or_raise(taught, shop):
@@ -151,7 +182,8 @@ def test_the_hosts_logging_is_left_alone(tmp_path):
     handlers = list(logging.root.handlers)
     with tabwright.CapabilityEngine(log_level="info", log_file=tmp_path / "log") as engine:
         engine.call({})
-    assert json.loads((tmp_path / "log").read_text())["reason"] == "invalid_request"
+    _, finished = (tmp_path / "log").read_text().splitlines()
+    assert json.loads(finished)["reason"] == "invalid_request"
     assert (logging.root.handlers, structlog.is_configured()) == (handlers, False)
 
 

@@ -61,6 +61,11 @@ async def test_an_adapter_runs_in_the_pages_own_world_with_its_helper_and_string
         assert (
             await refused(engine.command("site_run", siteName="shop/find", siteArgs=bad))
         ).code == "invalid_request"
+    events = (await engine.command("events"))["events"]
+    told = [event["detail"] for event in events if event["kind"].startswith("call_")]
+    assert told[0] == {"url": None, "member": "shop/find", "query": nasty}
+    ends = [(end["status"], end["records"]) for end in told[1::2]]
+    assert ends == [("success", 1)] * 2 + [("fail", None)] * 3
     assert site.url("/") not in [tab["url"] for tab in (await engine.command("tab_list"))["tabs"]]
 
 

@@ -11,10 +11,11 @@ from msgspec.structs import replace
 from tabwright.actors.dispatcher.collection import update_collection
 from tabwright.actors.dispatcher.errand import Errand
 from tabwright.actors.dispatcher.handover import Handover
-from tabwright.actors.dispatcher.handwritten import bind_arguments, run_counted
+from tabwright.actors.dispatcher.handwritten import bind_arguments, records_of, run_counted
 from tabwright.actors.dispatcher.intake import make_job, parse_request
 from tabwright.actors.dispatcher.journey import Journey
 from tabwright.actors.dispatcher.repairing import examine
+from tabwright.actors.dispatcher.story import Story, telling
 from tabwright.actors.runtime import Actor, Context, time_left
 from tabwright.actors.runtime.claims import exclusively
 from tabwright.actors.runtime.sessions import session_for
@@ -22,7 +23,6 @@ from tabwright.messages.base import Message
 from tabwright.messages.commands import Call, MemberRun, SiteRun, SiteUpdate
 from tabwright.messages.errors import CommandError, timed_out
 from tabwright.messages.library import FindAdapter
-from tabwright.messages.masking import mask_urls
 from tabwright.messages.request import Result, Session, Target, failed
 from tabwright.messages.work import Examine, Job, Learn
 
@@ -51,36 +51,41 @@ class Dispatcher(Actor):
                 )
                 return await examine(errand, member, repair)
             case SiteRun():
-                adapter = await self.bus.ask(
-                    "registry", FindAdapter(message.site_name), time_left()
-                )
-                arguments = bind_arguments(adapter, message.site_args)
-                return {
-                    "result": await run_counted(
-                        self.bus, self._session(message.session), adapter, arguments
-                    )
-                }
+                with telling(self) as story:
+                    return {"result": await self._site_run(message, story)}
             case SiteUpdate(url=url):
                 async with exclusively(self.bus, "site update"):
                     return await update_collection(self.settings.home_path, url)
         return await super().receive(message)
 
     async def _published(self, request: object, shown: Learn | None = None) -> Result:
-        result = await self._call(request, shown)
-        outcome = {k: getattr(result, k) for k in ("status", "reason", "member", "served_by")}
-        self.publish("call_finished", **outcome)
-        return result
+        with telling(self) as story:
+            story.end(result := await self._call(request, shown, story))
+            return result
 
-    async def _call(self, given: object, shown: Learn | None) -> Result:
+    async def _site_run(self, order: SiteRun, story: Story) -> object:
+        story.member = order.site_name
+        adapter = await self.bus.ask("registry", FindAdapter(order.site_name), time_left())
+        arguments = bind_arguments(adapter, order.site_args)
+        story.query = arguments.get("query")
+        story.start()
+        said = await run_counted(self.bus, self._session(order.session), adapter, arguments)
+        data = {"results": records_of(said)}
+        story.end(Result(status="success", data=data, member=adapter.name, served_by="member"))
+        return said
+
+    async def _call(self, given: object, shown: Learn | None, story: Story) -> Result:
         errand = None
         try:
             request = parse_request(given)
+            story.member, story.query = request.member, request.query
             if shown:
                 request = replace(
                     request, target=Target(shown.demonstration.url), examples_url=None
                 )
             job = make_job(request, shown.session if shown else self._session(request.session))
-            self.publish("call_started", url=job.url and mask_urls(job.url))
+            story.url = job.url
+            story.start()
             timeout, began = request.timeout or self.settings.timeout, anyio.current_time()
 
             def allow_for_model() -> None:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from tabwright.actors.runtime import Bus, time_left
 from tabwright.actors.runtime.stopwatch import Stopwatch
+from tabwright.messages.base import Record
 from tabwright.messages.code import Adapter, Detour, Outcome, Script
 from tabwright.messages.errors import CommandError, Debug, invalid
 from tabwright.messages.library import Count
@@ -71,6 +72,13 @@ async def run_counted(bus: Bus, session: str, code: Adapter | Script, given: dic
     return data
 
 
+def records_of(data: Any) -> list[Record]:
+    if isinstance(data, dict) and isinstance(data.get("results"), list):
+        data = data["results"]
+    items = data if isinstance(data, list) else [] if data is None else [data]
+    return [item if isinstance(item, dict) else {"value": item} for item in items]
+
+
 async def answer_by_code(bus: Bus, job: Job, code: Adapter | Script) -> Answer:
     given = job.request
     if isinstance(code, Adapter):
@@ -83,9 +91,6 @@ async def answer_by_code(bus: Bus, job: Job, code: Adapter | Script) -> Answer:
         raise CommandError(
             "member_error", "The member reported success, but gave no data.", "Correct its file."
         )
-    if isinstance(data, dict) and isinstance(data.get("results"), list):
-        data = data["results"]
-    items = data if isinstance(data, list) else [data]
-    records = [item if isinstance(item, dict) else {"value": item} for item in items]
     debug = outcome.debug or Debug(mask_urls(job.url or ""))
-    return Answer(job.url or "", records, debug, (outcome.note,) if outcome.note else ())
+    notes = (outcome.note,) if outcome.note else ()
+    return Answer(job.url or "", records_of(data), debug, notes)

@@ -1,6 +1,8 @@
 """Carries messages between actors, and events to whoever listens."""
 
 import contextvars
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import anyio
@@ -9,6 +11,7 @@ from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStre
 from tabwright.actors.runtime.envelope import Envelope, Reply
 from tabwright.actors.runtime.ring import Ring
 from tabwright.actors.runtime.seq import Seq
+from tabwright.actors.runtime.trail import Trail
 from tabwright.messages.base import Event, Message, ReplyT
 from tabwright.messages.errors import CommandError, timed_out
 
@@ -37,6 +40,7 @@ class Bus:
         self._events: Ring[Event] = Ring(EVENTS_KEPT)
         self._published = anyio.Event()
         self._finished = False
+        self._trails: dict[str | None, Trail] = {}
 
     def open(self, address: str, size: int = MAILBOX_SIZE) -> Mailbox:
         self._mailboxes[address] = anyio.create_memory_object_stream[Envelope](size)
@@ -53,14 +57,30 @@ class Bus:
     def waiting(self, address: str) -> int:
         return self._mailboxes[address][1].statistics().current_buffer_used
 
+    @contextmanager
+    def following(self) -> Iterator[Trail]:
+        """Where the current call's messages go, from any actor, for the length of the block."""
+        trail = Trail()
+        if call := current_call.get():
+            self._trails[call] = trail
+        try:
+            yield trail
+        finally:
+            self._trails.pop(call, None)
+
+    def _reach(self, address: str) -> AbstractContextManager[None]:
+        trail = self._trails.get(current_call.get())
+        return trail.reach(address) if trail else nullcontext()
+
     async def tell(self, address: str, message: Message[Any]) -> None:
         """Deliver a message, waiting only while the mailbox is full."""
+        self._reach(address)
         await self._post(address, message, None, anyio.CancelScope())
 
     async def ask(self, address: str, message: Message[ReplyT], timeout: float) -> ReplyT:
         """Deliver a message and return its answer, or raise `CommandError`."""
         reply = Reply()
-        with anyio.move_on_after(timeout):
+        with self._reach(address), anyio.move_on_after(timeout):
             # The handler sees the deadline, so that it can give up early with a better error.
             scope = anyio.CancelScope(deadline=anyio.current_effective_deadline())
             try:
