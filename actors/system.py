@@ -34,7 +34,7 @@ from tabwright.messages.settings import Settings
 _PERMANENT = ("registry", "pacer", "runner", "distiller", "dispatcher", "patrol")
 
 
-def _roles(settings: Settings, model: Model | None) -> dict[str, Role]:
+def _roles(settings: Settings, model: Model | None, in_daemon: bool) -> dict[str, Role]:
     """Those that others depend on come first, and so are stopped last."""
     return {
         "registry": Role(Registry),
@@ -46,7 +46,7 @@ def _roles(settings: Settings, model: Model | None) -> dict[str, Role]:
         "runner": Role(Runner, workers=settings.max_tabs),
         "explorer": Role(Explorer, restart=False),
         "distiller": Role(Distiller),
-        "dispatcher": Role(Dispatcher),
+        "dispatcher": Role(partial(Dispatcher, in_daemon=in_daemon)),
         "patrol": Role(PatrolActor),
     }
 
@@ -116,7 +116,9 @@ class System:
 
 
 @asynccontextmanager
-async def running(settings: Settings, model: Model | None = None) -> AsyncIterator[System]:
+async def running(
+    settings: Settings, model: Model | None = None, *, in_daemon: bool = False
+) -> AsyncIterator[System]:
     """The actors, for the length of the block. The block's own exception leaves unwrapped."""
     bus, escaped = Bus(), None
 
@@ -129,7 +131,7 @@ async def running(settings: Settings, model: Model | None = None) -> AsyncIterat
 
     with open_log(settings, bus.seq) as log:
         async with anyio.create_task_group() as tasks:
-            supervisor = Supervisor(bus, tasks, _roles(settings, model), settings, log)
+            supervisor = Supervisor(bus, tasks, _roles(settings, model, in_daemon), settings, log)
             tasks.start_soon(stop_when_finished)
             try:
                 for address in (*_PERMANENT, *["model"] * bool(model or settings.model)):

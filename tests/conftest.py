@@ -1,6 +1,8 @@
+import http.client
+import json
 import os
 import shlex
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import browsers
@@ -47,12 +49,28 @@ def shared_browser(tmp_path_factory):
         yield port
 
 
+def devtools(port, path):
+    with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=30)) as connection:
+        connection.request("GET", f"/json/{path}")
+        return connection.getresponse().read()
+
+
+def page_ids(port):
+    return {t["id"] for t in json.loads(devtools(port, "list")) if t["type"] == "page"}
+
+
 @pytest.fixture
 def browser(shared_browser, home, monkeypatch):
     """Makes the shared Chromium the default session, also for child processes."""
     monkeypatch.setenv("TABWRIGHT_SESSION_MODE", "attach")
     monkeypatch.setenv("TABWRIGHT_CDP_PORT", str(shared_browser))
-    return shared_browser
+    before = page_ids(shared_browser)
+    yield shared_browser
+    # A wall leaves a tab open for the person, which would weigh on every later test.
+    if left := page_ids(shared_browser) - before:
+        for page in left:
+            devtools(shared_browser, f"close/{page}")
+        browsers.eventually(lambda: not left & page_ids(shared_browser))
 
 
 @pytest.fixture

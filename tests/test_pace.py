@@ -1,6 +1,7 @@
 """One pace for each site. The times are lower bounds, which a slow machine cannot break."""
 
 import itertools
+import re
 import time
 
 import pytest
@@ -67,5 +68,21 @@ async def test_a_block_stops_every_caller(taught, shop):
     async with tabwright.Engine(**paced) as one, tabwright.Engine(**paced) as other:
         assert (await one.call(shop.request("/item/3"))).reason == "blocked"
         shop.requests.clear()
-        assert (await other.call(shop.request("/item/2"))).reason == "blocked"
-    assert not [request for request in shop.requests if request.path.startswith("/item")]
+        paused = await other.call(shop.request("/item/2"))
+        assert paused.reason == "blocked"
+        assert (await other.call(shop.request("/item/2"))).hint == paused.hint
+        assert not [request for request in shop.requests if request.path.startswith("/item")]
+        tab = other.tab(re.search(r"--tab (\w+)", paused.hint)[1])
+        await tab.click(selector="a")
+        await tab.wait(text="Desk lamp")
+        assert records(await other.call(shop.request("/item/2"))) == [LAMP]
+
+
+async def test_a_block_that_its_tab_does_not_show_still_pauses_the_site(taught, shop):
+    answers, lamp = iter([Response("No", 403)] * 2), shop.pages["/item/2"]
+    shop["/item/2"] = lambda _: next(answers, lamp)
+    async with tabwright.Engine(site_paces={shop.host: 0}) as engine:
+        first, second = [await engine.call(shop.request("/item/2")) for _ in range(2)]
+        tab = engine.tab(re.search(r"--tab (\w+)", first.hint)[1])
+        await tab.wait(text="Desk lamp", timeout=5)
+    assert (second.reason, second.hint) == ("blocked", first.hint)

@@ -226,6 +226,8 @@ async def test_a_wall_is_handed_over_in_one_tab_and_the_next_call_works(display,
         first, second = [await engine.call(shop.request("/item/2")) for _ in range(2)]
         assert (first.reason, second.reason, second.hint) == ("blocked", "blocked", first.hint)
         tab = engine.tab(re.search(r"the tab (\w+)", first.hint)[1])
+        assert "window" in first.hint
+        assert f"`tabwright view --tab {tab.id} --port " in first.hint
         await tab.click(selector="button")
         await tab.wait(text="Desk lamp")
         assert records(await engine.call(shop.request("/item/2"))) == [LAMP]

@@ -30,10 +30,10 @@ from tabwright.messages.work import Examine, Job, Learn
 class Dispatcher(Actor):
     concurrency = 512
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, in_daemon: bool) -> None:
         super().__init__(context)
         self._turns: WeakValueDictionary[str, anyio.Lock] = WeakValueDictionary()
-        self._handover = Handover(context.bus)
+        self._handover = Handover(context.bus, self.settings.pause_seconds, in_daemon)
         self._cleared: dict[tuple[str, int, str], float] = {}
 
     async def receive(self, message: Message[Any]) -> object:

@@ -1,62 +1,59 @@
-"""Hands a wall to the person, in a tab of their window, and notices when they have passed it."""
+"""Hands a wall to the person, in a tab that they can view, and notices when they have passed it."""
 
 from contextlib import suppress
 
 import anyio
-import msgspec
 
-from tabwright.actors.reading import walls
-from tabwright.actors.reading.sheet import Facts
+from tabwright.actors.dispatcher.walltabs import SECONDS, WallTabs
 from tabwright.actors.runtime import Bus
-from tabwright.messages.controls import Open
+from tabwright.actors.runtime.paces import is_loopback
 from tabwright.messages.errors import CommandError
 from tabwright.messages.pace import Hold
-from tabwright.messages.page import Adopt, Describe, Invoke, Where
+from tabwright.messages.page import Connected, Describe
 from tabwright.messages.patterns import Place
-
-SECONDS = 5
-TABS_OPENED = 10
 
 
 class Handover:
-    def __init__(self, bus: Bus) -> None:
-        self._bus, self._opening = bus, anyio.Lock()
-        self._tabs: dict[tuple[str, str], str] = {}
-        """By session and site, so that many callers at one wall open one tab."""
+    def __init__(self, bus: Bus, pause_seconds: float, in_daemon: bool) -> None:
+        self._bus, self._pause_seconds, self._in_daemon = bus, pause_seconds, in_daemon
+        self._tabs = WallTabs(bus)
 
     async def met(self, session: str, url: str, error: CommandError) -> CommandError:
         """The same failure, with what the person can do about it."""
-        hint = error.hint
+        hint, blocked = error.hint, error.code == "blocked"
+        is_pause = blocked and not error.debug
         with suppress(CommandError):
-            if error.code == "blocked" and error.debug:  # else this is the pause itself
+            if blocked and not is_pause:
                 await self._bus.ask("pacer", Hold(url, "blocked"), SECONDS)
-            browser = await self._bus.ask(session, Describe(), SECONDS)
-            if browser and browser.note:  # very likely the cause
-                hint = browser.note
-            elif browser and not browser.headless and (tab := await self._tab(session, url)):
-                task = "Log in" if error.code == "login_required" else "Pass the check"
-                hint = (
-                    f"{task} in the tab {tab}, which is open at {Place.of(url).site} in the "
-                    "browser's window. Then repeat the request."
-                )
+            if browser := await self._bus.ask(session, Describe(), SECONDS):
+                hint = browser.note or hint
+                tab = await self._tabs.at(session, url, browser.headless, may_ask=not is_pause)
+                if blocked:
+                    tab.paused_until = anyio.current_time() + self._pause_seconds
+                hint = self._hint("Pass the check" if blocked else "Log in", tab.id, url, browser)
         return CommandError(error.code, error.message, hint, error.debug)
 
     async def resume(self, session: str, url: str) -> None:
-        """End the site's pause if its tab no longer shows a wall."""
-        if not (self._tabs and (tab := self._tabs.get((session, Place.of(url).site)))):
+        """End the site's pause if its tab has been closed, or has changed and shows no wall."""
+        if not (tab := self._tabs.of(session, url)) or tab.paused_until < anyio.current_time():
             return
         with suppress(CommandError):
-            if await self._bus.ask(session, Adopt(tab), SECONDS):
-                said = await self._bus.ask(f"tab/{tab}", Invoke("read.js", "describe", "false"), 1)
-                facts = msgspec.json.decode(said, type=Facts)
-                walls.check_status((await self._bus.ask(f"tab/{tab}", Where(), 1)).status, facts)
-                walls.check_signs(facts)
-            self._tabs.pop((session, Place.of(url).site), None)
-            await self._bus.ask("pacer", Hold(url, ""), SECONDS)
+            now = await self._tabs.look(tab)
+            if now is None or (not now.is_wall and now != tab.seen):
+                tab.paused_until = 0
+                await self._bus.ask("pacer", Hold(url, ""), SECONDS)
 
-    async def _tab(self, session: str, url: str) -> str | None:
-        async with self._opening:
-            key = (session, Place.of(url).site)
-            if key not in self._tabs and len(self._tabs) < TABS_OPENED:
-                self._tabs[key] = (await self._bus.ask(session, Open(url=url), 2 * SECONDS))["tab"]
-            return self._tabs.get(key)
+    def _hint(self, task: str, tab: str, url: str, browser: Connected) -> str:
+        command, how = f"tabwright view --tab {tab}", "To see it, run"
+        if not self._in_daemon:  # `view` goes through the daemon, which has a browser of its own
+            if is_loopback(browser.host):
+                command += f" --port {browser.port}"
+            else:
+                how = "To see it, attach the daemon to the same browser and run"
+        place = "a headless browser" if browser.headless else "the browser's window"
+        hint = (
+            f"{task} in the tab {tab}, which is open at {Place.of(url).site} in {place}. "
+            f"{how} `{command}`. Then repeat the request."
+        )
+        # The note is very likely the cause, and it ends in a command of its own.
+        return f"{hint} {browser.note}" if browser.note else hint

@@ -18,10 +18,10 @@ def pace_of(settings: Settings, url: str) -> tuple[str, float] | None:
     named = {plain_host(host): gap for host, gap in settings.site_paces.items()}
     if hosts := [host for host in named if f".{place.host}".endswith(f".{host}")]:
         return (host := max(hosts, key=len)), named[host]
-    return None if _is_loopback(place.host) else (place.domain or place.host, settings.pace)
+    return None if is_loopback(place.host) else (place.domain or place.host, settings.pace)
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     with suppress(ValueError):
         return ipaddress.ip_address(host).is_loopback
     return f".{host}".endswith(".localhost")
