@@ -4,22 +4,19 @@ The rules go by the names of parameters, so that they hold for a new command too
 """
 
 import os
-import re
 from dataclasses import dataclass
 from typing import Any
 
 from tabwright.messages.errors import CommandError
-from tabwright.messages.patterns import with_scheme
+from tabwright.restrictions import PATHS, PRIVILEGES, REQUESTS, is_address, web_address
 
-_WITHHELD = ("reveal", "session", "force", "clear")
-_PATHS = ("path", "paths")
-_REQUESTS = ("request", "learn")
+_WITHHELD = (*PRIVILEGES, "clear")
 
 
 def is_withheld(method: str, name: str, required: bool) -> bool:
     return (
         name in _WITHHELD
-        or (name in _PATHS and not required)
+        or (name in PATHS and not required)
         or (method, name) == ("site_update", "url")  # it would install a stranger's code
     )
 
@@ -37,14 +34,14 @@ class Guard:
 
     def admit(self, method: str, name: str, value: Any) -> Any:
         """The value to send. One of a wrong type is left for the command to refuse."""
-        if name in _PATHS:
+        if name in PATHS:
             return list(map(self._path, value)) if isinstance(value, list) else self._path(value)
         if self.trusted:
             return value
-        if name in _REQUESTS and isinstance(value, dict) and value.get("session"):
+        if name in REQUESTS and isinstance(value, dict) and value.get("session"):
             raise withheld("session")
-        if name == "url" and method != "wait" and isinstance(value, str):
-            return _web_address(value)
+        if is_address(method, name) and isinstance(value, str):
+            return web_address(value, "A tool")
         return value
 
     def _path(self, given: Any) -> Any:
@@ -63,12 +60,3 @@ class Guard:
             hint = "Ask the user to put the file there."
             raise CommandError("forbidden", f"Only files in {self.folder} may be used.", hint)
         return path
-
-
-def _web_address(given: str) -> str:
-    url = with_scheme(given.strip())
-    if url != "about:blank" and not re.match("https?://", url, re.IGNORECASE):
-        raise CommandError(
-            "forbidden", "A tool may open only http, https and about:blank.", "Give a web address."
-        )
-    return url
