@@ -1,0 +1,57 @@
+"""Where the hub is, and who we are to it."""
+
+import re
+import socket
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from tabwright.messages.errors import CommandError
+from tabwright.messages.masking import MASK
+from tabwright.messages.settings import Settings
+
+
+@dataclass(frozen=True)
+class Address:
+    host: str
+    port: int
+    secure: bool
+    name: str
+    token: str = field(repr=False)
+
+    @property
+    def authority(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+    @property
+    def url(self) -> str:
+        return f"{'https' if self.secure else 'http'}://{self.authority}"
+
+    def quoted(self, said: str) -> str:
+        """The hub's own words, which may repeat the token that it was given."""
+        return (said.replace(self.token, MASK) if self.token else said)[:300].strip().rstrip(".")
+
+
+def address_of(settings: Settings) -> Address:
+    """No error repeats a value, since a token may have been put in the wrong place."""
+    unusable = CommandError(
+        "invalid_settings",
+        "The hub's URL must be http or https, a host and perhaps a port, and nothing more.",
+        "Give --hub, or the setting `hub_url`, such as https://hub.example.org.",
+    )
+    try:
+        parts = urlsplit((settings.hub_url or "").strip())
+        host, port = parts.hostname or "", parts.port
+        host = host.encode("idna").decode()
+    except ValueError:
+        raise unusable from None
+    more = parts.path.strip("/") or parts.query or parts.fragment or "@" in parts.netloc
+    if parts.scheme not in ("http", "https") or not re.fullmatch(r"[\w.:-]+", host) or more:
+        raise unusable
+    token = (settings.hub_token or "").strip()
+    if not re.fullmatch("[ -~]*", token):
+        raise CommandError(
+            "invalid_settings", "The hub's token must be one line of ASCII.", "Copy it again."
+        )
+    secure = parts.scheme == "https"
+    name = settings.hub_name or f"tabwright-{socket.gethostname()}"
+    return Address(host, port or (443 if secure else 80), secure, name, token)

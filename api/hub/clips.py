@@ -1,0 +1,119 @@
+"""The command table as the clip `browser`, and the library as one clip for each platform."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, Literal
+
+from tabwright import __version__
+from tabwright.hub import schemas
+from tabwright.messages.commands import COMMANDS
+from tabwright.messages.controls import Reply
+from tabwright.messages.patterns import Place, parse_pattern
+from tabwright.restrictions import INSTALLERS
+
+BROWSER = "browser"
+
+
+@dataclass(frozen=True)
+class Offer:
+    """One command of a clip, and the method, adapter or member that `runs` it."""
+
+    kind: Literal["method", "adapter", "member"]
+    runs: str
+    description: str
+    input: str
+    output: str
+
+    def order(self, given: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+        match self.kind:
+            case "adapter":
+                return "site_run", {"siteName": self.runs, "siteArgs": given}
+            case "member":
+                return "member_run", {"id": self.runs, "request": given}
+        return self.runs, given
+
+
+@dataclass(frozen=True)
+class Clip:
+    alias: str
+    domain: str
+    offers: dict[str, Offer] = field(default_factory=dict)
+
+    def on_the_wire(self) -> dict[str, Any]:
+        commands = [
+            {"name": name, "description": o.description, "input": o.input, "output": o.output}
+            for name, o in self.offers.items()
+        ]
+        return {
+            "alias": self.alias,
+            "package": "tabwright",
+            "version": __version__,
+            "domain": self.domain,
+            "commands": commands,
+            "has_web": self.alias == BROWSER,
+        }
+
+
+@cache
+def browser_clip(trusted: bool) -> Clip:
+    offers = {
+        method: Offer(
+            "method",
+            method,
+            command.summary,
+            json.dumps(schemas.command_input(command, trusted)),
+            json.dumps(schemas.command_output(command)),
+        )
+        for method, command in COMMANDS.items()
+        if method not in INSTALLERS
+    }
+    return Clip(BROWSER, BROWSER, offers)
+
+
+def platform_clips(sites: list[Reply], members: list[Reply], trusted: bool) -> dict[str, Clip]:
+    """From what `site_list` and `member_list` give."""
+    clips: dict[str, Clip] = {}
+    for platform, domain, name, offer in (*_adapters(sites), *_members(members, trusted)):
+        alias = alias_of(platform)
+        clips.setdefault(alias, Clip(alias, domain)).offers.setdefault(name, offer)
+    return clips
+
+
+def alias_of(platform: str) -> str:
+    """As the hub would rewrite it, since it then calls the clip by the rewritten name."""
+    if not platform.isascii():
+        platform = f"xn-{platform.encode('punycode').decode()}"
+    alias = "-".join(re.findall("[a-z0-9]+", platform.lower())) or "site"
+    return f"{alias}-site" if alias == BROWSER else alias
+
+
+def _adapters(sites: list[Reply]) -> Iterator[tuple[str, str, str, Offer]]:
+    for site in sites:
+        platform, _, name = site["name"].partition("/")
+        takes, gives = json.dumps(schemas.adapter_input(site["args"])), json.dumps(schemas.REPLY)
+        offer = Offer("adapter", site["name"], site["description"], takes, gives)
+        yield platform, site["domain"], name or platform, offer
+
+
+def _members(members: list[Reply], trusted: bool) -> Iterator[tuple[str, str, str, Offer]]:
+    takes, gives = json.dumps(schemas.member_input(trusted)), json.dumps(schemas.RESULT)
+    for member in sorted(members, key=lambda member: member["id"]):
+        if member["kind"] in ("adapter", "unexplored") or member["status"] == "dead":
+            continue
+        facts = {"Pages": member["pattern"], "Fields": ", ".join(member["fields"])}
+        about = [member["description"].rstrip("."), *(f"{k}: {v}" for k, v in facts.items() if v)]
+        offer = Offer("member", member["id"], ". ".join(filter(None, about)), takes, gives)
+        yield *_platform(member), member["id"], offer
+
+
+def _platform(member: Reply) -> tuple[str, str]:
+    """`arxiv` for export.arxiv.org, which is how adapters name their platforms too."""
+    try:
+        host = parse_pattern(member["pattern"]).host
+    except ValueError:
+        return member["id"], ""
+    domain = Place(host, None, ()).domain
+    return domain.partition(".")[0] or host, domain or host

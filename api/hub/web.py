@@ -1,0 +1,20 @@
+"""The viewer's files, as the `browser` clip's web page."""
+
+from typing import Any
+
+from tabwright.hub.clips import BROWSER
+from tabwright.viewer.assets import find_asset
+
+
+def web_file(asked: dict[str, Any]) -> dict[str, Any]:
+    """The error codes are the hub's own, which it turns into HTTP's 404 and 400."""
+    if asked["clip_name"] != BROWSER or (asset := find_asset(asked["path"])) is None:
+        return {"error": {"code": "not_found", "message": "There is no such file."}}
+    size, offset, length = len(asset.content), asked["offset"], asked["length"]
+    about = {"content_type": asset.content_type, "etag": asset.etag, "total_size": size}
+    known = {tag.strip().removeprefix("W/") for tag in asked["if_none_match"].split(",")}
+    if known & {asset.etag, "*"}:
+        return about | {"not_modified": True}
+    if not 0 <= offset <= size or length < 0:
+        return {"error": {"code": "invalid_argument", "message": f"The file has {size} bytes."}}
+    return about | {"content": asset.content[offset : offset + length if length else size]}
