@@ -25,7 +25,7 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 SOURCES = ("api", "actors", "cdp", "members", "messages")
-EXTRAS = ("test", "mcp")  # each is installed for the command of its name
+EXTRAS = ("test", "mcp", "view")  # each is installed for the command of its name
 
 BROWSER_INSTALLS = {
     "apt-get": "apt-get install -y chromium",
@@ -123,6 +123,14 @@ def install(extra: str, yes: bool) -> None:
         done.write_text(wanted)
 
 
+def extra_for(words: list[str]) -> str:
+    if words[:1] and words[0] in EXTRAS:
+        return words[0]
+    flags = [word.partition("=")[0] for word in words]
+    joins_hub = "daemon" in words and "--hub" in flags
+    return "hub" if joins_hub or os.environ.get("TABWRIGHT_HUB_URL") else ""
+
+
 def has_browser() -> bool:
     stamp = VENV / "browser"
     if stamp.exists() and shutil.which(stamp.read_text(encoding="utf-8")):
@@ -147,7 +155,7 @@ def main(words: list[str]) -> int:
     yes = words[:1] == ["--yes"]
     words = words[yes:]
     testing = words[:1] == ["test"]
-    install(next((word for word in words[:1] if word in EXTRAS), ""), yes)
+    install(extra_for(words), yes)
     asks_only = {"-h", "--help", "--version"} & set(words)
     if not (asks_only or has_browser() or install_browser(yes)) and words[:1] in (
         ["demo"],

@@ -3,6 +3,7 @@
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 from tabwright.commandline import printout
 from tabwright.commandline.grammar import Explained, Invocation, parse
@@ -11,6 +12,7 @@ from tabwright.link.connection import Connection
 from tabwright.link.starting import connect_or_start, daemon_status, stop_daemon
 from tabwright.messages.errors import CommandError
 from tabwright.messages.extras import require
+from tabwright.settings import load_settings
 
 
 def without_daemon(words: list[str], home: str) -> Printout | Connection:
@@ -27,8 +29,7 @@ def _run_here(invocation: Invocation, home: str) -> Printout | None:
     failed, plain = False, not invocation.json and invocation.jq is None
     match invocation.method:
         case "daemon start":
-            connect_or_start(home).close()
-            reply = daemon_status(home)
+            reply = _start(home, invocation.params)
         case "daemon status":
             reply = daemon_status(home)
             failed = not reply["running"]
@@ -61,6 +62,21 @@ def _run_here(invocation: Invocation, home: str) -> Printout | None:
             reply = install(invocation.params.get("path"), invocation.params["force"])
         case _:
             return None
+    if plain and "hub" in reply:
+        from tabwright.hub.joining import in_words
+
+        reply |= in_words(reply["hub"])
     width = os.get_terminal_size().columns if sys.stdout.isatty() else 0
     printed = printout.of_reply(invocation, reply, width)
     return printed | {"status": 1} if failed else printed
+
+
+def _start(home: str, flags: dict[str, Any]) -> dict[str, Any]:
+    given = {"hub_url": flags.get("hub"), "hub_token": flags.get("hub_token")}
+    settings = load_settings(home, None, given)
+    if flags or settings.hub_url:
+        from tabwright.hub.joining import join
+
+        return join(home, settings)
+    connect_or_start(home).close()
+    return daemon_status(home)

@@ -71,6 +71,9 @@ def add_local_flags(parser: argparse.ArgumentParser, name: str) -> None:
             add("--column", metavar="NAME", help="the column that has the URLs")
             add("--encoding", metavar="NAME", help="such as gbk, if it is not UTF-8 or UTF-16")
             add("--url", help="the page for inputs that have none, such as queries")
+        case "daemon start":
+            add("--hub", metavar="URL", help="offer the browser and the library on this Pinix Hub")
+            add("--hub-token", metavar="TOKEN", help="or set TABWRIGHT_HUB_TOKEN")
         case "mcp":
             add("--tools", metavar="SET", help="default, all, or names with commas between them")
         case "skill install":

@@ -15,6 +15,7 @@ from typing import Any
 import filelock
 import hypercorn.trio
 import trio
+from msgspec.structs import replace
 
 from tabwright import __version__
 from tabwright.actors.system import System, running
@@ -30,6 +31,8 @@ CHECK_SECONDS = 2
 def main() -> int:
     try:
         settings = load_settings(None, None, {})
+        for name in ("TABWRIGHT_HUB_URL", "TABWRIGHT_HUB_TOKEN"):
+            os.environ.pop(name, None)  # or the browser and every script would inherit it
         # Held for life. The system frees it however we end, which a pid in a file cannot tell.
         with filelock.FileLock(settings.home_path / "daemon.lock", timeout=5):
             (settings.home_path / "daemon.json").unlink(missing_ok=True)
@@ -51,8 +54,9 @@ async def _serve(settings: Settings) -> None:
     config.graceful_timeout, config.loglevel = 0.5, "WARNING"
     card = {"pid": os.getpid(), "host": HOST, "port": port, "token": token, "version": __version__}
     path = settings.home_path / "daemon.json"
-    async with running(settings) as system, trio.open_nursery() as nursery:
-        app = App(system, settings, port, token)
+    without_token = replace(settings, hub_token=None)
+    async with running(without_token) as system, trio.open_nursery() as nursery:
+        app = App(system, without_token, port, token)
         await nursery.start(
             partial(
                 hypercorn.trio.serve, app, config, shutdown_trigger=app.ending.wait, mode="asgi"
@@ -64,6 +68,12 @@ async def _serve(settings: Settings) -> None:
             async with trio.open_nursery() as watchers:
                 watchers.start_soon(_end_on_signal, app)
                 watchers.start_soon(_end_when_useless, app, system, path)
+                if settings.hub_url:
+                    from tabwright.hub.provider import Provider
+
+                    provider = Provider(system, settings)
+                    app.details["hub"] = provider.status
+                    watchers.start_soon(provider.run)
                 await app.ending.wait()
                 watchers.cancel_scope.cancel()
 

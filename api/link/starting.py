@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -39,7 +40,8 @@ def stop_daemon(home: str) -> dict[str, Any]:
     return {"running": False}
 
 
-def connect_or_start(home: str) -> Connection:
+def connect_or_start(home: str, variables: Mapping[str, str] | None = None) -> Connection:
+    """`variables` are for a daemon that this starts. Other users could read its command line."""
     load_settings(home, None, {})  # makes the home, and reports a bad setting here
     log, daemon = Path(home, "daemon.log"), None
     give_up = time.monotonic() + START_SECONDS
@@ -48,7 +50,7 @@ def connect_or_start(home: str) -> Connection:
         while time.monotonic() < give_up and (daemon is None or daemon.returncode is None):
             if daemon is None and not is_locked(home):
                 Path(home, "daemon.json").unlink(missing_ok=True)
-                daemon = _spawn(home, log)
+                daemon = _spawn(home, log, variables or {})
                 # A host that outlives the daemon must not be left with a zombie.
                 threading.Thread(target=daemon.wait, name="tabwright-reaper", daemon=True).start()
             with suppress(OSError):
@@ -60,8 +62,8 @@ def connect_or_start(home: str) -> Connection:
     raise CommandError("no_daemon", f"The daemon did not start. {''.join(said)}", f"See {log}.")
 
 
-def _spawn(home: str, log: Path) -> subprocess.Popen[bytes]:
-    environment = os.environ | {"TABWRIGHT_HOME": home}
+def _spawn(home: str, log: Path, variables: Mapping[str, str]) -> subprocess.Popen[bytes]:
+    environment = os.environ | {**variables, "TABWRIGHT_HOME": home}
     # The daemon runs in the home, so paths that are relative to here are made absolute.
     for name in ("TABWRIGHT_USER_DATA_DIR", "TABWRIGHT_LOG_FILE", "TABWRIGHT_BROWSER"):
         value = environment.get(name, "")
