@@ -38,7 +38,7 @@ def test_importing_and_defining_load_no_framework_and_no_engine(home):
 def test_every_form_describes_the_same_tools(trusted):
     toolset = Toolset(tools="all", trusted=trusted)
     offered = schemas(toolset)
-    assert len(offered) == len(COMMANDS) - 1
+    assert len(offered) == sum(command.is_tool for command in COMMANDS.values())
     assert {
         "browser_list_sessions",
         "browser_close_session",

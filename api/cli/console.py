@@ -25,7 +25,10 @@ _GREETING = "tabwright. `help` lists commands, Tab completes, Ctrl-C cancels, Ct
 class _History(FileHistory):
     def store_string(self, string: str) -> None:
         """What is typed into a page may be a password, so such lines are not written down."""
-        if not re.search(r"(^|\s)(fill|type|dialog)\s", string) and mask_text(string) == string:
+        if (
+            not re.search(r"(^|\s)(fill|type|dialog|--hub-token)[\s=]", string)
+            and mask_text(string) == string
+        ):
             super().store_string(string)
 
 

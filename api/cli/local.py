@@ -50,6 +50,10 @@ def _run_here(invocation: Invocation, home: str) -> Printout | None:
             from tabwright.batch import run_batch
 
             reply = run_batch(home, invocation.params)
+        case "view":
+            from tabwright.cli.view import open_viewer
+
+            reply = open_viewer(home, invocation.params)
         case "mcp":
             require("mcp")
             from tabwright.mcp import serve

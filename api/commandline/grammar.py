@@ -218,6 +218,7 @@ def parser_for(name: str) -> _Parser:
         add_local_flags(parser, name)
     if name == "batch":
         add_request_flags(parser)
+    if name in ("batch", "view"):
         _add_session_flags(parser)
     if name == "trace":
         add_lesson_flags(parser)

@@ -7,6 +7,7 @@ from tabwright.messages.settings import MOST_AT_ONCE
 
 LOCAL = {
     "batch": "Get data for every URL or request of a file. Run it again to resume.",
+    "view": "Open the viewer: live tabs to watch and take over, the members, and activity.",
     "mcp": "Serve the tools to an MCP client, over stdio.",
     "skill install": "Install the Agent Skill, which teaches a coding agent to use tabwright.",
     "daemon start": "Start the daemon. A command that needs it does that too.",
@@ -74,6 +75,9 @@ def add_local_flags(parser: argparse.ArgumentParser, name: str) -> None:
         case "daemon start":
             add("--hub", metavar="URL", help="offer the browser and the library on this Pinix Hub")
             add("--hub-token", metavar="TOKEN", help="or set TABWRIGHT_HUB_TOKEN")
+        case "view":
+            add("--tab", help="the tab to show first")
+            add("--no-open", action="store_true", help="only print the link")
         case "mcp":
             add("--tools", metavar="SET", help="default, all, or names with commas between them")
         case "skill install":

@@ -152,7 +152,10 @@ def complaint(error: dict[str, Any]) -> str:
 
 
 def event_line(event: dict[str, Any]) -> str:
-    detail = " ".join(f"{key}={_text(value)}" for key, value in event["detail"].items() if value)
+    shown = dict(event["detail"])
+    if event["kind"] == "call_finished":
+        shown["path"] = ">".join(stop["actor"] for stop in shown["path"])
+    detail = " ".join(f"{key}={_text(value)}" for key, value in shown.items() if value)
     return harmless(f"{event['seq']} {event['actor']} {event['kind']} {detail}".rstrip())
 
 

@@ -55,7 +55,7 @@ async def _serve(settings: Settings) -> None:
     card = {"pid": os.getpid(), "host": HOST, "port": port, "token": token, "version": __version__}
     path = settings.home_path / "daemon.json"
     without_token = replace(settings, hub_token=None)
-    async with running(without_token) as system, trio.open_nursery() as nursery:
+    async with running(without_token, in_daemon=True) as system, trio.open_nursery() as nursery:
         app = App(system, without_token, port, token)
         await nursery.start(
             partial(

@@ -14,6 +14,7 @@ from tabwright.messages.controls import Reply
 from tabwright.messages.errors import CommandError
 from tabwright.messages.request import Session
 from tabwright.messages.settings import Settings
+from tabwright.restrictions import restrict
 from tabwright.viewer.assets import find_asset
 
 PREFIX = "/view/"
@@ -71,7 +72,7 @@ class Viewing:
             raise _shut_out("This page has no pass, or the daemon has restarted since.")
         if method not in _METHODS:
             raise CommandError("forbidden", f"The viewer has no use for {method[:50]!r}.", "")
-        params = await exchange.read_object()
+        params = restrict(method, await exchange.read_object(), self._settings)
         if find_command(method).takes_session:
             params = params | {"session": session}
         return partial(self._system.command, method, params)

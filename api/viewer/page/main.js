@@ -9,12 +9,15 @@ import { showMembers } from "./members.js";
 /** @type {Record<string, (subject: string) => unknown>} */
 const VIEWS = { live: showLive, members: showMembers, activity: showActivity };
 
+let entered = Promise.resolve();
+
 async function route() {
   const link = new URLSearchParams(location.hash.slice(1));
   if (link.has("code")) {
     history.replaceState(null, "", link.has("tab") ? `#live/${link.get("tab")}` : "#live");
-    await enter(link.get("code") ?? "");
+    entered = enter(link.get("code") ?? "");
   }
+  await entered;
   const [named, subject = ""] = location.hash.slice(1).split("/");
   const shown = Object.hasOwn(VIEWS, named) ? named : "live";
   for (const name of Object.keys(VIEWS)) {

@@ -36,12 +36,12 @@ const patrol = poll(byId("members-view"), 60_000, async () => {
   const title = make(
     "p.row",
     {},
-    make("h2.grow", {}, "Patrol findings for the library"),
+    make("h2.grow", {}, "Patrol findings"),
     findings.some(isDuplicate) && merge,
   );
-  const none = make("p.quiet", {}, "The patrol has found nothing wrong.");
   const list = make("ul", {}, ...findings.slice(0, MOST_LISTED).map(findingItem));
-  fill(byId("findings"), make("div.card", {}, title, findings.length ? list : none));
+  const none = make("p.quiet", {}, "The patrol has found nothing wrong in the library.");
+  fill(byId("findings"), findings.length ? make("div.card", {}, title, list) : none);
 });
 
 /** @param {any} finding */
@@ -55,7 +55,7 @@ function findingItem({ kind, member_id: id, detail }) {
       "p.grow",
       {},
       make("a", { href: linkTo(id), "data-key": `${kind} ${id}` }, id),
-      ` ${detail}`,
+      `: ${detail}`,
     ),
     kind === "drift" && member?.version > 1 && button("Roll back", "member_rollback", { id }),
     kind === "dead_expired" && button("Revive", "member_revive", { id }),

@@ -5,7 +5,7 @@ import { make } from "./dom.js";
 /** @typedef {import("./dom.js").Child} Child */
 
 const code = (/** @type {string} */ text) => make("code", {}, text);
-const quoted = (/** @type {string} */ text) => `“${text}”`;
+const quoted = (/** @type {string} */ text) => (text === "\n" ? "a line’s end" : `“${text}”`);
 
 /** @type {Record<string, string>} */
 const ROUTES = {
