@@ -119,7 +119,7 @@ function isNew({ page, roots }) {
  * @param {Scope} scope
  */
 function identityOf({ page, roots, json }) {
-  if (!roots) return [JSON.stringify(json), ""];
+  if (!roots) return [JSON.stringify(json ?? null), ""];
   const links = select({ page, roots }, "a[href]")
     .map((a) => a.getAttribute("href") ?? "")
     .filter((href) => !/^(#$|javascript:|$)/.test(href));
