@@ -3,7 +3,7 @@
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
-from tabwright.actors.explorer.exploration import DEAD_ENDS, Exploration
+from tabwright.actors.explorer.exploration import DEAD_ENDS, Exploration, Lead
 from tabwright.actors.explorer.studying import QUIET_SECONDS
 from tabwright.actors.reading import walls
 from tabwright.actors.reading.queries import has_query, with_query
@@ -26,6 +26,7 @@ class _Searches(Value, frozen=True):
 
 async def find_search(exploration: Exploration) -> Finding:
     job, failure, doubtful = exploration.job, None, []
+    unproved: list[Lead] = []
     facts = await exploration.open(exploration.url)
     async with aclosing(_ways(exploration, facts.url)) as ways:
         async for way in ways:
@@ -39,6 +40,8 @@ async def find_search(exploration: Exploration) -> Finding:
                     doubtful.append(lead)
                 elif finding := await exploration.conclude(await exploration.shorten(lead), True):
                     return finding
+                elif way[0].action != "open" or Place.of(landed) != Place.of(facts.url):
+                    unproved.append(lead)  # a page that ignores a guessed `?q=` has no search
             except CommandError as error:
                 if error.code not in (*DEAD_ENDS, "invalid_request", "needs_model"):
                     raise
@@ -48,6 +51,17 @@ async def find_search(exploration: Exploration) -> Finding:
         if finding := await exploration.conclude(await exploration.shorten(lead), True):
             return finding
     walls.check_signs(facts)
+    # It got as far as records, so the other ways' failures say less.
+    if unproved:
+        raise CommandError(
+            "unsupported",
+            f"A search for {job.query!r} gave records, but it was not saved: other words did not "
+            "give records of their own, and nonsense did not give none. The site may ignore the "
+            "query, or answer any word.",
+            "Search once in a browser. If the results are right, give their address as "
+            "`target.url`.",
+            unproved[0].study.answer.debug,
+        )
     raise failure or CommandError(
         "unsupported",
         f"No search was found on the page that answers to {job.query!r}.",
