@@ -5,11 +5,12 @@ from urllib.parse import parse_qs, unquote
 
 import pytest
 from catalogue import ASK, BOOKS, TEACH, given, matching, page, paths, route
-from loopback import own, records
+from loopback import own, product, records
 
 NEWSLETTER = (
     "<form method=post action=/join><input name=name><input type=email><button>Join</button></form>"
 )
+FORM = "<h1>Shop</h1><form action=/find><input name=q></form>"
 AMBER = {"query": "amber", "examples": matching("amber")[:2]}
 
 
@@ -85,6 +86,47 @@ async def test_a_search_that_the_site_ignores_is_not_saved(engine, site, lesson)
     result = await engine.call(site.request("/", query="amber", **lesson))
     assert (result.status, result.reason) == ("not_implemented", "unsupported")
     assert own(await engine.command("member_list")) == []
+
+
+async def test_a_site_that_answers_any_word_is_named_as_the_cause(engine, site):
+    site["/"] = FORM
+    site["/find"] = results("amber")
+    result = await engine.call(site.request("/", **AMBER))
+    assert (result.reason, "any word" in result.error) == ("unsupported", True)
+    assert "/find" in result.debug["url"]
+
+
+async def test_a_search_for_one_record(engine, site):
+    site["/"] = FORM
+    site["/find"] = lambda r: next(
+        (product(b["title"], f"${b['price']}") for b in matching(given(r, "q"))), None
+    )
+    lesson = {"examples": [{"name": "Amber harbour"}], "max_results": 2}
+    assert records(await engine.call(site.request("/", query="amber", **lesson)))
+    result = await engine.call(site.request("/", query="frozen", max_results=2))
+    assert records(result) == [{"name": "Frozen harbour"}]
+
+
+@pytest.mark.parametrize("way", ["call", "map"])
+async def test_examples_from_a_page_of_results(engine, site, way):
+    """The names are crossed, so that no guess gives the same."""
+
+    def crossed(query):
+        return [{"price": b["title"], "title": b["price"]} for b in matching(query)]
+
+    site["/"] = page(BOOKS[-3:], before=FORM)  # it ignores `?q=`, and looks like results
+    site["/find"] = lambda r: results(given(r, "q"))
+    lesson = site.request(
+        "/", examples=crossed("amber")[:2], examples_url=site.url("/find?q=amber")
+    )
+    queries = [{"query": "amber"}, {"query": "jungle"}]
+    if way == "map":
+        got = [outcome async for outcome in engine.map(queries, lesson, concurrency=1)]
+    else:
+        records(await engine.call(site.request("/", query="amber", **ASK)))  # a guess to put right
+        got = [await engine.call(lesson | query) for query in queries]
+    assert [(records(r), r.note) for r in got] == [(crossed(**q), None) for q in queries]
+    assert got[1].served_by == "member"
 
 
 async def test_the_lists_own_box_wins_and_a_member_learns_to_search_without_examples(engine, site):

@@ -10,6 +10,7 @@ from tabwright.actors.explorer.exploration import DEAD_ENDS, Exploration
 from tabwright.actors.explorer.guessing import from_a_guess
 from tabwright.actors.explorer.guiding import Guide
 from tabwright.actors.explorer.mending import lesson_for, study_anew
+from tabwright.actors.explorer.recalling import recalled, taught_near
 from tabwright.actors.explorer.rehearsing import rehearse
 from tabwright.actors.explorer.searching import find_search
 from tabwright.actors.explorer.studying import Study, by_template, from_examples
@@ -38,8 +39,15 @@ class Explorer(Actor):
         return await super().receive(message)
 
     def _exploration(
-        self, tab: BorrowedTab, job: Job, url: str, known: Template | Mend | None = None
+        self,
+        tab: BorrowedTab,
+        job: Job,
+        url: str,
+        known: Template | Mend | None = None,
+        may_guess: bool = True,
     ) -> Exploration:
+        start = url
+
         def progress(pages: int, records: int) -> None:
             self.publish("paging", pages=pages, records=records)
 
@@ -48,7 +56,13 @@ class Explorer(Actor):
                 return await study_anew(known, tab, job, url)
             if job.examples:
                 return await from_examples(tab, job, url)
-            return (known and await by_template(tab, known)) or await from_a_guess(tab, job, url)
+            if job.query and not has_query(start, job.query):
+                found = await recalled(self.context, tab, job, start, known)
+            else:
+                found = await by_template(tab, known) if known else None
+            if not (found or may_guess):
+                raise CommandError("needs_model", "No member reads these results.", "")
+            return found or await from_a_guess(tab, job, url)
 
         return Exploration(tab, job, url, study, progress)
 
@@ -58,15 +72,22 @@ class Explorer(Actor):
         if order.steps is not None:
             return await rehearse(exploration, order.steps)
         has_model = self.context.supervisor.is_running("model")
+        must_search = job.query and not has_query(order.url, job.query)
         if job.examples or order.known or not has_model:
             try:
-                if job.query and not has_query(order.url, job.query):
+                if must_search:
                     return await find_search(exploration)
                 finding = await exploration.conclude(await exploration.follow(), must_prove=False)
                 assert finding
                 return finding
             except CommandError as error:
                 if not has_model or error.code not in ("needs_model", "unsupported"):
+                    raise
+        elif must_search and await taught_near(self.context, job, order.url):
+            try:
+                return await find_search(self._exploration(tab, job, order.url, may_guess=False))
+            except CommandError as error:
+                if error.code not in ("needs_model", "unsupported"):
                     raise
         return await self._with_model(exploration)
 
