@@ -148,14 +148,21 @@ def test_what_cannot_work_is_refused_before_anything_is_lost(listed, site):
     Path("urls.txt").write_text(f"htp:/oops\n{site.url('/item/1')}")
     assert "line 1 cannot be read" in tabwright("batch", "urls.txt", "-o", "o.csv", *TEACH).stderr
     assert not site.requests
+    Path("bad.jsonl").write_text("5")
+    for _ in range(2):  # the second time, the file is the batch's own
+        assert tabwright("batch", "bad.jsonl", "-o", "mine.csv", "--restart").returncode
+    assert [path.read_text() for path in Path().glob("mine.edited*")] == ["precious"]
 
 
 def test_the_first_format_of_a_batchs_state_resumes(tmp_path):
     with closing(sqlite3.connect(tmp_path / "out.jsonl.batch")) as db:
         db.executescript((Path(__file__).parent / "batches/format-1.sql").read_text("utf-8"))
+        facts = dict(db.execute("SELECT * FROM facts"))
     (tmp_path / "out.jsonl").touch()
     urls = [f"http://shop.localhost/item/{n}" for n in range(2)]
     done = tabwright("batch", "-", "-o", "out.jsonl", *TEACH, input="\n".join(urls), cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     written = outcomes(tmp_path / "out.jsonl")
     assert [(o["input"], o["data"]["results"]) for o in written] == right(urls)
+    with closing(sqlite3.connect(tmp_path / "out.jsonl.batch")) as db:
+        assert dict(db.execute("SELECT * FROM facts")).keys() >= facts.keys() >= {"output"}

@@ -26,8 +26,8 @@ def out(tmp_path):
 
 @pytest.fixture
 def start(ledger, out):
-    def start(entries=URLS, asked="a", answered=()):
-        ledger.load(entries, asked, lambda _: "shop", fresh=False)
+    def start(entries=URLS, asked=None, answered=()):
+        ledger.load(entries, asked or {}, lambda _: "shop", fresh=False)
         (output := Output(out, ledger, print)).rewrite()
         for position in answered:
             output.add(ledger.record(position, Result(status="success"), SETTLED))
@@ -47,10 +47,10 @@ def edit(out):
 
 def test_neither_other_flags_nor_a_cut_line_are_an_edit(start, out):
     start()
-    start(asked="b", answered=[1, 2])
+    start(asked={"many": True}, answered=[1, 2])
     whole = out.read_bytes()
     out.write_bytes(whole[:-5])
-    start(asked="b")
+    start(asked={"many": True})
     assert (out.read_bytes(), kept(out)) == (whole, [])
 
 
@@ -74,6 +74,22 @@ def test_an_edit_is_kept_after_a_spreadsheet_held_the_file(start, out, monkeypat
     edited = edit(out)
     start()
     assert kept(out) == edited
+
+
+def test_a_request_is_written_as_cells(start, out):
+    inputs = [
+        URLS[0].input,
+        {"query": "red kettle"},
+        {"target": {"url": URLS[1].input}, "query": "=1", "max_results": 2},
+    ]
+    entries = [Entry(n, given, {"query": n}) for n, given in enumerate(inputs)]
+    start(entries, {"target": {"url": "https://shop.example"}}, answered=[1, 2, 3]).rewrite()
+    assert out.read_text("utf-8-sig").splitlines() == [
+        "input,query,max_results,row.query,status,reason,error,note",
+        "https://shop.example/1,,,0,success,,,",
+        "https://shop.example,red kettle,,1,success,,,",
+        "https://shop.example/2,'=1,2,2,success,,,",
+    ]
 
 
 def test_an_output_that_is_a_link_stays_one(start, out):

@@ -89,13 +89,15 @@ def test_digits_are_no_date_and_a_validator_may_raise_anything():
 def test_map_teaches_once_and_a_cancelled_one_frees_its_tab(browser, shop, backend):
     asked = shop.stall("/item/9")
     urls = [shop.url("/item/1"), shop.request("/item/3"), 5, shop.url("/item/2")[7:]]
+    urls += [{"url": urls[3]}, {"url": " "}, {"url": urls[0], **shop.request("/item/2")}]
 
     async def main():
         async with tabwright.Engine(max_tabs=2) as engine:
             got = [o async for o in engine.map(urls, {"examples": [KETTLE]}, into=AsStruct)]
             assert [(o.index, o.input) for o in got] == list(enumerate(urls))
-            assert [o.reason for o in got] == [None, "not_found", "invalid_request", None]
-            assert got[3].records == [AsStruct("Desk lamp", Decimal(1089))]
+            assert [o.reason for o in got[:4]] == [None, "not_found", "invalid_request", None]
+            assert [o.reason for o in got[4:]] == [None, "invalid_request", "invalid_request"]
+            assert got[3].records == got[4].records == [AsStruct("Desk lamp", Decimal(1089))]
 
             async def stall():
                 async for _ in engine.map(itertools.repeat(shop.url("/item/9"))):

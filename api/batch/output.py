@@ -11,6 +11,7 @@ from typing import BinaryIO
 
 from tabwright.batch.forms import FORMS, Written
 from tabwright.batch.ledger import Ledger
+from tabwright.mapping.requests import url_of
 
 _REST_PER_REWRITE = 10
 """New columns make the file be written again, but that may take only a tenth of the time."""
@@ -39,9 +40,9 @@ class Output:
         elif time.monotonic() >= self._rest_until:
             self.rewrite()
 
-    def rewrite(self, keep_edits: bool = True) -> None:
+    def rewrite(self) -> None:
         began, draft = time.monotonic(), self._path.with_name(f"{self._path.name}.batch-new")
-        self._form = form = type(self._form)()
+        self._form = form = type(self._form)(url_of(self._ledger.fact("asked")))
         for outcome in self._ledger.outcomes():
             form.widens(outcome)
         self._size, self._sum = 0, 0
@@ -54,8 +55,8 @@ class Output:
             known, new = self._ledger.fact("output") or [], (self._size, self._sum, "")
             if self._path.exists():
                 shutil.copymode(self._path, draft)
-                if keep_edits and not any(self._is(*old) for old in [(0, 0, ""), *known]):
-                    self._keep()
+                if not any(self._is(*old) for old in [(0, 0, ""), *known]):
+                    self._keep("had been edited" if known else "was not written by this batch")
             self._ledger.note("output", [*known, new])
             draft.replace(self._path)
         finally:
@@ -71,10 +72,10 @@ class Output:
                 found, size = zlib.crc32(chunk, found), size - len(chunk)
             return not size and found == checksum and tail.startswith(file.read(len(tail) + 1))
 
-    def _keep(self) -> None:
+    def _keep(self, why: str) -> None:
         names = (self._path.with_stem(f"{self._path.stem}.edited-{n}") for n in count(1))
         shutil.copy2(self._path, kept := next(name for name in names if not name.exists()))
-        self._remark(f"{self._path.name} had been edited. That version is now {kept.name}.")
+        self._remark(f"{self._path.name} {why}. That version is now {kept.name}.")
 
     def _write(self, file: BinaryIO, text: str) -> None:
         file.write(written := _encoded(text))

@@ -44,7 +44,7 @@ def run_batch(home: str, flags: dict[str, Any]) -> dict[str, Any]:
                     state.unlink()
                 raise
             ledger.reopen(flags["retry_failed"])
-            output.rewrite(keep_edits=not flags["restart"])
+            output.rewrite()
             try:
                 asked = anyio.run(_work, ledger, output, settings, shared, flags, backend="trio")
             finally:

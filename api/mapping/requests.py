@@ -22,8 +22,23 @@ def as_plain(given: object) -> Plain:
         return {k: v for k, v in msgspec.structs.asdict(given).items() if v is not None}
     if isinstance(given, Mapping):
         # Inputs are read ahead, and their source may change one dict for each.
-        return {k: dict(v) if isinstance(v, Mapping) else v for k, v in given.items()}
+        request = {k: dict(v) if isinstance(v, Mapping) else v for k, v in given.items()}
+        return _with_target(request) if "url" in request else request
     raise invalid(f"An input is a URL or a request, not {type(given).__name__}.", "Correct it.")
+
+
+def _with_target(request: Plain) -> Plain:
+    url = request.pop("url")
+    if request.get("target") is not None:
+        raise invalid("An input has both `url` and `target`.", "Give one of them.")
+    if isinstance(url, str):
+        url = with_scheme(url.strip()) if url.strip() else None
+    if url is not None:
+        return request | {"target": {"url": url}}
+    # Without its subject, a request would read some other page, and succeed.
+    if not request.get("query"):
+        raise invalid("An input's `url` is blank.", "Correct it.")
+    return request
 
 
 def url_of(request: Plain) -> str:

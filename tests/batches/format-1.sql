@@ -12,5 +12,5 @@ INSERT INTO "entries" VALUES(2,2,'"http://shop.localhost/item/1"',1,'{}','''shop
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 INSERT INTO "facts" VALUES('asked','{"examples": [{"name": "Item 0", "price": 100}]}');
 INSERT INTO "facts" VALUES('taught','true');
-INSERT INTO "facts" VALUES('written','[534, 2058313400, true]');
+INSERT INTO "facts" VALUES('output','[[534, 2058313400, ""]]');
 COMMIT;
