@@ -116,6 +116,7 @@ async def person_at(port, url):
         await person.channel.send("Page.addScriptToEvaluateOnNewDocument", source=_SPY)
         await person.channel.send("Page.navigate", url=url)
         try:
+            await person.until("!$('#live-view').hidden")
             yield person
             assert await person.eval("faults") == []
         finally:

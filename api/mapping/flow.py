@@ -102,7 +102,7 @@ class Flow(Generic[T]):
 
     async def _feed(self, inputs: Iterable[T] | AsyncIterable[T], shared: Plain) -> None:
         async def admit(given: T) -> None:
-            nonlocal shared
+            nonlocal shared, for_search
             await self._window.acquire()
             try:
                 task = Task(self._read, given, shared | self._request_of(given))
@@ -117,15 +117,21 @@ class Flow(Generic[T]):
                         raise invalid(message, "Name their page in `examples_url`.")
                     self._ready.append((task, await self._teach(task.request)))
                     shared = once_taught(shared)
+                elif for_search and task.request.get("query") and "examples" not in task.request:
+                    # The search may have a member already, which must agree with the examples too.
+                    request, for_search = for_search | task.request, {}
+                    self._ready.append((task, await self._attempts.answer(request)))
                 else:
                     self._schedule.add(url_of(task.request), task)
             self._read += 1
             self._changed.set()
             await anyio.lowlevel.checkpoint()
 
+        for_search: Plain = {}
         try:
             if lesson := lesson_of(shared):
                 await self._teach(lesson)
+                for_search = {key: shared[key] for key in ("examples", "examples_url")}
                 shared = once_taught(shared)
             if isinstance(inputs, AsyncIterable):
                 async for given in inputs:
