@@ -15,7 +15,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any, Self
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -45,11 +45,12 @@ class Place:
     port: int | None
     segments: tuple[str, ...]
 
-    @classmethod
-    def of(cls, url: str) -> Self:
+    @staticmethod
+    @lru_cache(maxsize=32)  # one call asks about its URL a dozen times
+    def of(url: str) -> "Place":
         parts = urlsplit(url)
         port = None if parts.port == _DEFAULT_PORTS.get(parts.scheme) else parts.port
-        return cls(plain_host(parts.hostname or ""), port, _segments(parts.path))
+        return Place(plain_host(parts.hostname or ""), port, _segments(parts.path))
 
     def is_kin(self, other: "Place") -> bool:
         """Whether the hosts are the same, or one is a subdomain of the other."""

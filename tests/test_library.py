@@ -142,9 +142,12 @@ async def test_neither_keyword_nor_name_takes_a_member_to_another_host(taught, s
 
 
 async def test_a_keyword_alone_runs_the_taught_page_and_says_so(taught, shop):
-    result = await taught.call({"text": f"看看{shop.host.partition('.')[0].upper()}的价格"})
-    assert records(result) == [KETTLE]
-    assert shop.url("/item/1") in result.note
+    for more in ("", " please" * 100):
+        result = await taught.call(
+            {"text": f"看看{shop.host.partition('.')[0].upper()}的价格{more}"}
+        )
+        assert records(result) == [KETTLE]
+        assert shop.url("/item/1") in result.note
 
 
 @pytest.mark.parametrize(

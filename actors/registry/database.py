@@ -86,6 +86,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE TABLE chores (name TEXT PRIMARY KEY, rounds INTEGER NOT NULL)",
     ),
     (
+        "CREATE INDEX keywords_by_word ON keywords (keyword)",
         "ALTER TABLE members ADD COLUMN last_run_ms INTEGER",
         "ALTER TABLE members ADD COLUMN last_run_version INTEGER",
         """CREATE TABLE runs (

@@ -7,6 +7,7 @@ from tabwright.messages.member import Member
 from tabwright.messages.patterns import Place, parse_pattern
 
 _STANDING = {"trusted": 2, "probation": 1, "degraded": 0}
+_EDGE = r"[0-9a-z\u00c0-\u052f]"
 
 
 def plain_text(text: str) -> str:
@@ -15,10 +16,16 @@ def plain_text(text: str) -> str:
 
 def mentions(text: str, keyword: str) -> bool:
     """Whole words only, in the scripts that have spaces between words."""
-    edge = r"[0-9a-z\u00c0-\u052f]"
-    start = rf"(?<!{edge})" if re.match(edge, keyword[0]) else ""
-    end = rf"(?!{edge})" if re.match(edge, keyword[-1]) else ""
-    return keyword in text and bool(re.search(start + re.escape(keyword) + end, text))
+    if keyword not in text:
+        return False
+    start = rf"(?<!{_EDGE})" if re.match(_EDGE, keyword[0]) else ""
+    end = rf"(?!{_EDGE})" if re.match(_EDGE, keyword[-1]) else ""
+    return bool(re.search(start + re.escape(keyword) + end, text))
+
+
+def word_starts(text: str) -> list[int]:
+    """Where a keyword that the text `mentions` can begin."""
+    return [piece.start() for piece in re.finditer(rf"{_EDGE}+|\S", text)]
 
 
 def rank(member: Member, wish: Resolve) -> tuple[int, ...] | None:

@@ -13,6 +13,7 @@ import msgspec
 
 from tabwright.actors.registry.database import transaction
 from tabwright.actors.registry.lifecycle import next_status
+from tabwright.actors.registry.resolving import word_starts
 from tabwright.messages.library import Amend, Count
 from tabwright.messages.member import WITNESSES_KEPT, Member, Witness
 from tabwright.messages.settings import Settings
@@ -27,6 +28,30 @@ _SELECT = """
     FROM members m LEFT JOIN versions v ON v.member = m.id AND v.version = m.version
 """
 _AMONG = "IN (SELECT value FROM json_each(?))"
+_COUNT = """
+    UPDATE members SET success_count = success_count + ?2, fail_count = fail_count + 1 - ?2,
+        last_success = CASE WHEN ?2 THEN ?3 ELSE last_success END,
+        last_failure = CASE WHEN ?2 THEN last_failure ELSE ?3 END,
+        last_run_ms = ?4, last_run_version = ?5,
+"""
+_COUNT_ANY = f"""{_COUNT} status = ?6, consecutive_successes = ?7, consecutive_failures = ?8
+    WHERE id = ?1"""
+_COUNT_TRUSTED = f"""{_COUNT}
+        consecutive_successes = consecutive_successes + 1, consecutive_failures = 0
+    WHERE id = ?1 AND version = ?5 AND status = 'trusted'"""
+# From each place in the text, take one more character for as long as some keyword begins so.
+_KEYWORDS_AT = """
+    WITH RECURSIVE piece (word, rest) AS (
+        SELECT substr(value, 1, 1), substr(value, 2) FROM json_each(?)
+        UNION ALL
+        SELECT word || substr(rest, 1, 1), substr(rest, 2) FROM piece WHERE rest != '' AND EXISTS (
+            SELECT 1 FROM keywords WHERE keyword > word AND keyword < word || char(1114111)
+        )
+    )
+    SELECT member FROM piece CROSS JOIN keywords ON keyword = word
+"""
+_LONGEST_LOOKED_UP = 500
+"""For a longer text, it is quicker to go through all the keywords."""
 
 
 class Entry(msgspec.Struct, frozen=True):
@@ -52,8 +77,11 @@ async def by_host(db: aiosqlite.Connection, host: str, also: list[str]) -> list[
 
 
 async def by_keyword(db: aiosqlite.Connection, text: str, also: list[str]) -> list[Entry]:
-    clause = f"WHERE m.id IN (SELECT member FROM keywords WHERE instr(?, keyword)) OR m.id {_AMONG}"
-    return await _select(db, clause, text, as_json(also))
+    if len(text) > _LONGEST_LOOKED_UP:
+        members, given = "SELECT member FROM keywords WHERE instr(?, keyword)", text
+    else:
+        members, given = _KEYWORDS_AT, as_json([text[start:] for start in word_starts(text)])
+    return await _select(db, f"WHERE m.id IN ({members}) OR m.id {_AMONG}", given, as_json(also))
 
 
 async def versions(db: aiosqlite.Connection, member: str) -> list[dict[str, Any]]:
@@ -95,6 +123,10 @@ async def count(
     db: aiosqlite.Connection, run: Count, settings: Settings, is_file: bool
 ) -> str | None:
     """Count a run. Returns the member's new status, if the run changed it."""
+    own = (run.member, run.success, now(), run.ms, run.version)
+    # The usual case changes no status, so one statement does it.
+    if run.success and not run.witness and (await db.execute(_COUNT_TRUSTED, own)).rowcount:
+        return None
     async with transaction(db):
         if is_file:
             await keep_score(db, run.member, run.kind)
@@ -104,16 +136,7 @@ async def count(
             if row["version"] == run.version:  # a replaced version says nothing of this one
                 successes, failures = (successes + 1, 0) if run.success else (0, failures + 1)
             status = next_status(row["status"], successes, failures, settings)
-            await db.execute(
-                """UPDATE members SET status = ?2,
-                       consecutive_successes = ?3, consecutive_failures = ?4,
-                       success_count = success_count + ?5, fail_count = fail_count + 1 - ?5,
-                       last_success = CASE WHEN ?5 THEN ?6 ELSE last_success END,
-                       last_failure = CASE WHEN ?5 THEN last_failure ELSE ?6 END,
-                       last_run_ms = ?7, last_run_version = ?8
-                   WHERE id = ?1""",
-                (run.member, status, successes, failures, run.success, now(), run.ms, run.version),
-            )
+            await db.execute(_COUNT_ANY, (*own, status, successes, failures))
             if run.witness:
                 await add_witness(db, run.member, run.version, run.witness)
             if status != row["status"]:
