@@ -4,7 +4,7 @@ import itertools
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
@@ -56,6 +56,15 @@ _decode_frame = msgspec.json.Decoder(_Frame).decode
 class _Pending:
     done: anyio.Event = field(default_factory=anyio.Event)
     frame: _Frame | None = None
+
+    async def result(self) -> dict[str, Any]:
+        await self.done.wait()
+        if self.frame is None:
+            raise Disconnected
+        if self.frame.error:
+            raise CdpError(self.frame.error.message)
+        result: dict[str, Any] = msgspec.json.decode(self.frame.result)
+        return result
 
 
 class Inbox:
@@ -113,20 +122,20 @@ class Channel:
         return number
 
     async def send(self, method: str, /, **params: Any) -> dict[str, Any]:
+        with self.sending(method, **params) as pending:
+            return await pending.result()
+
+    @contextmanager
+    def sending(self, method: str, /, **params: Any) -> Iterator[_Pending]:
+        """Send a command now, and wait for its `result` later in the block."""
         if self.closed:
             raise Disconnected
         number = self.post(method, **params)
         pending = self.pending[number] = _Pending()
         try:
-            await pending.done.wait()
+            yield pending
         finally:
             del self.pending[number]
-        if pending.frame is None:
-            raise Disconnected
-        if pending.frame.error:
-            raise CdpError(pending.frame.error.message)
-        result: dict[str, Any] = msgspec.json.decode(pending.frame.result)
-        return result
 
     def close(self) -> None:
         """Fail all that waits, at once."""

@@ -135,3 +135,18 @@ async def test_a_page_cannot_tamper_with_its_reading_or_hold_it_up(learn):
         product("Blue kettle", "", tricks % 24.5), KETTLE, product("Desk lamp", "", tricks % 1089)
     )
     assert records(result) == [LAMP]
+
+
+async def test_a_service_worker_that_claims_the_parked_tab_gives_no_stale_page(taught, shop):
+    stale = json.dumps(product("Old lamp", "$1.00"))
+    worker = f"""onactivate = () => clients.claim();
+      onfetch = (e) => e.respondWith(new Response({stale}, {{headers: {{"Content-Type": "text/html"}}}}))"""
+    shop["/worker.js"] = Response(worker, headers={"Content-Type": "text/javascript"})
+    tab = await taught.open(shop.url("/item/1"))
+    await tab.eval(
+        """navigator.serviceWorker.register("/worker.js");
+        new Promise((claimed) => navigator.serviceWorker.oncontrollerchange = () => claimed())"""
+    )
+    assert "Old lamp" in (await tab.eval("fetch('/item/2').then((r) => r.text())"))["result"]
+    for _ in range(2):
+        assert records(await taught.call(shop.request("/item/2"))) == [LAMP]

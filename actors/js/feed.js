@@ -3,7 +3,7 @@
 import { describe } from "./induction/selectors.js";
 import { scriptKeysOf } from "./induction/spots.js";
 import { Sought } from "./induction/sought.js";
-import { fetchPage } from "./reading/fetch.js";
+import { fetchPage, refuseIfClaimed } from "./reading/fetch.js";
 import { findScriptKey } from "./reading/json.js";
 import { decoded } from "./reading/locate.js";
 import { Page } from "./reading/page.js";
@@ -17,6 +17,7 @@ const LONGEST = 500_000;
  * @returns {Promise<{ status: number, text: string, retry_after: string } | null>}
  */
 export async function request({ url, cookies, ...rest }) {
+  refuseIfClaimed();
   try {
     const credentials = cookies ? "include" : "same-origin";
     const response = await fetch(url, {

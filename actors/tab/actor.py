@@ -1,6 +1,5 @@
 """The tab actor."""
 
-import itertools
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
@@ -15,6 +14,7 @@ from tabwright.actors.tab import evaluating, forms, navigation, observing, point
 from tabwright.actors.tab.demonstrations import demonstration
 from tabwright.actors.tab.elements import patiently
 from tabwright.actors.tab.page import Page
+from tabwright.actors.tab.parking import Parking
 from tabwright.actors.tab.refusals import refusal
 from tabwright.actors.tab.snapshots import Snapshots
 from tabwright.messages import controls as c
@@ -38,8 +38,6 @@ from tabwright.messages.page import (
 )
 
 T = TypeVar("T")
-
-SWEEP_EVERY = 50
 
 _INPUT: dict[type[c.Order], Callable[[Page, Any], Awaitable[Reply]]] = {
     c.Click: pointer.click,
@@ -67,7 +65,7 @@ class TabActor(Actor):
         self._snapshots = Snapshots(self._page)
         self._is_set_up = False
         self._acting = anyio.Lock(fast_acquire=True)
-        self._parked, self._fetches = "", itertools.count(1)
+        self._parking = Parking(self._page)
 
     async def background(self) -> None:
         page = self._page
@@ -117,13 +115,7 @@ class TabActor(Actor):
             case Load(url):
                 return await navigation.load(page, url)
             case Park(origin):
-                if origin != self._parked or page.kind != "fetch":
-                    self._parked = ""
-                    with page.gate.parking():
-                        await navigation.load(page, f"{origin}/")
-                    self._parked = origin
-                elif next(self._fetches) % SWEEP_EVERY == 0:
-                    page.sweep()
+                await self._parking.park(origin)
                 return None
             case Settle(quiet, limit):
                 return await navigation.settle(page, quiet, limit)
@@ -139,7 +131,8 @@ class TabActor(Actor):
             case Recall():
                 return demonstration(page.tracer)
             case Invoke(module, function, argument):
-                return await navigation.invoke(page, module, function, argument)
+                invoke = partial(navigation.invoke, page, module, function, argument)
+                return await self._parking.unclaimed(invoke)
             case Where():
                 return navigation.where(page)
             case RunAdapter(helper, function, arguments):
@@ -204,7 +197,8 @@ class TabActor(Actor):
         """Not in turn with the actions: a script may wait for just what the next action does."""
         page = self._page
         # A dialog that is open already is an error. One that the script opens, below, is not.
-        await self._guarded(anyio.lowlevel.checkpoint_if_cancelled)
+        if not self._is_set_up or self._obstacle():
+            await self._guarded(anyio.lowlevel.checkpoint_if_cancelled)
         page.buffers.last_action = self.bus.seq.next()
         page.tracer.step("agent", "eval")
         try:

@@ -9,9 +9,10 @@ from typing import Any, TypeVar
 import anyio
 
 from tabwright import cdp
-from tabwright.actors.tab.frames import Frame, reveal
+from tabwright.actors.tab.frames import Frame
 from tabwright.actors.tab.page import Page
 from tabwright.actors.tab.refusals import refusal
+from tabwright.actors.tab.revealing import reveal_roots
 from tabwright.messages.controls import OnElement
 from tabwright.messages.errors import CommandError
 
@@ -77,7 +78,7 @@ async def search(page: Page, selector: str, strict: bool = False) -> Element | N
     for frame, closed in [*((f, False) for f in frames), *((f, True) for f in (top, *frames))]:
         with suppress(cdp.CdpError, cdp.Disconnected):
             if closed:
-                await reveal(frame.world, listeners=False)
+                await reveal_roots(frame.world)
             if element := await in_frame(frame):
                 return element
     return None

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 from typing import Any
 
 from tabwright import cdp
@@ -40,7 +41,7 @@ async def _evaluate(channel: cdp.Channel, script: str) -> dict[str, Any]:
     options = {"awaitPromise": True, "userGesture": True, "timeout": max(seconds, 0.01) * 1000}
     if not re.search(r"\bawait\b", script):
         # In one step, so that a huge value is cut before it is sent.
-        code = f"{serialize}((0, eval)({json.dumps(script)}), {EVAL_LIMIT})"
+        code = f"{_compiled_once(serialize)}((0, eval)({json.dumps(script)}), {EVAL_LIMIT})"
         return await channel.send("Runtime.evaluate", expression=code, **options)
     # Only the console's mode has `await` outside functions.
     reply = await channel.send("Runtime.evaluate", expression=script, replMode=True, **options)
@@ -57,6 +58,12 @@ async def _evaluate(channel: cdp.Channel, script: str) -> dict[str, Any]:
     finally:
         if "objectId" in value:
             channel.post("Runtime.releaseObject", objectId=value["objectId"])
+
+
+@cache
+def _compiled_once(expression: str) -> str:
+    """The browser keeps what it has compiled for `eval`, by its text."""
+    return f"(0, eval)({json.dumps(expression)})"
 
 
 async def run_adapter(

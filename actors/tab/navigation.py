@@ -7,9 +7,10 @@ import anyio
 import msgspec
 
 from tabwright import cdp
-from tabwright.actors.tab.frames import Frame, reveal
+from tabwright.actors.tab.frames import Frame
 from tabwright.actors.tab.page import Page
 from tabwright.actors.tab.refusals import refusal
+from tabwright.actors.tab.revealing import reveal_roots
 from tabwright.messages.controls import Reply
 from tabwright.messages.errors import CommandError, invalid
 from tabwright.messages.masking import mask_urls
@@ -118,7 +119,7 @@ async def invoke_within(page: Page, order: Invoke) -> str:
                 frame = await page.frames.child(frame, found["handle"]) if frame and found else None
             if frame:
                 if order.shadows:
-                    await reveal(frame.world, listeners=False)
+                    await reveal_roots(frame.world)
                 return await frame.world.invoke(order.module, order.function, order.argument)
         if page.channel.closed:
             raise cdp.Disconnected

@@ -14,9 +14,10 @@ from tabwright import cdp
 from tabwright.actors.reading.sheet import Facts
 from tabwright.actors.runtime import time_left
 from tabwright.actors.tab.elements import find, is_named, require, search
-from tabwright.actors.tab.frames import Frame, reveal
+from tabwright.actors.tab.frames import Frame
 from tabwright.actors.tab.page import Page
 from tabwright.actors.tab.refusals import refusal
+from tabwright.actors.tab.revealing import reveal_roots
 from tabwright.actors.tab.snapshots import Snapshots
 from tabwright.messages.controls import Get, Reply, Screenshot, Snap, Source, Wait
 from tabwright.messages.errors import CommandError, Debug, timed_out
@@ -174,7 +175,7 @@ async def _shows(page: Page, text: str) -> bool:
     if await top.world.call("find.showsText", text):
         return True
     for frame in (top, *await page.frames.below(top)):
-        await reveal(frame.world, listeners=False)
+        await reveal_roots(frame.world)
         if await frame.world.call("find.showsText", text):
             return True
     return False

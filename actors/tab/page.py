@@ -14,11 +14,10 @@ from tabwright.actors.tab.frames import Frames
 from tabwright.actors.tab.gate import Gate
 from tabwright.actors.tab.happenings import Happenings
 from tabwright.actors.tab.linker import link
-from tabwright.actors.tab.progress import Progress
+from tabwright.actors.tab.progress import Document, Progress
 from tabwright.actors.tab.refs import Refs
 from tabwright.actors.tab.tracing import Tracer
 from tabwright.actors.tab.world import WORLD
-from tabwright.messages.errors import CommandError
 from tabwright.messages.page import TabKind
 
 T = TypeVar("T")
@@ -41,21 +40,19 @@ class Page:
         """All of it has."""
         self.interruptible: set[anyio.CancelScope] = set()
         """Work that a dialog, a crash or the tab's end would otherwise leave hanging."""
+        self._checks: dict[anyio.CancelScope, Document] = {}
         self._awake = False
         self._stirred = anyio.Event()
 
     async def set_up(self) -> None:
         channel = self.channel
         channel.post("Inspector.enable")
-        if self.kind != "user":
-            self.gate.open()
-        if self.kind == "fetch":
-            self._skip_service_workers()
-        else:
+        if self.kind != "fetch":
             self._listen(channel)
             # Without this, a background tab gets no frames, and so no lazily rendered content.
             channel.post("Emulation.setFocusEmulationEnabled", enabled=True)
         if self.kind == "render":
+            self.gate.open()
             channel.post(
                 "Page.addScriptToEvaluateOnNewDocument",
                 source=link("stillness.js"),
@@ -65,16 +62,6 @@ class Page:
         # it comes can crash the renderer.
         with suppress(cdp.Disconnected, cdp.CdpError):
             await channel.send("Page.enable")
-
-    def _skip_service_workers(self) -> None:
-        self.channel.post("Network.enable", maxTotalBufferSize=1, maxResourceBufferSize=1)
-        self.channel.post("Network.setBypassServiceWorker", bypass=True)
-
-    def sweep(self) -> None:
-        """A fetching tab never navigates, so its renderer would keep every request and document."""
-        self.channel.post("Network.disable")
-        self._skip_service_workers()
-        self.channel.post("HeapProfiler.collectGarbage")
 
     def _listen(self, channel: cdp.Channel) -> None:
         channel.post("Network.enable")
@@ -124,6 +111,9 @@ class Page:
                     self.interrupt()
                     if self.kind != "user":
                         channel.close()
+        for scope, document in self._checks.items():
+            if self.progress.navigating or self.progress.document is not document:
+                scope.cancel()
         self.stir()
 
     def interrupt(self) -> None:
@@ -145,25 +135,14 @@ class Page:
 
     async def unless_it_leaves(self, work: Callable[[], Awaitable[T]]) -> T | None:
         """Check on an action, unless that sent the page elsewhere, or took its frame away."""
-        document, outcome, failure = self.progress.document, None, None
-
-        async def watch() -> None:
-            await self.until(
-                lambda: self.progress.navigating or self.progress.document is not document
-            )
-            tasks.cancel_scope.cancel()
-
-        async with anyio.create_task_group() as tasks:
-            tasks.start_soon(watch)
+        outcome = None
+        with anyio.CancelScope() as scope, suppress(cdp.CdpError, cdp.Disconnected):
+            self._checks[scope] = self.progress.document
             try:
-                outcome = await work()
-            except (cdp.CdpError, cdp.Disconnected):
-                pass
-            except CommandError as error:
-                failure = error
-            tasks.cancel_scope.cancel()
-        if failure:
-            raise failure
+                if not self.progress.navigating:
+                    outcome = await work()
+            finally:
+                del self._checks[scope]
         if self.channel.closed:
             raise cdp.Disconnected
         return outcome

@@ -5,6 +5,7 @@ from tabwright.messages.errors import CommandError
 _SNAP = "Run `snap` and use a ref from it."
 _HINTS = {
     "ambiguous_selector": "Narrow the selector, or use a ref from `snap`.",
+    "claimed": "Try again.",
     "covered": "Close or answer what covers it; `snap` shows that too.",
     "detached": _SNAP,
     "dialog_open": "Answer it first, with `dialog accept` or `dialog dismiss`.",

@@ -4,14 +4,16 @@ import difflib
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import anyio
 
 from tabwright import cdp
 from tabwright.actors.tab.elements import require
-from tabwright.actors.tab.frames import Frame, reveal
+from tabwright.actors.tab.frames import Frame
 from tabwright.actors.tab.page import Page
 from tabwright.actors.tab.refusals import refusal
+from tabwright.actors.tab.revealing import with_all_revealed
 from tabwright.actors.tab.world import World
 from tabwright.messages.controls import Reply, Snap
 from tabwright.messages.errors import CommandError
@@ -62,20 +64,19 @@ class Snapshots:
         self, frame: Frame, root: int | None, order: Snap, depth: int | None
     ) -> list[str]:
         refs = self._page.refs
-        await reveal(frame.world, listeners=True)
-        options = {
-            "interactive": order.interactive,
-            "compact": order.compact,
-            "reveal": order.reveal,
-        }
-        try:
-            taken = await frame.world.call(
-                "snapshot.snapshot", {"next": refs.next, "root": root, "maxDepth": depth, **options}
-            )
-        except anyio.get_cancelled_exc_class():
-            refs.issued(frame, refs.next + 10**6)  # the page may yet hand out numbers from here
-            raise
-        refs.issued(frame, taken["next"])
+        options = {"root": root, "maxDepth": depth, "reveal": order.reveal}
+        options |= {"interactive": order.interactive, "compact": order.compact}
+
+        async def take() -> Any:
+            try:
+                taken = await frame.world.call("snapshot.snapshot", {"next": refs.next, **options})
+            except anyio.get_cancelled_exc_class():
+                refs.issued(frame, refs.next + 10**6)  # the page may yet hand out numbers from here
+                raise
+            refs.issued(frame, taken["next"])
+            return taken
+
+        taken = await with_all_revealed(frame.world, take)
         lines: list[str] = taken["lines"]
         added = 0
         for index, level, owner in taken["frames"]:

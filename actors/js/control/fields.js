@@ -1,6 +1,7 @@
 // Getting form fields ready for input, and reading them back afterwards.
 
-import { elementOf, hold, peek } from "./find.js";
+import { aim } from "./aim.js";
+import { bySelector, elementOf, hold, peek } from "./find.js";
 import { Refusal } from "./refusal.js";
 import { checkedState, isDisabled, isSecret, valueOf } from "./roles.js";
 import { focused, nextTask, shadowOf, sketch, squeeze } from "./tree.js";
@@ -70,6 +71,18 @@ export function prepare({ handle, replace }) {
   }
   const oneDigit = isBox(element) && element.maxLength === 1;
   return { secret: isSecret(element), picked, oneDigit, value: valueOf(element, true) ?? "" };
+}
+
+/**
+ * All the steps before writing, for a field of the top document. Null if it has no such element.
+ * @param {{ handle?: number, selector?: string, replace: boolean }} order
+ */
+export async function ready({ handle, selector, replace }) {
+  const named = selector === undefined ? handle : bySelector({ selector, strict: true })?.handle;
+  if (named === undefined) return null;
+  const control = controlOf(named);
+  await aim({ handle: control, enabled: true, centre: false, forKeys: true });
+  return { handle: control, ...prepare({ handle: control, replace }) };
 }
 
 /** @param {Element} element */

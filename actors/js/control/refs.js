@@ -2,7 +2,7 @@
 // bound to the text that told its item from the neighbours, and goes stale when that changes.
 
 import { Refusal } from "./refusal.js";
-import { lineOf } from "./tree.js";
+import { parentOf } from "./tree.js";
 
 /**
  * @typedef {{ item: Element, keys: string[] }} Identity
@@ -24,21 +24,33 @@ export class Numbering {
   /** @type {Map<Element, string[]>} */
   #keys = new Map();
 
+  /** @type {Map<Element, string[]>} */
+  #texts = new Map();
+
   /** @param {number} next The tab never uses a number twice, in any frame or document. */
   constructor(next) {
     this.next = next;
   }
 
   /** @param {Element} element */
+  #textsOf = (element) => {
+    let texts = this.#texts.get(element);
+    if (!texts) this.#texts.set(element, (texts = textsOf(element)));
+    return texts;
+  };
+
+  /** @param {Element} element */
   refOf(element) {
     const identities = [];
-    for (const item of lineOf(element).take(LEVELS)) {
+    /** @type {Element | null} */
+    let item = element;
+    for (let level = 0; item && level < LEVELS; level++, item = parentOf(item)) {
       let keys = this.#keys.get(item);
-      if (!keys) this.#keys.set(item, (keys = keysOf(item)));
+      if (!keys) this.#keys.set(item, (keys = keysOf(item, this.#textsOf)));
       if (keys.length) identities.push({ item, keys });
     }
     const known = byNode.get(element);
-    if (known && isSameItem(element)) return known.entry.ref;
+    if (known && isSameItem(element, this.#textsOf)) return known.entry.ref;
     const entry = { ref: this.next++, node: new WeakRef(element), actedOn: false };
     byNode.set(element, { entry, identities });
     byRef.set(entry.ref, entry);
@@ -53,40 +65,53 @@ export class Numbering {
   }
 }
 
-/** @param {Element} element */
+/** Its first texts, less what a person can edit. @param {Element} element */
 function textsOf(element) {
-  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  /** @type {string[]} */
   const texts = [];
-  for (let node; texts.length < 24 && (node = walker.nextNode());) {
-    const text = node.nodeValue?.trim();
-    if (text && !node.parentElement?.closest("textarea, [contenteditable]")) texts.push(text);
-  }
+  /** @param {Element} parent */
+  const gather = (parent) => {
+    for (let node = parent.firstChild; node && texts.length < 24; node = node.nextSibling) {
+      if (!(node instanceof Element)) {
+        const text = node.nodeType === Node.TEXT_NODE && node.nodeValue?.trim();
+        if (text) texts.push(text);
+      } else if (node.localName !== "textarea" && !node.hasAttribute("contenteditable"))
+        gather(node);
+    }
+  };
+  if (!element.closest("textarea, [contenteditable]")) gather(element);
   return texts;
 }
 
-/** The first text, and the first words, that tell a list's item from the next. @param {Element} item */
-function keysOf(item) {
-  if (item.localName === "td" || item.localName === "th") return [];
+/**
+ * The first text, and the first words, that tell a list's item from the next.
+ * @param {Element} item
+ * @param {typeof textsOf} read
+ */
+function keysOf(item, read) {
+  const tag = item.localName;
+  if (tag === "td" || tag === "th") return [];
+  const isItem = tag === "li" || tag === "tr";
   const twin = [item.nextElementSibling, item.previousElementSibling].find(
     (other) =>
-      other?.localName === item.localName &&
-      (item.matches("li, tr") ||
+      other?.localName === tag &&
+      (isItem ||
         (other.classList[0] === item.classList[0] &&
           other.childElementCount === item.childElementCount &&
           other.firstElementChild?.localName === item.firstElementChild?.localName)),
   );
-  if (!twin && !item.matches("li, tr")) return [];
-  const theirs = twin ? textsOf(twin) : [];
-  const own = textsOf(item).filter((text) => !theirs.includes(text));
+  if (!twin && !isItem) return [];
+  const theirs = twin ? read(twin) : [];
+  const own = read(item).filter((text) => !theirs.includes(text));
   return [own[0], own.find((text) => /\p{L}/u.test(text))].filter((text) => text !== undefined);
 }
 
 /** @param {Element} element */
-function isSameItem(element) {
+function isSameItem(element, read = textsOf) {
   const { entry, identities } = byNode.get(element) ?? { identities: [] };
   return identities.every((identity) => {
     const { item, keys } = identity;
-    const texts = textsOf(item);
+    const texts = read(item);
     if (keys.every((key) => texts.includes(key))) return true;
     // Acting on a control may relabel it. That is the same item, unless the labels have shifted.
     const relabelled = entry?.actedOn && item.textContent?.trim() === element.textContent?.trim();
@@ -94,7 +119,7 @@ function isSameItem(element) {
     const others = [...(item.parentElement?.children ?? [])].filter((other) => other !== item);
     const shifted =
       texts.some((text) => formerKeys?.has(text) && !keys.includes(text)) ||
-      others.some((other) => textsOf(other).includes(keys[0]));
+      others.some((other) => read(other).includes(keys[0]));
     if (!relabelled || shifted) return false;
     identity.keys = texts.slice(0, 1);
     return true;

@@ -44,10 +44,11 @@ export const NAMED_BY_CONTENT = new Set(
 
 /** Empty for an element that only lays others out. @param {Element} element */
 export function roleOf(element) {
-  const given = element.getAttribute("role")?.trim().split(/\s/)[0].toLowerCase() ?? "";
+  const given = element.getAttribute("role")?.trim().split(/\s/)[0].toLowerCase();
+  if (!given) return ownRole(element);
   if (/^[a-z]+$/.test(given) && !/^(none|presentation|generic)$/.test(given)) return given;
   const role = ownRole(element);
-  return given && !CONTROLS.has(role) && role !== "iframe" ? "" : role;
+  return !CONTROLS.has(role) && role !== "iframe" ? "" : role;
 }
 
 /** @param {Element} element */
@@ -76,7 +77,7 @@ function ownRole(element) {
  * @param {CSSStyleDeclaration} style
  */
 export function seemsClickable(element, style) {
-  if (element === document.body || element === document.documentElement) return false;
+  if (element.localName === "body" || element.localName === "html") return false;
   if (element instanceof HTMLLabelElement && element.control) return false;
   if (listening.has(element) || element.hasAttribute("onclick")) {
     // A container that listens for all its descendants is not itself a thing to click.
@@ -90,8 +91,8 @@ export function seemsClickable(element, style) {
   const list = element.parentElement;
   if (
     list &&
-    list !== document.body &&
     listening.has(list) &&
+    list !== document.body &&
     !element.firstElementChild &&
     !style.display.startsWith("inline")
   ) {

@@ -12,7 +12,7 @@ import {
   statesOf,
   valueOf,
 } from "./roles.js";
-import { childrenOf, isFolded, squeeze } from "./tree.js";
+import { childrenOf, isFolded, shadowOf, squeeze } from "./tree.js";
 
 /**
  * @typedef {object} Item
@@ -39,6 +39,7 @@ const OPTIONS_SHOWN = 50;
 const DECORATED_LIMIT = 2000;
 let decorated = 0;
 const UNSHOWN = new Set(["script", "style", "noscript", "template", "head", "legend"]);
+const TEXT_LEVEL = new Set(["span", "a", "code", "em", "strong", "b", "i"]);
 const USABLE = "a, button, input, select, textarea, [role=button], [onclick]";
 const CELLS = new Set(["cell", "gridcell", "columnheader", "rowheader"]);
 const ALWAYS = new Set(["iframe", "dialog", "alertdialog", "alert"]);
@@ -103,14 +104,17 @@ export function snapshot(order) {
  * @param {boolean} inControl
  */
 function visit(element, parts, order, inControl) {
-  if (UNSHOWN.has(element.localName) || element.hasAttribute("inert")) return;
+  const tag = element.localName;
+  if (UNSHOWN.has(tag) || element.hasAttribute("inert")) return;
   const style = getComputedStyle(element);
   const { display } = style;
+  // Reading styles is most of the work, and a run of text can be neither folded nor contained.
+  const hasBox = display !== "inline" || !TEXT_LEVEL.has(tag);
   // Sites hide these two behind a label or a button of their own, and they still work.
   const standIn =
     element instanceof HTMLInputElement &&
     (element.type === "file" || (/checkbox|radio/.test(element.type) && element.labels?.length));
-  if ((display === "none" && !standIn) || isFolded(element, style)) return;
+  if ((display === "none" && !standIn) || (hasBox && isFolded(element, style))) return;
   // Controls that appear under the pointer can be used, but faded-out text says nothing.
   if (style.opacity === "0" && !element.matches(USABLE) && !element.querySelector(USABLE)) return;
   const shown = style.visibility === "visible" || Boolean(standIn);
@@ -122,36 +126,50 @@ function visit(element, parts, order, inControl) {
     role !== "iframe" &&
     seemsClickable(element, style);
   if (clickable && !role) role = "clickable";
-  if (element.localName === "svg" && !role && givenName(element)) role = "img";
+  if (tag === "svg" && !role && givenName(element)) role = "img";
 
   const gap =
     display === "inline" || display === "contents" ? "" : display.startsWith("inline") ? " " : "\n";
   /** @type {Part[]} */
   const inner = role ? [] : parts;
-  if (!role) parts.push(element.localName === "br" ? "\n" : gap);
-  const held = holdings(element, role, order);
+  if (!role) add(parts, tag === "br" ? "\n" : gap);
+  const held = role || !TEXT_LEVEL.has(tag) ? holdings(element, role, order) : null;
   if (held) inner.push(...held);
-  else if (style.contentVisibility !== "hidden") {
+  else if (!hasBox || style.contentVisibility !== "hidden") {
     const folded = element instanceof HTMLDetailsElement && !element.open;
     const styled =
-      shown && (element.hasAttribute("class") || element.id) && decorated++ < DECORATED_LIMIT;
+      shown &&
+      decorated < DECORATED_LIMIT &&
+      (element.hasAttribute("class") || element.id) &&
+      ++decorated;
     const struck = shown && style.textDecorationLine.includes("line-through") ? "~~" : "";
-    inner.push(
-      element.localName === "sup" && shown ? "^" : struck,
-      styled ? generated(element, "::before") : "",
-    );
-    for (const node of childrenOf(element)) {
-      if (node.nodeType === Node.TEXT_NODE) {
-        if (shown && !folded) inner.push(/** @type {Text} */ (node).data.replaceAll("\n", " "));
-      } else if (node instanceof Element && (!folded || node.localName === "summary")) {
-        visit(node, inner, order, inControl || role === "link" || role === "button");
+    add(inner, tag === "sup" && shown ? "^" : struck);
+    if (styled) add(inner, generated(element, "::before"));
+    if (tag !== "slot" && !element.firstElementChild && !shadowOf(element)) {
+      if (shown && !folded) add(inner, element.textContent.replaceAll("\n", " "));
+    } else {
+      for (const node of childrenOf(element)) {
+        if (node.nodeType === Node.TEXT_NODE) {
+          if (shown && !folded) add(inner, /** @type {Text} */ (node).data.replaceAll("\n", " "));
+        } else if (node instanceof Element && (!folded || node.localName === "summary")) {
+          visit(node, inner, order, inControl || role === "link" || role === "button");
+        }
       }
     }
-    inner.push(styled ? generated(element, "::after") : "", struck);
+    if (styled) add(inner, generated(element, "::after"));
+    add(inner, struck);
   }
-  if (!role) return void (gap && parts.push(gap));
+  if (!role) return add(parts, gap);
   const item = itemFor(element, role, tidy(inner), clickable || CONTROLS.has(role), Boolean(held));
   if (item) parts.push(item);
+}
+
+/** Neighbouring texts become one. @param {Part[]} parts @param {string} text */
+function add(parts, text) {
+  if (!text) return;
+  const last = parts.length - 1;
+  if (last >= 0 && typeof parts[last] === "string") parts[last] += text;
+  else parts.push(text);
 }
 
 /** Text that a style sheet adds, less icon fonts' private characters. @param {Element} element @param {string} side */
@@ -231,25 +249,26 @@ function isPlainCell(part) {
   return typeof part !== "string" && CELLS.has(part.role) && !hasElement(part);
 }
 
-/** Joins neighbouring texts, and keeps one for each line. @param {Part[]} parts */
+/** Keeps one text for each line. @param {Part[]} parts */
 function tidy(parts) {
   /** @type {Part[]} */
   const tidied = [];
-  let text = "";
-  const flush = () => {
-    for (const line of text.split("\n").map(squeeze)) if (line) tidied.push(line);
-    text = "";
-  };
   for (const part of parts) {
-    if (typeof part === "string") text += part;
+    if (typeof part !== "string") tidied.push(part);
     else {
-      flush();
-      tidied.push(part);
+      for (const line of part.includes("\n") ? part.split("\n") : [part]) {
+        const text = squeeze(line);
+        if (text) tidied.push(text);
+      }
     }
   }
-  flush();
+  if (tidied.length < 2) return tidied;
   // A label's text is already its control's name.
   /** @param {Part | undefined} other @param {Part} part */
   const names = (other, part) => typeof other === "object" && other.name === part && other.element;
-  return tidied.filter((part, at) => !names(tidied[at - 1], part) && !names(tidied[at + 1], part));
+  return tidied.filter(
+    (part, at) =>
+      typeof part !== "string" ||
+      !((at && names(tidied[at - 1], part)) || names(tidied[at + 1], part)),
+  );
 }

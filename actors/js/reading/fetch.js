@@ -1,5 +1,6 @@
 // Gets a page without rendering it.
 
+import { Refusal } from "../control/refusal.js";
 import { Page } from "./page.js";
 
 /** The page that was last read, if more will be asked of it. @type {{ page?: Page }} */
@@ -11,6 +12,7 @@ export const fetched = {};
  * @returns {Promise<{ page: Page, status: number, retry_after: string } | null>} null if only navigating can tell more.
  */
 export async function fetchPage(url, usualCharset) {
+  refuseIfClaimed();
   try {
     const response = await fetch(url, {
       cache: "no-cache",
@@ -33,6 +35,12 @@ export async function fetchPage(url, usualCharset) {
   } catch {
     return null;
   }
+}
+
+/** Only in a parked tab, whose document is empty. A site's own page has its worker by right. */
+export function refuseIfClaimed() {
+  if (navigator.serviceWorker?.controller && !document.querySelector("head > *, body > *"))
+    throw new Refusal("claimed", "The site's service worker has taken the tab over.");
 }
 
 /**

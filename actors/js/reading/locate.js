@@ -3,7 +3,7 @@
 /** @import { Column, Css, Label, Locator, Microdata, Scope } from "./types.js" */
 import { findJson, findLinkedData, findScriptKey, follow } from "./json.js";
 import { Page, shown } from "./page.js";
-import { fold, linesOf, textNodes } from "./text.js";
+import { fold, isReadWithin, linesOf } from "./text.js";
 
 export const LABEL_LIMIT = 60;
 
@@ -77,11 +77,23 @@ function labelKey(text) {
     .replace(/^[^\p{L}\d]+|[^\p{L}\d]+$/gu, "");
 }
 
-/** @param {Page} page @param {Node} root @returns {Map<string, Text[]>} */
+/**
+ * It passes over elements, which halves its time, so it also has texts that are not read.
+ * @param {Page} page
+ * @param {Node} root
+ * @returns {Map<string, Text[]>}
+ */
 function labelsIn(page, root) {
   return page.remember("labels", root, () => {
-    const short = [...textNodes(root)].filter((node) => node.data.trim().length <= 2 * LABEL_LIMIT);
-    return Map.groupBy(short, (node) => labelKey(node.data));
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    const labels = new Map();
+    for (let node; (node = /** @type {Text | null} */ (walker.nextNode()));) {
+      const text = node.data.trim();
+      if (!text || text.length > 2 * LABEL_LIMIT) continue;
+      const key = labelKey(text);
+      if (!labels.get(key)?.push(node)) labels.set(key, [node]);
+    }
+    return labels;
   });
 }
 
@@ -89,7 +101,12 @@ function labelsIn(page, root) {
 function findLabelled({ page, roots, nested }, { text, up, step, tag, within }) {
   const key = page.remember("label key", text, () => labelKey(text));
   return (roots ?? [page.doc])
-    .flatMap((root) => labelsIn(page, root).get(key) ?? [])
+    .flatMap(
+      (root) =>
+        labelsIn(page, root)
+          .get(key)
+          ?.filter((node) => isReadWithin(node, root)) ?? [],
+    )
     .filter((label) => !nested?.some((inner) => inner.contains(label)))
     .flatMap((label) => {
       /** @type {Text | Element | null | undefined} */

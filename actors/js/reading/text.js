@@ -79,6 +79,7 @@ export function oneLine(text) {
  * @param {string} text
  */
 export function fold(text) {
+  if (!/[^\0-\x7f]/.test(text)) return text.replace(/\s+/g, "");
   return text
     .normalize("NFKD")
     .replace(/[\s\u00ad\u200b-\u200f\u2060-\u2063]+/g, "")
@@ -103,6 +104,13 @@ export function* textNodes(root, omit) {
     }
     node = walker.nextNode();
   }
+}
+
+/** Whether `textNodes` would give it. @param {Text} node @param {Node} root */
+export function isReadWithin(node, root) {
+  for (let at = node.parentElement; at && at !== root; at = at.parentElement)
+    if (!isRead(at)) return false;
+  return true;
 }
 
 /**
