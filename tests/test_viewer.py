@@ -214,10 +214,10 @@ async def test_members_and_activity(second, send, shop, tmp_path):
         path = await person.eval("$('#calls > :nth-child(2) .path').innerText")
         assert re.search("(?s)registry.*runner.*session.*tab", path)
 
-        shop["/item/1"] = shop.pages["/item/1"].replace("$24.50", "$24.50</p><p class=was>$30")
-        await send(
-            "call", **shop.request("/item/1", member=member, examples=[KETTLE | {"price": 30}])
-        )
+        shop["/item/1"] = product("Blue kettle", "$24.50", "<h2>Steel kettle</h2>")
+        renamed = [KETTLE | {"name": "Steel kettle"}]
+        taught = await send("call", **shop.request("/item/1", member=member, examples=renamed))
+        assert (taught["member"], taught["served_by"]) == (member, "exploration")
         await person.press_button("Members")
         await person.press_button("Roll back to 1")
         await person.sees("Use 2")
