@@ -87,8 +87,7 @@ async def test_a_person_watches_clicks_types_and_switches_tabs(second, send, sit
         await becomes("scrollY", 300)
         await person.click(612, 412)
         await person.sees("Your <b>name</b>?", "#dialog")
-        await person.type("Ada")
-        await person.press_button("OK")
+        await person.type("Ada\n")
         await person.until("$('#dialog').hidden")
         await becomes("window.said", "Ada")
 

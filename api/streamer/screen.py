@@ -125,8 +125,10 @@ async def _attach(connection: cdp.Connection, target: str) -> cdp.Channel:
 
 def _news(method: str, event: dict[str, Any]) -> dict[str, Any] | None:
     match method:
-        case "Page.loadEventFired" | "Page.navigatedWithinDocument" | "Page.windowOpen":
+        case "Page.loadEventFired" | "Page.navigatedWithinDocument":
             return {"type": "moved"}
+        case "Page.windowOpen":
+            return {"type": "popup"}
         case "Page.javascriptDialogOpening":
             texts = {key: event.get(key, "")[:2000] for key in ("type", "message", "defaultPrompt")}
             return {"type": "dialog", "dialog": texts}

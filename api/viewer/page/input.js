@@ -52,7 +52,8 @@ function relayPointer(stage, video, keys, send) {
     const { isOn, ...place } = placeOf(video, event);
     if (held === "none" && (!isOn || type === "up")) return; // but a drag goes on outside it
     const button = type === "move" ? held : (BUTTONS[event.button] ?? "none");
-    held = type === "up" ? "none" : button;
+    if (type === "up" && !event.buttons) held = "none";
+    else if (held === "none") held = button;
     send(MOUSE, {
       type,
       ...place,

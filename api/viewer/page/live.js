@@ -5,13 +5,20 @@ import { byId, fill, make, toast } from "./dom.js";
 import { relayInput } from "./input.js";
 import { DISCONNECTED, Stream } from "./stream.js";
 
+const POPUP_MS = 5000;
+
 /** @type {Stream | undefined} */
 let stream;
 /** @type {{ tab: string, title: string, url: string }[]} */
 let tabs = [];
 let current = "";
+/** @type {string[]} The tabs that were shown, the latest first. */
+let recent = [];
 let hasBegun = false;
 let isTyping = false;
+let popupAt = -Infinity;
+/** @type {Promise<string | null> | undefined} The new tab, while it is being opened. */
+let opening;
 
 const view = byId("live-view");
 const address = byId("address");
@@ -26,12 +33,21 @@ export async function showLive(tab) {
 
 const refresh = poll(view, 2000, async () => {
   if (!stream) return; // listing tabs would start a browser that has been closed
-  const shown = current;
-  tabs = (await command("tab_list")).tabs.filter(isNotThisPage).sort(asFirstSeen());
+  const [shown, known] = [current, new Set(tabs.map(({ tab }) => tab))];
+  await listTabs();
   draw();
-  if (stream?.isOpen && shown === current && !tabs.some(({ tab }) => tab === current))
-    await leaveClosedTab();
+  if (!stream?.isOpen || shown !== current) return;
+  const fresh = tabs.filter(({ tab }) => !known.has(tab));
+  if (!isListed(current)) await leaveClosedTab();
+  else if (fresh.length === 1 && Date.now() - popupAt < POPUP_MS) await choose(fresh[0].tab);
 });
+
+async function listTabs() {
+  tabs = (await command("tab_list")).tabs.filter(isNotThisPage).sort(asFirstSeen());
+}
+
+/** @param {string} wanted */
+const isListed = (wanted) => tabs.some(({ tab }) => tab === wanted);
 
 /** @param {{ url: string }} tab */
 const isNotThisPage = ({ url }) => !url.startsWith(location.origin + location.pathname);
@@ -87,7 +103,7 @@ async function connect() {
     opened() {
       byId("overlay").hidden = true;
       byId("stage").inert = false;
-      if (byKeyboard) byId("stage").focus();
+      if (byKeyboard && byId("dialog").hidden) byId("stage").focus();
     },
     heard,
     ended(reason, detail) {
@@ -96,8 +112,8 @@ async function connect() {
     },
   }));
   try {
-    tabs = (await command("tab_list")).tabs.filter(isNotThisPage).sort(asFirstSeen());
-    if (!tabs.some(({ tab }) => tab === current)) {
+    await listTabs();
+    if (!isListed(current)) {
       if (current) toast(`The tab ${current} is no longer open.`);
       current = tabs[0]?.tab ?? (await command("tab_new")).tab;
     }
@@ -118,7 +134,8 @@ async function choose(tab) {
 /** @param {any} reply */
 function arrive(reply) {
   if (!reply) return;
-  current = reply.tab;
+  [current, popupAt] = [reply.tab, -Infinity];
+  recent = [current, ...recent.filter((tab) => tab !== current && isListed(tab))];
   if (!view.hidden) history.replaceState(null, "", `#live/${current}`);
   showDialog(reply.dialog);
   draw();
@@ -127,19 +144,34 @@ function arrive(reply) {
 
 async function leaveClosedTab() {
   toast("That tab has been closed.");
-  const next = tabs[0]?.tab ?? (await attempt("tab_new"))?.tab;
+  const next = recent.find(isListed) ?? tabs[0]?.tab ?? (await attempt("tab_new"))?.tab;
   if (next) await choose(next);
+}
+
+/**
+ * If it was only the connection that closed, the tab is still listed, and is shown anew.
+ * @param {string} tab
+ */
+async function regain(tab) {
+  await refresh();
+  const lost = stream;
+  if (tab !== current || !lost?.id) return;
+  await command("stream.switch", { tab, stream: lost.id }).then(arrive, () => {
+    if (tab === current) lost.end(DISCONNECTED, "The browser has been closed.");
+  });
 }
 
 /** @param {any} news */
 function heard(news) {
   if (news.type === "dialog") showDialog(news.dialog);
   else if (news.type === "page_crashed") toast("The page has crashed. Reload it.");
-  else if (news.type === "page_closed") {
-    // If it was only the connection, the tab is still listed, and is shown anew.
-    const tab = current;
-    refresh().then(() => void (tab === current && stream && choose(tab)));
-  } else if (news.type === "moved") refresh();
+  else if (news.type === "page_closed") regain(current);
+  else if (news.type === "moved") refresh();
+  else if (news.type === "popup") {
+    // It comes to the front only for a person who has taken over, as it would in their browser.
+    if (document.activeElement === byId("keys")) popupAt = Date.now();
+    refresh();
+  }
 }
 
 /** @param {{ type: string, message: string, defaultPrompt?: string } | null | undefined} dialog */
@@ -166,20 +198,30 @@ for (const action of ["accept", "dismiss"]) {
   byId(action).onclick = () => onTab("dialog", { action, text: byId("dialog-text").value });
 }
 byId("dialog").tabIndex = -1;
+byId("dialog").onkeydown = (/** @type {KeyboardEvent} */ event) => {
+  if (event.isComposing) return;
+  if (event.key === "Escape") byId("dismiss").click();
+  else if (event.key === "Enter" && event.target === byId("dialog-text")) byId("accept").click();
+};
 byId("connect").onclick = connect;
 byId("disconnect").onclick = () => stream?.end(DISCONNECTED);
-byId("new-tab").onclick = async () => {
-  const reply = await attempt("tab_new");
-  if (reply) await choose(reply.tab).then(refresh);
-  address.select();
+byId("new-tab").onclick = () => {
+  // At once, since the person does not wait for the tab to type its address.
+  address.focus();
+  [address.value, isTyping] = ["", true];
+  opening = attempt("tab_new").then((reply) => reply && choose(reply.tab).then(() => reply.tab));
+  opening.then(() => (opening = undefined));
 };
 address.oninput = () => (isTyping = true);
 address.onblur = () => (isTyping = false);
-address.onkeydown = (/** @type {KeyboardEvent} */ event) => {
+address.onkeydown = async (/** @type {KeyboardEvent} */ event) => {
   if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
-  if (event.key === "Enter") onTab("open", { url: address.value.trim() });
-  else draw();
+  const url = address.value.trim();
+  isTyping = false;
   byId("stage").focus();
+  if (event.key === "Escape" || !url) return draw();
+  const tab = await (opening ?? current);
+  if (tab) onTab("open", { tab, url });
 };
 addEventListener("pagehide", () => stream?.end(DISCONNECTED));
 relayInput(byId("stage"), byId("video"), byId("keys"), (opcode, body) =>
