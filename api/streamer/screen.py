@@ -5,6 +5,7 @@ never waits behind a frame.
 import base64
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import anyio
@@ -17,6 +18,7 @@ from tabwright.messages.errors import CommandError
 FRAME_SECONDS = 1 / 25
 QUIET_SECONDS = 0.4
 CONSENT_SECONDS = 120
+PARTING_SECONDS = 0.5
 
 _SCREENCAST = {"format": "jpeg", "quality": 85, "maxWidth": 1920, "maxHeight": 1200}
 
@@ -56,9 +58,9 @@ class Screen:
                 raise
             message = f"The page cannot be reached. {error}".strip()
             raise CommandError("tab_closed", message, "Choose another tab.") from None
-        self._leave(keep_connections=kept)
+        await self._leave(keep_connections=kept)
         self._endpoint, self._connections, self._channels = endpoint, connections, channels
-        self._capturing, self.size = anyio.CancelScope(), (0, 0)
+        self._capturing = anyio.CancelScope()
         self._nursery.start_soon(self._capture, channels[0], self._capturing)
 
     def post(self, method: str, params: dict[str, Any]) -> None:
@@ -66,12 +68,20 @@ class Screen:
         if self._channels and all(self.size):
             self._channels[1].post(method, **params)
 
-    def close(self) -> None:
-        self._leave(keep_connections=False)
+    async def close(self) -> None:
+        await self._leave(keep_connections=False)
         self._connections, self._channels, self._endpoint = [], [], ""
 
-    def _leave(self, keep_connections: bool) -> None:
+    async def _leave(self, keep_connections: bool) -> None:
         self._capturing.cancel()
+        self.size = (0, 0)
+        if self._channels:
+            # A page that is left in the middle of a drag takes no more input, from anyone.
+            with (
+                anyio.move_on_after(PARTING_SECONDS, shield=True),
+                suppress(cdp.Disconnected, cdp.CdpError),
+            ):
+                await self._channels[1].send("Input.cancelDragging")
         for channel in self._channels:
             if keep_connections:
                 browser = channel.connection.browser

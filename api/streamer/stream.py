@@ -67,7 +67,7 @@ class Streamer:
         stream, self._stream = self._stream, None
         if stream:
             stream.life.cancel()
-            stream.screen.close()
+            await stream.screen.close()
             await stream.peer.close(reason)
         return stream is not None
 
@@ -83,7 +83,7 @@ class Streamer:
             await stream.screen.show(source.cdp_url)
             offer = await peer.offer(source.ice or ())
         except BaseException:
-            stream.screen.close()
+            await stream.screen.close()
             await peer.close("stopped")
             raise
         await self.end("replaced")
