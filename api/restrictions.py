@@ -34,6 +34,10 @@ def is_address(method: str, name: str) -> bool:
     return name in ("url", "examples_url", "examplesUrl") and method != "wait"
 
 
+def shows_web(url: str) -> bool:
+    return bool(_SHOWN.match(url))
+
+
 def web_address(given: str, who: str) -> str:
     url = with_scheme(given.strip())
     if url != "about:blank" and not re.match("https?://", url, re.IGNORECASE):
@@ -83,7 +87,7 @@ async def run_restricted(
     tab = (getattr(find_command(method).parse(params), "tab", None) or "").lower()
     if method == "tab_list":
         reply = await send(method, params)
-        return reply | {"tabs": [each for each in reply["tabs"] if _SHOWN.match(each["url"])]}
+        return reply | {"tabs": [each for each in reply["tabs"] if shows_web(each["url"])]}
     if not tab and method != "stream.start":
         return await send(method, params)
     offered = await _offered_tabs(send)
@@ -102,4 +106,4 @@ async def run_restricted(
 
 async def _offered_tabs(send: Send) -> dict[str, bool]:
     tabs = (await send("tab_list", {}))["tabs"]
-    return {each["tab"]: bool(_SHOWN.match(each["url"])) for each in tabs}
+    return {each["tab"]: shows_web(each["url"]) for each in tabs}

@@ -10,7 +10,8 @@ import queue
 import threading
 from collections import defaultdict
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import grpc
 
@@ -172,3 +173,35 @@ class Hub:
                     self._waiting.pop(fields.text(1)).set_result(fields)
         clips.clear()
         outbox.put(None)
+
+
+@contextmanager
+def portal(hub):
+    """The hub's HTTP side. Yields the address of the `browser` clip's page."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            file = hub.web(self.path.removeprefix("/clips/browser/"))
+            self.answer(file.get("type", "text/plain"), file.get("content", b""))
+
+        def do_POST(self):
+            given = self.rfile.read(int(self.headers["Content-Length"]))
+            result = hub.begin(self.path.rpartition("/")[2], given).result(60)
+            refusal = json.dumps({"error": result.error(3)}).encode()
+            self.answer("application/json", result.one(2) or refusal)
+
+        def answer(self, kind, body):
+            with suppress(ConnectionError):
+                self.send_response(200)
+                self.send_header("Content-Type", kind)
+                self.end_headers()
+                self.wfile.write(body)
+
+        def log_message(self, *_): ...
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/clips/browser/"
+        finally:
+            server.shutdown()

@@ -7,6 +7,7 @@ import shlex
 import subprocess
 import sys
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -17,6 +18,7 @@ import pytest
 import shell
 import watching
 from anyio import to_thread
+from hubs import TOKEN, Hub, portal
 from loopback import KETTLE, product
 from watching import person_at
 
@@ -50,6 +52,13 @@ async def link(*words):
     return (await to_thread.run_sync(shell.reply, "view", "--no-open", *words))["url"]
 
 
+async def awaited(send, tab, script, wanted):
+    with anyio.move_on_after(30):
+        while (await send("eval", tab=tab, script=script))["result"] != wanted:
+            await anyio.sleep(0.05)
+    assert (await send("eval", tab=tab, script=script))["result"] == wanted
+
+
 def streamers(home):
     daemon = psutil.Process(json.loads((home / "daemon.json").read_text())["pid"])
     return [child for child in daemon.children() if "tabwright.streamer" in child.cmdline()]
@@ -60,12 +69,7 @@ async def test_a_person_watches_clicks_types_and_switches_tabs(second, send, sit
     site["/green"] = f"<title>{TITLE}</title><body style='background: lime'>"
     form, green = [(await send("open", url=site.url(path)))["tab"] for path in ("/form", "/green")]
 
-    async def becomes(script, wanted):
-        with anyio.move_on_after(30):
-            while (await send("eval", tab=form, script=script))["result"] != wanted:
-                await anyio.sleep(0.05)
-        assert (await send("eval", tab=form, script=script))["result"] == wanted
-
+    becomes = partial(awaited, send, form)
     async with person_at(second, await link("--tab", form)) as person:
         await person.connected()
         for colour in ("100", "001", "100"):
@@ -114,6 +118,49 @@ async def test_a_person_watches_clicks_types_and_switches_tabs(second, send, sit
     await becomes(
         "[document.hasFocus(), document.querySelector('input').value]", [True, "the agent again"]
     )
+
+
+@pytest.mark.thorough
+async def test_a_popup_is_followed_and_an_unfinished_drag_is_ended(second, send, site):
+    site["/popup"] = "<body style='background: lime; height: 100vh' onclick='window.close()'>"
+    site["/"] = """<body style="margin: 0; background: blue; font-size: 80px">
+        <a href="/" ondragstart="window.dragged = true">Drag me</a>
+        <div onclick="window.open('/popup')">Log in</div><button onclick="window.hit = true">Go</button>"""
+    tab = (await send("open", url=site.url("/")))["tab"]
+    async with person_at(second, await link("--tab", tab)) as person:
+        await person.connected()
+        await person.click(100, 140)
+        await person.until("colour() === '010'")
+        await person.click(100, 140)
+        await person.until("colour() === '001'")
+
+        await person.point("mousePressed", 40, 40, button="left", buttons=1, clickCount=1)
+        for step in range(1, 6):
+            await person.point("mouseMoved", 40 + 20 * step, 40, button="left", buttons=1)
+        await awaited(send, tab, "!!window.dragged", True)
+        assert (await send("stream.close"))["closed"]
+        await send("click", tab=tab, selector="button")
+        await awaited(send, tab, "!!window.hit", True)
+
+
+@pytest.mark.thorough
+async def test_the_hubs_page_drives_a_tab_but_never_shows_a_file(second, send, site, tmp_path):
+    (note := tmp_path / "note.html").write_text("<body style='background: red'>")
+    site["/"] = "<body style='background: lime'>"
+    with Hub() as hub, portal(hub) as url:
+        start = ("daemon", "start", "--hub", hub.url, "--hub-token", TOKEN)
+        await to_thread.run_sync(shell.reply, *start)
+        async with person_at(second, url) as person:
+            await person.connected()
+            await person.press_button("New tab")
+            await person.type(f"{site.url('/')}\n")
+            await person.until("colour() === '010'")
+            tab = await person.eval("location.hash.split('/')[1]")
+            # Or the page may see that the tab is no longer listed, and leave it by itself.
+            await person.eval("void (window.fetch = () => new Promise(() => {}))")
+            await send("open", tab=tab, url=note.as_uri())
+            await person.sees("That tab shows no web page.", "#overlay")
+            assert await person.eval("colour()") != "100"
 
 
 async def test_a_person_logs_in_for_a_headless_browser(second, send, tmp_path):

@@ -38,8 +38,10 @@ class StreamActor(Actor):
         match message:
             case Show(StreamStart(), cdp_url):
                 self._stream, ice = None, msgspec.to_builtins(self.settings.ice_servers)
+                # A hub's caller could lead the tab back to a file, and would go on seeing it.
+                web_only = bool(self.settings.hub_url) and not self.settings.trust_remote
                 offer = await self._command(
-                    await self._started(), "connect", cdpUrl=cdp_url, ice=ice
+                    await self._started(), "connect", cdpUrl=cdp_url, ice=ice, webOnly=web_only
                 )
                 self._stream = secrets.token_hex(8)
                 return offer | {"stream": self._stream, "ice": list(ice)}

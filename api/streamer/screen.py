@@ -14,6 +14,7 @@ import trio
 
 from tabwright import cdp
 from tabwright.messages.errors import CommandError
+from tabwright.restrictions import shows_web
 
 FRAME_SECONDS = 1 / 25
 QUIET_SECONDS = 0.4
@@ -23,14 +24,20 @@ PARTING_SECONDS = 0.5
 _SCREENCAST = {"format": "jpeg", "quality": 85, "maxWidth": 1920, "maxHeight": 1200}
 
 
+class _Refused(Exception):
+    pass
+
+
 class Screen:
     def __init__(
         self,
         nursery: trio.Nursery,
         show: Callable[[bytes], None],
         tell: Callable[[dict[str, Any]], None],
+        refuse: Callable[[], None] | None,
     ) -> None:
-        self._nursery, self._show, self._tell = nursery, show, tell
+        """With `refuse`, only the web is shown: it is called for a page that is anything else."""
+        self._nursery, self._show, self._tell, self._refuse = nursery, show, tell, refuse
         self._endpoint = ""
         self._connections: list[cdp.Connection] = []
         self._channels: list[cdp.Channel] = []
@@ -95,9 +102,13 @@ class Screen:
                 "Page.startScreencast", **_SCREENCAST, maxFramesInFlight=1, sendLastFrame=True
             )
 
-        with scope:
+        with scope, suppress(_Refused):
             channel.post("Page.enable")
             channel.post("Inspector.enable")
+            if self._refuse:
+                # A crashed page has no frames, and its next address will be told.
+                with suppress(cdp.Disconnected, cdp.CdpError):
+                    self._check((await channel.send("Page.getFrameTree"))["frameTree"]["frame"])
             start()
             patience, is_second_look = math.inf, False
             while not channel.closed:
@@ -116,10 +127,19 @@ class Screen:
                         is_second_look = False
                         await anyio.sleep(FRAME_SECONDS)
                         channel.post("Page.screencastFrameAck", sessionId=event["sessionId"])
+                    elif method == "Page.frameNavigated":
+                        self._check(event["frame"])
                     elif news := _news(method, event):
                         self._tell(news)
             self.size = (0, 0)
             self._tell({"type": "page_closed"})
+
+    def _check(self, frame: dict[str, Any]) -> None:
+        url = frame.get("unreachableUrl") or frame["url"]
+        if self._refuse and "parentId" not in frame and not shows_web(url):
+            self.size = (0, 0)
+            self._refuse()
+            raise _Refused
 
     def _picture(self, frame: dict[str, Any]) -> None:
         self.size = (frame["metadata"]["deviceWidth"], frame["metadata"]["deviceHeight"])

@@ -26,6 +26,7 @@ WATCHDOG_SECONDS = 45
 class _Source(Value, frozen=True, rename="camel"):
     cdp_url: str
     ice: tuple[IceServer, ...] | None = None
+    web_only: bool = False
 
 
 class _Answer(Value, frozen=True):
@@ -38,6 +39,8 @@ class _Stream:
     peer: "Peer"
     screen: Screen
     life: anyio.CancelScope = field(default_factory=anyio.CancelScope)
+    reason: str = "inactive"
+    """Why it ended, if no command ends it."""
 
 
 class Streamer:
@@ -77,8 +80,13 @@ class Streamer:
         return self._stream
 
     async def _connect(self, source: _Source) -> Reply:
+        def refuse() -> None:
+            stream.reason = "forbidden"
+            stream.life.cancel()
+
         peer = self._make_peer()
-        stream = _Stream(peer, Screen(self._nursery, peer.show, peer.tell))
+        screen = Screen(self._nursery, peer.show, peer.tell, refuse if source.web_only else None)
+        stream = _Stream(peer, screen)
         try:
             await stream.screen.show(source.cdp_url)
             offer = await peer.offer(source.ice or ())
@@ -101,7 +109,7 @@ class Streamer:
                 elif command := command_of(message, stream.screen.size):
                     stream.screen.post(*command)
         if self._stream is stream:
-            await self.end("inactive")
+            await self.end(stream.reason)
 
 
 def _read(params: dict[str, Any], kind: type[T]) -> T:

@@ -14,6 +14,12 @@ const SILENCE_LIMIT_MS = 12_000;
 const CONNECT_LIMIT_MS = 20_000;
 const GATHER_MS = 3_000;
 
+/** @type {Record<string, string>} */
+const CAUSES = {
+  replaced: "Another viewer has taken over.",
+  forbidden: "That tab shows no web page. A daemon with a hub streams only those.",
+};
+
 /**
  * @typedef {object} Viewer
  * @property {HTMLVideoElement} video
@@ -129,7 +135,7 @@ export class Stream {
     this.#unansweredSince = Infinity;
     if (news.type !== "closed") this.#viewer.heard(news);
     else if (news.reason === "inactive") this.end(INACTIVE);
-    else this.end(DISCONNECTED, news.reason === "replaced" ? "Another viewer has taken over." : "");
+    else this.end(DISCONNECTED, CAUSES[news.reason]);
   }
 
   #giveUp() {
