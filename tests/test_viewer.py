@@ -121,11 +121,14 @@ async def test_a_person_watches_clicks_types_and_switches_tabs(second, send, sit
 
 
 @pytest.mark.thorough
-async def test_a_popup_is_followed_and_an_unfinished_drag_is_ended(second, send, site):
+async def test_a_popup_is_followed_and_a_drag_into_another_sites_frame_ends(second, send, site):
     site["/popup"] = "<body style='background: lime; height: 100vh' onclick='window.close()'>"
-    site["/"] = """<body style="margin: 0; background: blue; font-size: 80px">
-        <a href="/" ondragstart="window.dragged = true">Drag me</a>
-        <div onclick="window.open('/popup')">Log in</div><button onclick="window.hit = true">Go</button>"""
+    site["/frame"] = "<p>Another site"
+    site["/"] = f"""<body style="margin: 0; background: blue; font-size: 80px">
+        <a href="/" ondragstart="begun++" ondragend="ended++">Drag me</a>
+        <div onclick="window.open('/popup')">Log in</div>
+        <iframe src="{site.url("/frame").replace(site.host, "127.0.0.1")}" style="position: fixed; left: 600px; top: 0"></iframe>
+        <script>begun = ended = 0</script>"""
     tab = (await send("open", url=site.url("/")))["tab"]
     async with person_at(second, await link("--tab", tab)) as person:
         await person.connected()
@@ -134,13 +137,18 @@ async def test_a_popup_is_followed_and_an_unfinished_drag_is_ended(second, send,
         await person.click(100, 140)
         await person.until("colour() === '001'")
 
-        await person.point("mousePressed", 40, 40, button="left", buttons=1, clickCount=1)
-        for step in range(1, 6):
-            await person.point("mouseMoved", 40 + 20 * step, 40, button="left", buttons=1)
-        await awaited(send, tab, "!!window.dragged", True)
-        assert (await send("stream.close"))["closed"]
-        await send("click", tab=tab, selector="button")
-        await awaited(send, tab, "!!window.hit", True)
+        for number, is_dropped in enumerate((True, False), 1):
+            await person.point("mousePressed", 40, 40, button="left", buttons=1, clickCount=1)
+            for x in (60, 80, 100):
+                await person.point("mouseMoved", x, 40, button="left", buttons=1)
+            await awaited(send, tab, "begun", number)
+            for x in (700, 720, 740):
+                await person.point("mouseMoved", x, 40, button="left", buttons=1)
+            if is_dropped:
+                await person.point("mouseReleased", 740, 40, button="left", clickCount=1)
+            else:
+                await send("stream.close")
+            await awaited(send, tab, "ended", number)
 
 
 @pytest.mark.thorough

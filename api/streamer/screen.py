@@ -15,11 +15,11 @@ import trio
 from tabwright import cdp
 from tabwright.messages.errors import CommandError
 from tabwright.restrictions import shows_web
+from tabwright.streamer.hands import Hands
 
 FRAME_SECONDS = 1 / 25
 QUIET_SECONDS = 0.4
 CONSENT_SECONDS = 120
-PARTING_SECONDS = 0.5
 
 _SCREENCAST = {"format": "jpeg", "quality": 85, "maxWidth": 1920, "maxHeight": 1200}
 
@@ -41,6 +41,7 @@ class Screen:
         self._endpoint = ""
         self._connections: list[cdp.Connection] = []
         self._channels: list[cdp.Channel] = []
+        self._hands: Hands | None = None
         self._capturing = anyio.CancelScope()
         self.size = (0.0, 0.0)
         """Of the page in the last picture. Nothing until there is one."""
@@ -68,12 +69,13 @@ class Screen:
         await self._leave(keep_connections=kept)
         self._endpoint, self._connections, self._channels = endpoint, connections, channels
         self._capturing = anyio.CancelScope()
+        self._hands = Hands(self._nursery, channels[1])
         self._nursery.start_soon(self._capture, channels[0], self._capturing)
 
     def post(self, method: str, params: dict[str, Any]) -> None:
         """Input that was aimed at the last page's picture must not land on this one."""
-        if self._channels and all(self.size):
-            self._channels[1].post(method, **params)
+        if self._hands and all(self.size):
+            self._hands.post(method, params)
 
     async def close(self) -> None:
         await self._leave(keep_connections=False)
@@ -82,13 +84,9 @@ class Screen:
     async def _leave(self, keep_connections: bool) -> None:
         self._capturing.cancel()
         self.size = (0, 0)
-        if self._channels:
-            # A page that is left in the middle of a drag takes no more input, from anyone.
-            with (
-                anyio.move_on_after(PARTING_SECONDS, shield=True),
-                suppress(cdp.Disconnected, cdp.CdpError),
-            ):
-                await self._channels[1].send("Input.cancelDragging")
+        hands, self._hands = self._hands, None
+        if hands:
+            await hands.let_go()
         for channel in self._channels:
             if keep_connections:
                 browser = channel.connection.browser
