@@ -203,3 +203,11 @@ async def test_a_date_is_found_before_its_time_and_cents_are_multiples_of_a_cent
         page(13, "$5.00"), {"date": "2026-05-13", "price": 5}, page(24, "$19.99"), schema=schema
     )
     assert records(result) == [{"date": "2026-05-24", "price": 19.99}]
+
+
+async def test_a_second_amount_does_not_take_the_place_of_the_taught_one(taught, shop):
+    shop["/item/3"] = product("Pan", "$24.50", "<p class=was>$30</p>")
+    shop["/item/4"] = product("Pot", "24", "<p class=was>$30</p>")
+    shop["/item/5"] = product("Lid", "$24.50 $30")
+    prices = [records(await taught.call(shop.request(f"/item/{n}")))[0]["price"] for n in (3, 4, 5)]
+    assert prices == [24.5, 24, None]

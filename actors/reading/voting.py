@@ -76,7 +76,10 @@ def vote(spec: Field, cell: Cell) -> Vote:
     if share < MIN_SHARE and max(best.weights.values()) < STRONG * heaviest:
         return Vote(share=share, doubt="only its weakest rules found anything")
     if any(
-        best.score < MIN_LEAD * rival.score * _opposition(spec, best, rival) for rival in rivals
+        best.score < MIN_LEAD * rival.score * _opposition(spec, best, rival)
+        # The same rules read both figures, so it is no sign that one of them was taught.
+        or (rival.weights == best.weights and not isinstance(best.value, str))
+        for rival in rivals
     ):
         return Vote(share=share, doubt="its rules disagree")
     if best.value == 0 and share < 0.75 and spec.kind != "boolean":

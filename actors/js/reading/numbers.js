@@ -1,7 +1,7 @@
 // Finds where numbers are written in a text. reading/values.py works out what they are worth.
 
 /** @import { NumberPick } from "./types.js" */
-import { SEAM, isElement, linesOf } from "./text.js";
+import { SEAM, isBlock, isElement, linesOf } from "./text.js";
 
 const NUMBER = new RegExp(
   String.raw`(?:(?<![\p{L}\d]|\d[ \p{Sc}]{1,2})[-\u2212\u2013](?=\p{Sc}?\.?\d)\p{Sc}?)?` + // a sign, not a hyphen
@@ -40,10 +40,19 @@ export function joinNumbers(text) {
 }
 
 /**
- * The cents that stand just after an element, so that its number is never read short.
+ * An element's text with the cents that stand just after it, so that its number is never read
+ * short. What would be a number of its own is the neighbour's.
+ * @param {string} text With seams.
  * @param {Element} element
  */
-export function centsAfter(element) {
+export function withCents(text, element) {
+  const [own, cents] = [joinNumbers(text), /\d\W{0,3}$/.test(text) ? centsAfter(element) : ""];
+  const whole = cents && joinNumbers(text + SEAM + cents);
+  return whole && numbersIn(whole).length <= numbersIn(own).length ? whole : own;
+}
+
+/** @param {Element} element */
+function centsAfter(element) {
   let text = "";
   for (let node = element.nextSibling; node && text.length < 12; node = node.nextSibling) {
     if (isElement(node)) text += SEAM + linesOf(node, undefined, SEAM) + SEAM;
@@ -59,7 +68,8 @@ export function centsAfter(element) {
   // Bare digits are cents only when they are marked as such; else they are the next value.
   const next = element.nextElementSibling;
   const marked =
-    /[.,\p{Sc}]/u.test(cents) ||
+    /[.,]/.test(cents) ||
+    (/\p{Sc}/u.test(cents) && !(isBlock(element) && next && isBlock(next))) ||
     next?.localName === "sup" ||
     /cent|dec|frac/i.test(next?.getAttribute("class") ?? "");
   return marked ? cents : "";

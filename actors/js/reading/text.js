@@ -22,7 +22,7 @@ function isRead(element) {
 }
 
 /** @param {Element} element */
-function isBlock(element) {
+export function isBlock(element) {
   return BLOCKS.has(element.localName);
 }
 
