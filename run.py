@@ -127,6 +127,8 @@ def extra_for(words: list[str]) -> str:
     if words[:1] and words[0] in EXTRAS:
         return words[0]
     flags = [word.partition("=")[0] for word in words]
+    if words[:1] in (["worker"], ["fleet"]) or "--nats" in flags:
+        return "fleet"
     joins_hub = "daemon" in words and "--hub" in flags
     return "hub" if joins_hub or os.environ.get("TABWRIGHT_HUB_URL") else ""
 

@@ -11,6 +11,7 @@ from anyio.abc import TaskGroup
 from tabwright.actors.dispatcher import Dispatcher
 from tabwright.actors.distiller import Distiller
 from tabwright.actors.explorer import Explorer
+from tabwright.actors.fleet import FleetActor
 from tabwright.actors.model import ModelActor
 from tabwright.actors.pacer import Pacer
 from tabwright.actors.patrol import PatrolActor
@@ -26,18 +27,22 @@ from tabwright.messages.base import Event, Message
 from tabwright.messages.commands import Call, MemberRun, find_command
 from tabwright.messages.controls import Order, Reply
 from tabwright.messages.errors import CommandError, timed_out
+from tabwright.messages.fleet import Link
 from tabwright.messages.model import Model
 from tabwright.messages.page import Tidy
 from tabwright.messages.request import MAX_SECONDS, Result, Session, failed
 from tabwright.messages.settings import Settings
 
-_PERMANENT = ("registry", "pacer", "runner", "distiller", "dispatcher", "patrol")
+_PERMANENT = ("registry", "fleet", "pacer", "runner", "distiller", "dispatcher", "patrol", "model")
 
 
-def _roles(settings: Settings, model: Model | None, in_daemon: bool) -> dict[str, Role]:
+def _roles(
+    settings: Settings, model: Model | None, in_daemon: bool, fleet: Link | None
+) -> dict[str, Role]:
     """Those that others depend on come first, and so are stopped last."""
     return {
         "registry": Role(Registry),
+        **({"fleet": Role(partial(FleetActor, link=fleet))} if fleet else {}),
         "pacer": Role(Pacer),
         "model": Role(partial(ModelActor, model=model)),
         "tab": Role(TabActor, restart=False),
@@ -117,7 +122,11 @@ class System:
 
 @asynccontextmanager
 async def running(
-    settings: Settings, model: Model | None = None, *, in_daemon: bool = False
+    settings: Settings,
+    model: Model | None = None,
+    *,
+    in_daemon: bool = False,
+    fleet: Link | None = None,
 ) -> AsyncIterator[System]:
     """The actors, for the length of the block. The block's own exception leaves unwrapped."""
     bus, escaped = Bus(), None
@@ -131,11 +140,15 @@ async def running(
 
     with open_log(settings, bus.seq) as log:
         async with anyio.create_task_group() as tasks:
-            supervisor = Supervisor(bus, tasks, _roles(settings, model, in_daemon), settings, log)
+            supervisor = Supervisor(
+                bus, tasks, _roles(settings, model, in_daemon, fleet), settings, log
+            )
             tasks.start_soon(stop_when_finished)
             try:
-                for address in (*_PERMANENT, *["model"] * bool(model or settings.model)):
-                    await supervisor.start(address)
+                absent = {"fleet": not fleet, "model": not (model or settings.model)}
+                for address in _PERMANENT:
+                    if not absent.get(address):
+                        await supervisor.start(address)
                 yield System(bus, supervisor, settings, tasks)
             except anyio.get_cancelled_exc_class():
                 raise

@@ -11,6 +11,7 @@ import anyio
 
 from tabwright.actors.runtime.bridge import AsyncioThread, TrioThread, call_on, wait_for
 from tabwright.actors.system import System, running
+from tabwright.messages.fleet import Link
 from tabwright.messages.model import Model
 from tabwright.messages.settings import Settings
 
@@ -23,6 +24,7 @@ class ThreadedSystem:
         settings: Settings,
         model: Model | None = None,
         host: asyncio.AbstractEventLoop | None = None,
+        fleet: Link | None = None,
     ) -> None:
         """The model is called on the `host` loop. With none, it gets an asyncio loop of its own."""
         self._system: Future[System] = Future()
@@ -34,7 +36,7 @@ class ThreadedSystem:
                     if model:
                         loop = host or stack.enter_context(closing(AsyncioThread())).loop
                         ask = partial(call_on, loop, model)
-                    system = await stack.enter_async_context(running(settings, ask))
+                    system = await stack.enter_async_context(running(settings, ask, fleet=fleet))
                     self._system.set_result(system)
                     await anyio.sleep_forever()
             except Exception as error:

@@ -4,7 +4,12 @@ from importlib.util import find_spec
 
 from tabwright.messages.errors import CommandError
 
-_MODULES = {"hub": ("grpc", "google.protobuf"), "mcp": ("mcp",), "view": ("aiortc",)}
+_MODULES = {
+    "fleet": ("nats", "nkeys"),
+    "hub": ("grpc", "google.protobuf"),
+    "mcp": ("mcp",),
+    "view": ("aiortc",),
+}
 
 
 def require(extra: str) -> None:

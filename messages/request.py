@@ -34,6 +34,7 @@ Reason = Literal[
     "needs_model",
     "unsupported",
     "budget",
+    "worker_lost",
 ]
 _INABILITIES = ("needs_model", "unsupported", "budget")
 

@@ -53,6 +53,16 @@ class Settings(Value, frozen=True, kw_only=True, forbid_unknown_fields=True):
     hub_url: str | None = None
     hub_token: str | None = None
     hub_name: str | None = None
+    nats_url: str | None = None
+    nats_user: str | None = None
+    nats_password: str | None = None
+    nats_token: str | None = None
+    nats_credentials: str | None = None
+    nats_tls_ca: str | None = None
+    nats_tls_cert: str | None = None
+    nats_tls_key: str | None = None
+    fleet_name: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_]{1,40}\Z")] = "tabwright"
+    fleet_share_witnesses: bool = False
     trust_remote: bool = False
     log_level: Literal["debug", "info", "warning", "error"] = "warning"
     log_file: str | None = None

@@ -1,7 +1,7 @@
 """The dispatcher actor."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -22,6 +22,7 @@ from tabwright.actors.runtime.sessions import session_for
 from tabwright.messages.base import Message
 from tabwright.messages.commands import Call, MemberRun, SiteRun, SiteUpdate
 from tabwright.messages.errors import CommandError, timed_out
+from tabwright.messages.fleet import CatchUp
 from tabwright.messages.library import FindAdapter
 from tabwright.messages.request import Result, Session, Target, failed
 from tabwright.messages.work import Examine, Job, Learn
@@ -123,5 +124,8 @@ class Dispatcher(Actor):
     async def _turn(self, work: str) -> AsyncIterator[None]:
         """This process's callers queue here, so that only one of them waits on the others."""
         lock = self._turns.setdefault(work, anyio.Lock())
-        async with lock, exclusively(self.bus, work):
+        async with lock, exclusively(self.bus, work), AsyncExitStack() as stack:
+            if self.context.in_fleet:
+                await stack.enter_async_context(exclusively(self.bus, work, "fleet"))
+                await self.bus.ask("fleet", CatchUp(), time_left())
             yield

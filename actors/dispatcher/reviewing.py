@@ -6,12 +6,14 @@ from tabwright.actors.dispatcher.errand import Errand
 from tabwright.actors.dispatcher.repairing import Repair, can_be_repaired, ignores_query, latest
 from tabwright.actors.reading.walls import WALLS
 from tabwright.messages.errors import CommandError
+from tabwright.messages.fleet import NO_WITNESS
 from tabwright.messages.library import Match
 from tabwright.messages.work import Answer, Run
 
 CLEARED_SECONDS = 600
 CLEARED_KEPT = 5000
 
+_FILES = ("home", "bundled")
 _TEACH = "Teach it again: repeat the request with `examples`."
 
 
@@ -24,13 +26,26 @@ async def review(
 ) -> Match | None:
     """A version to run instead, or None if the outcome stands."""
     answer = outcome if isinstance(outcome, Answer) else None
-    if not can_be_repaired(match) or (answer and _is_cleared(errand, match, run, answer)):
+    # A version that came from the fleet has no witness at first, but another worker may repair it.
+    member = match.member
+    is_shared = member.read_only and member.kind == "recipe" and member.origin not in _FILES
+    if not (can_be_repaired(match) or (errand.context.in_fleet and is_shared)):
+        return None
+    if answer and _is_cleared(errand, match, run, answer):
         return None
     async with errand.turn(f"repair {match.member.id}"):
         # Whoever had the turn before may have met the same change.
         if (newest := await latest(errand, match)).member.version != match.member.version:
             return newest
         if answer and _is_cleared(errand, match, run, answer):
+            return None
+        if not can_be_repaired(match):
+            if isinstance(outcome, CommandError):
+                raise CommandError(outcome.code, outcome.message, NO_WITNESS, outcome.debug)
+            if outcome.is_strange and outcome.records:
+                message = "The page is unlike those that the member knows."
+                raise CommandError("site_changed", message, NO_WITNESS, outcome.debug)
+            _clear(errand, _doubt(match, run, outcome))
             return None
         repair = Repair(errand, match)
         try:
@@ -50,10 +65,7 @@ async def review(
         if mended:
             errand.served_by = "repair"
         elif answer:
-            cleared = errand.cleared
-            cleared[_doubt(match, run, answer)] = anyio.current_time()
-            if len(cleared) > CLEARED_KEPT:
-                del cleared[next(iter(cleared))]
+            _clear(errand, _doubt(match, run, answer))
         return mended
 
 
@@ -80,6 +92,13 @@ def _is_broken(repair: Repair, answer: Answer | None) -> bool:
 def _doubt(match: Match, run: Run, answer: Answer) -> tuple[str, int, str]:
     unasked = " query" if ignores_query(match, answer, run.query) else ""
     return match.member.id, match.member.version, answer.weakness + unasked
+
+
+def _clear(errand: Errand, doubt: tuple[str, int, str]) -> None:
+    cleared = errand.cleared
+    cleared[doubt] = anyio.current_time()
+    if len(cleared) > CLEARED_KEPT:
+        del cleared[next(iter(cleared))]
 
 
 def _is_cleared(errand: Errand, match: Match, run: Run, answer: Answer) -> bool:

@@ -9,6 +9,7 @@ from tabwright.actors.reading.values import shows
 from tabwright.actors.runtime import Actor, time_left
 from tabwright.messages.base import Message
 from tabwright.messages.errors import CommandError
+from tabwright.messages.fleet import Offer
 from tabwright.messages.library import Save
 from tabwright.messages.member import Member
 from tabwright.messages.recipe import Recipe
@@ -24,8 +25,7 @@ class Distiller(Actor):
                 return await self._distill(message)
             case Mended(job, finding, old):
                 recipe = await self._proved(replace(job, url=finding.recipe.url), finding)
-                save = Save(drafting.mended(message, recipe), old.member.id)
-                return await self.bus.ask("registry", save, time_left())
+                return await self._saved(Save(drafting.mended(message, recipe), old.member.id))
         return await super().receive(message)
 
     async def _distill(self, order: Distill) -> Member:
@@ -41,7 +41,13 @@ class Distiller(Actor):
         ):
             recipe, replaces = successor, old.member.id
         draft = drafting.draft(job, finding, recipe)
-        return await self.bus.ask("registry", Save(draft, replaces, order.beside), time_left())
+        return await self._saved(Save(draft, replaces, order.beside))
+
+    async def _saved(self, save: Save) -> Member:
+        member = await self.bus.ask("registry", save, time_left())
+        if self.context.in_fleet:  # now, while the other workers still wait for their turn
+            await self.bus.ask("fleet", Offer(member.id), time_left())
+        return member
 
     async def _proved(self, job: Job, finding: Finding) -> Recipe:
         """The recipe with the cheapest route that gives what the rendered page gave."""

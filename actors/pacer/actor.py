@@ -26,6 +26,7 @@ class Pacer(Actor):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._queues: WeakValueDictionary[str, anyio.Lock] = WeakValueDictionary()
+        self._keeper = "fleet" if context.in_fleet else "registry"
 
     async def receive(self, message: Message[Any]) -> object:
         match message:
@@ -35,7 +36,7 @@ class Pacer(Actor):
             case Hold(url, cause, retry_after):
                 if pace := pace_of(self.settings, url):
                     seconds = _seconds(retry_after) or self.settings.pause_seconds
-                    await self.bus.ask("registry", Pause(pace[0], seconds, cause), time_left())
+                    await self.bus.ask(self._keeper, Pause(pace[0], seconds, cause), time_left())
                     if cause:
                         self.publish("site_paused", site=pace[0], seconds=seconds, cause=cause)
             case _:
@@ -47,7 +48,7 @@ class Pacer(Actor):
         queue = self._queues.setdefault(site, anyio.Lock())
         while True:
             async with queue:
-                while wait := await self.bus.ask("registry", Reserve(site, gap), time_left()):
+                while wait := await self.bus.ask(self._keeper, Reserve(site, gap), time_left()):
                     if wait.cause:
                         break
                     await anyio.sleep(wait.seconds)

@@ -16,6 +16,7 @@ from tabwright.actors.registry import (
     importing,
     leases,
     paces,
+    sharing,
     store,
     upkeep,
 )
@@ -32,6 +33,7 @@ from tabwright.messages.code import Manifest
 from tabwright.messages.commands import SiteInfo, SiteList, SiteSearch
 from tabwright.messages.controls import Reply
 from tabwright.messages.errors import CommandError
+from tabwright.messages.fleet import Shared, TakeIn, Unshared
 from tabwright.messages.library import (
     Amend,
     Audit,
@@ -111,6 +113,14 @@ class Registry(Actor):
                 return await self._run(leases.disclaim(self._db, name, holder))
             case Reserve() | Pause():
                 return await self._run(paces.keep(self._db, message))
+            case Unshared(member_id):
+                witnesses = self.settings.fleet_share_witnesses
+                return await sharing.unshared(self._library, member_id, witnesses)
+            case Shared():
+                await self._library.rows(sharing.mark, message)
+            case TakeIn(stamped):
+                if member := await sharing.take_in(self._library, stamped):
+                    self.publish("member_received", member=member.id, version=member.version)
             case SiteList() | SiteSearch() | SiteInfo():
                 return catalogue.describe_sites(
                     message, *await to_thread.run_sync(self._shelf.adapters)

@@ -98,6 +98,11 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             version INTEGER NOT NULL,
             PRIMARY KEY (member, number)
         ) WITHOUT ROWID""",
+        """CREATE TABLE shared (
+            member TEXT PRIMARY KEY REFERENCES members ON DELETE CASCADE,
+            version INTEGER NOT NULL,
+            stamp TEXT NOT NULL
+        )""",
         # A trigger, since each statement of our own costs a replay a trip to another thread.
         """CREATE TRIGGER keep_runs AFTER UPDATE OF last_run_ms ON members BEGIN
             INSERT INTO runs VALUES (

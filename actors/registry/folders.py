@@ -42,6 +42,11 @@ def read_folder(name: str, folder: Path) -> Folder:
     if has_script:
         return Script(name, str(folder / SCRIPT), manifest)
     recipe = read_json(folder / RECIPE, Recipe, RECIPE_FORMAT)
+    return Written(name, str(folder / RECIPE), completed(manifest, recipe), recipe)
+
+
+def completed(manifest: Manifest, recipe: Recipe) -> Manifest:
+    """With what the recipe says, once the two have been checked against each other."""
     fields = tuple(field.name for field in recipe.template.fields)
     many = recipe.template.records is not None
     _check_recipe(recipe, fields)
@@ -50,8 +55,7 @@ def read_folder(name: str, folder: Path) -> Folder:
     pattern = manifest.pattern or sibling_pattern(recipe.url, many)
     if not parse_pattern(pattern).covers_site(Place.of(recipe.url)):
         raise ValueError(f"`url` in {RECIPE} is not on the site of the pattern {pattern}")
-    manifest = replace(manifest, pattern=pattern, fields=fields, many=many)
-    return Written(name, str(folder / RECIPE), manifest, recipe)
+    return replace(manifest, pattern=pattern, fields=fields, many=many)
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -73,12 +77,16 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def read_witnesses(folder: Path) -> tuple[Witness, ...]:
-    if not (folder / WITNESSES).exists():
-        return ()
-    witnesses = read_json(folder / WITNESSES, tuple[Witness, ...])
+    path = folder / WITNESSES
+    return read_json(path, tuple[Witness, ...]) if path.exists() else ()
+
+
+def check_witnesses(witnesses: tuple[Witness, ...], pattern: str) -> None:
+    """The canary would go to their pages unasked."""
     for witness in witnesses:
         _check_address(witness.url, WITNESSES)
-    return witnesses
+        if not parse_pattern(pattern).covers_site(Place.of(witness.url)):
+            raise ValueError(f"a witness is not on the site of the pattern {pattern}")
 
 
 def read_json(path: Path, kind: type[T], newest: int = 0) -> T:

@@ -14,6 +14,7 @@ from tabwright.actors.registry.folders import (
     SCRIPT,
     Folder,
     Written,
+    check_witnesses,
     read_folder,
     read_manifest,
     read_witnesses,
@@ -28,7 +29,6 @@ from tabwright.messages.code import Manifest, Problem
 from tabwright.messages.errors import CommandError, invalid
 from tabwright.messages.intents import Intent
 from tabwright.messages.member import Witness
-from tabwright.messages.patterns import Place, parse_pattern
 
 _FIRST_OPEN = "legacy home"
 _ANOTHER_ID = "Give it another `id`, or `member remove` the one that is there."
@@ -90,9 +90,7 @@ def _read(path: Path, name: str | None) -> tuple[Manifest, Folder | None, tuple[
             raise ValueError("one of its files is a link")
         folder, witnesses = read_folder(name, path), read_witnesses(path)
         about = replace(folder.manifest, id=name)
-        for witness in witnesses:  # the canary would go there unasked
-            if not parse_pattern(about.pattern).covers_site(Place.of(witness.url)):
-                raise ValueError(f"a witness is not on the site of the pattern {about.pattern}")
+        check_witnesses(witnesses, about.pattern)
         return about, folder, witnesses
     except (OSError, ValueError) as error:
         raise _refusal(path, error) from None

@@ -4,6 +4,7 @@ import msgspec
 from msgspec.structs import replace
 
 from tabwright.actors.feeds.kinds import without_words
+from tabwright.actors.reading.voting import key_of
 from tabwright.messages.member import Witness
 from tabwright.messages.recipe import Field, Recipe, Rule
 
@@ -11,7 +12,8 @@ _TELLING = 4
 """A shorter value is part of too many selectors by chance."""
 
 
-def scrubbed(recipe: Recipe, witnesses: tuple[Witness, ...]) -> Recipe:
+def scrubbed(recipe: Recipe, witnesses: tuple[Witness, ...], placeholders: bool = False) -> Recipe:
+    """With `placeholders`, those stay that are no witness's value."""
     values = {
         text
         for witness in witnesses
@@ -19,11 +21,17 @@ def scrubbed(recipe: Recipe, witnesses: tuple[Witness, ...]) -> Recipe:
         if len(text) >= _TELLING
     }
     fields = tuple(_field(field, values) for field in recipe.template.fields)
+    if placeholders:
+        keys = [key_of(v) for w in witnesses for record in w.records for v in record.values()]
+        fields = tuple(
+            replace(kept, placeholders=tuple(p for p in field.placeholders if p not in keys))
+            for kept, field in zip(fields, recipe.template.fields, strict=True)
+        )
     return replace(
         recipe,
         template=replace(recipe.template, fields=fields),
         feed=recipe.feed and without_words(recipe.feed),
-        variants=tuple(scrubbed(variant, witnesses) for variant in recipe.variants),
+        variants=tuple(scrubbed(variant, witnesses, placeholders) for variant in recipe.variants),
     )
 
 

@@ -28,6 +28,10 @@ class Context:
     settings: Settings
     log: FilteringBoundLogger
 
+    @property
+    def in_fleet(self) -> bool:
+        return self.supervisor.is_running("fleet")
+
 
 class Actor:
     """Some state, and one `match` over its messages."""

@@ -22,14 +22,14 @@ def new_holder() -> str:
 
 
 @asynccontextmanager
-async def exclusively(bus: Bus, name: str) -> AsyncIterator[None]:
-    """Wait until nobody else, in any process, holds `name`; then hold it."""
+async def exclusively(bus: Bus, name: str, keeper: str = "registry") -> AsyncIterator[None]:
+    """Wait until no other process of the home, or of the `"fleet"`, holds `name`; then hold it."""
     holder = new_holder()
     try:
-        # Polled, because SQLite cannot wake one process for another's write.
-        while not await bus.ask("registry", Claim(name, holder), REGISTRY_SECONDS):  # noqa: ASYNC110
+        # Polled: SQLite wakes no process for another's write, nor NATS for an expiry.
+        while not await bus.ask(keeper, Claim(name, holder), REGISTRY_SECONDS):  # noqa: ASYNC110
             await anyio.sleep(_POLL_SECONDS)
         yield
     finally:
         with anyio.CancelScope(shield=True), suppress(CommandError):  # it runs out by itself
-            await bus.ask("registry", Disclaim(name, holder), REGISTRY_SECONDS)
+            await bus.ask(keeper, Disclaim(name, holder), REGISTRY_SECONDS)

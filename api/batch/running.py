@@ -6,6 +6,7 @@ import sqlite3
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, aclosing, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,25 +18,29 @@ from tabwright.batch.forms import FORMS
 from tabwright.batch.inputs import entries_of
 from tabwright.batch.ledger import AFTER_THE_REST, FIRST, SETTLED, START_OVER, Ledger, Pending
 from tabwright.batch.output import Output
-from tabwright.commandline.show import harmless
+from tabwright.commandline.show import remark
 from tabwright.link.remote import Remote
-from tabwright.mapping.attempts import NOT_THE_PAGES, Attempts
+from tabwright.mapping.attempts import NOT_THE_PAGES, Attempts, Retrying
 from tabwright.mapping.flow import Flow
 from tabwright.mapping.requests import Plain, as_plain, lesson_of, once_taught, url_of
 from tabwright.mapping.schedule import NOT_ASKED, site_of
 from tabwright.messages.errors import CommandError, usage_error
-from tabwright.messages.settings import Settings
+from tabwright.messages.extras import require
+from tabwright.messages.settings import MOST_AT_ONCE, Settings
 from tabwright.settings import load_settings
 
 
 def run_batch(home: str, flags: dict[str, Any]) -> dict[str, Any]:
-    settings, shared, out = load_settings(home, None, {}), flags["request"], Path(flags["out"])
+    settings = load_settings(home, None, {"nats_url": flags.get("nats") or None})
+    out = Path(flags["out"])
+    if "nats" in flags:
+        require("fleet")
     state = out.with_name(f"{out.name}.batch")
     _check_paths(flags["file"], out, state, flags["restart"])
     is_new = not state.exists()
     try:
         with closing(Ledger(state)) as ledger:
-            output = Output(out, ledger, _remark)
+            output = Output(out, ledger, remark)
             try:
                 _load(ledger, settings, flags, fresh=flags["restart"] or not out.exists())
             except BaseException:
@@ -46,17 +51,14 @@ def run_batch(home: str, flags: dict[str, Any]) -> dict[str, Any]:
             ledger.reopen(flags["retry_failed"])
             output.rewrite()
             try:
-                asked = anyio.run(_work, ledger, output, settings, shared, flags, backend="trio")
+                loop = "asyncio" if "nats" in flags else "trio"  # as each one's client needs
+                asked = anyio.run(_run, ledger, output, settings, flags, backend=loop)
             finally:
                 output.rewrite()
             return _summary(ledger, out) | asked
     except (OSError, sqlite3.Error) as error:
         hint = "Close it if it is open, or make room. The same command then goes on from here."
         raise CommandError("unwritable", f"{out} cannot be written: {error}", hint) from None
-
-
-def _remark(text: str) -> None:
-    print(f"note: {harmless(text)}", file=sys.stderr)
 
 
 def _check_paths(file: str, out: Path, state: Path, restart: bool) -> None:
@@ -79,7 +81,7 @@ def _load(ledger: Ledger, settings: Settings, flags: dict[str, Any], fresh: bool
     shared = flags["request"]
     asked = {key: value for key, value in shared.items() if key not in ("session", "timeout")}
     with _as_file(flags["file"]) as path:
-        entries = entries_of(path, flags.get("encoding"), flags.get("column"), _remark)
+        entries = entries_of(path, flags.get("encoding"), flags.get("column"), remark)
         ledger.load(entries, asked, site, fresh)
 
 
@@ -96,10 +98,27 @@ def _as_file(name: str) -> Iterator[Path]:
         yield path
 
 
-async def _work(
-    ledger: Ledger, output: Output, settings: Settings, shared: Plain, flags: dict[str, Any]
+async def _run(
+    ledger: Ledger, output: Output, settings: Settings, flags: dict[str, Any]
 ) -> dict[str, Any]:
-    attempts = Attempts(Remote(settings.home).command, flags["retries"])
+    work = partial(_work, ledger, output, settings, flags["request"])
+    if "nats" not in flags:
+        attempts = Attempts(Remote(settings.home).command, flags["retries"])
+        return await work(attempts, flags.get("concurrency") or settings.max_tabs)
+    from tabwright.fleet.submitting import submitting
+
+    async with submitting(settings, flags.get("label", ""), flags["retries"], remark) as submitter:
+        return await work(submitter, flags.get("concurrency") or MOST_AT_ONCE)
+
+
+async def _work(
+    ledger: Ledger,
+    output: Output,
+    settings: Settings,
+    shared: Plain,
+    attempts: Retrying,
+    concurrency: int,
+) -> dict[str, Any]:
     tally, asked, interrupted, failure = ledger.tally(), 0, False, None
     if ledger.fact("taught") or not tally.get("pending"):
         shared = once_taught(shared)
@@ -117,7 +136,6 @@ async def _work(
 
     async with anyio.create_task_group() as tasks:
         tasks.start_soon(stop_on_signal)
-        concurrency = flags.get("concurrency") or settings.max_tabs
         flow = Flow[Pending](
             attempts, settings, concurrency, tasks.start_soon, lambda p: as_plain(p.input)
         )

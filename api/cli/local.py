@@ -8,6 +8,7 @@ from typing import Any
 from tabwright.commandline import printout
 from tabwright.commandline.grammar import Explained, Invocation, parse
 from tabwright.commandline.printout import Printout
+from tabwright.commandline.show import remark
 from tabwright.link.connection import Connection
 from tabwright.link.starting import connect_or_start, daemon_status, stop_daemon
 from tabwright.messages.errors import CommandError
@@ -50,6 +51,9 @@ def _run_here(invocation: Invocation, home: str) -> Printout | None:
             from tabwright.batch import run_batch
 
             reply = run_batch(home, invocation.params)
+        case "worker" | "fleet status":
+            require("fleet")
+            reply = _in_fleet(invocation, home)
         case "view":
             from tabwright.cli.view import open_viewer
 
@@ -84,3 +88,16 @@ def _start(home: str, flags: dict[str, Any]) -> dict[str, Any]:
         return join(home, settings)
     connect_or_start(home).close()
     return daemon_status(home)
+
+
+def _in_fleet(invocation: Invocation, home: str) -> dict[str, Any]:
+    import anyio
+
+    from tabwright.fleet.presence import status
+    from tabwright.fleet.worker import work
+
+    settings = load_settings(home, None, {"nats_url": invocation.params.get("nats")})
+    if invocation.method == "fleet status":
+        return anyio.run(status, settings, remark)
+    labels = tuple(dict.fromkeys(invocation.params.get("label", ())))
+    return anyio.run(work, settings, labels, remark)

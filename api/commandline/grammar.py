@@ -12,7 +12,13 @@ from typing import Any, NoReturn, get_args
 from msgspec import inspect
 
 from tabwright import __version__
-from tabwright.commandline.local import BATCH_FLAGS, LOCAL, LOCAL_POSITIONALS, add_local_flags
+from tabwright.commandline.local import (
+    BATCH_FLAGS,
+    LOCAL,
+    LOCAL_POSITIONALS,
+    add_local_flags,
+    check_batch,
+)
 from tabwright.commandline.requests import (
     CALL_EPILOG,
     LESSON_FLAGS,
@@ -65,7 +71,9 @@ def parse(words: list[str], folder: Path, variables: Mapping[str, str]) -> Invoc
         parser.error("--format does not go with --json or --jq.")
     params = {key: value for key, value in flags.items() if value is not None}
     _place(loose, positionals_of(name), params, parser)
-    if "session" in flags:
+    if method == "batch":
+        check_batch(params, parser)
+    if "session" in flags and "nats" not in params:
         params |= _session(params.pop("session", None), params.pop("port", None), folder, variables)
     if method == "call":
         params = request_of(params, folder)

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -26,6 +27,8 @@ _TABLES = {
     "sites": ("name", "domain", "description"),
     "sessions": ("port", "mode", "headless", "started_by"),
     "actors": (),
+    "workers": (),
+    "queues": (),
     "elements": (),
     "findings": (),
     "checkups": (),
@@ -40,6 +43,10 @@ _ASIDE = ("note", "dropped", "truncated")
 def harmless(text: str) -> str:
     """Control characters as JSON would escape them, so that JSON stays valid and equal."""
     return _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def remark(text: str) -> None:
+    print(f"note: {harmless(text)}", file=sys.stderr, flush=True)
 
 
 def as_json(value: Any) -> str:

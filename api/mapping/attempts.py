@@ -1,6 +1,7 @@
 """Tries a request again while its fault may pass, unless its member may have written."""
 
 import random
+from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
@@ -22,19 +23,36 @@ FIRST_WAIT_SECONDS = 1
 LONGEST_WAIT_SECONDS = 60
 
 
-class Attempts:
-    def __init__(self, command: Command, retries: int) -> None:
-        self._command, self._retries = command, retries
-        self._writers: list[Reply] | None = None
+class Retrying(ABC):
+    def __init__(self, retries: int) -> None:
+        self._retries = retries
 
     async def answer(self, request: Plain) -> Result:
-        result, wait = await self._once(request), FIRST_WAIT_SECONDS
+        result, wait = await self.once(request), FIRST_WAIT_SECONDS
         for _ in range(self._retries):
-            if result.reason not in PASSING or await self.may_have_written(request, result):
+            if not self.may_pass(result) or await self.may_have_written(request, result):
                 break
             await anyio.sleep(wait * random.SystemRandom().uniform(0.75, 1.25))
-            result, wait = await self._once(request), min(4 * wait, LONGEST_WAIT_SECONDS)
+            result, wait = await self.once(request), min(4 * wait, LONGEST_WAIT_SECONDS)
         return result
+
+    def may_pass(self, result: Result) -> bool:
+        return result.reason in PASSING
+
+    @abstractmethod
+    async def may_have_written(self, request: Plain, result: Result) -> bool: ...
+
+    @abstractmethod
+    async def once(self, request: Plain) -> Result: ...
+
+
+class Attempts(Retrying):
+    """Of an engine or a daemon."""
+
+    def __init__(self, command: Command, retries: int) -> None:
+        super().__init__(retries)
+        self._command = command
+        self._writers: list[Reply] | None = None
 
     async def may_have_written(self, request: Plain, result: Result) -> bool:
         if self._writers is None:
@@ -48,7 +66,7 @@ class Attempts:
         # The engine numbers its Results. Without one, nobody knows which member was running.
         return not result.seq and any(_may_serve(w, url_of(request)) for w in self._writers)
 
-    async def _once(self, request: Plain) -> Result:
+    async def once(self, request: Plain) -> Result:
         try:
             return msgspec.convert(await self._command("call", request), Result)
         except CommandError as error:

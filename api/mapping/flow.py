@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import anyio
 
-from tabwright.mapping.attempts import Attempts
+from tabwright.mapping.attempts import Retrying
 from tabwright.mapping.requests import Plain, lesson_of, once_taught, url_of
 from tabwright.mapping.schedule import Schedule
 from tabwright.messages.errors import CommandError, invalid
@@ -35,7 +35,7 @@ class Flow(Generic[T]):
 
     def __init__(
         self,
-        attempts: Attempts,
+        attempts: Retrying,
         settings: Settings,
         concurrency: int,
         spawn: Spawn,
@@ -101,6 +101,8 @@ class Flow(Generic[T]):
         self._spawn(run)
 
     async def _feed(self, inputs: Iterable[T] | AsyncIterable[T], shared: Plain) -> None:
+        for_search: Plain = {}
+
         async def admit(given: T) -> None:
             nonlocal shared, for_search
             await self._window.acquire()
@@ -127,7 +129,6 @@ class Flow(Generic[T]):
             self._changed.set()
             await anyio.lowlevel.checkpoint()
 
-        for_search: Plain = {}
         try:
             if lesson := lesson_of(shared):
                 await self._teach(lesson)

@@ -55,6 +55,11 @@ CREATE TABLE runs (
 INSERT INTO "runs" VALUES('shop-localhost-item-e52e2b70',1,'2026-12-25T19:40:44+00:00',1,59,1);
 CREATE TABLE seq (reserved INTEGER NOT NULL);
 INSERT INTO "seq" VALUES(16777216);
+CREATE TABLE shared (
+            member TEXT PRIMARY KEY REFERENCES members ON DELETE CASCADE,
+            version INTEGER NOT NULL,
+            stamp TEXT NOT NULL
+        );
 CREATE TABLE versions (
             member TEXT NOT NULL REFERENCES members ON DELETE CASCADE,
             version INTEGER NOT NULL,

@@ -1,0 +1,69 @@
+"""The fleet actor. It knows nothing of NATS, which is behind its link."""
+
+from contextlib import suppress
+from typing import Any
+
+import anyio
+
+from tabwright.actors.runtime import Actor, Context, time_left
+from tabwright.messages.base import Message
+from tabwright.messages.errors import CommandError
+from tabwright.messages.fleet import CatchUp, Link, Offer, Publish, Shared, Since, TakeIn, Unshared
+from tabwright.messages.library import Claim, Disclaim
+from tabwright.messages.pace import Pause, Reserve
+
+CATCH_UP_SECONDS = 2
+
+
+class FleetActor(Actor):
+    concurrency = 4096
+
+    def __init__(self, context: Context, link: Link) -> None:
+        super().__init__(context)
+        self._link, self._turn = link, anyio.Lock(fast_acquire=True)
+        self._caught_up = self._published = 0
+
+    async def background(self) -> None:
+        while True:
+            await anyio.sleep(CATCH_UP_SECONDS)
+            with anyio.move_on_after(60), suppress(CommandError):
+                await self._catch_up()
+
+    async def receive(self, message: Message[Any]) -> object:
+        match message:
+            case Claim() | Disclaim() | Reserve() | Pause():
+                return await self._link(message)
+            case CatchUp(revision):
+                if revision is None or revision > self._caught_up:
+                    await self._catch_up()
+                return None
+            case Offer(member):
+                await self._offer(member)
+                return max(self._caught_up, self._published)
+        return await super().receive(message)
+
+    async def _catch_up(self) -> None:
+        async with self._turn:
+            while True:
+                revision, copies = await self._link(Since(self._caught_up))
+                if revision == self._caught_up:
+                    return
+                for stamped in copies:
+                    try:
+                        await self.bus.ask("registry", TakeIn(stamped), time_left())
+                    except CommandError as error:
+                        if error.code != "invalid_request":
+                            raise
+                        self.log.warning("member_refused", error=error.message)
+                self._caught_up = revision
+
+    async def _offer(self, member: str) -> None:
+        if not await self.bus.ask("registry", Unshared(member), time_left()):
+            return
+        async with self._turn:  # or catching up would take its own copy for another's
+            if due := await self.bus.ask("registry", Unshared(member), time_left()):
+                version, copy = due
+                if taken := await self._link(Publish(copy)):
+                    self._published, stamp = taken
+                    await self.bus.ask("registry", Shared(member, version, stamp), time_left())
+                    self.publish("member_shared", member=member, version=version)

@@ -1,0 +1,1 @@
+"""More than one machine: workers and batches that meet on NATS JetStream."""

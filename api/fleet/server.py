@@ -1,0 +1,194 @@
+"""The connection to NATS. It outlasts a server's restart, and names what it cannot outlast."""
+
+import ssl
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import anyio
+from anyio.abc import TaskGroup
+from nats import errors
+from nats.aio.client import Client
+from nats.js import errors as js_errors
+
+from tabwright.messages.errors import CommandError, usage_error
+from tabwright.messages.settings import Settings
+
+T = TypeVar("T")
+Remark = Callable[[str], None]
+
+RETRY_SECONDS = 0.3
+REPEAT_SECONDS = 60
+"""How long a remark is not made again."""
+
+# These are answers. Any other error may pass.
+_ANSWERS = (js_errors.NotFoundError, js_errors.BadRequestError, errors.MaxPayloadError)
+_CREDENTIALS = "Check `nats_user` and `nats_password`, `nats_token` or `nats_credentials`."
+_TLS = "Check `nats_tls_ca`, `nats_tls_cert` and `nats_tls_key`, and that the server has TLS."
+
+
+class Server:
+    def __init__(self, settings: Settings, tasks: TaskGroup, remark: Remark) -> None:
+        self.client, self.tasks, self._settings = Client(), tasks, settings
+        self._urls = _addresses(settings.nats_url)
+        self.name = ", ".join(urlsplit(url).netloc.rpartition("@")[2] for url in self._urls)
+        self._remark = remark
+        self._remarked: dict[str, float] = {}
+        self._is_open, self._misses = False, 0
+        self._failure: CommandError | None = None
+        self._failed = anyio.Event()
+
+    def remark(self, text: str) -> None:
+        now = time.monotonic()
+        self._remarked = {t: at for t, at in self._remarked.items() if now - at < REPEAT_SECONDS}
+        if text not in self._remarked:
+            self._remarked[text] = now
+            self._remark(text)
+
+    def fail(self, error: CommandError) -> None:
+        """End the `connected` block with this error."""
+        self._failure = self._failure or error
+        self._failed.set()
+
+    async def persist(self, request: Callable[[], Awaitable[T]]) -> T:
+        """Repeat a request until the server answers it."""
+        while True:
+            if self.client.is_connected:
+                try:
+                    return await request()
+                except _ANSWERS:
+                    raise
+                except (errors.Error, OSError) as error:
+                    if isinstance(error, js_errors.APIError):
+                        self.remark(f"NATS says: {error.description}. Trying again.")
+            await anyio.sleep(RETRY_SECONDS)
+
+    async def _open(self) -> None:
+        settings = self._settings
+        try:
+            await self.client.connect(
+                self._urls,
+                name="tabwright",
+                user=settings.nats_user,
+                password=settings.nats_password,
+                token=settings.nats_token,
+                user_credentials=_credentials(settings),
+                tls=_tls(settings),
+                connect_timeout=5,
+                max_reconnect_attempts=-1,
+                reconnect_time_wait=1,
+                ping_interval=10,
+                error_cb=self._on_error,
+                disconnected_cb=self._on_loss,
+                reconnected_cb=self._on_return,
+                closed_cb=self._on_close,
+            )
+        except (errors.Error, ValueError, OSError) as error:
+            raise self._explained(error) from None
+        self._is_open = True
+
+    async def _watch(self) -> None:
+        await self._failed.wait()
+        assert self._failure
+        raise self._failure
+
+    async def _on_error(self, error: Exception) -> None:
+        self._misses += 1
+        explained = self._explained(error)
+        if explained.code == "fleet_refused" or not (
+            self._is_open or self._misses < len(self._urls)
+        ):
+            self.fail(explained)
+
+    async def _on_loss(self) -> None:
+        if self._is_open and not self._failure:
+            self.remark(f"The connection to NATS at {self.name} is lost. Waiting for it.")
+
+    async def _on_return(self) -> None:
+        self._remarked.clear()
+        self.remark("NATS is back.")
+
+    async def _on_close(self) -> None:
+        if self._is_open:
+            self.fail(self._explained(self.client.last_error or errors.ConnectionClosedError()))
+
+    def _explained(self, error: Exception) -> CommandError:
+        said = str(error).removeprefix("nats: ").strip("'") or "it did not answer"
+        if "authorization" in said.lower() or "permissions violation" in said.lower():
+            message = f"NATS at {self.name} refused the credentials: {said}."
+            return CommandError("fleet_refused", message, _CREDENTIALS)
+        has_tls = isinstance(error, ssl.SSLError) or "secure" in said or "tls" in said.lower()
+        hint = _TLS if has_tls else "Check the address, and that `nats-server -js` is running."
+        return CommandError("fleet_unreachable", f"NATS at {self.name} failed: {said}.", hint)
+
+
+@asynccontextmanager
+async def connected(settings: Settings, remark: Remark) -> AsyncIterator[Server]:
+    """The first error of the block, or of a task in `server.tasks`, leaves unwrapped."""
+    server = None
+    try:
+        async with anyio.create_task_group() as tasks:
+            server = Server(settings, tasks, remark)
+            tasks.start_soon(server._watch)
+            await server._open()
+            yield server
+            tasks.cancel_scope.cancel()
+    except ExceptionGroup as group:
+        first: Any = group
+        while isinstance(first, ExceptionGroup):
+            first = first.exceptions[0]
+        raise first from first.__cause__
+    finally:
+        if server:
+            server._is_open = False
+            with anyio.move_on_after(3, shield=True), suppress(Exception):
+                await server.client.close()
+
+
+def _addresses(given: str | None) -> list[str]:
+    hint = "Give `--nats nats://HOST:4222`, or set `nats_url`."
+    urls = [u if "://" in u else f"nats://{u}" for u in (given or "").replace(",", " ").split()]
+    if not urls:
+        raise usage_error("No NATS server is named.", hint)
+    for url in urls:
+        with suppress(ValueError):
+            parts = urlsplit(url)
+            if parts.scheme in ("nats", "tls") and parts.hostname and parts.port != 0:
+                continue
+        # It is not repeated, as it may hold a password.
+        raise usage_error("The address of NATS is not a nats:// or tls:// URL.", hint)
+    return urls
+
+
+def _file(settings: Settings, name: str) -> Path | None:
+    if not (given := getattr(settings, name)):
+        return None
+    if not (path := Path(given).expanduser()).is_file():
+        raise CommandError("invalid_settings", f"`{name}`: {path} is not a file.", "Correct it.")
+    return path
+
+
+def _credentials(settings: Settings) -> str | None:
+    if not (path := _file(settings, "nats_credentials")):
+        return None
+    text = path.read_bytes()
+    if b"BEGIN NATS USER JWT" not in text or b"BEGIN USER NKEY SEED" not in text:
+        message = f"`nats_credentials`: {path} lacks a user's JWT or seed."
+        raise CommandError("invalid_settings", message, "Give a .creds file.")
+    return str(path)
+
+
+def _tls(settings: Settings) -> ssl.SSLContext | None:
+    authority, own, key = (_file(settings, f"nats_tls_{part}") for part in ("ca", "cert", "key"))
+    if not (authority or own or key):
+        return None
+    try:
+        context = ssl.create_default_context(cafile=authority)
+        if own or key:
+            context.load_cert_chain(own or "", key, password="")
+    except OSError as error:
+        raise CommandError("invalid_settings", f"A TLS file is unusable: {error}", _TLS) from None
+    return context

@@ -1,0 +1,154 @@
+"""What a fleet keeps on the server: two work queues and some key-value buckets."""
+
+import hashlib
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+from functools import partial
+
+import anyio
+from nats.aio.msg import Msg
+from nats.errors import Error
+from nats.js import api, errors
+from nats.js.client import JetStreamContext
+from nats.js.kv import KeyValue
+
+from tabwright.fleet.server import RETRY_SECONDS, Server
+from tabwright.messages.errors import CommandError
+
+LEASE_SECONDS = 15
+"""How long a worker's assignments, turns and presence outlast its last sign of life."""
+KEPT_SECONDS = 7 * 86400
+"""For the assignments and reports of a batch that was killed."""
+CHECK_SECONDS = 3
+
+_BUCKETS = {
+    "members": None,
+    "paces": 2 * 86400,
+    "strikes": KEPT_SECONDS,
+    "turns": LEASE_SECONDS,
+    "workers": LEASE_SECONDS,
+}
+
+
+def token(text: str) -> str:
+    """Any text, as one part of a subject or key."""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
+
+
+class Streams:
+    def __init__(self, server: Server, fleet: str) -> None:
+        self.server, self.js, self._fleet = server, server.client.jetstream(), fleet
+        self.assignments, self.reports = f"{fleet}-assignments", f"{fleet}-reports"
+        self.buckets: dict[str, KeyValue] = {}
+
+    async def open(self) -> None:
+        """Make what is missing. What is there stays as its operator has set it."""
+        try:
+            for name in (self.assignments, self.reports):
+                try:
+                    await self.js.stream_info(name)
+                except errors.NotFoundError:
+                    queue = api.RetentionPolicy.WORK_QUEUE
+                    await self.js.add_stream(
+                        name=name, subjects=[f"{name}.>"], retention=queue, max_age=KEPT_SECONDS
+                    )
+            for name, seconds in _BUCKETS.items():
+                bucket = f"{self._fleet}-{name}"
+                try:
+                    self.buckets[name] = await self.js.key_value(bucket)
+                except errors.BucketNotFoundError:
+                    self.buckets[name] = await self.js.create_key_value(bucket=bucket, ttl=seconds)
+            made = (await self.js.stream_info(self._of("members"))).created
+        except Error as error:
+            message = f"JetStream at {self.server.name} cannot be used: {error}"
+            hint = "Start the server with -js, and let this account use JetStream."
+            raise CommandError("fleet_unreachable", message, hint) from None
+        self.server.tasks.start_soon(self._guard, made)
+
+    async def _guard(self, made: object) -> None:
+        """Revisions start again on a server that has lost its store, so nobody can go on."""
+        ask = partial(self.js.stream_info, self._of("members"))
+        with suppress(errors.NotFoundError):
+            while (await self.server.persist(ask)).created == made:  # noqa: ASYNC110
+                await anyio.sleep(CHECK_SECONDS)
+        raise self._gone()
+
+    def _gone(self) -> CommandError:
+        message = f"NATS at {self.server.name} no longer has what the fleet had stored."
+        hint = "Run the same command again. Give the server a lasting folder, with -sd."
+        return CommandError("fleet_unreachable", message, hint)
+
+    def assignment_subject(self, label: str, run: str) -> str:
+        return f"{self.assignments}.{token(label)}.{run}"
+
+    def report_subject(self, run: str) -> str:
+        return f"{self.reports}.{run}"
+
+    async def queue_of(self, label: str) -> str:
+        """The consumer that all workers with this label share."""
+        await self._consumer(
+            self.assignments,
+            durable_name=token(label),
+            description=label,
+            filter_subject=self.assignment_subject(label, "*"),
+        )
+        return token(label)
+
+    async def inbox_of(self, run: str) -> str:
+        await self._consumer(
+            self.reports,
+            durable_name=run,
+            filter_subject=self.report_subject(run),
+            inactive_threshold=86400,
+        )
+        return run
+
+    async def _consumer(self, stream: str, **own: object) -> None:
+        add = partial(
+            self.js.add_consumer, stream, None, None, ack_wait=LEASE_SECONDS, max_ack_pending=-1
+        )
+        try:
+            await self.server.persist(partial(add, **own))
+        except errors.APIError as error:
+            message = f"JetStream refused a consumer of {stream}: {error.description}."
+            raise CommandError("fleet_refused", message, "Check the account's limits.") from None
+
+    async def reader(self, stream: str, consumer: str) -> "Reader":
+        return Reader(self.server, await self.js.pull_subscribe_bind(consumer, stream))
+
+    async def last(self, bucket: str, key: str) -> api.RawStreamMsg | None:
+        """With the server's time. A key that was deleted has no data."""
+        subject = f"$KV.{self._fleet}-{bucket}.{key}"
+        with suppress(errors.NotFoundError):
+            return await self.server.persist(
+                partial(self.js.get_msg, self._of(bucket), subject=subject)
+            )
+        return None
+
+    async def after(self, bucket: str, revision: int) -> AsyncGenerator[api.RawStreamMsg, None]:
+        """The entries that are newer. Unlike a watcher, this knows when it has seen them all."""
+        ask = partial(self.js.get_msg, self._of(bucket), subject="$KV.>", next=True)
+        with suppress(errors.NotFoundError):
+            while entry := await self.server.persist(partial(ask, seq=revision + 1)):
+                yield entry
+                revision = entry.seq or 0
+
+    def _of(self, bucket: str) -> str:
+        return f"KV_{self._fleet}-{bucket}"
+
+
+class Reader:
+    def __init__(self, server: Server, pulling: JetStreamContext.PullSubscription) -> None:
+        self._server, self._pulling = server, pulling
+
+    async def next(self) -> Msg | None:
+        """None if nothing has come for a moment."""
+        try:
+            if self._server.client.is_connected:
+                return (await self._pulling.fetch(1, timeout=2))[0]
+        except TimeoutError:
+            return None
+        except (Error, OSError):
+            pass
+        await anyio.sleep(RETRY_SECONDS)
+        return None

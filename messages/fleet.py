@@ -1,0 +1,107 @@
+"""What the machines of a fleet tell each other, and what an engine asks of its fleet."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from tabwright.messages.base import Message, Value
+from tabwright.messages.code import Manifest
+from tabwright.messages.commands import Call
+from tabwright.messages.member import Witness
+from tabwright.messages.recipe import Recipe
+from tabwright.messages.request import Result
+
+WIRE_VERSION = 1
+"""Keys may be added within a version, since a reader passes over those that it does not know."""
+
+NO_WITNESS = "This worker has no witness to repair the member by. Try again, or teach it again."
+
+Link = Callable[[Message[Any]], Awaitable[Any]]
+"""Answers `Claim`, `Disclaim`, `Reserve`, `Pause`, `Publish` and `Since` for the whole fleet."""
+
+
+class Wired(Value, frozen=True, kw_only=True):
+    version: int = WIRE_VERSION
+
+
+class Assignment(Wired, frozen=True):
+    id: str
+    call: Call
+    revision: int = 0
+    """The worker's members must be at least this recent, or it could miss what a batch taught."""
+    again: bool = False
+    """It was sent before, and lost."""
+
+
+class Report(Wired, frozen=True):
+    id: str
+    """Empty if the worker could not read an assignment. The result then says why."""
+    result: Result
+    revision: int = 0
+    wrote: bool = False
+    """The result's member is not read-only, so the call must not be retried."""
+
+
+class Presence(Wired, frozen=True):
+    name: str
+    labels: tuple[str, ...]
+    tabs: int
+    busy: int
+    succeeded: int
+    failed: int
+    per_second: float
+
+
+class Copy(Wired, frozen=True):
+    """A member, as it travels."""
+
+    manifest: Manifest
+    recipe: Recipe
+    witnesses: tuple[Witness, ...] = ()
+
+
+class Stamped(Value, frozen=True):
+    copy: Copy
+    stamp: str
+    """Tells one publication from any other."""
+
+
+class CatchUp(Message[None], frozen=True):
+    """For the fleet actor: take in what others have published, if `revision` is not in yet."""
+
+    revision: int | None = None
+
+
+class Offer(Message[int], frozen=True):
+    """For the fleet actor: publish the member, if that is due. Answers with the latest revision."""
+
+    member: str
+
+
+class Since(Message[tuple[int, list[Stamped]]], frozen=True):
+    """For the link: the next revision that can be caught up to, and what came on the way."""
+
+    revision: int
+
+
+class Publish(Message[tuple[int, str] | None], frozen=True):
+    """For the link. Answers with the revision and the stamp, if the fleet has taken it."""
+
+    copy: Copy
+
+
+class Unshared(Message[tuple[int, Copy] | None], frozen=True):
+    """For the registry: the member's version and copy, if it may travel and has not yet."""
+
+    member: str
+
+
+class Shared(Message[None], frozen=True):
+    member: str
+    version: int
+    stamp: str
+
+
+class TakeIn(Message[None], frozen=True):
+    """For the registry: make this the member's current version, unless it has been before."""
+
+    stamped: Stamped
