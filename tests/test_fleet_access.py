@@ -1,0 +1,101 @@
+"""Reaching a fleet's server, and reading what comes from it."""
+
+import subprocess
+
+import pytest
+import shell
+from fleets import PROGRAM, Fleet
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tabwright.cli import main
+from tabwright.fleet import wire
+from tabwright.messages.errors import CommandError
+from tabwright.messages.fleet import Assignment, Copy, Report
+
+needs_server = pytest.mark.skipif(not PROGRAM, reason="nats-server is not installed")
+
+
+@pytest.fixture
+def fleet(tmp_path):
+    with Fleet(tmp_path) as fleet:
+        yield fleet
+
+
+@pytest.fixture
+def status(fleet, capsys, monkeypatch):
+    """What `fleet status` complains of, with these settings."""
+
+    def status(url=fleet.url, **settings):
+        with monkeypatch.context() as patch:
+            for name, value in settings.items():
+                patch.setenv(f"TABWRIGHT_NATS_{name.upper()}", str(value))
+            failed = main(["fleet", "status", "--nats", url])
+        return capsys.readouterr().err if failed else ""
+
+    return status
+
+
+@needs_server
+def test_no_server_no_jetstream_and_bad_credentials_are_named(fleet, status):
+    assert "fleet_unreachable" in status()
+    assert "not a nats://" in status("https://127.0.0.1")
+    batch = fleet.start_batch(["http://127.0.0.1:1/"])
+    assert (batch.wait(60), batch.count(), "fleet_unreachable" in batch.said()) == (1, 0, True)
+    fleet.serve(store=None)
+    assert "-js" in status()
+    fleet.kill_server()
+    fleet.serve("--user", "ann", "--pass", "right")
+    for said in (status(), status(fleet.url.replace("//", "//ann:mistaken@"))):
+        assert "refused the credentials" in said
+        assert "mistaken" not in said
+    assert "is not a file" in status(credentials=fleet.folder / "absent.creds")
+    assert status(user="ann", password="right") == ""
+
+
+@needs_server
+def test_tls_checks_the_server_and_shows_a_certificate(fleet, status):
+    key, cert = fleet.folder / "key.pem", fleet.folder / "cert.pem"
+    make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*make.split(), "-keyout", key, "-out", cert], check=True, capture_output=True)
+    fleet.serve()
+    assert "TLS" in status(tls_ca=cert)  # it must not fall back to plain text
+    fleet.kill_server()
+    fleet.serve(
+        "--tlsverify", "--tlscert", cert, "--tlskey", key, "--tlscacert", cert, "--auth", "t"
+    )
+    assert "certificate" in status(token="t")
+    assert "TLS" in status(token="t", tls_ca=cert)
+    assert status(token="t", tls_ca=cert, tls_cert=cert, tls_key=key) == ""
+
+
+def test_flags_that_need_a_fleet_or_exclude_one():
+    for flags, said in (
+        (["--label", "x"], "needs --nats"),
+        (["--nats", "--port", "1"], "own browser"),
+    ):
+        assert said in shell.tabwright("batch", "in.txt", "--out", "out.csv", *flags).stderr
+
+
+@given(st.binary(max_size=300), st.integers(1, 50), st.randoms())
+def test_parts_come_together_in_any_order_and_repeated(data, size, random):
+    *parts, last = random.sample(whole := wire.parts_of(data, wire.HEADER_ROOM + size), len(whole))
+    assembly = wire.Assembly()
+    assert not any(assembly.add(*part) for part in parts * 2)
+    assert assembly.add(*last) == data
+
+
+@given(st.binary() | st.sampled_from([b'{"version": 1}', b'{"version": "1"}', b"[" * 9999]))
+def test_what_cannot_be_read_is_refused_by_name(data):
+    for kind in (Assignment, Report, Copy):
+        with pytest.raises(CommandError, match="cannot be read"):
+            wire.decode(data, kind)
+
+
+def test_version_1_stays_readable():
+    call = b'{"type": "Call", "request": {"member": "m"}}'
+    sent = wire.decode(b'{"version": 1, "id": "a", "call": %s, "later": 1}' % call, Assignment)
+    assert (sent.call.request, sent.revision) == ({"member": "m"}, 0)
+    result = b'{"status": "success", "data": {"results": [{"id": 12345678901234567890123}]}}'
+    report = wire.decode(b'{"version": 1, "id": "a", "result": %s}' % result, Report)
+    assert report.result.records == [{"id": 12345678901234567890123}]
