@@ -1,6 +1,8 @@
 """The engine's own logger. It neither reads nor changes the host's logging set-up."""
 
 import logging
+import os
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -15,16 +17,33 @@ from tabwright.messages.errors import CommandError
 from tabwright.messages.masking import mask_urls
 from tabwright.messages.settings import Settings
 
+LOG_BYTES = 5 * 2**20
+
+
+def rotate(path: str | os.PathLike[str]) -> None:
+    """Move the lines of a full log to `PATH.1`, in place of the older ones.
+
+    The file itself stays, since other processes may be appending to it. A link is left alone.
+    """
+    with suppress(OSError):
+        if os.lstat(path).st_size > LOG_BYTES:
+            with suppress(OSError):  # with no room for a copy, emptying it matters all the more
+                shutil.copy(path, f"{path}.1")
+            os.truncate(path, 0)
+
 
 class _Lines:
     """Writes lines, and never lets a full disk or a closed stream fail the work being logged."""
 
     def __init__(self, file: TextIO | None) -> None:
         self._file = file
+        self._path = file and os.path.abspath(file.name)
 
     def write(self, line: str) -> None:
         with suppress(OSError, ValueError):
             print(line, file=self._file or sys.stderr, flush=True)
+        if self._path:
+            rotate(self._path)
 
     debug = info = warning = error = write
 

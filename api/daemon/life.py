@@ -18,6 +18,7 @@ import trio
 from msgspec.structs import replace
 
 from tabwright import __version__
+from tabwright.actors.runtime.log import rotate
 from tabwright.actors.system import System, running
 from tabwright.daemon.app import App
 from tabwright.messages.errors import CommandError
@@ -68,6 +69,7 @@ async def _serve(settings: Settings) -> None:
             async with trio.open_nursery() as watchers:
                 watchers.start_soon(_end_on_signal, app)
                 watchers.start_soon(_end_when_useless, app, system, path)
+                watchers.start_soon(_bound_log, settings.home_path / "daemon.log")
                 if settings.hub_url:
                     from tabwright.hub.provider import Provider
 
@@ -111,3 +113,10 @@ async def _end_when_useless(app: App, system: System, path: Path) -> None:
     while await trio.Path(path).exists() and not system.supervisor.failure:  # noqa: ASYNC110
         await trio.sleep(CHECK_SECONDS)
     app.ending.set()
+
+
+async def _bound_log(path: Path) -> None:
+    """On a timer, since scripts and the HTTP server write to it too."""
+    while True:
+        await trio.sleep(CHECK_SECONDS)
+        rotate(path)

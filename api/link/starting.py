@@ -69,7 +69,8 @@ def _spawn(home: str, log: Path, variables: Mapping[str, str]) -> subprocess.Pop
         value = environment.get(name, "")
         if os.path.dirname(value) if name == "TABWRIGHT_BROWSER" else value:
             environment[name] = os.path.abspath(os.path.expanduser(value))
-    with log.open("wb") as output:
+    with log.open("ab") as output:  # appending, so that the daemon can empty it when it is full
+        output.truncate(0)
         return subprocess.Popen(
             [sys.executable, "-P", "-m", "tabwright.daemon"],
             cwd=home,
