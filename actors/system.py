@@ -73,6 +73,7 @@ class System:
     ) -> None:
         self.bus, self.supervisor, self.tasks = bus, supervisor, tasks
         self._router = Router(bus, supervisor, settings)
+        self._calls, self._max_calls = 0, settings.max_calls
 
     def new_call(self) -> str:
         """An id for the events and log lines that one command leads to."""
@@ -101,11 +102,20 @@ class System:
         )
 
     async def _result(self, message: Message[Any]) -> Result:
+        self._calls += 1
         try:
+            if self._calls > self._max_calls:
+                raise CommandError(
+                    "rate_limited",
+                    f"The engine already has {self._max_calls} calls in hand or waiting.",
+                    "Try again when some have ended, use `map` or `batch`, or raise `max_calls`.",
+                )
             # The request has its own deadline, which the dispatcher reads and keeps.
             result: Result = await self.bus.ask("dispatcher", message, 2 * MAX_SECONDS)
         except CommandError as error:
             return failed(self.supervisor.failure or error, self.bus.seq.next(), exploring=False)
+        finally:
+            self._calls -= 1
         return result
 
     async def session_of(self, tab: str, wanted: Session) -> Session:

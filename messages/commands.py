@@ -13,6 +13,7 @@ from tabwright.messages import controls, streams
 from tabwright.messages.base import Message
 from tabwright.messages.controls import Order
 from tabwright.messages.errors import CommandError
+from tabwright.messages.limits import COMMAND_BYTES, TOO_DEEP, check_nesting
 from tabwright.messages.request import Port, Result, Session
 
 DEFAULT_COLLECTION = "https://github.com/epiral/bb-sites"
@@ -208,11 +209,14 @@ class Command:
         if type(given.get("tab")) is int:
             given["tab"] = str(given["tab"])
         try:
-            message: Message[Any] = msgspec.json.decode(_encode(given), type=self.message)
+            if len(encoded := _encode(given)) > COMMAND_BYTES:
+                raise CommandError("too_large", "The command is larger than 64 MiB.", "Send less.")
+            check_nesting(encoded)
+            message: Message[Any] = msgspec.json.decode(encoded, type=self.message)
         except (TypeError, ValueError, RecursionError) as error:
             raise CommandError(
                 "invalid_params",
-                f"{self.method}: {error}",
+                f"{self.method}: {TOO_DEEP if isinstance(error, RecursionError) else error}",
                 f"{self.method} takes {', '.join(sorted(names))}.",
             ) from None
         return message

@@ -31,6 +31,8 @@ class Settings(Value, frozen=True, kw_only=True, forbid_unknown_fields=True):
     browser_args: tuple[str, ...] = ()
     timeout: Seconds = 60
     max_tabs: Annotated[int, Meta(ge=1, le=MOST_AT_ONCE)] = 8
+    max_open_tabs: Count = 1000
+    max_calls: Count = 100_000
     tab_idle_seconds: Seconds = 60
     audit_seconds: Seconds = 600
     trust_after: Count = 3

@@ -10,12 +10,11 @@ import msgspec
 from tabwright.actors.dispatcher.schemas import schema_of
 from tabwright.actors.reading.examples import as_example
 from tabwright.messages.errors import invalid
+from tabwright.messages.limits import REQUEST_BYTES, TOO_DEEP, check_nesting
 from tabwright.messages.masking import mask_urls
 from tabwright.messages.patterns import Place
 from tabwright.messages.request import Request
 from tabwright.messages.work import Job, Wanted
-
-REQUEST_BYTES = 2**20
 
 _SHAPE = 'A request looks like {"target": {"url": "https://…"}, "fields": ["title"]}.'
 _URL_HINT = "Give a whole http or https address, such as https://example.org/page."
@@ -27,8 +26,11 @@ def parse_request(given: Any) -> Request:
         encoded = msgspec.json.encode(given)
         if len(encoded) > REQUEST_BYTES:
             raise invalid("The request is larger than 1 MiB.", "Two examples are enough.")
+        check_nesting(encoded)
         return msgspec.json.decode(encoded, type=Request)
-    except (TypeError, ValueError, RecursionError, msgspec.MsgspecError) as error:
+    except RecursionError:
+        raise invalid(f"The request is malformed: {TOO_DEEP}.", _SHAPE) from None
+    except (TypeError, ValueError, msgspec.MsgspecError) as error:
         hint = _SHAPE
         if unknown := re.search(r"unknown field `(.*)`$", str(error)):
             close = difflib.get_close_matches(unknown[1], Request.__struct_fields__, 1)

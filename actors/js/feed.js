@@ -3,7 +3,7 @@
 import { describe } from "./induction/selectors.js";
 import { scriptKeysOf } from "./induction/spots.js";
 import { Sought } from "./induction/sought.js";
-import { fetchPage, refuseIfClaimed } from "./reading/fetch.js";
+import { bodyOf, fetchPage, refuseIfClaimed } from "./reading/fetch.js";
 import { findScriptKey } from "./reading/json.js";
 import { decoded } from "./reading/locate.js";
 import { Page } from "./reading/page.js";
@@ -27,7 +27,8 @@ export async function request({ url, cookies, ...rest }) {
       redirect: "error",
     });
     const retry_after = response.headers.get("Retry-After") ?? "";
-    return { status: response.status, text: await response.text(), retry_after };
+    const text = new TextDecoder().decode(await bodyOf(response));
+    return { status: response.status, text, retry_after };
   } catch {
     return null;
   }

@@ -89,7 +89,7 @@ class SessionActor(Actor):
 
     async def _open(self, url: str) -> Reply:
         targets = await self._connect()
-        target = await targets.create("user")
+        target = await targets.open()
         try:
             reply = await self.bus.ask(target.address, Open(url=url, tab=target.id), time_left())
         except BaseException:

@@ -26,6 +26,8 @@ class Target:
     kind: TabKind
     channel: cdp.Channel | None = None
     """None until a command needs the tab: a user may have hundreds, some of them hung."""
+    opened: bool = False
+    """By a command, and not by the user or a page."""
 
     @property
     def address(self) -> str:
@@ -42,6 +44,7 @@ class Targets:
         self._send = connection.browser.send
         self._known: dict[str, Target] = {}
         self._attaching = anyio.Lock(fast_acquire=True)
+        self._opening = 0
 
     async def watch(self) -> None:
         """Until the connection ends: tell tabs of their popups, and forget those that close."""
@@ -81,6 +84,23 @@ class Targets:
     async def find(self, tab: str) -> Target | None:
         await self.listed()
         return next((t for t in self._known.values() if t.id == tab and t.kind == "user"), None)
+
+    async def open(self) -> Target:
+        """A tab for a command. It stays until it is closed, so there is a limit to them."""
+        most = self._context.settings.max_open_tabs
+        if self._opening + sum(target.opened for target in self._known.values()) >= most:
+            raise CommandError(
+                "too_many_tabs",
+                f"{most} tabs that commands opened are still open.",
+                "Close some, or raise `max_open_tabs`.",
+            )
+        self._opening += 1
+        try:
+            target = await self.create("user")
+        finally:
+            self._opening -= 1
+        target.opened = True
+        return target
 
     async def create(self, kind: TabKind) -> Target:
         problem = "it did not answer"

@@ -294,6 +294,12 @@ class TabActor(Actor):
             return browser_gone()
         if page.channel.closed:
             return refusal("tab_closed", f"The tab {self._id} has been closed.")
+        if page.gate.oversized:
+            return CommandError(
+                "unsupported",
+                "The page is larger than 64 MiB.",
+                "Ask the site for less at a time, as with its paging or a search.",
+            )
         if page.crashed:
             return refusal(
                 "tab_crashed", f"The tab {self._id} has crashed, or was discarded to save memory."

@@ -8,6 +8,7 @@ from typing import Any
 from tabwright import cdp
 from tabwright.actors.tab.linker import inline
 from tabwright.actors.tab.writing import is_own, objection
+from tabwright.messages.limits import PAGE_BYTES
 
 _SHOWABLE = re.compile(r"text/(html|plain|xml)|application/(xhtml\+xml|xml|json)|$", re.IGNORECASE)
 
@@ -19,6 +20,9 @@ class Gate:
         self._channel, self._frame, self._parks = channel, frame, False
         self.refused: str | None = None
         """The media type of the last page that was stopped for being a file."""
+        self.oversized = False
+        """A page was stopped for its size. The tab is then of no more use."""
+        self._document, self._size = "", 0
         self.blocked = ""
         """The last request that was stopped because it would write, or leave the site."""
         self._home, self._may_post = "", True
@@ -68,6 +72,9 @@ class Gate:
         elif method == "Fetch.requestPaused":
             command, params = self._decide(event)
             post(command, requestId=event["requestId"], **params)
+        elif method == "Network.dataReceived" and event["requestId"] == self._document:
+            self._size += event["dataLength"]
+            self.oversized = self._size > PAGE_BYTES
 
     def _decide(self, event: dict[str, Any]) -> tuple[str, dict[str, Any]]:
         if self._parks:
@@ -97,5 +104,10 @@ class Gate:
         attached = given.get("content-disposition", "").lower().startswith("attachment")
         if 200 <= event["responseStatusCode"] < 300 and (attached or not _SHOWABLE.match(media)):
             self.refused = media or "an attachment"  # or it would land in the user's downloads
+            return "Fetch.failRequest", {"errorReason": "Aborted"}
+        self._document, self._size = event.get("networkId", ""), 0
+        declared = given.get("content-length", "")
+        if re.fullmatch("[0-9]{1,20}", declared) and int(declared) > PAGE_BYTES:
+            self.oversized = True
             return "Fetch.failRequest", {"errorReason": "Aborted"}
         return "Fetch.continueRequest", {}

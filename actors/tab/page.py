@@ -114,7 +114,44 @@ class Page:
         for scope, document in self._checks.items():
             if self.progress.navigating or self.progress.document is not document:
                 scope.cancel()
+        if self.gate.oversized:
+            self.interrupt()
         self.stir()
+
+    def _is_news(self, channel: cdp.Channel, at: float) -> bool:
+        """Also stops a flood, which would fill the connection that all tabs share."""
+        if (flow := self._flows.get(channel)) is None:
+            self._flows = {known: f for known, f in self._flows.items() if not known.closed}
+            flow = self._flows[channel] = Flow()
+        if not flow.admits(at):
+            return False
+        if flow.is_flood and not flow.muted:
+            flow.muted = True
+            channel.post("Runtime.disable")
+            self.tracer.bind(channel)
+        elif flow.is_hopeless:
+            self.let_go(channel)
+        return True
+
+    def unmute(self) -> list[cdp.Channel]:
+        muted = [channel for channel, flow in self._flows.items() if flow.muted]
+        for channel in muted:
+            self._flows[channel] = Flow(known_through=self._flows[channel].newest)
+            channel.post("Runtime.enable")
+        return muted
+
+    async def hear_what_was_missed(self) -> None:
+        with anyio.move_on_after(2), suppress(cdp.Disconnected, cdp.CdpError):
+            for channel in self.unmute():
+                await channel.send("Runtime.getIsolateId")  # by its answer, they have come
+        self.catch_up()
+
+    def let_go(self, channel: cdp.Channel) -> None:
+        """Stop hearing from it. The browser does this by itself, so it works on a hung page."""
+        if not channel.closed:
+            owner = channel.connection.browser if channel is self.channel else self.channel
+            owner.post("Target.detachFromTarget", sessionId=channel.session_id)
+            channel.close()
 
     def interrupt(self) -> None:
         for scope in self.interruptible:

@@ -3,6 +3,9 @@
 import { Refusal } from "../control/refusal.js";
 import { Page } from "./page.js";
 
+/** As in `messages/limits.py`. */
+const PAGE_BYTES = 64 * 2 ** 20;
+
 /** The page that was last read, if more will be asked of it. @type {{ page?: Page }} */
 export const fetched = {};
 
@@ -23,7 +26,7 @@ export async function fetchPage(url, usualCharset) {
       await response.body?.cancel();
       return null;
     }
-    const bytes = new Uint8Array(await response.arrayBuffer());
+    const bytes = await bodyOf(response);
     const html = new TextDecoder(charsetOf(bytes, media) || usualCharset || "utf-8").decode(bytes);
     const doc = new DOMParser().parseFromString(html, "text/html");
     const page = new Page(doc, response.url + new URL(url).hash);
@@ -41,6 +44,27 @@ export async function fetchPage(url, usualCharset) {
 export function refuseIfClaimed() {
   if (navigator.serviceWorker?.controller && !document.querySelector("head > *, body > *"))
     throw new Refusal("claimed", "The site's service worker has taken the tab over.");
+}
+
+/** Throws at one that is too large, without waiting for its end. @param {Response} response */
+export async function bodyOf(response) {
+  const [reader, chunks] = [response.body?.getReader(), /** @type {Uint8Array[]} */ ([])];
+  const declared = Number(response.headers.get("Content-Length"));
+  let size = 0;
+  while (reader) {
+    if (Math.max(size, declared) > PAGE_BYTES) {
+      await reader.cancel();
+      throw new RangeError("The body is too large.");
+    }
+    const { value } = await reader.read();
+    if (!value) break;
+    chunks.push(value);
+    size += value.length;
+  }
+  if (chunks.length === 1) return chunks[0];
+  const bytes = new Uint8Array(size);
+  for (const chunk of chunks.reverse()) bytes.set(chunk, (size -= chunk.length));
+  return bytes;
 }
 
 /**
