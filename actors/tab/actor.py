@@ -1,7 +1,7 @@
 """The tab actor."""
 
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -66,6 +66,13 @@ class TabActor(Actor):
         self._is_set_up = False
         self._acting = anyio.Lock(fast_acquire=True)
         self._parking = Parking(self._page)
+
+    @asynccontextmanager
+    async def lifespan(self) -> AsyncIterator[None]:
+        try:
+            yield
+        finally:  # after a crash, this tells the session that the tab has no actor
+            self._page.let_go(self._page.channel)
 
     async def background(self) -> None:
         page = self._page
@@ -156,6 +163,8 @@ class TabActor(Actor):
             case c.Observe():
                 await page.until(lambda: self._is_set_up, 1)
                 page.catch_up()
+                if not isinstance(order, c.Network):
+                    await page.hear_what_was_missed()
                 return await reports.observe(page, order, self.bus.seq.next())
             case c.Trace(action="start"):
                 return await self._guarded(partial(reports.trace, page, order))

@@ -10,6 +10,7 @@ import msgspec
 from tabwright import cdp
 from tabwright.actors.runtime import Seq
 from tabwright.actors.tab.buffers import Buffers
+from tabwright.actors.tab.floods import NOISY, Flow
 from tabwright.actors.tab.frames import Frames
 from tabwright.actors.tab.gate import Gate
 from tabwright.actors.tab.happenings import Happenings
@@ -41,6 +42,7 @@ class Page:
         self.interruptible: set[anyio.CancelScope] = set()
         """Work that a dialog, a crash or the tab's end would otherwise leave hanging."""
         self._checks: dict[anyio.CancelScope, Document] = {}
+        self._flows: dict[cdp.Channel, Flow] = {}
         self._awake = False
         self._stirred = anyio.Event()
 
@@ -87,6 +89,8 @@ class Page:
     def catch_up(self) -> None:
         for channel, method, body in self.channel.inbox.drain():
             event = msgspec.json.decode(body)
+            if method in NOISY and not self._is_news(channel, event["timestamp"]):
+                continue
             if channel is self.channel:
                 self.progress.see(method, event)
                 self.gate.see(method, event)
@@ -99,6 +103,8 @@ class Page:
             self.tracer.see(method, event)
             self.happenings.see(method, event)
             match method:
+                case "Page.frameNavigated" if event["frame"]["id"] == self.progress.frame:
+                    self.unmute()
                 case "Page.javascriptDialogOpening" if self.kind != "user":  # nobody is there
                     self.happenings.dialog = None
                     channel.post(

@@ -61,6 +61,7 @@ async def observe(page: Page, order: Observe, cursor: int) -> Reply:
 async def trace(page: Page, order: Trace) -> Reply:
     tracer = page.tracer
     if order.action == "start":
+        page.unmute()
         tracer.start(page.frames.channels)
         await page.channel.send("Runtime.getIsolateId")  # by its answer, the recorder is in place
     elif order.action == "stop":

@@ -47,11 +47,16 @@ class Tracer:
         for channel in channels:
             self.install(channel)
 
+    def bind(self, channel: cdp.Channel) -> None:
+        """The recorder's way out of the page, which `Runtime.disable` takes away."""
+        if channel in self._installed:
+            channel.post("Runtime.addBinding", name=_BINDING, executionContextName=_WORLD)
+
     def install(self, channel: cdp.Channel) -> None:
         self._installed = {known for known in self._installed if not known.closed}
         if self.recording and channel not in self._installed:
             self._installed.add(channel)
-            channel.post("Runtime.addBinding", name=_BINDING, executionContextName=_WORLD)
+            self.bind(channel)
             channel.post(
                 "Page.addScriptToEvaluateOnNewDocument",
                 source=link("control/recorder.js"),
