@@ -29,7 +29,11 @@ async def update_collection(home: Path, url: str | None) -> Reply:
     else:
         origin = url or DEFAULT_COLLECTION
         # Beside its place and then renamed, so that half a clone is never read.
-        scratch = Path(tempfile.mkdtemp(dir=home, prefix=".cloning-"))
+        try:
+            scratch = Path(tempfile.mkdtemp(dir=home, prefix=".cloning-"))
+        except OSError as error:
+            hint = "Check its permissions and the disk's free space."
+            raise CommandError("storage", f"{home} cannot be written: {error}", hint) from None
         try:
             await _git("clone", "--depth", "1", "--", origin, str(scratch / "clone"))
             await anyio.Path(scratch / "clone").rename(folder)
@@ -47,8 +51,9 @@ async def _git(*arguments: str) -> str:
         done = await anyio.run_process(
             ["git", *arguments], stdin=subprocess.DEVNULL, check=False, env=os.environ | quiet
         )
-    except OSError as error:
-        raise CommandError("update_failed", f"git cannot be run: {error}", "Install git.") from None
+    except (OSError, ValueError) as error:
+        hint = "Install git." if isinstance(error, OSError) else "Check the URL."
+        raise CommandError("update_failed", f"git cannot be run: {error}", hint) from None
     if done.returncode:
         said = mask_urls(done.stderr.decode(errors="replace").strip()[-500:])
         raise CommandError("update_failed", f"git failed: {said}", "Check the URL and the network.")

@@ -98,9 +98,7 @@ class Registry(Actor):
             case Amend():
                 await self._run(store.amend(self._db, message))
             case Count():
-                is_file = message.kind != "recipe" or self._shelf.has_recipe(message.member)
-                if status := await self._library.rows(store.count, message, self.settings, is_file):
-                    self.publish("member_status", member=message.member, status=status)
+                await self._count(message)
             case Retire(member_id):
                 if await self._run(store.retire(self._db, member_id)):
                     self.publish("member_status", member=member_id, status="dead")
@@ -172,6 +170,15 @@ class Registry(Actor):
             case commands.MemberRemove(id=name):
                 return {"id": name, "path": await self._remove(name)}
         return await super().receive(message)
+
+    async def _count(self, run: Count) -> None:
+        """The run is over, and may have changed something, so a full disk must not fail it."""
+        is_file = run.kind != "recipe" or self._shelf.has_recipe(run.member)
+        try:
+            if status := await self._library.rows(store.count, run, self.settings, is_file):
+                self.publish("member_status", member=run.member, status=status)
+        except CommandError as error:
+            self.log.warning("run_not_counted", member=run.member, error=error.message)
 
     async def _save(self, order: Save) -> Member:
         draft = order.draft

@@ -2,7 +2,8 @@
 
 import subprocess
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
@@ -29,6 +30,17 @@ CONSENT_SECONDS = 120
 
 def _not_running() -> CommandError:
     return no_browser("The browser is not running.", "Any command that opens a page starts it.")
+
+
+@contextmanager
+def _usable_profile() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, RuntimeError, ValueError) as error:
+        raise no_browser(
+            f"The browser's profile folder cannot be used: {error}",
+            "Check `user_data_dir`, and the disk's free space.",
+        ) from None
 
 
 class Browser:
@@ -68,13 +80,15 @@ class Browser:
                 "Use the session mode launch_headless, or set DISPLAY.",
             )
         if folder := self._spec.user_data_dir:
-            await self._share(Path(await (await anyio.Path(folder).expanduser()).resolve()), launch)
+            with _usable_profile():
+                path = await (await anyio.Path(folder).expanduser()).resolve()
+            await self._share(Path(path), launch)
         elif self.mode == "launch_headed":
             await self._share(self._settings.home_path / "profile", launch)
         elif not launch:
             raise _not_running()
         else:
-            with anyio.CancelScope(shield=True):
+            with anyio.CancelScope(shield=True), _usable_profile():
                 home = self._settings.home_path
                 self._throwaway = profile = await to_thread.run_sync(launcher.Throwaway, home)
             await self._launch(profile.path)
@@ -98,6 +112,11 @@ class Browser:
     async def _attach(self, required: bool) -> bool:
         host, port = self._spec.host or DEFAULT_CDP_HOST, self._spec.port or DEFAULT_CDP_PORT
         url = self._spec.url or discovery.http_url(host, port)
+        try:
+            urlsplit(url)
+        except ValueError as error:
+            hint = "Give one such as http://127.0.0.1:9222."
+            raise no_browser(f"{mask_urls(url)} is no browser's address: {error}", hint) from None
         found: tuple[str, bool] | None = (url, False)
         if not url.startswith("ws"):
             found = await to_thread.run_sync(

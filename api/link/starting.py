@@ -43,6 +43,14 @@ def stop_daemon(home: str) -> dict[str, Any]:
 def connect_or_start(home: str, variables: Mapping[str, str] | None = None) -> Connection:
     """`variables` are for a daemon that this starts. Other users could read its command line."""
     load_settings(home, None, {})  # makes the home, and reports a bad setting here
+    try:
+        return _start(home, variables or {})
+    except OSError as error:
+        hint = "Check the home's permissions and the disk's free space."
+        raise CommandError("no_daemon", f"The daemon did not start: {error}", hint) from None
+
+
+def _start(home: str, variables: Mapping[str, str]) -> Connection:
     log, daemon = Path(home, "daemon.log"), None
     give_up = time.monotonic() + START_SECONDS
     # One client at a time: the first starts the daemon, and the others find it running.
@@ -50,7 +58,7 @@ def connect_or_start(home: str, variables: Mapping[str, str] | None = None) -> C
         while time.monotonic() < give_up and (daemon is None or daemon.returncode is None):
             if daemon is None and not is_locked(home):
                 Path(home, "daemon.json").unlink(missing_ok=True)
-                daemon = _spawn(home, log, variables or {})
+                daemon = _spawn(home, log, variables)
                 # A host that outlives the daemon must not be left with a zombie.
                 threading.Thread(target=daemon.wait, name="tabwright-reaper", daemon=True).start()
             with suppress(OSError):
@@ -59,7 +67,8 @@ def connect_or_start(home: str, variables: Mapping[str, str] | None = None) -> C
     said = log.read_text(errors="replace").strip().splitlines()[-1:] if log.exists() else []
     with suppress(ValueError, KeyError, TypeError):
         raise CommandError.from_dict(json.loads("".join(said)))
-    raise CommandError("no_daemon", f"The daemon did not start. {''.join(said)}", f"See {log}.")
+    hint = f"See {log}." if said else f"{log} is empty. Check the disk's free space."
+    raise CommandError("no_daemon", f"The daemon did not start. {''.join(said)}", hint)
 
 
 def _spawn(home: str, log: Path, variables: Mapping[str, str]) -> subprocess.Popen[bytes]:
