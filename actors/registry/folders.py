@@ -8,12 +8,13 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec.structs import replace
 
+from tabwright.actors.feeds.parts import order_of, put
 from tabwright.actors.registry.resolving import plain_text
 from tabwright.messages.base import Value
 from tabwright.messages.code import MANIFEST_FORMAT, Manifest, Script
 from tabwright.messages.member import Witness
 from tabwright.messages.patterns import Place, parse_pattern, sibling_pattern
-from tabwright.messages.recipe import QUERY_MARK, RECIPE_FORMAT, Recipe
+from tabwright.messages.recipe import QUERY_MARK, RECIPE_FORMAT, Feed, Field, Recipe
 
 MANIFEST, RECIPE, SCRIPT, WITNESSES = "member.json", "recipe.json", "script.py", "witnesses.json"
 
@@ -109,10 +110,12 @@ def _check_recipe(recipe: Recipe, fields: tuple[str, ...]) -> None:
     own = recipe.template.fields
     if not own or sorted(field.name for field in own) != sorted(set(fields)):
         raise ValueError(f"{RECIPE} must name each field once, and the same in each variant")
-    if any(rule.weight <= 0 for field in own for rule in field.rules):
-        raise ValueError(f"each rule's `weight` in {RECIPE} must be above 0")
-    if recipe.feed and not recipe.feed.request.keys() >= _REQUEST_PARTS:
-        raise ValueError(f"`feed.request` in {RECIPE} needs {', '.join(sorted(_REQUEST_PARTS))}")
+    if any(not 0 < rule.weight < 1e100 for field in own for rule in field.rules):
+        raise ValueError(f"each rule's `weight` in {RECIPE} must be above 0, and below 1e100")
+    if not recipe.charset.isprintable():
+        raise ValueError(f"`charset` in {RECIPE} is not the name of one")
+    if recipe.feed:
+        _check_feed(recipe.feed, own)
     opened = [step.text for step in recipe.steps if step.action == "open"]
     for address in (recipe.url, recipe.shortcut or recipe.url, *opened):
         _check_address(address, RECIPE)
@@ -120,6 +123,22 @@ def _check_recipe(recipe: Recipe, fields: tuple[str, ...]) -> None:
         parse_pattern(recipe.lands)
     for variant in recipe.variants:
         _check_recipe(variant, fields)
+
+
+def _check_feed(feed: Feed, fields: tuple[Field, ...]) -> None:
+    if not feed.request.keys() >= _REQUEST_PARTS:
+        raise ValueError(f"`feed.request` in {RECIPE} needs {', '.join(sorted(_REQUEST_PARTS))}")
+    try:
+        tree = feed.request
+        for slot in (*feed.slots, *feed.turn):
+            order_of(tree, "")
+            tree = put(tree, slot.at, "x")
+        order_of(tree, "")
+    except (TypeError, AttributeError, LookupError):
+        raise ValueError(f"`feed.request` and its slots in {RECIPE} make no request") from None
+    for field in fields:
+        if field.is_list and any("*" not in pick.path for pick in feed.picks.get(field.name, ())):
+            raise ValueError(f'each pick of the list `{field.name}` in {RECIPE} needs a "*"')
 
 
 def _check_address(address: str, file: str) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,8 @@ def session_of(variables: Mapping[str, str], folder: Path) -> dict[str, Any]:
     """The `session` that these variables choose. Empty if they choose none."""
     session: dict[str, Any] = {k: v for k, name in _VARIABLES.items() if (v := variables.get(name))}
     if "user_data_dir" in session:
-        session["user_data_dir"] = str(folder / Path(session["user_data_dir"]).expanduser())
+        with suppress(RuntimeError, ValueError):  # `~nobody`: the session says what is wrong
+            session["user_data_dir"] = str(folder / Path(session["user_data_dir"]).expanduser())
     if re.fullmatch("[0-9]{1,5}", session.get("port", "")):
         session["port"] = int(session["port"])
     return session
