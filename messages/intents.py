@@ -16,11 +16,17 @@ class Intent(Value, frozen=True):
     searches: bool | None = None
     """None for code, which does not say."""
 
+    @property
+    def pages(self) -> object:
+        """`*.shop.example*` and `shop.example` are two people's ways to name one site."""
+        parsed = parse_pattern(self.pattern) if self.pattern else None
+        return parsed and (parsed.host, parsed.port, parsed.segments)
+
     def serves(self, other: "Intent") -> bool:
         """Whether it can stand in for the other. With no fields, only the pattern tells."""
         return (
             bool(self.pattern and other.pattern)
-            and _pages(self.pattern) == _pages(other.pattern)
+            and self.pages == other.pages
             and self.way == other.way
             and len({self.many, other.many} - {None}) < 2
             and (not self.fields or set(other.fields) <= set(self.fields))
@@ -44,9 +50,3 @@ class Profile(Value, frozen=True):
     def is_own(self) -> bool:
         """Bundled members and adapters belong to collections, which the patrol leaves alone."""
         return self.member.origin != "bundled" and self.member.kind != "adapter"
-
-
-def _pages(pattern: str) -> object:
-    """`*.shop.example*` and `shop.example` are two people's ways to name one site."""
-    parsed = parse_pattern(pattern)
-    return parsed.host, parsed.port, parsed.segments

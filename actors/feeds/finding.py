@@ -110,7 +110,8 @@ async def _confirmed(
     for later in exchanges[place + 1 :] if feed.rows is not None else ():
         reply, tree = parsed(later.reply), tree_of(later)
         more = picking.records_of(feed, template, reply, shown.url) or []
-        more = [record for record in more if record not in gathered]
+        known = set(map(repr, gathered)) if more else set()
+        more = [record for record in more if repr(record) not in known]
         if tree and more and _agree(gathered + more, shown.records):
             pages.append((tree, reply))
             gathered += more

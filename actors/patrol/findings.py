@@ -20,11 +20,12 @@ class Finding(Value, frozen=True):
 
 def duplicates(profiles: list[Profile]) -> Iterator[tuple[Finding, str]]:
     """Each member that a better one can stand in for, with the id of that one."""
-    kept: list[Profile] = []
+    by_pages: dict[object, list[Profile]] = {}
     live = [p for p in profiles if p.is_own and p.member.status != "dead"]
     # One that cannot run never displaces one that can, whatever its past.
     live.sort(key=lambda p: (p.member.kind == "unexplored", -p.member.success_count, p.member.id))
     for profile in live:
+        kept = by_pages.setdefault(profile.intent.pages, [])
         if better := next((k.member for k in kept if k.intent.serves(profile.intent)), None):
             member = profile.member
             detail = (

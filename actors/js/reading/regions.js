@@ -31,7 +31,8 @@ export function namesOf(element) {
 export function regionOf(element, record) {
   let names = "";
   for (let e = /** @type {Element | null} */ (element); e && e !== record; e = e.parentElement) {
-    if (e.matches("html, body, main") || (!record && e.querySelector("h1"))) break;
+    // The browser caches this search, which each child of a large wrapper would otherwise repeat.
+    if (e.matches("html, body, main") || (!record && e.getElementsByTagName("h1").length)) break;
     names += ` ${namesOf(e)}`;
   }
   return names;
