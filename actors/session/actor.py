@@ -19,7 +19,7 @@ from tabwright.messages.base import Message
 from tabwright.messages.commands import SessionClose, TabList, TabNew
 from tabwright.messages.controls import Close, Open, Reply
 from tabwright.messages.errors import CommandError, browser_gone, timed_out, unknown_tab
-from tabwright.messages.page import Adopt, Describe, Lease, Release, Tidy
+from tabwright.messages.page import Adopt, Describe, Lease, Release, Tidy, Where
 from tabwright.messages.request import Session
 from tabwright.messages.streams import Locate, Located
 
@@ -91,6 +91,9 @@ class SessionActor(Actor):
         targets = await self._connect()
         target = await targets.open()
         try:
+            # This waits for its set-up, however slow. `Open` would give up on that, as on a hung
+            # tab, and navigating so early can crash the renderer.
+            await self.bus.ask(target.address, Where(), time_left())
             reply = await self.bus.ask(target.address, Open(url=url, tab=target.id), time_left())
         except BaseException:
             await targets.close(target)  # the caller never learns its id
