@@ -102,9 +102,7 @@ def batch_cost(fleet, site, pages):
     before, used = sum(server.cpu_times()[:2]), sum(os.times()[2:4])
     fleet.batch(urls, *TEACH)
     own, nats = sum(os.times()[2:4]) - used, sum(server.cpu_times()[:2]) - before
-    print(
-        f"processor time a page: batch {1000 * own / pages:.2f} ms, NATS {1000 * nats / pages:.2f} ms"
-    )
+    print(f"CPU time a page: batch {1000 * own / pages:.2f} ms, NATS {1000 * nats / pages:.2f} ms")
 
 
 def main(pages=5000):

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
-import anyio
 import msgspec
 import trio
 import trio_websocket
@@ -54,7 +53,7 @@ _decode_frame = msgspec.json.Decoder(_Frame).decode
 
 @dataclass(slots=True)
 class _Pending:
-    done: anyio.Event = field(default_factory=anyio.Event)
+    done: trio.Event = field(default_factory=trio.Event)
     frame: _Frame | None = None
 
     async def result(self) -> dict[str, Any]:
@@ -72,7 +71,7 @@ class Inbox:
 
     def __init__(self) -> None:
         self._events: deque[tuple[Channel, str, msgspec.Raw]] = deque()
-        self._stirred = anyio.Event()
+        self._stirred = trio.Event()
         self.dropped: Counter[str] = Counter()
 
     def put(self, channel: "Channel", method: str, params: msgspec.Raw) -> None:
@@ -88,7 +87,7 @@ class Inbox:
     async def wait(self) -> None:
         """Until there may be something new: an event, or a channel that closed."""
         await self._stirred.wait()
-        self._stirred = anyio.Event()
+        self._stirred = trio.Event()
 
     def drain(self) -> Iterator[tuple["Channel", str, msgspec.Raw]]:
         while self._events:
@@ -103,7 +102,7 @@ class Channel:
         self.session_id = session_id
         self.inbox = inbox
         self.pending: dict[int, _Pending] = {}
-        self._closed = anyio.Event()
+        self._closed = trio.Event()
 
     @property
     def closed(self) -> bool:
@@ -152,8 +151,8 @@ class Connection:
         self.channels: dict[str, Channel] = {}
         self.browser = self.channel("")
         self._outgoing: deque[str] = deque()
-        self._written = anyio.Event()
-        self._scope = anyio.CancelScope()
+        self._written = trio.Event()
+        self._scope = trio.CancelScope()
 
     def channel(self, session_id: str, inbox: Inbox | None = None) -> Channel:
         channel = self.channels[session_id] = Channel(self, session_id, inbox or Inbox())
@@ -196,7 +195,7 @@ class Connection:
         with suppress(trio_websocket.ConnectionClosed):
             while True:
                 await self._written.wait()
-                self._written = anyio.Event()
+                self._written = trio.Event()
                 while self._outgoing:
                     await socket.send_message(self._outgoing.popleft())
         self.close()

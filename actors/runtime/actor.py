@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import anyio
+import trio
 from structlog.typing import FilteringBoundLogger
 
 from tabwright.actors.runtime.bus import Bus, Mailbox, current_call, stopped
@@ -71,7 +72,7 @@ async def serve(actor: Actor, mailbox: Mailbox, in_hand: set[Envelope]) -> None:
         value, error = None, None
         try:
             with envelope.scope:
-                await anyio.lowlevel.checkpoint_if_cancelled()
+                await trio.lowlevel.checkpoint_if_cancelled()
                 value = await actor.receive(envelope.message)
         except CommandError as failure:
             error = failure
@@ -84,7 +85,7 @@ async def serve(actor: Actor, mailbox: Mailbox, in_hand: set[Envelope]) -> None:
         in_hand.discard(envelope)
         slots.release()
 
-    async with anyio.create_task_group() as tasks:
+    async with trio.open_nursery() as tasks:
         tasks.start_soon(actor.background)
         while True:
             await slots.acquire()

@@ -1,4 +1,7 @@
-"""Carries messages between actors, and events to whoever listens."""
+"""Carries messages between actors, and events to whoever listens.
+
+Here and in the loop that feeds an actor, trio is used directly: anyio's wrappers would add a third.
+"""
 
 import contextvars
 from collections.abc import Iterator
@@ -6,6 +9,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import anyio
+import trio
 from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 
 from tabwright.actors.runtime.envelope import Envelope, Reply
@@ -26,7 +30,7 @@ current_call: contextvars.ContextVar[str | None] = contextvars.ContextVar("call"
 
 def time_left() -> float:
     """Until the deadline of the message being handled, for the asks that it leads to."""
-    return max(0, anyio.current_effective_deadline() - anyio.current_time())
+    return max(0, trio.current_effective_deadline() - trio.current_time())
 
 
 def stopped(address: str) -> CommandError:
@@ -38,7 +42,7 @@ class Bus:
         self.seq = Seq()
         self._mailboxes: dict[str, tuple[MemoryObjectSendStream[Envelope], Mailbox]] = {}
         self._events: Ring[Event] = Ring(EVENTS_KEPT)
-        self._published = anyio.Event()
+        self._published = trio.Event()
         self._finished = False
         self._trails: dict[str | None, Trail] = {}
 
@@ -75,14 +79,14 @@ class Bus:
     async def tell(self, address: str, message: Message[Any]) -> None:
         """Deliver a message, waiting only while the mailbox is full."""
         self._reach(address)
-        await self._post(address, message, None, anyio.CancelScope())
+        await self._post(address, message, None, trio.CancelScope())
 
     async def ask(self, address: str, message: Message[ReplyT], timeout: float) -> ReplyT:
         """Deliver a message and return its answer, or raise `CommandError`."""
         reply = Reply()
-        with self._reach(address), anyio.move_on_after(timeout):
+        with self._reach(address), trio.move_on_after(timeout):
             # The handler sees the deadline, so that it can give up early with a better error.
-            scope = anyio.CancelScope(deadline=anyio.current_effective_deadline())
+            scope = trio.CancelScope(deadline=trio.current_effective_deadline())
             try:
                 await self._post(address, message, reply, scope)
                 answer: ReplyT = await reply.take()
@@ -92,7 +96,7 @@ class Bus:
         raise timed_out(f"waiting for the {address.partition('/')[0]}")
 
     async def _post(
-        self, address: str, message: Message[Any], reply: Reply | None, scope: anyio.CancelScope
+        self, address: str, message: Message[Any], reply: Reply | None, scope: trio.CancelScope
     ) -> None:
         envelope = Envelope(self.seq.next(), message, current_call.get(), reply, scope)
         try:
@@ -109,7 +113,7 @@ class Bus:
         event = Event(self.seq.next(), kind, actor, current_call.get(), detail)
         self._events.add(event.seq, event)
         self._published.set()
-        self._published = anyio.Event()
+        self._published = trio.Event()
 
     def finish(self) -> None:
         """Tell the listeners that no more events will come."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-import anyio
+import trio
 
 from tabwright.messages.base import Message
 from tabwright.messages.errors import CommandError
@@ -15,7 +15,7 @@ class Reply:
     __slots__ = ("_error", "_ready", "_value")
 
     def __init__(self) -> None:
-        self._ready = anyio.Event()
+        self._ready = trio.Event()
         self._value: object = None
         self._error: CommandError | None = None
 
@@ -37,5 +37,5 @@ class Envelope:
     message: Message[Any]
     call: str | None
     reply: Reply | None
-    scope: anyio.CancelScope
+    scope: trio.CancelScope
     """The handler runs inside this, so that it ends when the asker stops waiting."""

@@ -47,6 +47,23 @@ async def find(page: Page, order: OnElement, strict: bool = True) -> Element:
     return element
 
 
+async def at_once(
+    page: Page, order: OnElement, name: str, **more: object
+) -> tuple[Element, dict[str, Any] | None]:
+    """Find the element and, in the top document, also call `name` on it.
+
+    Calls are most of an action's time, so where it can, one call does both.
+    """
+    top = page.frames.top
+    is_plain = order.selector is not None and order.ref is None and not page.tracer.recording
+    if is_plain and (done := await top.world.call(name, {"selector": order.selector, **more})):
+        return Element(top, done["handle"]), done
+    if (element := await find(page, order)).frame.parent:
+        return element, None
+    done = await element.frame.world.call(name, {"handle": element.handle, **more})
+    return Element(element.frame, done["handle"]), done
+
+
 async def _named(page: Page, order: OnElement, strict: bool) -> Element:
     if (order.ref is None) == (order.selector is None):
         raise refusal("invalid_params", "Name one element, by `ref` or by `selector`.")

@@ -9,7 +9,7 @@ from typing import Any
 import anyio
 
 from tabwright.actors.tab import keyboard
-from tabwright.actors.tab.elements import Element, find, is_named
+from tabwright.actors.tab.elements import Element, at_once, find, is_named
 from tabwright.actors.tab.page import Page
 from tabwright.actors.tab.pointer import aim, press_on
 from tabwright.actors.tab.refusals import refusal
@@ -60,24 +60,13 @@ def _holds(value: str, text: str, whole: bool) -> bool:
     return bool(wanted) and len(value) >= len(text) and (has == wanted if whole else wanted in has)
 
 
-async def _ready(page: Page, order: Fill | Type) -> tuple[Element, State]:
-    """In as few calls as can be, since they are most of the time that writing takes."""
-    top, replace = page.frames.top, isinstance(order, Fill)
-    if order.selector is not None and order.ref is None and not page.tracer.recording:
-        wish = {"selector": order.selector, "replace": replace}
-        if field := await top.world.call("fields.ready", wish):
-            return Element(top, field["handle"]), field
-    frame = (named := await find(page, order)).frame
-    if frame.parent is None:
-        field = await named.call("fields.ready", replace=replace)
-        return Element(frame, field["handle"]), field
-    element = Element(frame, await named.call("fields.controlOf"))
-    await aim(element, for_keys=True)
-    return element, await element.call("fields.prepare", replace=replace)
-
-
 async def _prepare(page: Page, order: Fill | Type) -> tuple[Element, State]:
-    element, field = await _ready(page, order)
+    replace = isinstance(order, Fill)
+    element, ready = await at_once(page, order, "fields.ready", replace=replace)
+    if not ready:
+        element = Element(element.frame, await element.call("fields.controlOf"))
+        await aim(element, for_keys=True)
+    field: State = ready or await element.call("fields.prepare", replace=replace)
     if field["secret"]:
         page.buffers.keep_secret(order.text)
     page.tracer.amend(text=MASK if field["secret"] else order.text)

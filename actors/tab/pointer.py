@@ -1,6 +1,6 @@
 """Real mouse input, at a point where a hit test finds the element."""
 
-from tabwright.actors.tab.elements import Element, find, is_named
+from tabwright.actors.tab.elements import Element, at_once, find, is_named
 from tabwright.actors.tab.page import Page
 from tabwright.messages.controls import Click, Hover, Reply, Scroll
 from tabwright.messages.errors import CommandError
@@ -40,6 +40,10 @@ async def aim(element: Element, enabled: bool = True, for_keys: bool = False) ->
 async def press_on(page: Page, element: Element, button: str = "left", count: int = 1) -> None:
     point = await aim(element)
     await element.call("aim.guard")
+    await _press(page, element, point, button, count)
+
+
+async def _press(page: Page, element: Element, point: Point, button: str, count: int) -> None:
     channel, mouse = page.channel, "Input.dispatchMouseEvent"
     page.committed = True
     # Not waited for: a move alone waits for the next frame, but a press pushes it through.
@@ -71,7 +75,11 @@ async def press_on(page: Page, element: Element, button: str = "left", count: in
 
 
 async def click(page: Page, order: Click) -> Reply:
-    await press_on(page, await find(page, order), order.button, order.count)
+    element, ready = await at_once(page, order, "aim.ready")
+    if ready:
+        await _press(page, element, ready["point"], order.button, order.count)
+    else:
+        await press_on(page, element, order.button, order.count)
     return {}
 
 

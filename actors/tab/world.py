@@ -18,7 +18,9 @@ WORLD = "tabwright"
 _CALL = """async function (module, name, argument) {
     const text = (_, value) => typeof value === "string" ? value.toWellFormed() : value;
     try {
-        return JSON.stringify(await tabwright[module][name](JSON.parse(argument)) ?? null, text);
+        const value = await tabwright[module][name](JSON.parse(argument)) ?? null;
+        const json = JSON.stringify(value); // it escapes only a surrogate that stands alone
+        return json.includes("\\\\ud") ? JSON.stringify(value, text) : json;
     } catch (error) {
         if (!error?.refusal) throw error;
         return "!" + JSON.stringify(error.refusal, text);

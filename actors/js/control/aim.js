@@ -1,6 +1,6 @@
 // Where to put the pointer, and proof that the click went there.
 
-import { elementOf } from "./find.js";
+import { bySelector, elementOf } from "./find.js";
 import { noteAction } from "./refs.js";
 import { Refusal } from "./refusal.js";
 import { CONTROLS, isDisabled, labelsOf, roleOf } from "./roles.js";
@@ -160,6 +160,18 @@ export function guard(handle) {
     }
   };
   for (const type of PRESS) addEventListener(type, check, { capture: true, signal });
+}
+
+/**
+ * All the steps before a press, in the top document. Null if it has no such element.
+ * @param {{ handle?: number, selector?: string }} order
+ */
+export async function ready({ handle, selector }) {
+  const named = selector === undefined ? handle : bySelector({ selector, strict: true })?.handle;
+  if (named === undefined) return null;
+  const point = await aim({ handle: named, enabled: true, centre: false, forKeys: false });
+  guard(named);
+  return { handle: named, point };
 }
 
 /** How far the press has moved the element, as when a field that loses focus shows an error. */
