@@ -10,8 +10,8 @@ import time
 from collections import Counter
 from contextlib import suppress
 from http.client import HTTPConnection
+from pathlib import Path
 
-import psutil
 import trio
 from rigged import rigged_daemon
 from workload import Workload, page, serving
@@ -43,11 +43,18 @@ def pages(port):
 
 
 def browser_mb(daemon):
+    """Without the pages of its program files, whose share depends on what else is running."""
     total = 0
     for process in daemon.descendants():
-        with suppress(psutil.Error):
-            total += process.memory_full_info().uss
-    return total / 1e6
+        with suppress(OSError, IndexError):
+            rollup = Path(f"/proc/{process.pid}/smaps_rollup").read_text()
+            total += int(rollup.partition("Pss_Anon:")[2].split()[0])
+    return total * 1024 / 1e6
+
+
+def processes(daemon):
+    """Chrome starts some of its services, one process each, only after minutes."""
+    return sum("--type=utility" not in " ".join(each.cmdline()) for each in daemon.descendants())
 
 
 async def census(daemon):
@@ -63,7 +70,7 @@ async def census(daemon):
         "actors": len((await daemon.command("actors"))["actors"]),
         "tasks": int((home / "tasks").read_text()),
         "descriptors": descriptors,
-        "processes": len(daemon.descendants()),
+        "processes": processes(daemon),
     }
     for name, files in (("database MB", "library.db*"), ("logs MB", "**/*.log*")):
         sizes[name] = sum(path.stat().st_size for path in home.glob(files)) / 1e6
