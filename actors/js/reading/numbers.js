@@ -40,19 +40,11 @@ export function joinNumbers(text) {
 }
 
 /**
- * An element's text with the cents that stand just after it, so that its number is never read
- * short. What would be a number of its own is the neighbour's.
- * @param {string} text With seams.
+ * The cents that stand just after an element, so that its number is never read short. If they turn
+ * out to be a second amount on the same line, that rightly puts the first in doubt.
  * @param {Element} element
  */
-export function withCents(text, element) {
-  const [own, cents] = [joinNumbers(text), /\d\W{0,3}$/.test(text) ? centsAfter(element) : ""];
-  const whole = cents && joinNumbers(text + SEAM + cents);
-  return whole && numbersIn(whole).length <= numbersIn(own).length ? whole : own;
-}
-
-/** @param {Element} element */
-function centsAfter(element) {
+export function centsAfter(element) {
   let text = "";
   for (let node = element.nextSibling; node && text.length < 12; node = node.nextSibling) {
     if (isElement(node)) text += SEAM + linesOf(node, undefined, SEAM) + SEAM;

@@ -2,7 +2,7 @@
 
 /** @import { Cut, Reader, Rule, Scope } from "./types.js" */
 import { locate } from "./locate.js";
-import { pickNumbers, withCents } from "./numbers.js";
+import { centsAfter, joinNumbers, pickNumbers } from "./numbers.js";
 import { Page } from "./page.js";
 import { isElsewhere } from "./regions.js";
 import { SEAM, isVoid, linesOf, oneLine, withoutMarkup } from "./text.js";
@@ -83,7 +83,10 @@ export function sourceText(page, hit, { attribute, drop, spaced, markup, standin
   /** @param {Element} inner */
   const omit = (inner) =>
     Boolean((dropped && inner.matches(dropped)) || (standing && isVoid(inner)));
-  if (number) return withCents(linesOf(hit, omit, SEAM), hit);
+  if (number) {
+    const text = linesOf(hit, omit, SEAM);
+    return joinNumbers(/\d\W{0,3}$/.test(text) ? text + SEAM + centsAfter(hit) : text);
+  }
   if (dropped || standing || spaced) return linesOf(hit, omit, spaced ? " " : "");
   return page.remember("text", hit, () => linesOf(hit));
 }
