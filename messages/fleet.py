@@ -71,10 +71,15 @@ class CatchUp(Message[None], frozen=True):
     revision: int | None = None
 
 
-class Offer(Message[int], frozen=True):
-    """For the fleet actor: publish the member, if that is due. Answers with the latest revision."""
+class Offer(Message[int | None], frozen=True):
+    """For the fleet actor: publish the member, if that is due.
+
+    Answers with the latest revision, or None if the fleet could not take it.
+    """
 
     member: str
+    is_new: bool = False
+    """It was just learned or mended. Any other gives way to what the fleet has got meanwhile."""
 
 
 class Since(Message[tuple[int, list[Stamped]]], frozen=True):
@@ -93,6 +98,8 @@ class Unshared(Message[tuple[int, Copy] | None], frozen=True):
     """For the registry: the member's version and copy, if it may travel and has not yet."""
 
     member: str
+    is_absent: bool
+    """The fleet has no copy, so it was another fleet or a lost store that it travelled to."""
 
 
 class Shared(Message[None], frozen=True):

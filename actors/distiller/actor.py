@@ -46,7 +46,7 @@ class Distiller(Actor):
     async def _saved(self, save: Save) -> Member:
         member = await self.bus.ask("registry", save, time_left())
         if self.context.in_fleet:  # now, while the other workers still wait for their turn
-            await self.bus.ask("fleet", Offer(member.id), time_left())
+            await self.bus.ask("fleet", Offer(member.id, is_new=True), time_left())
         return member
 
     async def _proved(self, job: Job, finding: Finding) -> Recipe:

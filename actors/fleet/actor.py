@@ -8,7 +8,17 @@ import anyio
 from tabwright.actors.runtime import Actor, Context, time_left
 from tabwright.messages.base import Message
 from tabwright.messages.errors import CommandError
-from tabwright.messages.fleet import CatchUp, Link, Offer, Publish, Shared, Since, TakeIn, Unshared
+from tabwright.messages.fleet import (
+    CatchUp,
+    Copy,
+    Link,
+    Offer,
+    Publish,
+    Shared,
+    Since,
+    TakeIn,
+    Unshared,
+)
 from tabwright.messages.library import Claim, Disclaim
 from tabwright.messages.pace import Pause, Reserve
 
@@ -22,6 +32,8 @@ class FleetActor(Actor):
         super().__init__(context)
         self._link, self._turn = link, anyio.Lock(fast_acquire=True)
         self._caught_up = self._published = 0
+        self._stored: set[str] = set()
+        """The members that the fleet has a copy of."""
 
     async def background(self) -> None:
         while True:
@@ -37,9 +49,9 @@ class FleetActor(Actor):
                 if revision is None or revision > self._caught_up:
                     await self._catch_up()
                 return None
-            case Offer(member):
-                await self._offer(member)
-                return max(self._caught_up, self._published)
+            case Offer():
+                is_taken = await self._offer(message)
+                return max(self._caught_up, self._published) if is_taken else None
         return await super().receive(message)
 
     async def _catch_up(self) -> None:
@@ -49,6 +61,7 @@ class FleetActor(Actor):
                 if revision == self._caught_up:
                     return
                 for stamped in copies:
+                    self._stored.add(stamped.copy.manifest.id)
                     try:
                         await self.bus.ask("registry", TakeIn(stamped), time_left())
                     except CommandError as error:
@@ -57,13 +70,23 @@ class FleetActor(Actor):
                         self.log.warning("member_refused", error=error.message)
                 self._caught_up = revision
 
-    async def _offer(self, member: str) -> None:
-        if not await self.bus.ask("registry", Unshared(member), time_left()):
-            return
+    async def _offer(self, offer: Offer) -> bool:
+        if not await self._due(member := offer.member):
+            return True
+        if not offer.is_new:
+            await self._catch_up()
         async with self._turn:  # or catching up would take its own copy for another's
-            if due := await self.bus.ask("registry", Unshared(member), time_left()):
+            if due := await self._due(member):
                 version, copy = due
-                if taken := await self._link(Publish(copy)):
-                    self._published, stamp = taken
-                    await self.bus.ask("registry", Shared(member, version, stamp), time_left())
-                    self.publish("member_shared", member=member, version=version)
+                if not (taken := await self._link(Publish(copy))):
+                    return False
+                self._published, stamp = taken
+                self._stored.add(member)
+                await self.bus.ask("registry", Shared(member, version, stamp), time_left())
+                self.publish("member_shared", member=member, version=version)
+        return True
+
+    async def _due(self, member: str) -> tuple[int, Copy] | None:
+        return await self.bus.ask(
+            "registry", Unshared(member, member not in self._stored), time_left()
+        )

@@ -111,9 +111,9 @@ class Registry(Actor):
                 return await self._run(leases.disclaim(self._db, name, holder))
             case Reserve() | Pause():
                 return await self._run(paces.keep(self._db, message))
-            case Unshared(member_id):
+            case Unshared():
                 witnesses = self.settings.fleet_share_witnesses
-                return await sharing.unshared(self._library, member_id, witnesses)
+                return await sharing.unshared(self._library, message, witnesses)
             case Shared():
                 await self._library.rows(sharing.mark, message)
             case TakeIn(stamped):

@@ -10,14 +10,14 @@ from tabwright.actors.registry.naming import is_id
 from tabwright.actors.registry.saving import Arrival
 from tabwright.actors.registry.scrubbing import scrubbed
 from tabwright.messages.errors import invalid
-from tabwright.messages.fleet import Copy, Shared, Stamped
+from tabwright.messages.fleet import Copy, Shared, Stamped, Unshared
 from tabwright.messages.member import Member
 
 
-async def unshared(library: Library, member: str, witnesses: bool) -> tuple[int, Copy] | None:
-    if not await library.rows(_is_due, member):
+async def unshared(library: Library, asked: Unshared, witnesses: bool) -> tuple[int, Copy] | None:
+    if not await library.rows(_is_due, asked):
         return None
-    held = await library.find(member)
+    held = await library.find(asked.member)
     if not (isinstance(held, Holding) and held.body and (recipe := held.recipe)):
         return None
     about = replace(held.manifest, searches={}, example={})
@@ -55,12 +55,13 @@ async def mark(db: aiosqlite.Connection, shared: Shared) -> None:
     )
 
 
-async def _is_due(db: aiosqlite.Connection, member: str) -> bool:
+async def _is_due(db: aiosqlite.Connection, asked: Unshared) -> bool:
     query = """
         SELECT 1 FROM members m JOIN versions v ON v.member = m.id AND v.version = m.version
         WHERE id = ? AND kind = 'recipe' AND read_only AND status IN ('probation', 'trusted')
-            AND NOT EXISTS (SELECT 1 FROM shared WHERE member = m.id AND version = m.version)"""
-    return bool(await db.execute_fetchall(query, (member,)))
+            AND (? OR NOT EXISTS (
+                SELECT 1 FROM shared WHERE member = m.id AND version = m.version))"""
+    return bool(await db.execute_fetchall(query, (asked.member, asked.is_absent)))
 
 
 async def _has_come(db: aiosqlite.Connection, member: str, stamp: str) -> bool:

@@ -87,7 +87,13 @@ class Desk:
                 raise system.supervisor.failure
             if result.reason or not result.member:
                 return result, 0
-            return result, await system.bus.ask("fleet", Offer(result.member), MAX_SECONDS)
+            revision = await system.bus.ask("fleet", Offer(result.member), MAX_SECONDS)
+            if revision is None and request.get("examples"):  # the other workers would guess
+                message = f"The fleet could not take {result.member} from the worker {self._name}."
+                hint = "Raise the server's max_payload, and run the same tabwright everywhere."
+                error = CommandError("unsupported", message, hint)
+                return failed(error, result.seq, False, result.member), 0
+            return result, revision or 0
 
         result, revision = await self._engine.run(work)
         if result.reason in ("login_required", "blocked", "no_browser"):
