@@ -104,11 +104,14 @@ async def _run(
     work = partial(_work, ledger, output, settings, flags["request"])
     if "nats" not in flags:
         attempts = Attempts(Remote(settings.home).command, flags["retries"])
-        return await work(attempts, flags.get("concurrency") or settings.max_tabs)
+        return await work(attempts, flags.get("concurrency") or settings.max_tabs, None)
     from tabwright.fleet.submitting import submitting
 
     async with submitting(settings, flags.get("label", ""), flags["retries"], remark) as submitter:
-        return await work(submitter, flags.get("concurrency") or MOST_AT_ONCE)
+        if earlier := ledger.fact("queued"):
+            await submitter.withdraw_earlier(earlier)
+        ledger.note("queued", submitter.subject)
+        return await work(submitter, flags.get("concurrency") or MOST_AT_ONCE, submitter.store)
 
 
 async def _work(
@@ -118,10 +121,17 @@ async def _work(
     shared: Plain,
     attempts: Retrying,
     concurrency: int,
+    store: str | None,
 ) -> dict[str, Any]:
+    """`store` is that of the fleet's members, if they are not the home's."""
     tally, asked, interrupted, failure = ledger.tally(), 0, False, None
-    if ledger.fact("taught") or not tally.get("pending"):
+    lesson, is_elsewhere = None, ledger.fact("store") != store
+    if not tally.get("pending"):
         shared = once_taught(shared)
+    elif ledger.fact("taught"):
+        if not (is_elsewhere and lesson_of(shared)):  # which `Flow` teaches
+            lesson = ledger.fact("lesson") if is_elsewhere else None
+            shared = once_taught(shared)
     elif shared.get("examples") and not lesson_of(shared) and (line := ledger.bad_first_line()):
         # The next page may well show the same values, as those of a related item.
         message = f"The examples are of the first input, and line {line} cannot be read."
@@ -141,6 +151,8 @@ async def _work(
         )
         try:
             with progress.shown(tally) as advance:
+                if lesson:
+                    await flow.teach(lesson)
                 async with aclosing(flow.outcomes(ledger.pending(), shared, False)) as outcomes:
                     async for task, result in outcomes:
                         again = SETTLED
@@ -152,7 +164,7 @@ async def _work(
                             wrote = await attempts.may_have_written(task.request, result)
                             again = SETTLED if wrote else AFTER_THE_REST
                         if not asked:
-                            ledger.note("taught", True)
+                            _note_lesson(ledger, shared, task.request, store)
                         output.add(ledger.record(task.input.position, result, again))
                         asked += 1
                         advance(result.reason is None)
@@ -162,6 +174,14 @@ async def _work(
     if failure:
         raise failure
     return {"asked": asked, "interrupted": interrupted}
+
+
+def _note_lesson(ledger: Ledger, shared: Plain, first: Plain, store: str | None) -> None:
+    """Resumed where its member is unknown, a batch must teach again, or fields would be guessed."""
+    if not ledger.fact("taught"):
+        ledger.note("lesson", first if shared.get("examples") else None)
+    ledger.note("store", store)
+    ledger.note("taught", True)
 
 
 def _summary(ledger: Ledger, out: Path) -> dict[str, Any]:

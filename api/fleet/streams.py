@@ -40,6 +40,8 @@ class Streams:
         self.server, self.js, self._fleet = server, server.client.jetstream(), fleet
         self.assignments, self.reports = f"{fleet}-assignments", f"{fleet}-reports"
         self.buckets: dict[str, KeyValue] = {}
+        self.store, self.revision = "", 0
+        """What tells this store of members from any other, and its revision at the opening."""
 
     async def open(self) -> None:
         """Make what is missing. What is there stays as its operator has set it."""
@@ -58,12 +60,13 @@ class Streams:
                     self.buckets[name] = await self.js.key_value(bucket)
                 except errors.BucketNotFoundError:
                     self.buckets[name] = await self.js.create_key_value(bucket=bucket, ttl=seconds)
-            made = (await self.js.stream_info(self._of("members"))).created
+            members = await self.js.stream_info(self._of("members"))
         except Error as error:
             message = f"JetStream at {self.server.name} cannot be used: {error}"
             hint = "Start the server with -js, and let this account use JetStream."
             raise CommandError("fleet_unreachable", message, hint) from None
-        self.server.tasks.start_soon(self._guard, made)
+        self.store, self.revision = str(members.created), members.state.last_seq
+        self.server.tasks.start_soon(self._guard, members.created)
 
     async def _guard(self, made: object) -> None:
         """Revisions start again on a server that has lost its store, so nobody can go on."""

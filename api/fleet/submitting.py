@@ -44,8 +44,9 @@ class Submitter(Retrying):
         super().__init__(retries)
         self._streams, self._server, self._label = streams, streams.server, label
         self._run, self._numbers = uuid.uuid4().hex, itertools.count()
+        self.store, self.subject = streams.store, streams.assignment_subject(label, self._run)
         self._awaited: dict[str, _Awaited] = {}
-        self._revision, self._reports = 0, 0
+        self._revision, self._reports = streams.revision, 0
         self._writers: set[str | None] = set()
 
     def may_pass(self, result: Result) -> bool:
@@ -76,7 +77,7 @@ class Submitter(Retrying):
         # By this id, the server drops a second copy if only its answer to the first was lost.
         publish = partial(
             self._streams.js.publish,
-            self._streams.assignment_subject(self._label, self._run),
+            self.subject,
             wire.encode(awaited.assignment),
             headers={"Nats-Msg-Id": uuid.uuid4().hex},
         )
@@ -133,12 +134,17 @@ class Submitter(Retrying):
             await self._submit(awaited)
         awaited.is_missing = not awaited.is_missing
 
+    async def withdraw_earlier(self, subject: str) -> None:
+        """The calls of a run that could not take them back itself."""
+        purge = partial(self._streams.js.purge_stream, self._streams.assignments, subject=subject)
+        await self._server.persist(purge)
+
     async def withdraw(self) -> None:
         """What is left after a kill is worked off, and its reports run out."""
-        streams, subject = self._streams, self._streams.assignment_subject(self._label, self._run)
+        streams = self._streams
         with anyio.move_on_after(3, shield=True), suppress(Error, OSError):
             if self._server.client.is_connected:
-                await streams.js.purge_stream(streams.assignments, subject=subject)
+                await streams.js.purge_stream(streams.assignments, subject=self.subject)
                 await streams.js.delete_consumer(streams.reports, self._run)
                 await streams.js.purge_stream(
                     streams.reports, subject=streams.report_subject(self._run)

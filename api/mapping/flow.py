@@ -117,7 +117,7 @@ class Flow(Generic[T]):
                     if task.request["examples"] != shared["examples"]:
                         message = "The shared examples are of the first input, which has its own."
                         raise invalid(message, "Name their page in `examples_url`.")
-                    self._ready.append((task, await self._teach(task.request)))
+                    self._ready.append((task, await self.teach(task.request)))
                     shared = once_taught(shared)
                 elif for_search and task.request.get("query") and "examples" not in task.request:
                     # The search may have a member already, which must agree with the examples too.
@@ -131,7 +131,7 @@ class Flow(Generic[T]):
 
         try:
             if lesson := lesson_of(shared):
-                await self._teach(lesson)
+                await self.teach(lesson)
                 for_search = {key: shared[key] for key in ("examples", "examples_url")}
                 shared = once_taught(shared)
             if isinstance(inputs, AsyncIterable):
@@ -144,7 +144,7 @@ class Flow(Generic[T]):
             self._unreadable = error
         self._all_read = True
 
-    async def _teach(self, request: Plain) -> Result:
+    async def teach(self, request: Plain) -> Result:
         result = await self._attempts.answer(request)
         if result.reason:
             error = error_of(result)
