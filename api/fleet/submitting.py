@@ -34,6 +34,7 @@ class _Awaited:
     assignment: Assignment
     place: int = 0
     """In the queue."""
+    may_have_arrived: bool = False
     is_missing: bool = False
     report: Report | None = None
     reported: anyio.Event = field(default_factory=anyio.Event)
@@ -47,13 +48,14 @@ class Submitter(Retrying):
         self.store, self.subject = streams.store, streams.assignment_subject(label, self._run)
         self._awaited: dict[str, _Awaited] = {}
         self._revision, self._reports = streams.revision, 0
-        self._writers: set[str | None] = set()
+        self._writers: set[str] = set()
+        """Members, or the requests whose member is unknown."""
 
     def may_pass(self, result: Result) -> bool:
         return result.reason in PASSING or result.hint == NO_WITNESS
 
     async def may_have_written(self, request: Plain, result: Result) -> bool:
-        return result.member in self._writers
+        return (result.member or repr(request)) in self._writers
 
     async def once(self, request: Plain) -> Result:
         assignment = Assignment(f"{self._run}.{next(self._numbers)}", Call(request), self._revision)
@@ -69,19 +71,26 @@ class Submitter(Retrying):
         finally:
             del self._awaited[assignment.id]
         assert awaited.report
-        if awaited.report.wrote and awaited.report.result.member:
-            self._writers.add(awaited.report.result.member)
+        if awaited.report.wrote:
+            self._writers.add(awaited.report.result.member or repr(request))
         return awaited.report.result
 
     async def _submit(self, awaited: _Awaited) -> None:
         # By this id, the server drops a second copy if only its answer to the first was lost.
-        publish = partial(
-            self._streams.js.publish,
-            self.subject,
-            wire.encode(awaited.assignment),
-            headers={"Nats-Msg-Id": uuid.uuid4().hex},
-        )
-        awaited.place = (await self._server.persist(publish)).seq
+        # It forgets ids after two minutes, so a second copy also says that it is one.
+        headers = {"Nats-Msg-Id": uuid.uuid4().hex}
+
+        async def publish() -> int:
+            data = wire.encode(replace(awaited.assignment, again=awaited.may_have_arrived))
+            try:
+                ack = await self._streams.js.publish(self.subject, data, headers=headers)
+            except (TimeoutError, OSError):
+                awaited.may_have_arrived = True
+                raise
+            awaited.may_have_arrived = True
+            return ack.seq
+
+        awaited.place = await self._server.persist(publish)
 
     async def open(self) -> None:
         streams, tasks = self._streams, self._server.tasks
@@ -124,13 +133,11 @@ class Submitter(Retrying):
         with suppress(NotFoundError):
             if awaited.place:
                 look = partial(streams.js.get_msg, streams.assignments, awaited.place)
-                is_there = (await self._server.persist(look)).data == wire.encode(
-                    awaited.assignment
-                )
+                found = (await self._server.persist(look)).data or b""
+                is_there = f'"{awaited.assignment.id}"'.encode() in found
         if is_there or awaited.report:
             return
         if awaited.is_missing:
-            awaited.assignment = replace(awaited.assignment, again=True)
             await self._submit(awaited)
         awaited.is_missing = not awaited.is_missing
 
