@@ -140,6 +140,14 @@ async def connected(settings: Settings, remark: Remark) -> AsyncIterator[Server]
         first: Any = group
         while isinstance(first, ExceptionGroup):
             first = first.exceptions[0]
+        if server and isinstance(first, _ANSWERS):
+            message = (
+                f"NATS at {server.name} refused a message: {getattr(first, 'description', first)}."
+            )
+            hint = (
+                "Check the limits of the server and its streams. Then run the same command again."
+            )
+            raise CommandError("fleet_refused", message, hint) from None
         raise first from first.__cause__
     finally:
         if server:
@@ -156,7 +164,9 @@ def _addresses(given: str | None) -> list[str]:
     for url in urls:
         with suppress(ValueError):
             parts = urlsplit(url)
-            if parts.scheme in ("nats", "tls") and parts.hostname and parts.port != 0:
+            # With a `/`, `?` or `#` in a password, its start would be taken for the host.
+            is_bare = parts.netloc == url.partition("://")[2].removesuffix("/")
+            if parts.scheme in ("nats", "tls") and parts.hostname and parts.port != 0 and is_bare:
                 continue
         # It is not repeated, as it may hold a password.
         raise usage_error("The address of NATS is not a nats:// or tls:// URL.", hint)

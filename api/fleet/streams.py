@@ -112,6 +112,8 @@ class Streams:
         )
         try:
             await self.server.persist(partial(add, **own))
+        except errors.NotFoundError:
+            raise self._gone() from None
         except errors.APIError as error:
             message = f"JetStream refused a consumer of {stream}: {error.description}."
             raise CommandError("fleet_refused", message, "Check the account's limits.") from None

@@ -118,6 +118,9 @@ class Submitter(Retrying):
         reports = 0
         while True:
             if reports == self._reports:
+                # The server drops the inbox of a batch that has been away for a day.
+                await self._streams.inbox_of(self._run)
+                await self._streams.queue_of(self._label)
                 workers = await present(self._streams)
                 if not any(self._label in ("", *worker.labels) for worker in workers):
                     wanted = f" with the label {self._label!r}" if self._label else ""
