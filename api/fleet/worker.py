@@ -4,6 +4,7 @@ import asyncio
 import os
 import signal
 import socket
+from collections.abc import AsyncIterator
 from functools import partial
 from typing import Any
 
@@ -45,6 +46,11 @@ async def work(settings: Settings, labels: tuple[str, ...], remark: Remark) -> d
     raise AssertionError("only the end of the block cancels it")
 
 
+async def _cancel_at_next(signals: AsyncIterator[object], scope: anyio.CancelScope) -> None:
+    await anext(signals)
+    scope.cancel()
+
+
 class _Worker:
     def __init__(
         self,
@@ -77,7 +83,8 @@ class _Worker:
                     for reader in readers:
                         pulls.start_soon(self._pull, reader, tasks)
                     await anext(signals)
-                    remark("Stopping, after the calls in hand.")
+                    remark("Stopping, after the calls in hand. Ctrl-C again leaves them to others.")
+                    tasks.start_soon(_cancel_at_next, signals, tasks.cancel_scope)
                     self._stopping = True
                     tasks.cancel_scope.deadline = anyio.current_time() + STOP_SECONDS
                 await self._floor.empty()
