@@ -12,13 +12,14 @@ import pytest
 import shell
 from browsers import eventually
 from fleets import PROGRAM, Fleet
-from loopback import Response, product
+from loopback import Response, Site, product
 
 from tabwright.fleet.streams import token
 
 pytestmark = pytest.mark.skipif(not PROGRAM, reason="nats-server is not installed")
 
 TEACH = ("--example", "name=Item number 0", "--example", "price:=100")
+BY_NAME = ("--fields", "name,price")
 
 
 @pytest.fixture
@@ -62,13 +63,13 @@ def test_one_worker_learns_and_one_repairs_for_all(fleet, site):
     workers = [fleet.start_worker(max_tabs=2) for _ in range(2)]
     fleet.ready()
     # With no examples, both workers meet the unknown page at once.
-    outcomes = fleet.batch(urls[:30], "--fields", "name,price")
+    outcomes = fleet.batch(urls[:30], *BY_NAME)
     assert [r[0]["name"] for r in results(outcomes)] == [item(n)[0]["name"] for n in range(30)]
     assert Counter(o["served_by"] for o in outcomes) == {"exploration": 1, "member": 29}
     assert sorted(map(members, workers)) == [[(1, "imported")], [(1, "learned")]]
 
     stock(site, 60, redesigned)
-    outcomes = fleet.batch(urls[30:], "--fields", "name,price", name="later")
+    outcomes = fleet.batch(urls[30:], *BY_NAME, name="later")
     assert [r[0]["name"] for r in results(outcomes)] == [item(n)[0]["name"] for n in range(30, 60)]
     assert all(r[0]["price"] for r in results(outcomes))
     assert Counter(o["served_by"] for o in outcomes) == {"repair": 1, "member": 29}
@@ -201,3 +202,63 @@ def test_lost_assignments_are_sent_again_and_a_lost_store_is_named(fleet, site):
     fleet.serve(store="empty")
     assert worker.wait(60) == 1
     assert "no longer has what the fleet had stored" in worker.said()
+
+
+@pytest.mark.thorough
+def test_a_member_without_values_is_no_more_credulous_than_its_teacher(fleet, site):
+    def featured(name, price):
+        return f"""<title>Shop</title><main><div id=featured>
+        <h1 class=title itemprop=name>Item number 0</h1><span class=price>$100.00</span></div>
+        <div class=item><h2 class=name>{name}</h2><p class=cost>{price}</p></div></main>"""
+
+    with closing(Site()) as changing:
+        urls = [stock(site, 2, featured), stock(changing, 2)]
+        teacher = fleet.start_worker()
+        taught = [fleet.batch(each, *TEACH, name=f"taught{n}") for n, each in enumerate(urls)]
+        teacher.terminate()
+        teacher.wait(60)
+        stock(
+            changing, 2, lambda name, price: product(name, "").replace('<p class="price"></p>', "")
+        )
+        fleet.start_worker()
+        same, changed = fleet.batch([each[1] for each in urls], *BY_NAME, "--retries", "0")
+    assert same["data"] == taught[0][1]["data"]
+    assert same["data"]["results"][0]["name"] != "Item number 0"
+    assert changed["reason"] == "site_changed"
+
+
+@pytest.mark.thorough
+def test_a_batch_resumed_on_a_new_store_teaches_again(fleet, site):
+    def page(name, price):
+        return product(name, "$5.00", f"<p>Members pay <i class=club>{price}</i></p>")
+
+    urls = stock(site, 3, page)
+    first = fleet.start_worker()
+    fleet.batch(urls[:1], *TEACH)
+    for count, home in ((2, None), (3, first.home)):
+        fleet.workers[-1].terminate()
+        fleet.workers[-1].wait(60)
+        fleet.kill_server()
+        fleet.serve(store=f"store{count}")
+        fleet.start_worker(home=home)
+        assert results(fleet.batch(urls[:count], *TEACH)) == [item(n) for n in range(count)]
+        assert len(fleet.shared()) == 1
+
+
+@pytest.mark.thorough
+def test_a_resumed_batch_takes_back_the_calls_of_a_killed_one(fleet, tmp_path):
+    marks = tmp_path / "marks"
+    text = f"""def run(input):
+        with open({str(marks)!r}, "a") as file: file.write("x")
+        return {{"status": "success", "data": {{"results": [{{"n": 1}}]}}}}"""
+    script(tmp_path / "own", "post", text, read_only=False)
+    killed = fleet.start_batch([{"member": "post"}] * 2)
+    eventually(lambda: any(queue["waiting"] == 2 for queue in fleet.status()["queues"]))
+    killed.kill()
+    killed.wait()
+    batch = fleet.start_batch([{"member": "post"}] * 2)
+    eventually(
+        lambda: fleet.ask(lambda js: js.stream_info("tabwright-assignments")).state.last_seq == 4
+    )
+    fleet.start_worker(home=tmp_path / "own", max_tabs=1)
+    assert (batch.wait(90), marks.read_text()) == (0, "xx")

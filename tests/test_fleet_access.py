@@ -39,7 +39,8 @@ def status(fleet, capsys, monkeypatch):
 @needs_server
 def test_no_server_no_jetstream_and_bad_credentials_are_named(fleet, status):
     assert "fleet_unreachable" in status()
-    assert "not a nats://" in status("https://127.0.0.1")
+    for url in ("https://127.0.0.1", "nats://localhost:1/secret@127.0.0.1"):
+        assert "not a nats://" in status(url)
     batch = fleet.start_batch(["http://127.0.0.1:1/"])
     assert (batch.wait(60), batch.count(), "fleet_unreachable" in batch.said()) == (1, 0, True)
     fleet.serve(store=None)

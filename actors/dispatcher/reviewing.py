@@ -1,13 +1,15 @@
 """Decides what becomes of a member's failure, or of an answer that is weaker than it used to be."""
 
 import anyio
+from msgspec.structs import replace
 
 from tabwright.actors.dispatcher.errand import Errand
+from tabwright.actors.dispatcher.recalling import has_lost_a_field, lacks_taught, with_taught
 from tabwright.actors.dispatcher.repairing import Repair, can_be_repaired, ignores_query, latest
 from tabwright.actors.reading.walls import WALLS
 from tabwright.messages.errors import CommandError
 from tabwright.messages.fleet import NO_WITNESS
-from tabwright.messages.library import Match
+from tabwright.messages.library import Amend, Match
 from tabwright.messages.work import Answer, Run
 
 CLEARED_SECONDS = 600
@@ -29,7 +31,10 @@ async def review(
     # A version that came from the fleet has no witness at first, but another worker may repair it.
     member = match.member
     is_shared = member.read_only and member.kind == "recipe" and member.origin not in _FILES
-    if not (can_be_repaired(match) or (errand.context.in_fleet and is_shared)):
+    if errand.context.in_fleet and is_shared:
+        if answer and answer.weakness and (whole := await _recalled(errand, match)):
+            return whole
+    elif not can_be_repaired(match):
         return None
     if answer and _is_cleared(errand, match, run, answer):
         return None
@@ -44,6 +49,9 @@ async def review(
                 raise CommandError(outcome.code, outcome.message, NO_WITNESS, outcome.debug)
             if outcome.is_strange and outcome.records:
                 message = "The page is unlike those that the member knows."
+                raise CommandError("site_changed", message, NO_WITNESS, outcome.debug)
+            if await has_lost_a_field(errand, match.recipe, outcome):
+                message = "A field is no longer found, here or on the page that was taught."
                 raise CommandError("site_changed", message, NO_WITNESS, outcome.debug)
             _clear(errand, _doubt(match, run, outcome))
             return None
@@ -67,6 +75,24 @@ async def review(
         elif answer:
             _clear(errand, _doubt(match, run, answer))
         return mended
+
+
+async def _recalled(errand: Errand, match: Match) -> Match | None:
+    """With its taught values, if it had none. Where rules disagree, those may decide."""
+    member, doubt = match.member, (match.member.id, match.member.version, "taught")
+    if not lacks_taught(match.recipe):
+        return None
+    async with errand.turn(f"repair {member.id}"):
+        newest = await latest(errand, match)
+        if newest.member.version != member.version or not lacks_taught(newest.recipe):
+            return newest
+        if _is_recent(errand, doubt):
+            return None
+        if lacks_taught(recipe := await with_taught(errand, match.recipe)):
+            _clear(errand, doubt)
+            return None
+        await errand.ask("registry", Amend(member.id, member.version, recipe))
+        return replace(match, recipe=recipe)
 
 
 async def _mended(repair: Repair, run: Run, answer: Answer | None) -> Match | None:
@@ -104,7 +130,9 @@ def _clear(errand: Errand, doubt: tuple[str, int, str]) -> None:
 def _is_cleared(errand: Errand, match: Match, run: Run, answer: Answer) -> bool:
     """A weakness that has been looked into is how some pages are, and no sign of a change."""
     doubt = _doubt(match, run, answer)
-    return (
-        doubt[2] in ("", *(witness.weakness for witness in match.witnesses))
-        or anyio.current_time() - errand.cleared.get(doubt, float("-inf")) < CLEARED_SECONDS
-    )
+    usual = ("", *(witness.weakness for witness in match.witnesses))
+    return doubt[2] in usual or _is_recent(errand, doubt)
+
+
+def _is_recent(errand: Errand, doubt: tuple[str, int, str]) -> bool:
+    return anyio.current_time() - errand.cleared.get(doubt, float("-inf")) < CLEARED_SECONDS
