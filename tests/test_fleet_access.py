@@ -1,15 +1,18 @@
 """Reaching a fleet's server, and reading what comes from it."""
 
+import json
 import subprocess
 
 import pytest
 import shell
+from browsers import eventually
 from fleets import PROGRAM, Fleet
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tabwright.cli import main
 from tabwright.fleet import wire
+from tabwright.fleet.streams import token
 from tabwright.messages.errors import CommandError
 from tabwright.messages.fleet import Assignment, Copy, Report
 
@@ -68,6 +71,54 @@ def test_tls_checks_the_server_and_shows_a_certificate(fleet, status):
     assert "certificate" in status(token="t")
     assert "TLS" in status(token="t", tls_ca=cert)
     assert status(token="t", tls_ca=cert, tls_cert=cert, tls_key=key) == ""
+
+
+def stand_in(fleet, count, version=1):
+    """For a worker, until it has reported so many calls."""
+
+    async def work(js):
+        queue = await js.pull_subscribe_bind(token(""), "tabwright-assignments")
+        for _ in range(count):
+            (call,) = await queue.fetch(1, timeout=90)
+            result = {"status": "success", "data": {"results": [{"n": 1}]}}
+            report = {"version": version, "id": json.loads(call.data)["id"], "result": result}
+            run = call.subject.rpartition(".")[2]
+            await js.publish(f"tabwright-reports.{run}", json.dumps(report).encode())
+            await call.ack_sync(30)
+
+    fleet.ask(work)
+
+
+@needs_server
+@pytest.mark.thorough
+def test_streams_that_have_gone_back_in_a_crash_lose_nothing(fleet):
+    batch = fleet.serve().start_batch([{"member": "m"}] * 42, "--concurrency", "1")
+    eventually(lambda: "No worker" in batch.said(), 90)
+    stand_in(fleet, 40)
+    eventually(lambda: batch.count() == 40)
+    fleet.server.terminate()  # so that the consumers' places are stored
+    fleet.server.wait()
+    for file in (fleet.folder / "store").glob("jetstream/*/streams/tabwright-*/msgs/*"):
+        file.unlink()
+    stand_in(fleet.serve(), 2)
+    assert (batch.wait(90), batch.count()) == (0, 42)
+
+
+@needs_server
+@pytest.mark.thorough
+def test_a_report_of_a_later_version_and_a_streams_limit_are_named(fleet):
+    batch = fleet.serve().start_batch([{"member": "m"}])
+    eventually(lambda: "No worker" in batch.said(), 90)
+    stand_in(fleet, 1, version=2)
+    assert (batch.wait(90), "error (unknown_version)" in batch.said()) == (1, True)
+
+    async def limit(js):
+        config = (await js.stream_info("tabwright-assignments")).config
+        await js.update_stream(config, max_msg_size=50)
+
+    fleet.ask(limit)
+    batch = fleet.start_batch([{"member": "m"}])
+    assert (batch.wait(90), "error (fleet_refused)" in batch.said()) == (1, True)
 
 
 def test_flags_that_need_a_fleet_or_exclude_one():

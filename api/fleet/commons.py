@@ -28,7 +28,7 @@ class Commons:
         self._streams, self._persist = streams, streams.server.persist
         self._held: dict[str, str] = {}
         self._untouchable: set[str] = set()
-        """Members that a later tabwright has published, or that are too large to."""
+        """Members that a later tabwright has published."""
         self.clock_ahead = 0.0
         """Of the server. Paces go by its clock, as the machines' own may differ."""
 
@@ -125,7 +125,6 @@ class Commons:
         try:
             revision = await self._persist(partial(self._streams.buckets["members"].put, key, data))
         except MaxPayloadError:
-            self._untouchable.add(key)
             self._streams.server.remark(
                 f"{copy.manifest.id} is not shared: it is over the server's max_payload."
             )

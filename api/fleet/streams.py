@@ -66,13 +66,16 @@ class Streams:
             hint = "Start the server with -js, and let this account use JetStream."
             raise CommandError("fleet_unreachable", message, hint) from None
         self.store, self.revision = str(members.created), members.state.last_seq
-        self.server.tasks.start_soon(self._guard, members.created)
+        self.server.tasks.start_soon(self._guard, members)
 
-    async def _guard(self, made: object) -> None:
+    async def _guard(self, last: api.StreamInfo) -> None:
         """Revisions start again on a server that has lost its store, so nobody can go on."""
         ask = partial(self.js.stream_info, self._of("members"))
         with suppress(errors.NotFoundError):
-            while (await self.server.persist(ask)).created == made:  # noqa: ASYNC110
+            while (now := await self.server.persist(ask)).created == last.created:
+                if now.state.last_seq < last.state.last_seq:
+                    break
+                last = now
                 await anyio.sleep(CHECK_SECONDS)
         raise self._gone()
 
@@ -105,6 +108,29 @@ class Streams:
             inactive_threshold=86400,
         )
         return run
+
+    async def realign(self, label: str, run: str) -> int:
+        """Returns the place in the queue up to which nothing will be delivered any more.
+
+        After a crash, a stream can count again from an earlier number than its consumer has
+        reached, which would then pass over what comes. A consumer may also have run out.
+        """
+        js, persist = self.js, self.server.persist
+        if (await self._progress(self.reports, await self.inbox_of(run)))[1]:
+            with suppress(errors.NotFoundError):
+                await persist(partial(js.delete_consumer, self.reports, run))
+            await self.inbox_of(run)
+        floor, ahead_at = await self._progress(self.assignments, await self.queue_of(label))
+        if ahead_at:  # a new consumer would not know which calls have been delivered before
+            await persist(partial(js.purge_stream, self.assignments, seq=ahead_at + 1))
+        return floor
+
+    async def _progress(self, stream: str, consumer: str) -> tuple[int, int]:
+        """Up to where all is acknowledged; and where it is, if that is past the stream's end."""
+        info = await self.server.persist(partial(self.js.consumer_info, stream, consumer))
+        end = (await self.server.persist(partial(self.js.stream_info, stream))).state.last_seq
+        floor, at = (seq.stream_seq if seq else 0 for seq in (info.ack_floor, info.delivered))
+        return floor, at if at > end else 0
 
     async def _consumer(self, stream: str, **own: object) -> None:
         add = partial(

@@ -94,8 +94,8 @@ class Submitter(Retrying):
 
     async def open(self) -> None:
         streams, tasks = self._streams, self._server.tasks
-        await streams.queue_of(self._label)
-        reader = await streams.reader(streams.reports, await streams.inbox_of(self._run))
+        await streams.realign(self._label, self._run)
+        reader = await streams.reader(streams.reports, self._run)
         tasks.start_soon(self._collect, reader)
         tasks.start_soon(self._look_after)
 
@@ -118,23 +118,21 @@ class Submitter(Retrying):
         reports = 0
         while True:
             if reports == self._reports:
-                # The server drops the inbox of a batch that has been away for a day.
-                await self._streams.inbox_of(self._run)
-                await self._streams.queue_of(self._label)
+                floor = await self._streams.realign(self._label, self._run)
                 workers = await present(self._streams)
                 if not any(self._label in ("", *worker.labels) for worker in workers):
                     wanted = f" with the label {self._label!r}" if self._label else ""
                     self._server.remark(f"No worker{wanted} is running. Waiting for one.")
                 for awaited in list(self._awaited.values()):
-                    await self._send_again_if_lost(awaited)
+                    await self._send_again_if_lost(awaited, floor)
             reports = self._reports
             await anyio.sleep(SILENCE_SECONDS)
 
-    async def _send_again_if_lost(self, awaited: _Awaited) -> None:
+    async def _send_again_if_lost(self, awaited: _Awaited, floor: int) -> None:
         """A server that loses power loses its last writes. One look may just miss a report."""
         streams, is_there = self._streams, not awaited.place
         with suppress(NotFoundError):
-            if awaited.place:
+            if awaited.place > floor:
                 look = partial(streams.js.get_msg, streams.assignments, awaited.place)
                 found = (await self._server.persist(look)).data or b""
                 is_there = f'"{awaited.assignment.id}"'.encode() in found
