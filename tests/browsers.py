@@ -17,6 +17,7 @@ PROGRAM = os.environ.get("TABWRIGHT_BROWSER")
 FLAGS = [
     RESOLVER,
     "--disable-gpu",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
     "--disable-quic",
     "--disable-background-networking",
     "--disable-component-update",

@@ -28,7 +28,12 @@ _FLAGS = (
     "--disable-renderer-backgrounding",
     "--hide-crash-restore-bubble",
 )
-_HEADLESS = ("--headless", "--window-size=1280,900")
+_HEADLESS = (
+    "--headless",
+    "--window-size=1280,900",
+    # Nobody can see the address bar, and loading its pop-ups is two thirds of a start's work.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
+)
 _THROWAWAY = ("--disable-background-networking", "--disable-component-update", "--disable-sync")
 
 # Chrome exits when its debugging pipe (descriptors 3 and 4) closes. With our end of the pipe on
