@@ -221,3 +221,14 @@ async def test_with_only_addresses_each_kind_of_page_under_one_pattern_gets_a_me
         assert records(books)[0]["title"] == "Amber harbour"
         assert records(stock)[0] == {"item": "Amber meadow", "count": "105"}
         assert books.served_by == stock.served_by == served_by
+
+
+async def test_a_member_is_taught_again_though_a_lesser_one_gives_the_examples(engine, site):
+    for n, name in enumerate(("Blue kettle", "Desk lamp"), 1):
+        extra = f"<p class=old>${n}99.00</p><p class=maker>Maker {name[::-1]}</p>"
+        site[f"/item/{n}"] = product(name, f"${n}4.50", extra)
+    right = {"name": "Blue kettle", "price": 14.5}
+    for example in (right | {"price": 199}, right | {"maker": "Maker elttek eulB"}, right):
+        assert records(await engine.call(site.request("/item/1", examples=[example]))) == [example]
+    sibling = await engine.call(site.request("/item/2", fields=["name", "price"]))
+    assert records(sibling) == [{"name": "Desk lamp", "price": 24.5}]

@@ -38,6 +38,8 @@ class Trials:
         self._errand = errand
         self._tried: set[tuple[str, int]] = set()
         self._confirmed: set[str] = set()
+        self._misleads = False
+        """A member that contradicts the examples would serve the same request without them."""
         self._ms: dict[str, int] = {}
         """How long each member's last run took."""
         self.outdone: tuple[Match, bool] | None = None
@@ -102,6 +104,8 @@ class Trials:
                     raise
                 if match.certain:
                     blame = blame or (match, error)
+        if passed and self._misleads:
+            return None  # it must be taught again, though a lesser member gives the examples
         if passed:  # one that found only some fields may have met another member's page
             best = max(passed, key=lambda trial: (trial.answer.firm, not trial.answer.is_strange))
             is_vouched = job.examples and not self._agrees(best.match)
@@ -197,6 +201,7 @@ class Trials:
         if not shows(answer.records, job.examples, answer.url):
             if match.certain:
                 self.outdone = self.outdone or (match, True)
+                self._misleads |= answer.firm and not answer.is_strange and not job.member
             return None
         self._confirmed.add(match.member.id)
         return trial or await self.run(match)
