@@ -105,8 +105,9 @@ def _returned(script: Script, said: dict[str, Any]) -> tuple[Any, str]:
 @asynccontextmanager
 async def _child(script: Script) -> AsyncIterator[Process]:
     command = [sys.executable, "-P", "-m", "tabwright.script_host", script.path]
+    # In a session of its own, so that Ctrl-C is the engine's to act on. It ends with its stdin.
     child = await anyio.open_process(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=None
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=None, start_new_session=True
     )
     try:
         yield child

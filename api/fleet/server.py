@@ -121,7 +121,10 @@ class Server:
             message = f"NATS at {self.name} refused the credentials: {said}."
             return CommandError("fleet_refused", message, _CREDENTIALS)
         has_tls = isinstance(error, ssl.SSLError) or "secure" in said or "tls" in said.lower()
-        hint = _TLS if has_tls else "Check the address, and that `nats-server -js` is running."
+        hint = "Check the address, and that `nats-server -js` is running."
+        # A server that dislikes this machine's certificate may only hang up.
+        if has_tls or self._settings.nats_tls_ca or self._urls[0].startswith("tls:"):
+            hint = _TLS if has_tls else f"{hint} {_TLS}"
         return CommandError("fleet_unreachable", f"NATS at {self.name} failed: {said}.", hint)
 
 
