@@ -46,7 +46,8 @@ def got():
 
 def test_kills_lose_and_double_nothing(listed, site, home):
     urls, out, served = listed(60), Path("out.jsonl"), 0
-    words = ["batch", "urls.txt", "--out", "out.jsonl", *TEACH]
+    # Fewer than a site's six connections, which the pages that hang could otherwise fill.
+    words = ["batch", "urls.txt", "--out", "out.jsonl", "--concurrency", "4", *TEACH]
 
     def once_allowed(n, page):
         return lambda _: eventually(lambda: n < served or site.closing.is_set(), 120) and page
