@@ -9,6 +9,8 @@ import msgspec
 
 RECIPE_FORMAT = 2
 QUERY_MARK = "{query}"
+WITHHELD = " "
+"""For `taught`, in a fleet's copy. No value is this, as spaces are folded away."""
 """Stands for the search term in an address."""
 
 Kind = Literal["string", "number", "integer", "boolean"]

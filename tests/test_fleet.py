@@ -205,7 +205,8 @@ def test_lost_assignments_are_sent_again_and_a_lost_store_is_named(fleet, site):
 
 
 @pytest.mark.thorough
-def test_a_member_without_values_is_no_more_credulous_than_its_teacher(fleet, site):
+@pytest.mark.parametrize("is_gone", [False, True])
+def test_a_member_without_values_is_no_more_credulous_than_its_teacher(fleet, site, is_gone):
     def featured(name, price):
         return f"""<title>Shop</title><main><div id=featured>
         <h1 class=title itemprop=name>Item number 0</h1><span class=price>$100.00</span></div>
@@ -220,10 +221,12 @@ def test_a_member_without_values_is_no_more_credulous_than_its_teacher(fleet, si
         stock(
             changing, 2, lambda name, price: product(name, "").replace('<p class="price"></p>', "")
         )
+        if is_gone:
+            del site.pages["/item/0"]
         fleet.start_worker()
         same, changed = fleet.batch([each[1] for each in urls], *BY_NAME, "--retries", "0")
-    assert same["data"] == taught[0][1]["data"]
-    assert same["data"]["results"][0]["name"] != "Item number 0"
+    assert is_gone or same["data"] == taught[0][1]["data"]
+    assert "Item number 0" not in str(same["data"])
     assert changed["reason"] == "site_changed"
 
 

@@ -8,13 +8,13 @@ from tabwright.actors.reading.voting import key_of
 from tabwright.messages.base import Record
 from tabwright.messages.errors import CommandError
 from tabwright.messages.masking import MASK
-from tabwright.messages.recipe import Recipe
+from tabwright.messages.recipe import WITHHELD, Recipe
 from tabwright.messages.work import Answer, Run
 
 
 def lacks_taught(recipe: Recipe) -> bool:
     """Then it cannot tell a rule that reads the template, such as a featured item."""
-    return not (recipe.template.records or any(spec.taught for spec in recipe.template.fields))
+    return {spec.taught for spec in recipe.template.fields} - {""} == {WITHHELD}
 
 
 async def with_taught(errand: Errand, recipe: Recipe) -> Recipe:

@@ -7,7 +7,7 @@ from typing import Any
 from tabwright.actors.reading.shapes import fits
 from tabwright.actors.reading.sheet import Cell
 from tabwright.actors.reading.values import convert, fold, parse_number, plain_number
-from tabwright.messages.recipe import Column, Css, Field, Label, Rule
+from tabwright.messages.recipe import WITHHELD, Column, Css, Field, Label, Rule
 
 MIN_SHARE = 0.25
 """Of all the rules' weight. With less, the field is probably absent and a weak rule has strayed."""
@@ -75,8 +75,10 @@ def vote(spec: Field, cell: Cell) -> Vote:
     heaviest = max(rule.weight for rule in spec.rules)
     if share < MIN_SHARE and max(best.weights.values()) < STRONG * heaviest:
         return Vote(share=share, doubt="only its weakest rules found anything")
+    # If the taught value is unknown, it may be this one, which must win even so.
+    least = best.score * (_discount(spec, best) if spec.taught == WITHHELD else 1)
     if any(
-        best.score < MIN_LEAD * rival.score * _opposition(spec, best, rival)
+        least < MIN_LEAD * rival.score * _opposition(spec, best, rival)
         # The same rules read both figures, so it is no sign that one of them was taught.
         or (rival.weights == best.weights and not isinstance(best.value, str))
         for rival in rivals
@@ -110,9 +112,13 @@ def _score(spec: Field, option: _Option) -> float:
         by_source.setdefault(spec.rules[number].source, []).append(weight**2)
     score = sum(max(ws) + SAME_SOURCE * (sum(ws) - max(ws)) for ws in by_source.values())
     if option.key == spec.taught:
-        # Where other rules have moved on, these may be reading the template, such as a menu.
-        score *= 0.4 if len(by_source) == 1 else 0.65
+        score *= _discount(spec, option)
     return score if _shaped(spec, option) else score * 0.3
+
+
+def _discount(spec: Field, taught: _Option) -> float:
+    """Where other rules have moved on, its own may be reading the template, such as a menu."""
+    return 0.4 if len({spec.rules[number].source for number in taught.weights}) == 1 else 0.65
 
 
 def _opposition(spec: Field, best: _Option, rival: _Option) -> float:

@@ -6,14 +6,14 @@ from msgspec.structs import replace
 from tabwright.actors.feeds.kinds import without_words
 from tabwright.actors.reading.voting import key_of
 from tabwright.messages.member import Witness
-from tabwright.messages.recipe import Field, Recipe, Rule
+from tabwright.messages.recipe import WITHHELD, Field, Recipe, Rule
 
 _TELLING = 4
 """A shorter value is part of too many selectors by chance."""
 
 
-def scrubbed(recipe: Recipe, witnesses: tuple[Witness, ...], placeholders: bool = False) -> Recipe:
-    """With `placeholders`, those stay that are no witness's value."""
+def scrubbed(recipe: Recipe, witnesses: tuple[Witness, ...], for_fleet: bool = False) -> Recipe:
+    """`for_fleet`: it must go on reading as carefully, so only values are taken out."""
     values = {
         text
         for witness in witnesses
@@ -21,17 +21,21 @@ def scrubbed(recipe: Recipe, witnesses: tuple[Witness, ...], placeholders: bool 
         if len(text) >= _TELLING
     }
     fields = tuple(_field(field, values) for field in recipe.template.fields)
-    if placeholders:
+    if for_fleet:
         keys = [key_of(v) for w in witnesses for record in w.records for v in record.values()]
         fields = tuple(
-            replace(kept, placeholders=tuple(p for p in field.placeholders if p not in keys))
+            replace(
+                kept,
+                taught=field.taught and WITHHELD,
+                placeholders=tuple(p for p in field.placeholders if p not in keys),
+            )
             for kept, field in zip(fields, recipe.template.fields, strict=True)
         )
     return replace(
         recipe,
         template=replace(recipe.template, fields=fields),
         feed=recipe.feed and without_words(recipe.feed),
-        variants=tuple(scrubbed(variant, witnesses, placeholders) for variant in recipe.variants),
+        variants=tuple(scrubbed(variant, witnesses, for_fleet) for variant in recipe.variants),
     )
 
 

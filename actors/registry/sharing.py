@@ -23,7 +23,7 @@ async def unshared(library: Library, asked: Unshared, witnesses: bool) -> tuple[
     about = replace(held.manifest, searches={}, example={})
     if witnesses:
         return held.member.version, Copy(about, recipe, held.witnesses)
-    return held.member.version, Copy(about, scrubbed(recipe, held.witnesses, placeholders=True))
+    return held.member.version, Copy(about, scrubbed(recipe, held.witnesses, for_fleet=True))
 
 
 async def take_in(library: Library, stamped: Stamped) -> Member | None:
