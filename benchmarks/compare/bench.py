@@ -18,6 +18,11 @@ CHROMIUM = find_browser(None)
 WARM_UP = 5
 
 
+def new_engine(home):
+    settings = {"browser": CHROMIUM, "browser_args": [LOOPBACK_ONLY]}
+    return tabwright.Engine(home, {"mode": "launch_headless"}, **settings)
+
+
 class Bench(AsyncExitStack):
     def __init__(self, corpus):
         super().__init__()
@@ -40,9 +45,7 @@ class Bench(AsyncExitStack):
         return f"http://127.0.0.1:{int(await server.stdout.readline())}"
 
     async def engine(self, home=None):
-        settings = {"browser": CHROMIUM, "browser_args": [LOOPBACK_ONLY]}
-        engine = tabwright.Engine(home or self.folder(), {"mode": "launch_headless"}, **settings)
-        return await self.enter_async_context(engine)
+        return await self.enter_async_context(new_engine(home or self.folder()))
 
     async def playwright(self):
         driver = await self.enter_async_context(async_playwright())

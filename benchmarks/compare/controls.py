@@ -1,7 +1,11 @@
 """Controlling the browser: snapshots and actions."""
 
+import asyncio
+import statistics
+
+import trio
 from agent_browser import start_agent_browser
-from bench import WARM_UP, check, medians, report, report_faster
+from bench import WARM_UP, check, medians, new_engine, report, report_faster, timed
 
 
 async def snapshot(bench):
@@ -23,12 +27,12 @@ async def snapshot(bench):
             sizes["theirs"] = len(text := await page.locator("body").aria_snapshot())
             return last in text
 
-        report_faster(f"snapshot of {name}", *await medians(5, [ours, theirs], lambda _: True), 4)
+        report_faster(f"snapshot of {name}", *await medians(10, [ours, theirs], lambda _: True), 4)
         lengths = "{ours:,} characters, Playwright {theirs:,}".format_map(sizes)
         report("  its length", lengths, sizes["ours"] <= sizes["theirs"])
 
 
-async def actions(bench, rounds=100):
+async def actions(bench, rounds=295):
     url = f"{await bench.site()}/form"
     tab, page = await (await bench.engine()).open(url), await (await bench.playwright()).new_page()
     await page.goto(url)
@@ -56,6 +60,18 @@ async def actions(bench, rounds=100):
         ours, theirs, others = await medians(rounds, sides, wanted, turn=15)
         report_faster(name, ours, theirs, 1.5)
         report("  agent-browser", f"{others:.2f} ms")
+    ours = await asyncio.to_thread(trio.run, _eval_under_trio, bench.folder(), url, rounds)
+    report("eval under trio, with no thread to cross", f"{ours:.2f} ms")
     state = "[document.querySelector('button').textContent, document.querySelector('input').value]"
     for read in readers:
         check(await read(state), [str(WARM_UP + rounds), f"Name {WARM_UP + rounds - 1}"])
+
+
+async def _eval_under_trio(home, url, rounds):
+    async with new_engine(home) as engine:
+        tab, times = await engine.open(url), []
+        for n in range(WARM_UP + rounds):
+            ms, reply = await timed(tab.eval(f"{n} * 2"))
+            check(reply["result"], 2 * n)
+            times.append(ms)
+    return statistics.median(times[WARM_UP:])

@@ -28,7 +28,7 @@ def item(n):
     return [{"name": f"Item {n}", "price": 100 + n}]
 
 
-async def _race(bench, url_of, wanted, script, argument=None, rounds=60, **more):
+async def _race(bench, url_of, wanted, script, argument=None, rounds=120, **more):
     engine, page = await bench.engine(), await (await bench.playwright()).new_page()
     taught = await engine.call({"target": {"url": url_of(0)}, "examples": wanted(0)[:2], **more})
     check(taught.records, wanted(0))
