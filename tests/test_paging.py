@@ -136,6 +136,36 @@ async def test_load_more(engine, site):
     assert (records(result), result.note) == (BOOKS, None)
 
 
+@pytest.mark.parametrize(
+    ("early", "late"),
+    [("", "$${b.price}"), ("Wait", "$${b.price}"), ("$${b.price}", "$${b.price} in stock")],
+    ids=["empty", "placeholder", "other-text"],
+)
+async def test_a_row_that_is_completed_later_is_one_record(engine, site, early, late):
+    script = f"""const books = {json.dumps(BOOKS)}; let n = 0;
+    const price = (from, text) => books.slice(from, n).forEach((b, at) =>
+        document.querySelectorAll('.price')[from + at].textContent = text(b));
+    button.onclick = () => {{
+        if (n) price(n - 10, (b) => `{late}`);
+        if (n == 30) return button.remove();
+        add(books.slice(n, n += 10)); price(n - 10, (b) => `{early}`) }};
+    button.onclick(); price(0, (b) => `{late}`)"""
+    site["/books"] = page((), "<button id=button>Load more</button>", script=script)
+    assert records(await engine.call(site.request("/books", **TEACH, **ALL))) == BOOKS[:30]
+
+
+async def test_a_row_that_is_reused_for_a_fuller_record_is_two(engine, site):
+    books = [*BOOKS[:9], BOOKS[9] | {"price": None}, *BOOKS[10:19], BOOKS[9]]
+    script = f"""const books = {json.dumps(books)};
+    const show = (from) => document.querySelectorAll('.book').forEach((row, at) => {{
+        const {{title, price}} = books[from + at];
+        row.firstChild.textContent = title; row.lastChild.textContent = price ? '$' + price : '' }});
+    show(0); button.onclick = () => {{ show(10); button.disabled = true }}"""
+    button = "<nav class=pagination><button id=button aria-label='Next page'>›</button></nav>"
+    site["/books"] = page(part(1), button, script=script).replace("$109", "")
+    assert records(await engine.call(site.request("/books", **TEACH, **ALL))) == books
+
+
 async def test_a_slow_next_button_is_not_pressed_again_on_the_page_before(engine, site):
     script = """button.onclick = async () => {
         document.querySelector('ul').innerHTML = await more(); button.disabled = n == 3 }"""

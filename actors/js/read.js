@@ -23,6 +23,9 @@ import { linesOf } from "./reading/text.js";
 
 /** @type {WeakMap<Element, string>} */
 const seen = new WeakMap();
+/** @type {WeakMap<Element, string>} */
+const nodeNames = new WeakMap();
+let nodesNamed = 0;
 
 /** @param {Order} order */
 export function readRendered(order) {
@@ -119,10 +122,13 @@ function isNew({ page, roots }) {
  * @param {Scope} scope
  */
 function identityOf({ page, roots, json }) {
-  if (!roots) return [JSON.stringify(json ?? null), ""];
+  if (!roots) return { text: JSON.stringify(json ?? null) };
   const links = select({ page, roots }, "a[href]")
     .map((a) => a.getAttribute("href") ?? "")
     .filter((href) => !/^(#$|javascript:|$)/.test(href));
   const things = links.map((href) => href.replace(/[?&](?!(\w+_)?id=|v=)[^&#]*/gi, ""));
-  return [[...roots.map((root) => linesOf(root)), ...things].join("\n"), links.join(" ")];
+  const text = [...roots.map((root) => linesOf(root)), ...things].join("\n");
+  const head = page.live(roots[0]);
+  if (!nodeNames.has(head)) nodeNames.set(head, `${performance.timeOrigin} ${nodesNamed++}`);
+  return { text, links: links.join(" "), node: nodeNames.get(head) };
 }

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from tabwright.actors.reading.sheet import Sheet
+from tabwright.actors.reading.sheet import Identity, Sheet
 from tabwright.actors.reading.voting import Vote, vote
 from tabwright.messages.base import Record
 from tabwright.messages.errors import CommandError
@@ -28,7 +28,7 @@ class Verdict:
     support: float
     complete: bool
     """Every field that has rules has a value, in some record at least."""
-    identities: list[tuple[str, str]]
+    identities: list[Identity]
 
     @property
     def records(self) -> list[Record]:
@@ -158,7 +158,7 @@ def tallied(
     sheet: Sheet,
     rows: list[list[Vote]],
     skipped: int,
-    identities: list[tuple[str, str]],
+    identities: list[Identity],
 ) -> Verdict:
     taught = [place for place, spec in enumerate(template.fields) if spec.rules]
     # A field that some records lack says nothing against the page, so its best record counts.

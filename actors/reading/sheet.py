@@ -34,6 +34,15 @@ class Onward(Value, frozen=True):
     label: str
 
 
+class Identity(Value, frozen=True):
+    """What tells a row from another with the same values."""
+
+    text: str
+    links: str = ""
+    node: str = ""
+    """Names its element, for as long as that is on the screen."""
+
+
 class Sheet(Value, frozen=True):
     facts: Facts
     rows: list[list[Cell]]
@@ -42,7 +51,6 @@ class Sheet(Value, frozen=True):
     failed_request: int = 0
     """The status of a request for data that the site answered with an error."""
     retry_after: str = ""
-    identities: list[tuple[str, str]] = []
-    """Each row's text and links."""
+    identities: list[Identity] = []
     onward: Onward | None = None
     scripted: bool = False

@@ -130,6 +130,8 @@ class Walk:
                 if beyond:
                     break
                 beyond = True
+        if self.paging.scrolls and not self._wants_more:
+            await self._look_again()
         await self._check_requests(since)
 
     async def _turn(self) -> bool:
@@ -148,9 +150,13 @@ class Walk:
                 raise _trouble(f"The page's {onward.label[:40]!r} brought no new records.")
             return False
         self.paging = replace(self.paging, way="link" if onward.url else "click")
-        await tab.still(self._recipe.quiet, 1)
-        self._took(await self._view())
+        await self._look_again()
         return True
+
+    async def _look_again(self) -> None:
+        """The newest rows may have been read before they were whole."""
+        await self._tab.still(self._recipe.quiet, 1)
+        self._took(await self._view())
 
     async def _came_round(self, order: dict[str, object]) -> bool:
         """Some pagers go from their last page to their first."""
