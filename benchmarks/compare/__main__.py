@@ -36,6 +36,10 @@ async def main():
     parser.add_argument("sections", nargs="*", help=", ".join(SECTIONS))
     parser.add_argument("--corpus", type=Path, help="a folder of */*/case.json, for `learn`")
     options = parser.parse_args()
+    if options.corpus and not any(options.corpus.glob("*/*/case.json")):
+        parser.error(f"{options.corpus} has no */*/case.json")
+    if unknown := set(options.sections) - set(SECTIONS):
+        parser.error(f"no such section: {', '.join(unknown)}")
     for name in options.sections or SECTIONS:
         async with Bench(options.corpus) as bench:
             await SECTIONS[name](bench)
