@@ -1,6 +1,7 @@
 """A NATS server on loopback, and workers that use it."""
 
 import asyncio
+import base64
 import json
 import os
 import shutil
@@ -9,6 +10,7 @@ import subprocess
 from contextlib import ExitStack, suppress
 
 import nats
+import nkeys
 import shell
 from browsers import eventually, free_port
 
@@ -97,3 +99,42 @@ class Fleet(ExitStack):
             return [(await bucket.get(key)).value.decode() for key in await bucket.keys()]
 
         return self.ask(read)
+
+
+def _key(kind):
+    return nkeys.from_seed(nkeys.encode_seed(os.urandom(32), kind))
+
+
+def _jwt(issuer, subject, **claims):
+    def encoded(data):
+        return base64.urlsafe_b64encode(data).rstrip(b"=").decode()
+
+    body = {"iss": issuer.public_key.decode(), "sub": subject.public_key.decode()}
+    parts = ({"typ": "JWT", "alg": "ed25519-nkey"}, body | {"nats": {"version": 2, **claims}})
+    text = ".".join(encoded(json.dumps(part).encode()) for part in parts)
+    return f"{text}.{encoded(issuer.sign(text.encode()))}"
+
+
+def operator_and_user():
+    """The configuration of a server with accounts, and the .creds file of one of its users."""
+    operator, user = _key(nkeys.PREFIX_BYTE_OPERATOR), _key(nkeys.PREFIX_BYTE_USER)
+    system, account = _key(nkeys.PREFIX_BYTE_ACCOUNT), _key(nkeys.PREFIX_BYTE_ACCOUNT)
+    unlimited = {"subs": -1, "data": -1, "payload": -1}
+    limits = unlimited | {"conn": -1, "imports": -1, "exports": -1, "wildcards": True}
+    storage = dict.fromkeys(("mem_storage", "disk_storage", "streams", "consumer"), -1)
+    configuration = {
+        "operator": _jwt(operator, operator, type="operator"),
+        "system_account": system.public_key.decode(),
+        "resolver": "MEMORY",
+        "resolver_preload": {
+            key.public_key.decode(): _jwt(operator, key, type="account", limits=own)
+            for key, own in ((system, limits), (account, limits | storage))
+        },
+    }
+    blocks = {
+        "NATS USER JWT": _jwt(account, user, type="user", **unlimited),
+        "USER NKEY SEED": user.seed.decode(),
+    }
+    return json.dumps(configuration, indent=1), "\n".join(
+        f"-----BEGIN {name}-----\n{text}\n------END {name}------\n" for name, text in blocks.items()
+    )

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 import shell
 from browsers import eventually
-from fleets import PROGRAM, Fleet
+from fleets import PROGRAM, Fleet, operator_and_user
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -55,6 +55,22 @@ def test_no_server_no_jetstream_and_bad_credentials_are_named(fleet, status):
         assert "mistaken" not in said
     assert "is not a file" in status(credentials=fleet.folder / "absent.creds")
     assert status(user="ann", password="right") == ""
+
+
+@needs_server
+def test_a_creds_file_logs_in_and_a_damaged_one_is_named(fleet, status):
+    configuration, credentials = operator_and_user()
+    (fleet.folder / "server.conf").write_text(configuration)
+    fleet.serve("-c", fleet.folder / "server.conf")
+
+    def status_with(text):
+        (file := fleet.folder / "user.creds").write_bytes(text.encode())
+        return status(credentials=file)
+
+    assert status_with(credentials) == status_with(credentials.replace("\n", "\r\n")) == ""
+    assert "refused the credentials" in status_with(operator_and_user()[1])
+    for damaged in ("", credentials[:-50], credentials.replace("\nSU", "\nsu!")):
+        assert "invalid_settings" in status_with(damaged)
 
 
 @needs_server

@@ -1,5 +1,6 @@
 """The connection to NATS. It outlasts a server's restart, and names what it cannot outlast."""
 
+import re
 import ssl
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -9,9 +10,10 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import anyio
+import nkeys
 from anyio.abc import TaskGroup
 from nats import errors
-from nats.aio.client import Client
+from nats.aio.client import Client, RawCredentials
 from nats.js import errors as js_errors
 
 from tabwright.messages.errors import CommandError, usage_error
@@ -184,14 +186,18 @@ def _file(settings: Settings, name: str) -> Path | None:
     return path
 
 
-def _credentials(settings: Settings) -> str | None:
+def _credentials(settings: Settings) -> str | RawCredentials | None:
     if not (path := _file(settings, "nats_credentials")):
         return None
-    text = path.read_bytes()
-    if b"BEGIN NATS USER JWT" not in text or b"BEGIN USER NKEY SEED" not in text:
-        message = f"`nats_credentials`: {path} lacks a user's JWT or seed."
-        raise CommandError("invalid_settings", message, "Give a .creds file.")
-    return str(path)
+    text = path.read_bytes().decode(errors="replace")
+    seed = re.search(r"BEGIN USER NKEY SEED.*\n(.+?)\r?\n", text)
+    with suppress(nkeys.NkeysError, ValueError):
+        if seed and "BEGIN NATS USER JWT" in text:
+            nkeys.from_seed(seed[1].encode())
+            # The client reads a path anew at each connection, but cannot take CRLF.
+            return RawCredentials(text.replace("\r", "")) if "\r" in text else str(path)
+    message = f"`nats_credentials`: {path} lacks a user's JWT or a valid seed."
+    raise CommandError("invalid_settings", message, "Give a .creds file.")
 
 
 def _tls(settings: Settings) -> ssl.SSLContext | None:
