@@ -6,11 +6,13 @@ import signal
 import sqlite3
 import time
 from collections import Counter
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 import shell
-from browsers import eventually
+from browsers import eventually, free_port
+from catalogue import as_json, given, matching
+from catalogue import page as books_page
 from fleets import PROGRAM, Fleet
 from loopback import Response, Site, product
 
@@ -265,3 +267,65 @@ def test_a_resumed_batch_takes_back_the_calls_of_a_killed_one(fleet, tmp_path):
     )
     fleet.start_worker(home=tmp_path / "own", max_tabs=1)
     assert (batch.wait(90), marks.read_text()) == (0, "xx")
+
+
+@pytest.mark.thorough
+def test_two_batches_at_once_share_one_exploration(fleet, site):
+    urls, numbers = stock(site, 200), (range(100), [0, *range(100, 200)])
+    fleet.start_worker(), fleet.start_worker()
+    fleet.ready()
+    batches = [
+        fleet.start_batch([urls[n] for n in own], *TEACH, name=f"batch{at}")
+        for at, own in enumerate(numbers)
+    ]
+    for batch, own in zip(batches, numbers, strict=True):
+        assert batch.wait(180) == 0, batch.said()
+        assert results(batch.outcomes()) == [item(n) for n in own]
+    served = Counter(outcome["served_by"] for batch in batches for outcome in batch.outcomes())
+    assert served["exploration"] == 1
+
+
+@pytest.mark.thorough
+def test_a_search_and_its_json_route_serve_on_another_worker(fleet, site):
+    form = "<form action=/books><input type=search name=q><button>Search</button></form>"
+    ask = "if (location.search) get('/api' + location.search).then((reply) => draw(reply.items))"
+    site["/books"] = books_page(before=form, script=ask)
+    site["/api"] = lambda request: as_json({"items": matching(given(request, "q"))})
+    queries = ["amber", "frozen", "island", "zzz"]
+    first, *rest = [{"target": {"url": site.url("/books")}, "query": q} for q in queries]
+    teacher = fleet.start_worker()
+    fleet.batch([first | {"examples": matching("amber")[:2]}], name="teaching")
+    teacher.terminate()
+    teacher.wait()
+    fleet.start_worker()
+    outcomes = fleet.batch(rest)
+    assert results(outcomes) == [matching(query) for query in queries[1:]]
+    assert {outcome["served_by"] for outcome in outcomes} == {"member"}
+    assert json.loads(fleet.shared()[0])["recipe"]["route"] == "json"
+
+
+@pytest.mark.thorough
+def test_a_cluster_outlasts_a_restart_of_each_server(tmp_path, browser, site):
+    routes = [f"nats://127.0.0.1:{free_port()}" for _ in range(3)]
+    with ExitStack() as stack:
+        servers = [stack.enter_context(Fleet(tmp_path)) for _ in routes]
+
+        def serve(n):
+            place = ("--cluster", routes[n], "--routes", ",".join(routes), "--cluster_name", "all")
+            servers[n].serve("--name", f"server{n}", *place, store=f"store{n}")
+
+        for n in range(3):
+            serve(n)
+        fleet, urls = servers[0], stock(site, 600)
+        eventually(lambda: "metadata leader" in fleet.server.said(), 60)
+        fleet.url = ",".join(server.url for server in servers)
+        fleet.start_worker(), fleet.start_worker()
+        fleet.ready()
+        batch = fleet.start_batch(urls, *TEACH)
+        for n, server in enumerate(servers):
+            eventually(lambda n=n: batch.count() > 150 * n or batch.poll() is not None, 180)
+            server.kill_server()
+            time.sleep(5)
+            serve(n)
+        assert batch.wait(180) == 0, batch.said()
+        assert results(batch.outcomes()) == [item(n) for n in range(600)]
