@@ -158,7 +158,7 @@ async def test_an_older_client_gets_every_tool_and_hears_of_a_daemon_that_dies(b
         psutil.Process(json.loads((home / "daemon.json").read_text())["pid"]).kill()
 
     async with client("--tools", "all", mode="legacy") as mcp:
-        assert len((await mcp.list_tools()).tools) == sum(not c.streams for c in COMMANDS.values())
+        assert len((await mcp.list_tools()).tools) == sum(c.is_tool for c in COMMANDS.values())
         tab = (await use(mcp, "browser_open", url=site.url("/tall")))["tab"]
         debug = await mcp.call_tool("browser_get_debug_snapshot", {"tab": tab})
         assert [part.type for part in debug.content] == ["text", "image"]
