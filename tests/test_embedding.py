@@ -17,6 +17,7 @@ import pytest
 from loopback import KETTLE, LAMP, product
 
 import tabwright
+from tabwright.link.connection import LOST
 from tabwright.mapping.attempts import Attempts
 from tabwright.mapping.flow import WINDOW, Flow
 from tabwright.mapping.requests import as_plain, url_of
@@ -159,6 +160,21 @@ async def test_only_passing_faults_of_readers_are_retried(nursery, autojump_cloc
     sites = Sites(lambda url, tries: reasons[url[-1]][tries - 1], member)
     results = await sites.results(nursery, [f"https://shop.example/{name}" for name in reasons])
     assert [sites.asked.count(url) for url in results] == tries
+
+
+@pytest.mark.parametrize(("losses", "status"), [(2, "success"), (99, "fail")])
+async def test_a_dying_daemon_may_also_miss_the_question_of_who_writes(
+    autojump_clock, losses, status
+):
+    sites, commands = Sites(), itertools.count()
+
+    async def command(method, request):
+        if next(commands) < losses:
+            raise tabwright.CommandError.from_dict(LOST)
+        return await sites.command(method, request)
+
+    result = await Attempts(command, 2).answer(as_plain("https://shop.example/1"))
+    assert (result.status, len(sites.asked)) == (status, status == "success")
 
 
 async def test_a_source_may_reuse_its_dict(nursery, autojump_clock):

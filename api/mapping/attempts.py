@@ -57,7 +57,7 @@ class Attempts(Retrying):
     async def may_have_written(self, request: Plain, result: Result) -> bool:
         if self._writers is None:
             try:
-                members = (await self._command("member_list", {}))["members"]
+                members = await self._members()
             except CommandError:
                 return True
             self._writers = [member for member in members if not member["read_only"]]
@@ -65,6 +65,14 @@ class Attempts(Retrying):
             return any(writer["id"] == named for writer in self._writers)
         # The engine numbers its Results. Without one, nobody knows which member was running.
         return not result.seq and any(_may_serve(w, url_of(request)) for w in self._writers)
+
+    async def _members(self) -> list[Reply]:
+        """A killed daemon drops its calls a moment before it stops taking new connections."""
+        for wait in (0.1, 1):
+            with suppress(CommandError):
+                return list((await self._command("member_list", {}))["members"])
+            await anyio.sleep(wait)
+        return list((await self._command("member_list", {}))["members"])
 
     async def once(self, request: Plain) -> Result:
         try:
