@@ -24,7 +24,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-SOURCES = ("api", "actors", "cdp", "members", "messages")
+SOURCES = ("api", "actors", "cdp", "core", "extraction", "members", "messages")
 EXTRAS = ("test", "mcp", "view")  # each is installed for the command of its name
 
 BROWSER_INSTALLS = {
@@ -38,7 +38,7 @@ BROWSER_INSTALLS = {
 }
 FIND_BROWSER = """
 from tabwright.actors.session.discovery import find_browser
-from tabwright.settings import load_settings
+from tabwright.core.config import load_settings
 print(load_settings(None, None, {}).browser or find_browser(None))
 """
 

@@ -6,11 +6,12 @@ The names in `__all__` are the public API, with `tabwright.tools`. Other submodu
 TYPE_CHECKING = False  # `typing` takes longer to import than a command takes to run
 
 if TYPE_CHECKING:
-    from tabwright.engine import CapabilityEngine, Engine, capability_call
+    from tabwright.core.errors import CommandError
+    from tabwright.core.settings import Session
     from tabwright.messages.base import Event
-    from tabwright.messages.errors import CommandError
-    from tabwright.messages.request import Outcome, Request, Result, Session, Target
-    from tabwright.tab import Tab
+    from tabwright.messages.request import Outcome, Request, Result, Target
+    from tabwright.python.engine import CapabilityEngine, Engine, capability_call
+    from tabwright.python.tab import Tab
 
 __version__ = "0.1.0"
 
@@ -30,17 +31,17 @@ __all__ = [
 
 # Loaded on first use, so that importing the package costs nothing.
 _HOMES = {
-    "CapabilityEngine": "engine",
-    "CommandError": "messages.errors",
-    "Engine": "engine",
+    "CapabilityEngine": "python.engine",
+    "CommandError": "core.errors",
+    "Engine": "python.engine",
     "Event": "messages.base",
     "Outcome": "messages.request",
     "Request": "messages.request",
     "Result": "messages.request",
-    "Session": "messages.request",
-    "Tab": "tab",
+    "Session": "core.settings",
+    "Tab": "python.tab",
     "Target": "messages.request",
-    "capability_call": "engine",
+    "capability_call": "python.engine",
 }
 
 if not TYPE_CHECKING:

@@ -17,15 +17,15 @@ from pathlib import Path
 import anyio
 import psutil
 
-sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
+sys.path.append(str(Path(__file__).resolve().parent.parent / "tests/support"))
 
 from browsers import FLAGS, eventually
 from fleets import Fleet
 from loopback import Site, product
 
 import tabwright
-from tabwright.fleet.submitting import submitting
-from tabwright.settings import load_settings
+from tabwright.core.config import load_settings
+from tabwright.fleet.submitter import open_submitter
 
 TEACH = ("--example", "name=Item number 0", "--example", "price:=100")
 REDESIGNED = "<title>{0} | Shop</title><section><h2 id=what>{0}</h2><b class=cost>{1}</b></section>"
@@ -79,7 +79,7 @@ async def overhead(fleet, site, rounds=300):
     urls, worker = stock(site, rounds, product), fleet.start_worker()
     fleet.ready()
     settings, times = load_settings(None, None, {"nats_url": fleet.url}), ([], [])
-    async with submitting(settings, "", 0, print) as submitter, tabwright.Engine() as engine:
+    async with open_submitter(settings, "", 0, print) as submitter, tabwright.Engine() as engine:
         for n, url in enumerate(urls):
             request = {"target": {"url": url}} | ({} if n else {"examples": item(0)})
             for call, kept in zip((submitter.once, engine.call), times, strict=True):

@@ -10,15 +10,15 @@ from pathlib import Path
 import psutil
 import trio
 
-from tabwright.link.remote import Remote
-from tabwright.link.starting import stop_daemon
+from tabwright.daemon_client.async_client import DaemonClient
+from tabwright.daemon_client.launcher import stop_daemon
 
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 
 class Daemon:
     def __init__(self, home):
-        self.home, self._remote = home, Remote(str(home))
+        self.home, self._remote = home, DaemonClient(str(home))
 
     async def command(self, method, **params):
         """As any client does, this starts a daemon if none runs."""

@@ -37,7 +37,7 @@ class _Fault(msgspec.Struct):
     message: str = ""
 
 
-class _Frame(msgspec.Struct, rename="camel"):
+class _WireMessage(msgspec.Struct, rename="camel"):
     """The envelope only: bodies are decoded by whoever wants them."""
 
     id: int = 0
@@ -48,13 +48,13 @@ class _Frame(msgspec.Struct, rename="camel"):
     error: _Fault | None = None
 
 
-_decode_frame = msgspec.json.Decoder(_Frame).decode
+_decode_frame = msgspec.json.Decoder(_WireMessage).decode
 
 
 @dataclass(slots=True)
-class _Pending:
+class _PendingCommand:
     done: trio.Event = field(default_factory=trio.Event)
-    frame: _Frame | None = None
+    frame: _WireMessage | None = None
 
     async def result(self) -> dict[str, Any]:
         await self.done.wait()
@@ -101,7 +101,7 @@ class Channel:
         self.connection = connection
         self.session_id = session_id
         self.inbox = inbox
-        self.pending: dict[int, _Pending] = {}
+        self.pending: dict[int, _PendingCommand] = {}
         self._closed = trio.Event()
 
     @property
@@ -125,12 +125,12 @@ class Channel:
             return await pending.result()
 
     @contextmanager
-    def sending(self, method: str, /, **params: Any) -> Iterator[_Pending]:
+    def sending(self, method: str, /, **params: Any) -> Iterator[_PendingCommand]:
         """Send a command now, and wait for its `result` later in the block."""
         if self.closed:
             raise Disconnected
         number = self.post(method, **params)
-        pending = self.pending[number] = _Pending()
+        pending = self.pending[number] = _PendingCommand()
         try:
             yield pending
         finally:

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import msgspec
 
-from tabwright.commandline.grammar import NAMES, parser_for, summary_of
+from tabwright.cli.syntax.parser import NAMES, parser_for, summary_of
 from tabwright.messages.commands import COMMANDS, Command
-from tabwright.messages.controls import OnTab
+from tabwright.messages.tab_commands import OnTab
 
 PAGE = Path(__file__).with_name("commands.md")
 

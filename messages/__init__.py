@@ -1,1 +1,1 @@
-"""Every Struct that crosses a mailbox or a wire, the command table, and the errors."""
+"""The Structs that cross a mailbox or a wire, and the command table."""

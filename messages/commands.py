@@ -9,12 +9,13 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from tabwright.messages import controls, streams
+from tabwright.core.errors import CommandError
+from tabwright.core.limits import COMMAND_BYTES, TOO_DEEP, check_nesting
+from tabwright.core.settings import Port, Session
+from tabwright.messages import streams, tab_commands
 from tabwright.messages.base import Message
-from tabwright.messages.controls import Order
-from tabwright.messages.errors import CommandError
-from tabwright.messages.limits import COMMAND_BYTES, TOO_DEEP, check_nesting
-from tabwright.messages.request import Port, Result, Session
+from tabwright.messages.request import Result
+from tabwright.messages.tab_commands import Order
 
 DEFAULT_COLLECTION = "https://github.com/epiral/bb-sites"
 
@@ -204,7 +205,7 @@ class Command:
             return Call(params)
         names = self.message.__struct_encode_fields__
         given = {k if k in names else _camel(k): v for k, v in params.items() if v is not None}
-        if issubclass(self.message, controls.OnTab) and given.get("tab", "") == "":
+        if issubclass(self.message, tab_commands.OnTab) and given.get("tab", "") == "":
             raise CommandError("missing_tab", "Missing --tab", "Run 'tabwright tab list'")
         if type(given.get("tab")) is int:
             given["tab"] = str(given["tab"])
@@ -232,33 +233,33 @@ COMMANDS = {
     command.method: command
     for command in (
         Command("call", Call, "dispatcher", "url?"),
-        Command("open", controls.Open, "session", "url", seconds=60),
-        Command("back", controls.Back, "tab"),
-        Command("forward", controls.Forward, "tab"),
-        Command("reload", controls.Reload, "tab"),
-        Command("close", controls.Close, "session"),
-        Command("snap", controls.Snap, "tab", effect="reads"),
-        Command("screenshot", controls.Screenshot, "tab", "path?", effect="reads"),
-        Command("get", controls.Get, "tab", "attribute ref?", effect="reads"),
-        Command("eval", controls.Eval, "tab", "script"),
-        Command("click", controls.Click, "tab", "ref?"),
-        Command("hover", controls.Hover, "tab", "ref?", effect="adds"),
-        Command("check", controls.Check, "tab", "ref?"),
-        Command("uncheck", controls.Uncheck, "tab", "ref?"),
-        Command("fill", controls.Fill, "tab", "ref? text"),
-        Command("type", controls.Type, "tab", "ref? text"),
-        Command("select", controls.Select, "tab", "ref? value"),
-        Command("upload", controls.Upload, "tab", "ref? paths"),
-        Command("press", controls.Press, "tab", "key"),
-        Command("scroll", controls.Scroll, "tab", "direction? pixels?", effect="adds"),
-        Command("wait", controls.Wait, "tab", "selector?", effect="reads"),
-        Command("dialog", controls.Dialog, "tab", "action text?"),
-        Command("network", controls.Network, "tab", effect="reads"),
-        Command("console", controls.Console, "tab", effect="reads"),
-        Command("errors", controls.Errors, "tab", effect="reads"),
-        Command("trace", controls.Trace, "tab", "action", seconds=90),
-        Command("source", controls.Source, "tab", effect="reads"),
-        Command("debug", controls.Inspect, "tab", effect="reads"),
+        Command("open", tab_commands.Open, "session", "url", seconds=60),
+        Command("back", tab_commands.Back, "tab"),
+        Command("forward", tab_commands.Forward, "tab"),
+        Command("reload", tab_commands.Reload, "tab"),
+        Command("close", tab_commands.Close, "session"),
+        Command("snap", tab_commands.Snap, "tab", effect="reads"),
+        Command("screenshot", tab_commands.Screenshot, "tab", "path?", effect="reads"),
+        Command("get", tab_commands.Get, "tab", "attribute ref?", effect="reads"),
+        Command("eval", tab_commands.Eval, "tab", "script"),
+        Command("click", tab_commands.Click, "tab", "ref?"),
+        Command("hover", tab_commands.Hover, "tab", "ref?", effect="adds"),
+        Command("check", tab_commands.Check, "tab", "ref?"),
+        Command("uncheck", tab_commands.Uncheck, "tab", "ref?"),
+        Command("fill", tab_commands.Fill, "tab", "ref? text"),
+        Command("type", tab_commands.Type, "tab", "ref? text"),
+        Command("select", tab_commands.Select, "tab", "ref? value"),
+        Command("upload", tab_commands.Upload, "tab", "ref? paths"),
+        Command("press", tab_commands.Press, "tab", "key"),
+        Command("scroll", tab_commands.Scroll, "tab", "direction? pixels?", effect="adds"),
+        Command("wait", tab_commands.Wait, "tab", "selector?", effect="reads"),
+        Command("dialog", tab_commands.Dialog, "tab", "action text?"),
+        Command("network", tab_commands.Network, "tab", effect="reads"),
+        Command("console", tab_commands.Console, "tab", effect="reads"),
+        Command("errors", tab_commands.Errors, "tab", effect="reads"),
+        Command("trace", tab_commands.Trace, "tab", "action", seconds=90),
+        Command("source", tab_commands.Source, "tab", effect="reads"),
+        Command("debug", tab_commands.Inspect, "tab", effect="reads"),
         Command("tab_list", TabList, "session", seconds=60, effect="reads"),
         Command("tab_new", TabNew, "session", "url?", seconds=60, effect="adds"),
         Command("session_list", SessionList, "session", effect="reads"),

@@ -4,8 +4,8 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from tabwright.messages.base import Message, Value
-from tabwright.messages.code import Manifest
 from tabwright.messages.commands import Call
+from tabwright.messages.handwritten import Manifest
 from tabwright.messages.member import Witness
 from tabwright.messages.recipe import Recipe
 from tabwright.messages.request import Result
@@ -13,17 +13,16 @@ from tabwright.messages.request import Result
 WIRE_VERSION = 1
 """Keys may be added within a version, since a reader passes over those that it does not know."""
 
-NO_WITNESS = "This worker has no witness to repair the member by. Try again, or teach it again."
 
 Link = Callable[[Message[Any]], Awaitable[Any]]
 """Answers `Claim`, `Disclaim`, `Reserve`, `Pause`, `Publish` and `Since` for the whole fleet."""
 
 
-class Wired(Value, frozen=True, kw_only=True):
+class WireMessage(Value, frozen=True, kw_only=True):
     version: int = WIRE_VERSION
 
 
-class Assignment(Wired, frozen=True):
+class Assignment(WireMessage, frozen=True):
     id: str
     call: Call
     revision: int = 0
@@ -32,16 +31,22 @@ class Assignment(Wired, frozen=True):
     """It was sent before, and lost."""
 
 
-class Report(Wired, frozen=True):
+class Report(WireMessage, frozen=True):
     id: str
     """Empty if the worker could not read an assignment. The result then says why."""
     result: Result
     revision: int = 0
     wrote: bool = False
     """The result's member is not read-only, so the call must not be retried."""
+    deferred: bool = False
+    """The result is a `Deferred`."""
 
 
-class Presence(Wired, frozen=True):
+class Deferred(Result, frozen=True, kw_only=True):
+    """A failure of a member that this worker has no witness to repair. Another worker may have."""
+
+
+class Presence(WireMessage, frozen=True):
     name: str
     labels: tuple[str, ...]
     tabs: int
@@ -51,7 +56,7 @@ class Presence(Wired, frozen=True):
     per_second: float
 
 
-class Copy(Wired, frozen=True):
+class MemberCopy(WireMessage, frozen=True):
     """A member, as it travels."""
 
     manifest: Manifest
@@ -59,8 +64,8 @@ class Copy(Wired, frozen=True):
     witnesses: tuple[Witness, ...] = ()
 
 
-class Stamped(Value, frozen=True):
-    copy: Copy
+class StampedCopy(Value, frozen=True):
+    copy: MemberCopy
     stamp: str
     """Tells one publication from any other."""
 
@@ -71,7 +76,7 @@ class CatchUp(Message[None], frozen=True):
     revision: int | None = None
 
 
-class Offer(Message[int | None], frozen=True):
+class ShareMember(Message[int | None], frozen=True):
     """For the fleet actor: publish the member, if that is due.
 
     Answers with the latest revision, or None if the fleet could not take it.
@@ -82,7 +87,7 @@ class Offer(Message[int | None], frozen=True):
     """It was just learned or mended. Any other gives way to what the fleet has got meanwhile."""
 
 
-class Since(Message[tuple[int, list[Stamped]]], frozen=True):
+class Since(Message[tuple[int, list[StampedCopy]]], frozen=True):
     """For the link: the next revision that can be caught up to, and what came on the way."""
 
     revision: int
@@ -91,10 +96,10 @@ class Since(Message[tuple[int, list[Stamped]]], frozen=True):
 class Publish(Message[tuple[int, str] | None], frozen=True):
     """For the link. Answers with the revision and the stamp, if the fleet has taken it."""
 
-    copy: Copy
+    copy: MemberCopy
 
 
-class Unshared(Message[tuple[int, Copy] | None], frozen=True):
+class Unshared(Message[tuple[int, MemberCopy] | None], frozen=True):
     """For the registry: the member's version and copy, if it may travel and has not yet."""
 
     member: str
@@ -111,4 +116,4 @@ class Shared(Message[None], frozen=True):
 class TakeIn(Message[None], frozen=True):
     """For the registry: make this the member's current version, unless it has been before."""
 
-    stamped: Stamped
+    stamped: StampedCopy

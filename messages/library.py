@@ -1,8 +1,11 @@
 """Messages for the registry."""
 
+from typing import Any
+
+from tabwright.core.intents import Intent
 from tabwright.messages.base import Message, Value
-from tabwright.messages.code import Adapter, Detour, Script
-from tabwright.messages.intents import Profile
+from tabwright.messages.handwritten import Adapter, Detour, Script
+from tabwright.messages.job import Job
 from tabwright.messages.member import Draft, Member, Witness
 from tabwright.messages.recipe import Recipe
 
@@ -15,24 +18,80 @@ class Match(Value, frozen=True):
     witnesses: tuple[Witness, ...]
 
 
+class Profile(Value, frozen=True):
+    """A member as the patrol sees it."""
+
+    member: Member
+    intent: Intent
+    witnesses: int = 0
+    example: dict[str, Any] | None = None
+    """A request that it should be able to serve."""
+
+    @property
+    def is_own(self) -> bool:
+        """Bundled members and adapters belong to collections, which the patrol leaves alone."""
+        return self.member.origin != "bundled" and self.member.kind != "adapter"
+
+
 class CodeMatch(Value, frozen=True):
     member: Member
-    code: Adapter | Script | Detour
+    code: Adapter | Script
+
+
+class Candidates(Value, frozen=True):
+    """The recipes to try, best first. There is at least one."""
+
+    matches: tuple[Match, ...]
+
+
+class ReadsExamples(Value, frozen=True):
+    """This member reads the examples' page, but does not know how to search the target."""
+
+    match: Match
+
+
+class Ambiguous(Value, frozen=True):
+    """The request names no page, and its `text` fits members of different pages."""
+
+    members: tuple[Member, ...]
+
+
+class NoMember(Value, frozen=True):
+    cannot_search: Match | None = None
+    """A member that reads this kind of page, and has not learned its search."""
+
+
+Selection = Candidates | CodeMatch | Detour | ReadsExamples | Ambiguous | NoMember
+
+
+class Resolve(Message[Selection], frozen=True):
+    """Which members are to answer a request."""
+
+    job: Job
+    has_model: bool = False
+    tried: frozenset[tuple[str, int]] = frozenset()
+    """The ids and versions that this request has already been offered."""
+    refuted: frozenset[str] = frozenset()
+    """Members that search the target, but read its results otherwise than the examples."""
+    chosen: str | None = None
+    """The one that a model chose, of those that were `Ambiguous`."""
+
+
+class FindSimilar(Message[list[Match]], frozen=True):
+    """The members that were taught the job's fields on this URL's site, the likeliest first."""
+
+    job: Job
+    url: str
+
+
+class GetMember(Message[Match | CodeMatch], frozen=True):
+    """A member's current version."""
+
+    member: str
 
 
 class FindAdapter(Message[Adapter], frozen=True):
     name: str
-
-
-class Resolve(Message[list[Match | CodeMatch]], frozen=True):
-    """The members that may serve a request, best first."""
-
-    url: str | None = None
-    text: str = ""
-    fields: tuple[str, ...] = ()
-    many: bool | None = None
-    member: str | None = None
-    query: str | None = None
 
 
 class Save(Message[Member], frozen=True):
@@ -49,7 +108,7 @@ class Amend(Message[None], frozen=True):
     recipe: Recipe
 
 
-class Count(Message[None], frozen=True):
+class CountRun(Message[None], frozen=True):
     """One run of a member has ended."""
 
     member: str
@@ -66,13 +125,13 @@ class Retire(Message[None], frozen=True):
     member: str
 
 
-class Survey(Message[list[Profile]], frozen=True):
+class ListProfiles(Message[list[Profile]], frozen=True):
     """Every member, or the one that is named."""
 
     member: str | None = None
 
 
-class Flaw(Value, frozen=True):
+class Inconsistency(Value, frozen=True):
     """Where the files and the database disagree."""
 
     member: str
@@ -81,7 +140,7 @@ class Flaw(Value, frozen=True):
     """What was done about it."""
 
 
-class Audit(Message[list[Flaw]], frozen=True):
+class Audit(Message[list[Inconsistency]], frozen=True):
     mend: bool
 
 
@@ -92,7 +151,7 @@ class Merge(Message[bool], frozen=True):
     into: str
 
 
-class Bury(Message[str | None], frozen=True):
+class RemoveDead(Message[str | None], frozen=True):
     """Export a member and remove it, if it is still dead. The answer is the export's folder."""
 
     member: str

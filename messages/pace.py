@@ -7,7 +7,7 @@ from tabwright.messages.base import Message, Value
 Cause = Literal["", "blocked", "rate_limited", "network"]
 
 
-class Await(Message[None], frozen=True):
+class AwaitTurn(Message[None], frozen=True):
     """For the pacer. It answers when one request may go to this address's site."""
 
     url: str
@@ -22,12 +22,12 @@ class Hold(Message[None], frozen=True):
     """The site's `Retry-After` header."""
 
 
-class Wait(Value, frozen=True):
+class Delay(Value, frozen=True):
     seconds: float
     cause: Cause
 
 
-class Reserve(Message[Wait | None], frozen=True):
+class Reserve(Message[Delay | None], frozen=True):
     """For the registry: take the site's turn and keep it for `gap`, or say how long to wait."""
 
     site: str

@@ -8,10 +8,8 @@ from typing import Any, Literal
 import msgspec
 
 RECIPE_FORMAT = 2
-QUERY_MARK = "{query}"
 WITHHELD = " "
 """For `taught`, in a fleet's copy. No value is this, as spaces are folded away."""
-"""Stands for the search term in an address."""
 
 Kind = Literal["string", "number", "integer", "boolean"]
 Route = Literal["json", "fetch", "render", "model"]

@@ -1,22 +1,19 @@
 """What a caller asks for, and what comes back."""
 
-from typing import Annotated, Any, Generic, Literal, cast, get_args
+from typing import Annotated, Any, Generic, Literal, Self, cast, get_args
 
 import msgspec
 from msgspec import Meta
 from typing_extensions import TypeVar
 
+from tabwright.core.errors import CommandError, Debug, Trait, has_trait
+from tabwright.core.settings import Seconds, Session
 from tabwright.messages.base import Record, Value
-from tabwright.messages.errors import CommandError, Debug
 
-MAX_SECONDS = 86400
 SKILL_NAME = "browser-site-scraper"
 
 RecordT = TypeVar("RecordT", default=Record)
 
-Mode = Literal["auto", "attach", "launch_headless", "launch_headed"]
-Port = Annotated[int, Meta(ge=1, le=65535)]
-Seconds = Annotated[float, Meta(gt=0, le=MAX_SECONDS)]
 Status = Literal["success", "not_implemented", "fail"]
 ServedBy = Literal["member", "exploration", "repair"]
 Reason = Literal[
@@ -36,17 +33,6 @@ Reason = Literal[
     "budget",
     "worker_lost",
 ]
-_INABILITIES = ("needs_model", "unsupported", "budget")
-
-
-class Session(Value, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """Which browser to use. What is left out comes from the settings."""
-
-    mode: Mode | None = None
-    host: str | None = None
-    port: Port | None = None
-    url: str | None = None
-    user_data_dir: str | None = None
 
 
 class Target(Value, frozen=True, forbid_unknown_fields=True):
@@ -100,6 +86,11 @@ class Result(Value, Generic[RecordT], frozen=True, kw_only=True):
         plain: dict[str, Any] = msgspec.to_builtins(self, enc_hook=_dumped)
         return plain
 
+    @classmethod
+    def from_dict(cls, plain: dict[str, Any]) -> Self:
+        """The reverse of `to_dict`. Records are dicts, and unknown keys are ignored."""
+        return msgspec.convert(plain, cls)
+
 
 class Outcome(Result[RecordT], frozen=True, kw_only=True):
     """The Result for one of many inputs. `index` counts them from 0."""
@@ -124,19 +115,13 @@ def error_of(result: Result[Any]) -> CommandError:
 def failed(error: CommandError, seq: int, exploring: bool, member: str | None = None) -> Result:
     """The Result for a failure, in the few reasons that callers are promised."""
     reason = cast(Reason, error.code if error.code in get_args(Reason) else "member_error")
-    unmet = exploring and reason != "invalid_request"
     note = None
-    if unmet or reason in _INABILITIES:
-        unmet, note = (
-            True,
-            (
-                "An ability was missing: nothing is wrong with the site or this machine."
-                if reason in _INABILITIES
-                else "No ability was missing: the site or this machine failed while exploring."
-            ),
-        )
+    if has_trait(reason, Trait.INABILITY):
+        note = "An ability was missing: nothing is wrong with the site or this machine."
+    elif exploring and reason != "invalid_request":
+        note = "No ability was missing: the site or this machine failed while exploring."
     return Result(
-        status="not_implemented" if unmet else "fail",
+        status="not_implemented" if note else "fail",
         reason=reason,
         error=error.message,
         hint=error.hint,

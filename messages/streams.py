@@ -4,21 +4,13 @@ from typing import Annotated
 
 from msgspec import Meta, field
 
+from tabwright.core.settings import Session
 from tabwright.messages.base import Message, Value
-from tabwright.messages.controls import Order, Reply, TabId
-from tabwright.messages.request import Session
+from tabwright.messages.tab_commands import Order, Reply, TabId
 
 StreamId = Annotated[
     str | None, Meta(description="from `stream start`; then a later stream is left alone")
 ]
-
-
-class IceServer(Value, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """As in the browser's `RTCIceServer`."""
-
-    urls: str | list[str]
-    username: str | None = None
-    credential: str | None = None
 
 
 class Candidate(Value, frozen=True, rename={"line": "sdpMLineIndex"}):

@@ -2,53 +2,19 @@
 
 from typing import Any, Literal
 
+from tabwright.core.errors import Debug
+from tabwright.core.masking import mask_urls
 from tabwright.messages.base import Message, Record, Value
-from tabwright.messages.code import Adapter, Script
-from tabwright.messages.errors import Debug
+from tabwright.messages.doubt import Doubt
+from tabwright.messages.handwritten import Adapter, Script
+from tabwright.messages.job import Job
 from tabwright.messages.library import Match
-from tabwright.messages.masking import mask_urls
 from tabwright.messages.member import Member, Places, Witness
-from tabwright.messages.page import Demonstration
-from tabwright.messages.recipe import Kind, Recipe, Step, Template
+from tabwright.messages.recipe import Recipe, Step, Template
 from tabwright.messages.request import Result
+from tabwright.messages.tab import Demonstration
 
 WITNESS_RECORDS = 3
-GUESSED = "There were no examples, so the fields were worked out from the page. Check them once."
-
-
-class Wanted(Value, frozen=True):
-    """A field that was asked for. `kind` is None where the request does not say."""
-
-    name: str
-    kind: Kind | None = None
-    is_list: bool | None = None
-    required: bool = False
-
-
-class Job(Value, frozen=True, kw_only=True):
-    """A request that has been checked and put in one form."""
-
-    session: str
-    """The address of the session actor."""
-    url: str | None = None
-    text: str = ""
-    query: str | None = None
-    wanted: tuple[Wanted, ...] = ()
-    schema: dict[str, Any] | None = None
-    examples: tuple[Record, ...] = ()
-    examples_url: str | None = None
-    many: bool | None = None
-    max_results: int | None = None
-    member: str | None = None
-    args: dict[str, Any] = {}
-    request: dict[str, Any] = {}
-    """As a script member is given it."""
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        """The fields that were asked for, then those that only the examples have."""
-        shown = (name for record in self.examples for name in record)
-        return tuple(dict.fromkeys([*(field.name for field in self.wanted), *shown]))
 
 
 class Answer(Value, frozen=True):
@@ -57,7 +23,7 @@ class Answer(Value, frozen=True):
     url: str
     records: list[Record]
     debug: Debug
-    notes: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
     places: Places = ()
     firm: bool = True
     """Every field was found, and most rules held."""
@@ -96,7 +62,7 @@ class RunCode(Message[Any], frozen=True):
     """An adapter's arguments, or a script's request."""
 
 
-class History(Value, frozen=True):
+class LoadHistory(Value, frozen=True):
     """What a page did while it loaded."""
 
     passing: list[str]
@@ -122,7 +88,7 @@ class Finding(Value, frozen=True):
     answer: Answer
     samples: tuple[Sample, ...]
     """The request that was explored, then the second search if there was one."""
-    history: History = History([], 0)
+    history: LoadHistory = LoadHistory([], 0)
     fallback: "Finding | None" = None
     """A playbook, for if the recipe fails its self-test."""
 
@@ -136,7 +102,7 @@ class Explore(Message[Finding], frozen=True):
     """The way, if it has been shown."""
 
 
-class Mend(Message[Finding], frozen=True):
+class FindFields(Message[Finding], frozen=True):
     """Find a recipe's fields again, on its witness's page or on another."""
 
     session: str
@@ -149,7 +115,7 @@ class Mend(Message[Finding], frozen=True):
     share_needed: float
 
 
-class Follow(Message[Answer], frozen=True):
+class FollowPlaybook(Message[Answer], frozen=True):
     """Have the model follow a playbook."""
 
     job: Job
@@ -173,7 +139,7 @@ class Distill(Message[Member], frozen=True):
     """The replaced member passed its checks on this page, and only disagreed with the examples."""
 
 
-class Mended(Message[Member], frozen=True):
+class SaveRepair(Message[Member], frozen=True):
     """Make a member's next version of what mending found."""
 
     job: Job

@@ -3,7 +3,6 @@ import json
 import os
 import shlex
 from contextlib import closing, suppress
-from pathlib import Path
 
 import browsers
 import pytest
@@ -12,9 +11,7 @@ from hypothesis import HealthCheck, settings
 from loopback import KETTLE, Site, product, records
 
 import tabwright
-from tabwright.link.connection import is_locked
-
-THOROUGH = set(Path(__file__).with_name("thorough.txt").read_text(encoding="utf-8").splitlines())
+from tabwright.daemon_client.connection import is_locked
 
 settings.register_profile(
     "seeded",
@@ -127,8 +124,3 @@ async def visit(engine, site):
     for tab in tabs:
         with suppress(tabwright.CommandError):
             await tab.close()
-
-
-def pytest_itemcollected(item):
-    if item.name in THOROUGH or item.originalname in THOROUGH:
-        item.add_marker("thorough")

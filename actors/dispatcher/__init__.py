@@ -1,4 +1,4 @@
-"""The dispatcher: takes each request along its path. Resolve, run; on a miss explore, distill."""
+"""The dispatcher: takes each request through its stages. `pipeline` is the place to start."""
 
 from tabwright.actors.dispatcher.actor import Dispatcher
 

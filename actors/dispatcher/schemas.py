@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from tabwright.core.errors import CommandError, invalid
 from tabwright.messages.base import Record
-from tabwright.messages.errors import CommandError, invalid
+from tabwright.messages.job import Wanted
 from tabwright.messages.recipe import Kind
-from tabwright.messages.work import Wanted
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError

@@ -2,30 +2,33 @@
 
 from msgspec.structs import replace
 
-from tabwright.actors.explorer import lessons
-from tabwright.actors.explorer.guiding import Pointed
-from tabwright.actors.reading.queries import has_query
-from tabwright.actors.reading.sheet import Facts
-from tabwright.actors.reading.values import mentions
-from tabwright.messages.errors import CommandError
-from tabwright.messages.masking import mask_urls
+from tabwright.actors.explorer.model_loop import ModelFinding
+from tabwright.core.errors import CommandError
+from tabwright.core.masking import mask_urls
+from tabwright.core.search_urls import has_query
+from tabwright.extraction.learn import induction
+from tabwright.extraction.sheet import Facts
+from tabwright.extraction.values.comparison import mentions
+from tabwright.messages.doubt import Doubt
+from tabwright.messages.job import Job
 from tabwright.messages.recipe import RECIPE_FORMAT, Recipe, Records, Step, Template
-from tabwright.messages.work import Answer, Job
+from tabwright.messages.work import Answer
 
-_NOTE = (
+_READ_BY_MODEL = Doubt(
+    "read_by_model",
     "A model read this, from one page. Each value is on that page, but no rule confirms which "
-    "field it belongs to, or that no record is missing."
+    "field it belongs to, or that no record is missing.",
 )
 
 
-def playbook_of(job: Job, url: str, pointed: Pointed) -> Recipe:
-    fields = lessons.fields_of(replace(job, examples=pointed.records))
+def playbook_of(job: Job, url: str, pointed: ModelFinding) -> Recipe:
+    fields = induction.fields_of(replace(job, examples=pointed.records))
     template = Template(tuple(fields), Records() if pointed.many else None)
     words = tuple(_in_words(step, job.query) for step in pointed.steps)
     return Recipe(RECIPE_FORMAT, "model", template, mask_urls(url), guided=True, playbook=words)
 
 
-def answer_of(recipe: Recipe, pointed: Pointed, facts: Facts, query: str | None) -> Answer:
+def answer_of(recipe: Recipe, pointed: ModelFinding, facts: Facts, query: str | None) -> Answer:
     """No second query has proved a playbook's search, so each answer must show its own."""
     if query and not (
         has_query(facts.url, query) or any(mentions(r, query) for r in pointed.records)
@@ -38,7 +41,7 @@ def answer_of(recipe: Recipe, pointed: Pointed, facts: Facts, query: str | None)
         )
     names = [field.name for field in recipe.template.fields]
     records = [{name: record.get(name) for name in names} for record in pointed.records]
-    return Answer(facts.url, records, facts.debug, (_NOTE,))
+    return Answer(facts.url, records, facts.debug, (_READ_BY_MODEL,))
 
 
 def _in_words(step: Step, query: str | None) -> str:

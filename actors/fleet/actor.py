@@ -5,16 +5,17 @@ from typing import Any
 
 import anyio
 
-from tabwright.actors.runtime import Actor, Context, time_left
+from tabwright.actors.runtime import Actor, Context
+from tabwright.core.deadline import time_left
+from tabwright.core.errors import CommandError
 from tabwright.messages.base import Message
-from tabwright.messages.errors import CommandError
 from tabwright.messages.fleet import (
     CatchUp,
-    Copy,
     Link,
-    Offer,
+    MemberCopy,
     Publish,
     Shared,
+    ShareMember,
     Since,
     TakeIn,
     Unshared,
@@ -49,7 +50,7 @@ class FleetActor(Actor):
                 if revision is None or revision > self._caught_up:
                     await self._catch_up()
                 return None
-            case Offer():
+            case ShareMember():
                 is_taken = await self._offer(message)
                 return max(self._caught_up, self._published) if is_taken else None
         return await super().receive(message)
@@ -70,7 +71,7 @@ class FleetActor(Actor):
                         self.log.warning("member_refused", error=error.message)
                 self._caught_up = revision
 
-    async def _offer(self, offer: Offer) -> bool:
+    async def _offer(self, offer: ShareMember) -> bool:
         if not await self._due(member := offer.member):
             return True
         if not offer.is_new:
@@ -86,7 +87,7 @@ class FleetActor(Actor):
                 self.publish("member_shared", member=member, version=version)
         return True
 
-    async def _due(self, member: str) -> tuple[int, Copy] | None:
+    async def _due(self, member: str) -> tuple[int, MemberCopy] | None:
         return await self.bus.ask(
             "registry", Unshared(member, member not in self._stored), time_left()
         )

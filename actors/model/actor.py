@@ -11,9 +11,9 @@ import msgspec
 
 from tabwright.actors.model.providers import connect
 from tabwright.actors.runtime import Actor, Context
+from tabwright.core.errors import CommandError
+from tabwright.core.masking import mask_text
 from tabwright.messages.base import Message
-from tabwright.messages.errors import CommandError
-from tabwright.messages.masking import mask_text
 from tabwright.messages.model import Consult, Model, ToolCall, Turn
 
 
@@ -22,14 +22,14 @@ class _Function(msgspec.Struct):
     arguments: str | dict[str, Any] = ""
 
 
-class _Call(msgspec.Struct):
+class _RawToolCall(msgspec.Struct):
     function: _Function
     id: str | None = None
 
 
-class _Reply(msgspec.Struct):
+class _RawReply(msgspec.Struct):
     content: Any = None
-    tool_calls: list[_Call] | None = None
+    tool_calls: list[_RawToolCall] | None = None
 
 
 class ModelActor(Actor):
@@ -61,7 +61,7 @@ class ModelActor(Actor):
 
 def _turn(reply: object, number: int) -> Turn:
     try:
-        message = msgspec.convert(reply, _Reply, from_attributes=True)
+        message = msgspec.convert(reply, _RawReply, from_attributes=True)
         calls = [
             ToolCall(
                 call.id or f"call_{number}_{n}",

@@ -9,9 +9,9 @@ from typing import Any
 import msgspec
 from anyio import to_thread
 
-from tabwright.messages.errors import CommandError
+from tabwright.core.errors import CommandError
+from tabwright.core.settings import Settings
 from tabwright.messages.model import Model
-from tabwright.messages.settings import Settings
 
 REPLY_TOKENS = 8192
 

@@ -9,11 +9,12 @@ from weakref import WeakValueDictionary
 
 import anyio
 
-from tabwright.actors.runtime import Actor, Context, time_left
-from tabwright.actors.runtime.paces import pace_of
+from tabwright.actors.runtime import Actor, Context
+from tabwright.core.deadline import time_left
+from tabwright.core.errors import CommandError
+from tabwright.core.pace import pace_of
 from tabwright.messages.base import Message
-from tabwright.messages.errors import CommandError
-from tabwright.messages.pace import Await, Hold, Pause, Reserve, Wait
+from tabwright.messages.pace import AwaitTurn, Delay, Hold, Pause, Reserve
 
 LONGEST_PAUSE_SECONDS = 3600
 _ROOM_SECONDS = 2
@@ -30,7 +31,7 @@ class Pacer(Actor):
 
     async def receive(self, message: Message[Any]) -> object:
         match message:
-            case Await(url):
+            case AwaitTurn(url):
                 if pace := pace_of(self.settings, url):
                     await self._turn(*pace)
             case Hold(url, cause, retry_after):
@@ -72,7 +73,7 @@ def _seconds(retry_after: str) -> float:
     return min(seconds, LONGEST_PAUSE_SECONDS)
 
 
-def _paused(site: str, wait: Wait) -> CommandError:
+def _paused(site: str, wait: Delay) -> CommandError:
     why = "showed a block or a CAPTCHA" if wait.cause == "blocked" else "asked for a pause"
     return CommandError(
         wait.cause,

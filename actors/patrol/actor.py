@@ -10,21 +10,20 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from tabwright.actors.patrol import findings
-from tabwright.actors.patrol.findings import Finding
-from tabwright.actors.runtime import Actor, time_left
-from tabwright.actors.runtime.claims import REGISTRY_SECONDS, exclusively
+from tabwright.actors.patrol.findings import PatrolFinding
+from tabwright.actors.runtime import Actor
+from tabwright.actors.runtime.locks import REGISTRY_SECONDS, exclusively
 from tabwright.actors.runtime.sessions import session_for
+from tabwright.core.deadline import time_left
+from tabwright.core.errors import CommandError, Trait, has_trait, invalid
+from tabwright.core.settings import Session
 from tabwright.messages.base import Message, ReplyT
 from tabwright.messages.commands import COMMANDS, Call, MemberTest, Patrol
-from tabwright.messages.controls import Reply
-from tabwright.messages.errors import CommandError, invalid
-from tabwright.messages.intents import Profile
-from tabwright.messages.library import Audit, Bury, Merge, Round, Survey
+from tabwright.messages.library import Audit, ListProfiles, Merge, Profile, RemoveDead, Round
 from tabwright.messages.member import WITNESSES_KEPT
-from tabwright.messages.request import Result, Session
+from tabwright.messages.request import Result, error_of
+from tabwright.messages.tab_commands import Reply
 from tabwright.messages.work import Checkup, Examine
-
-_FAULTS = ("site_changed", "no_results", "member_error")
 
 
 class PatrolActor(Actor):
@@ -80,10 +79,10 @@ class PatrolActor(Actor):
             reply["checkups"] = [{"member_id": m, **asdict(c)} for m, c in checkups.items()]
         return reply
 
-    async def _inspect(self, order: Patrol) -> tuple[list[Finding], dict[str, Checkup]]:
+    async def _inspect(self, order: Patrol) -> tuple[list[PatrolFinding], dict[str, Checkup]]:
         flaws = await self._registry(Audit(order.fix_inconsistencies))
-        found = [Finding("inconsistency", f.member, f.detail, f.action) for f in flaws]
-        profiles, now = await self._registry(Survey()), datetime.now(UTC)
+        found = [PatrolFinding("inconsistency", f.member, f.detail, f.action) for f in flaws]
+        profiles, now = await self._registry(ListProfiles()), datetime.now(UTC)
         for finding, better in findings.duplicates(profiles):
             if order.merge_duplicates and await self._registry(Merge(finding.member_id, better)):
                 finding = replace(finding, action=f"merged into {better}")
@@ -92,22 +91,22 @@ class PatrolActor(Actor):
         for finding in findings.expired(profiles, self.settings, now):
             found.append(await self._buried(finding) if order.apply_cleanup else finding)
         if order.merge_duplicates:
-            profiles = await self._registry(Survey())
+            profiles = await self._registry(ListProfiles())
         found += findings.stale(profiles, self.settings, now)
         checkups = await self._canary(profiles, order.session) if order.canary else {}
         for member, checkup in checkups.items():
             if checkup.state in ("repaired", "broken"):
                 mended = checkup.state == "repaired"
                 action = f"repaired as version {checkup.version}" if mended else None
-                found.append(Finding("drift", member, checkup.detail, action))
+                found.append(PatrolFinding("drift", member, checkup.detail, action))
         told = {finding.member_id for finding in found if finding.kind == "drift"}
         rest = [p.member for p in profiles if p.member.id not in told]
         found += findings.drifting(rest, self.settings)
         return found, checkups
 
-    async def _buried(self, finding: Finding) -> Finding:
+    async def _buried(self, finding: PatrolFinding) -> PatrolFinding:
         try:
-            folder = await self._registry(Bury(finding.member_id))
+            folder = await self._registry(RemoveDead(finding.member_id))
         except CommandError as error:
             return replace(finding, detail=f"{finding.detail} It stays: {error.message}")
         return replace(finding, action=folder and f"exported to {folder}, and removed")
@@ -130,7 +129,7 @@ class PatrolActor(Actor):
 
     async def _test(self, order: MemberTest) -> Checkup:
         """By its witnesses. With none, or with a request, by an ordinary run."""
-        (profile,) = await self._registry(Survey(order.id))
+        (profile,) = await self._registry(ListProfiles(order.id))
         member = profile.member
         if member.kind == "unexplored":
             return Checkup("unknown", "It has nothing to run until it has been explored.", 1)
@@ -145,7 +144,7 @@ class PatrolActor(Actor):
         request = {"session": order.session, **(order.request or profile.example or {})}
         call = Call(request | {"member": member.id})
         result = await self.bus.ask("dispatcher", call, time_left())
-        (after,) = await self._registry(Survey(order.id))
+        (after,) = await self._registry(ListProfiles(order.id))
         return _checkup(result, after.member.version)
 
     def _session(self, wanted: Session | None) -> str:
@@ -156,10 +155,12 @@ class PatrolActor(Actor):
 
 
 def _checkup(result: Result, version: int) -> Checkup:
-    if result.reason in ("invalid_request", "no_browser"):
-        raise CommandError(result.reason, result.error or "", result.hint or "")
+    if result.reason == "invalid_request" or has_trait(result.reason, Trait.BROWSER_GONE):
+        raise error_of(result)
     if result.data is None:
         detail = f"{result.reason}: {result.error}"
-        return Checkup("broken" if result.reason in _FAULTS else "unknown", detail, version)
+        return Checkup(
+            "broken" if has_trait(result.reason, Trait.MEMBER_FAULT) else "unknown", detail, version
+        )
     detail = f"Records: {len(result.data['results'])}. {result.note or ''}".strip()
     return Checkup("healthy" if result.served_by == "member" else "repaired", detail, version)

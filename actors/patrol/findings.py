@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Literal
 
+from tabwright.core.settings import Settings
 from tabwright.messages.base import Value
-from tabwright.messages.intents import Profile
+from tabwright.messages.library import Profile
 from tabwright.messages.member import Member
-from tabwright.messages.settings import Settings
 
 
-class Finding(Value, frozen=True):
+class PatrolFinding(Value, frozen=True):
     kind: Literal["duplicate_domain_pattern", "stale", "dead_expired", "inconsistency", "drift"]
     member_id: str
     detail: str
@@ -18,7 +18,7 @@ class Finding(Value, frozen=True):
     """What the patrol did about it."""
 
 
-def duplicates(profiles: list[Profile]) -> Iterator[tuple[Finding, str]]:
+def duplicates(profiles: list[Profile]) -> Iterator[tuple[PatrolFinding, str]]:
     """Each member that a better one can stand in for, with the id of that one."""
     by_pages: dict[object, list[Profile]] = {}
     live = [p for p in profiles if p.is_own and p.member.status != "dead"]
@@ -32,33 +32,35 @@ def duplicates(profiles: list[Profile]) -> Iterator[tuple[Finding, str]]:
                 f"{better.id} does the same for {member.pattern}, with {better.success_count} "
                 f"successes to this one's {member.success_count}."
             )
-            yield Finding("duplicate_domain_pattern", member.id, detail), better.id
+            yield PatrolFinding("duplicate_domain_pattern", member.id, detail), better.id
         else:
             kept.append(profile)
 
 
-def expired(profiles: list[Profile], settings: Settings, now: datetime) -> Iterator[Finding]:
+def expired(profiles: list[Profile], settings: Settings, now: datetime) -> Iterator[PatrolFinding]:
     for member in (p.member for p in profiles if p.is_own and p.member.status == "dead"):
         days = _days(member.died or member.last_failure or member.created, now)
         if days is not None and days >= settings.dead_days:
-            yield Finding("dead_expired", member.id, f"It has been dead for {int(days)} days.")
+            yield PatrolFinding(
+                "dead_expired", member.id, f"It has been dead for {int(days)} days."
+            )
 
 
-def stale(profiles: list[Profile], settings: Settings, now: datetime) -> Iterator[Finding]:
+def stale(profiles: list[Profile], settings: Settings, now: datetime) -> Iterator[PatrolFinding]:
     for member in (p.member for p in profiles if p.is_own and p.member.status != "dead"):
         days = _days(member.last_success or member.created, now)
         if days is not None and days >= settings.stale_days:
-            yield Finding("stale", member.id, f"It has had no success for {int(days)} days.")
+            yield PatrolFinding("stale", member.id, f"It has had no success for {int(days)} days.")
 
 
-def drifting(members: list[Member], settings: Settings) -> Iterator[Finding]:
+def drifting(members: list[Member], settings: Settings) -> Iterator[PatrolFinding]:
     for member in members:
         failures = member.consecutive_failures
         if member.status == "degraded" or (
             member.status != "dead" and failures >= settings.drift_after
         ):
             detail = f"Failures in a row: {failures}. Its status is {member.status}."
-            yield Finding("drift", member.id, detail)
+            yield PatrolFinding("drift", member.id, detail)
 
 
 def _days(since: str | None, now: datetime) -> float | None:

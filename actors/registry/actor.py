@@ -8,49 +8,42 @@ from typing import Any, TypeVar
 import anyio
 from anyio import to_thread
 
-from tabwright.actors.registry import (
-    catalogue,
-    curating,
-    database,
-    exporting,
-    importing,
-    leases,
-    paces,
-    sharing,
-    store,
-    upkeep,
-)
-from tabwright.actors.registry.auditing import audit
-from tabwright.actors.registry.holdings import Holding
+from tabwright.actors.registry.commands import member_commands, site_commands
+from tabwright.actors.registry.commands.audit import audit
+from tabwright.actors.registry.entry import LibraryEntry
 from tabwright.actors.registry.library import Library
-from tabwright.actors.registry.matching import resolve
-from tabwright.actors.registry.saving import Arrival
+from tabwright.actors.registry.member_selection import select_member, similar_members
+from tabwright.actors.registry.storage import database, leases, maintenance, member_rows, paces
+from tabwright.actors.registry.storage.new_version import NewVersion
+from tabwright.actors.registry.transfer import fleet_copies, member_export, member_import
 from tabwright.actors.runtime import Actor
 from tabwright.actors.runtime.bridge import AsyncioThread
+from tabwright.core.errors import CommandError
 from tabwright.messages import commands
 from tabwright.messages.base import Message
-from tabwright.messages.code import Manifest
 from tabwright.messages.commands import SiteInfo, SiteList, SiteSearch
-from tabwright.messages.controls import Reply
-from tabwright.messages.errors import CommandError
 from tabwright.messages.fleet import Shared, TakeIn, Unshared
+from tabwright.messages.handwritten import Manifest
 from tabwright.messages.library import (
     Amend,
     Audit,
-    Bury,
     Claim,
-    Count,
+    CountRun,
     Disclaim,
     FindAdapter,
+    FindSimilar,
+    GetMember,
+    ListProfiles,
     Merge,
+    RemoveDead,
     Resolve,
     Retire,
     Round,
     Save,
-    Survey,
 )
 from tabwright.messages.member import Member
 from tabwright.messages.pace import Pause, Reserve
+from tabwright.messages.tab_commands import Reply
 
 SEQ_BLOCK = 2**24
 
@@ -91,16 +84,22 @@ class Registry(Actor):
 
     async def _answer(self, message: Message[Any]) -> object:
         match message:
-            case Resolve():
-                return await resolve(self._library, message)
+            case Resolve(job) if job.member is not None:
+                return select_member([await self._library.named(job.member)], message)
+            case Resolve(job):
+                return select_member(await self._library.near(job.url, job.text), message)
+            case FindSimilar(job, url):
+                return similar_members(await self._library.near(url), job, url)
+            case GetMember(name):
+                return (await self._library.named(name)).match(certain=True)
             case Save():
                 return await self._save(message)
             case Amend():
-                await self._run(store.amend(self._db, message))
-            case Count():
+                await self._run(member_rows.amend(self._db, message))
+            case CountRun():
                 await self._count(message)
             case Retire(member_id):
-                if await self._run(store.retire(self._db, member_id)):
+                if await self._run(member_rows.retire(self._db, member_id)):
                     self.publish("member_status", member=member_id, status="dead")
             case Claim(name, holder, shared):
                 if got := await self._run(leases.claim(self._db, name, holder, shared)):
@@ -113,18 +112,20 @@ class Registry(Actor):
                 return await self._run(paces.keep(self._db, message))
             case Unshared():
                 witnesses = self.settings.fleet_share_witnesses
-                return await sharing.unshared(self._library, message, witnesses)
+                return await fleet_copies.unshared(self._library, message, witnesses)
             case Shared():
-                await self._library.rows(sharing.mark, message)
+                await self._library.rows(fleet_copies.mark, message)
             case TakeIn(stamped):
-                if member := await sharing.take_in(self._library, stamped):
+                if member := await fleet_copies.take_in(self._library, stamped):
                     self.publish("member_received", member=member.id, version=member.version)
             case SiteList() | SiteSearch() | SiteInfo():
-                return catalogue.describe_sites(
+                return site_commands.describe_sites(
                     message, *await to_thread.run_sync(self._shelf.adapters)
                 )
             case FindAdapter(name):
-                return catalogue.find_adapter(name, *await to_thread.run_sync(self._shelf.adapters))
+                return site_commands.find_adapter(
+                    name, *await to_thread.run_sync(self._shelf.adapters)
+                )
             case _:
                 return await self._tend(message)
         return None
@@ -133,49 +134,49 @@ class Registry(Actor):
         """What the patrol and the `member` commands ask."""
         library = self._library
         match message:
-            case Survey(None):
+            case ListProfiles(None):
                 return [held.profile for held in (await library.everything())[0]]
-            case Survey(str(name)):
+            case ListProfiles(str(name)):
                 return [(await library.named(name)).profile]
             case Audit(mend):
                 return await audit(library, mend)
             case Merge():
                 return await self._merge(message)
-            case Bury(name):
+            case RemoveDead(name):
                 found = await library.find(name)
-                is_dead = isinstance(found, Holding) and found.member.status == "dead"
+                is_dead = isinstance(found, LibraryEntry) and found.member.status == "dead"
                 return await self._remove(name) if is_dead else None
             case Round():
-                return await library.rows(upkeep.next_round, message)
+                return await library.rows(maintenance.next_round, message)
             case commands.MemberList():
-                return await curating.listing(library)
+                return await member_commands.listing(library)
             case commands.MemberShow():
-                return await curating.show(library, message)
+                return await member_commands.show(library, message)
             case commands.MemberExport(id=name, path=path, witnesses=witnesses):
                 held = await library.named(name)
-                target = exporting.destination(name, path, library.home)
-                await to_thread.run_sync(exporting.export, held, target, witnesses)
+                target = member_export.destination(name, path, library.home)
+                await to_thread.run_sync(member_export.export, held, target, witnesses)
                 return {"id": name, "path": str(target)}
             case commands.MemberImport(path=path, id=name):
-                names, problems = await importing.take_in(library, path, name)
+                names, problems = await member_import.take_in(library, path, name)
                 self.publish("members_imported", members=names)
                 members = [(await library.named(each)).member for each in names]
-                return curating.plain({"members": members, "problems": problems})
+                return member_commands.plain({"members": members, "problems": problems})
             case commands.MemberRollback(id=name):
-                await curating.rollback(library, message)
+                await member_commands.rollback(library, message)
                 return await self._changed(name, "member_rolled_back")
             case commands.MemberRevive(id=name):
-                await curating.revive(library, name)
+                await member_commands.revive(library, name)
                 return await self._changed(name, "member_revived")
             case commands.MemberRemove(id=name):
                 return {"id": name, "path": await self._remove(name)}
         return await super().receive(message)
 
-    async def _count(self, run: Count) -> None:
+    async def _count(self, run: CountRun) -> None:
         """The run is over, and may have changed something, so a full disk must not fail it."""
         is_file = run.kind != "recipe" or self._shelf.has_recipe(run.member)
         try:
-            if status := await self._library.rows(store.count, run, self.settings, is_file):
+            if status := await self._library.rows(member_rows.count, run, self.settings, is_file):
                 self.publish("member_status", member=run.member, status=status)
         except CommandError as error:
             self.log.warning("run_not_counted", member=run.member, error=error.message)
@@ -190,30 +191,30 @@ class Registry(Actor):
             read_only=True,
             beside=order.beside,
         )
-        member = await self._library.save(Arrival(about, draft.recipe, (draft.witness,)))
+        member = await self._library.save(NewVersion(about, draft.recipe, (draft.witness,)))
         self.publish("member_saved", member=member.id, version=member.version)
         return member
 
     async def _merge(self, order: Merge) -> bool:
         held, into = [await self._library.find(name) for name in (order.member, order.into)]
-        if not (isinstance(held, Holding) and isinstance(into, Holding)):
+        if not (isinstance(held, LibraryEntry) and isinstance(into, LibraryEntry)):
             return False
-        if merged := await self._library.rows(upkeep.merge, held.member, into.member):
+        if merged := await self._library.rows(maintenance.merge, held.member, into.member):
             self.publish("member_status", member=order.member, status="dead")
         return merged
 
     async def _remove(self, name: str) -> str:
-        kept = str(await curating.remove(self._library, name))
+        kept = str(await member_commands.remove(self._library, name))
         self.publish("member_removed", member=name, path=kept)
         return kept
 
     async def _changed(self, name: str, event: str) -> Reply:
         member = (await self._library.named(name)).member
         self.publish(event, member=name, version=member.version, status=member.status)
-        return curating.plain({"members": [member]})
+        return member_commands.plain({"members": [member]})
 
     async def _adopt_home(self) -> None:
-        names, problems = await importing.adopt_home(self._library)
+        names, problems = await member_import.adopt_home(self._library)
         # Those that came in speak for themselves from now on.
         self._library.left_out = [problem for problem in problems if problem.name not in names]
         if names:

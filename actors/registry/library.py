@@ -9,18 +9,18 @@ import aiosqlite
 from anyio import to_thread
 from msgspec.structs import replace
 
-from tabwright.actors.registry import catalogue, holdings, saving, store
-from tabwright.actors.registry.folders import Folder, Written
-from tabwright.actors.registry.holdings import Holding
-from tabwright.actors.registry.naming import intent_of
-from tabwright.actors.registry.resolving import plain_text
-from tabwright.actors.registry.shelf import Shelf
-from tabwright.messages.code import Problem
-from tabwright.messages.errors import invalid
-from tabwright.messages.intents import Intent
-from tabwright.messages.library import Resolve
+from tabwright.actors.registry.commands import site_commands
+from tabwright.actors.registry.entry import LibraryEntry, of_adapter, of_folder, unexplored
+from tabwright.actors.registry.files.folders import Folder, RecipeFolder
+from tabwright.actors.registry.files.member_files import MemberFiles
+from tabwright.actors.registry.keywords import plain_text
+from tabwright.actors.registry.member_ids import intent_of
+from tabwright.actors.registry.storage import member_rows, new_version
+from tabwright.core.errors import invalid
+from tabwright.core.intents import Intent
+from tabwright.core.url_patterns import Location, parse_pattern
+from tabwright.messages.handwritten import Problem
 from tabwright.messages.member import Member
-from tabwright.messages.patterns import Place, parse_pattern
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -35,7 +35,7 @@ class Library:
         db: aiosqlite.Connection,
         run: Callable[[Coroutine[Any, Any, Any]], Awaitable[Any]],
     ) -> None:
-        self.home, self.shelf = home, Shelf(home)
+        self.home, self.shelf = home, MemberFiles(home)
         self._db, self._run = db, run
         self.left_out: list[Problem] = []
         """What could not be taken from the home's own browser-site-scraper files."""
@@ -49,28 +49,28 @@ class Library:
         result: T = await self._run(work(self._db, *args, **kwargs))
         return result
 
-    async def everything(self) -> tuple[list[Holding], list[Problem]]:
+    async def everything(self) -> tuple[list[LibraryEntry], list[Problem]]:
         """The user's own members first."""
-        entries = await self.rows(store.everything)
+        entries = await self.rows(member_rows.everything)
         own = self.shelf.own()
         found = self._joined(entries, own, self.shelf.bundled())
         adapters, problems = await to_thread.run_sync(self.shelf.adapters)
         scores = {entry.member.id: entry for entry in entries}
-        found += [holdings.of_adapter(a, scores.get(a.name)) for a in adapters.values()]
+        found += [of_adapter(a, scores.get(a.name)) for a in adapters.values()]
         found.sort(key=lambda holding: holding.member.origin == "bundled")
         return found, [*(p for p in own.values() if isinstance(p, Problem)), *problems]
 
-    async def near(self, wish: Resolve) -> list[Holding]:
-        """Those that may fit, and others."""
+    async def near(self, url: str | None, text: str = "") -> list[LibraryEntry]:
+        """All folders, and the members of the URL's host or else with a keyword in `text`."""
         own, bundled = self.shelf.own(), self.shelf.bundled()
-        if wish.url:
-            entries = await self.rows(store.by_host, Place.of(wish.url).host, [*own, *bundled])
+        if url:
+            entries = await self.rows(member_rows.by_host, Location.of(url).host, [*own, *bundled])
         else:
-            entries = await self.rows(store.by_keyword, plain_text(wish.text), [*own, *bundled])
+            entries = await self.rows(member_rows.by_keyword, plain_text(text), [*own, *bundled])
         return self._joined(entries, own, bundled)
 
-    async def find(self, member: str) -> Holding | Problem | None:
-        entries = await self.rows(store.by_id, member)
+    async def find(self, member: str) -> LibraryEntry | Problem | None:
+        entries = await self.rows(member_rows.by_id, member)
         entry, own = entries[0] if entries else None, self.shelf.own().get(member)
         if found := self._holding(entry, own, self.shelf.bundled().get(member)):
             return found
@@ -78,25 +78,25 @@ class Library:
             return own
         adapters, problems = await to_thread.run_sync(self.shelf.adapters)
         if member in adapters:
-            return holdings.of_adapter(adapters[member], entry)
+            return of_adapter(adapters[member], entry)
         return next((problem for problem in problems if problem.name == member), None)
 
-    async def named(self, member: str) -> Holding:
+    async def named(self, member: str) -> LibraryEntry:
         if isinstance(found := await self.find(member), Problem):
-            raise catalogue.unreadable(found)
+            raise site_commands.unreadable(found)
         if found is None:
             raise invalid(f"There is no member {member[:100]!r}.", "Run `tabwright member list`.")
         return found
 
-    async def save(self, new: saving.Arrival) -> Member:
+    async def save(self, new: new_version.NewVersion) -> Member:
         about = new.manifest
         old = await self.find(about.id) if about.id else None
-        over_file = isinstance(old, Holding) and isinstance(old.file, Written)
-        if isinstance(old, Holding) and over_file:  # it goes on covering what the folder did
+        over_file = isinstance(old, LibraryEntry) and isinstance(old.file, RecipeFolder)
+        if isinstance(old, LibraryEntry) and over_file:  # it goes on covering what the folder did
             kept = old.manifest
             about = replace(kept, keywords=(*kept.keywords, *about.keywords))
-        live = await self.live(Resolve(new.recipe.url))
-        place = Place.of(new.recipe.url)
+        live = await self.live(new.recipe.url)
+        place = Location.of(new.recipe.url)
         heirs = [
             held.member.id
             for held in live
@@ -108,15 +108,17 @@ class Library:
             intent_of(about.pattern, new.recipe, about.beside, about.description), live
         )
         new = with_changes(new, manifest=about)
-        return await self.rows(saving.save, new, over_file, heirs, like)
+        return await self.rows(new_version.save, new, over_file, heirs, like)
 
-    async def live(self, wish: Resolve | None = None) -> list[Holding]:
+    async def live(self, url: str | None = None) -> list[LibraryEntry]:
         """The most successful first."""
-        found = await self.near(wish) if wish else (await self.everything())[0]
+        found = await self.near(url) if url else (await self.everything())[0]
         found.sort(key=lambda held: (-held.member.success_count, held.member.id))
         return [held for held in found if held.member.status != "dead"]
 
-    def _joined(self, entries: list[store.Entry], own: Files, bundled: Files) -> list[Holding]:
+    def _joined(
+        self, entries: list[member_rows.MemberRow], own: Files, bundled: Files
+    ) -> list[LibraryEntry]:
         rows = {entry.member.id: entry for entry in entries}
         found = (
             self._holding(rows.get(name), own.get(name), bundled.get(name))
@@ -126,23 +128,23 @@ class Library:
 
     def _holding(
         self,
-        entry: store.Entry | None,
+        entry: member_rows.MemberRow | None,
         own: Folder | Problem | None,
         bundled: Folder | Problem | None,
-    ) -> Holding | None:
+    ) -> LibraryEntry | None:
         """A stored version comes before a folder in the home, and that before a bundled one."""
         obstacle = ""
-        is_legacy = entry and entry.member.origin == "legacy" and not isinstance(own, Written)
+        is_legacy = entry and entry.member.origin == "legacy" and not isinstance(own, RecipeFolder)
         if entry and is_legacy and (obstacle := self.shelf.obstacle(entry.member.id)):
             own = None
         # A broken override must not quietly give way to the member that it replaces.
         file = own or bundled
         if entry and entry.body is not None:
-            return Holding(entry.member, entry, None if isinstance(file, Problem) else file)
+            return LibraryEntry(entry.member, entry, None if isinstance(file, Problem) else file)
         if isinstance(file, Folder):
-            return holdings.of_folder(file, entry, bundled=not own)
-        return holdings.unexplored(entry, obstacle) if entry and obstacle else None
+            return of_folder(file, entry, bundled=not own)
+        return unexplored(entry, obstacle) if entry and obstacle else None
 
 
-def overlapping(intent: Intent, live: list[Holding]) -> list[str]:
+def overlapping(intent: Intent, live: list[LibraryEntry]) -> list[str]:
     return [held.member.id for held in live if intent.overlaps(held.profile.intent)]

@@ -1,7 +1,7 @@
 """How a member's runs change its standing."""
 
+from tabwright.core.settings import Settings
 from tabwright.messages.member import Health
-from tabwright.messages.settings import Settings
 
 
 def next_status(status: Health, successes: int, failures: int, settings: Settings) -> Health:

@@ -6,7 +6,7 @@ events in a `Ring`. An `Actor` answers its messages, and the `Supervisor` keeps 
 """
 
 from tabwright.actors.runtime.actor import Actor, Context
-from tabwright.actors.runtime.bus import Bus, current_call, time_left
+from tabwright.actors.runtime.bus import Bus, current_call
 from tabwright.actors.runtime.ring import Ring
 from tabwright.actors.runtime.seq import Seq
 from tabwright.actors.runtime.supervisor import Role, Supervisor
@@ -20,5 +20,4 @@ __all__ = [
     "Seq",
     "Supervisor",
     "current_call",
-    "time_left",
 ]

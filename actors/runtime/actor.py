@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 import anyio
 import trio
@@ -11,12 +11,21 @@ from structlog.typing import FilteringBoundLogger
 
 from tabwright.actors.runtime.bus import Bus, Mailbox, current_call, stopped
 from tabwright.actors.runtime.envelope import Envelope
+from tabwright.core.errors import CommandError, timed_out
+from tabwright.core.settings import Settings
 from tabwright.messages.base import Message
-from tabwright.messages.errors import CommandError, timed_out
-from tabwright.messages.settings import Settings
 
-if TYPE_CHECKING:
-    from tabwright.actors.runtime.supervisor import Supervisor
+
+class Spawner(Protocol):
+    """What an actor may ask of its supervisor."""
+
+    def spawn(self, address: str, *arguments: object) -> None: ...
+
+    def cancel(self, address: str) -> None: ...
+
+    async def stop(self, address: str) -> None: ...
+
+    def is_running(self, address: str) -> bool: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +34,7 @@ class Context:
 
     address: str
     bus: Bus
-    supervisor: "Supervisor"
+    supervisor: Spawner
     settings: Settings
     log: FilteringBoundLogger
 

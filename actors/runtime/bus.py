@@ -12,12 +12,12 @@ import anyio
 import trio
 from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 
-from tabwright.actors.runtime.envelope import Envelope, Reply
+from tabwright.actors.runtime.call_path import CallPath
+from tabwright.actors.runtime.envelope import Envelope, ReplySlot
 from tabwright.actors.runtime.ring import Ring
 from tabwright.actors.runtime.seq import Seq
-from tabwright.actors.runtime.trail import Trail
+from tabwright.core.errors import CommandError, timed_out
 from tabwright.messages.base import Event, Message, ReplyT
-from tabwright.messages.errors import CommandError, timed_out
 
 MAILBOX_SIZE = 256
 EVENTS_KEPT = 2000
@@ -26,11 +26,6 @@ Mailbox = MemoryObjectReceiveStream[Envelope]
 
 current_call: contextvars.ContextVar[str | None] = contextvars.ContextVar("call", default=None)
 """The id of the call being served. Messages carry it from actor to actor."""
-
-
-def time_left() -> float:
-    """Until the deadline of the message being handled, for the asks that it leads to."""
-    return max(0, trio.current_effective_deadline() - trio.current_time())
 
 
 def stopped(address: str) -> CommandError:
@@ -44,7 +39,7 @@ class Bus:
         self._events: Ring[Event] = Ring(EVENTS_KEPT)
         self._published = trio.Event()
         self._finished = False
-        self._trails: dict[str | None, Trail] = {}
+        self._trails: dict[str | None, CallPath] = {}
 
     def open(self, address: str, size: int = MAILBOX_SIZE) -> Mailbox:
         self._mailboxes[address] = anyio.create_memory_object_stream[Envelope](size)
@@ -62,9 +57,9 @@ class Bus:
         return self._mailboxes[address][1].statistics().current_buffer_used
 
     @contextmanager
-    def following(self) -> Iterator[Trail]:
+    def following(self) -> Iterator[CallPath]:
         """Where the current call's messages go, from any actor, for the length of the block."""
-        trail = Trail()
+        trail = CallPath()
         if call := current_call.get():
             self._trails[call] = trail
         try:
@@ -83,7 +78,7 @@ class Bus:
 
     async def ask(self, address: str, message: Message[ReplyT], timeout: float) -> ReplyT:
         """Deliver a message and return its answer, or raise `CommandError`."""
-        reply = Reply()
+        reply = ReplySlot()
         with self._reach(address), trio.move_on_after(timeout):
             # The handler sees the deadline, so that it can give up early with a better error.
             scope = trio.CancelScope(deadline=trio.current_effective_deadline())
@@ -96,7 +91,7 @@ class Bus:
         raise timed_out(f"waiting for the {address.partition('/')[0]}")
 
     async def _post(
-        self, address: str, message: Message[Any], reply: Reply | None, scope: trio.CancelScope
+        self, address: str, message: Message[Any], reply: ReplySlot | None, scope: trio.CancelScope
     ) -> None:
         envelope = Envelope(self.seq.next(), message, current_call.get(), reply, scope)
         try:

@@ -5,11 +5,11 @@ from typing import Any
 
 import trio
 
+from tabwright.core.errors import CommandError
 from tabwright.messages.base import Message
-from tabwright.messages.errors import CommandError
 
 
-class Reply:
+class ReplySlot:
     """Where the answer to one `ask` goes. Only the first answer counts."""
 
     __slots__ = ("_error", "_ready", "_value")
@@ -36,6 +36,6 @@ class Envelope:
     seq: int
     message: Message[Any]
     call: str | None
-    reply: Reply | None
+    reply: ReplySlot | None
     scope: trio.CancelScope
     """The handler runs inside this, so that it ends when the asker stops waiting."""

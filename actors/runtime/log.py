@@ -13,9 +13,9 @@ from structlog.typing import EventDict, FilteringBoundLogger
 
 from tabwright.actors.runtime.bus import current_call
 from tabwright.actors.runtime.seq import Seq
-from tabwright.messages.errors import CommandError
-from tabwright.messages.masking import mask_urls
-from tabwright.messages.settings import Settings
+from tabwright.core.errors import CommandError
+from tabwright.core.masking import mask_urls
+from tabwright.core.settings import Settings
 
 LOG_BYTES = 5 * 2**20
 

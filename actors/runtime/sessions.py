@@ -4,11 +4,11 @@ import hashlib
 
 import msgspec
 
-from tabwright.actors.runtime.supervisor import Supervisor
-from tabwright.messages.request import Session
+from tabwright.actors.runtime.actor import Spawner
+from tabwright.core.settings import Session
 
 
-def session_for(supervisor: Supervisor, spec: Session) -> str:
+def session_for(supervisor: Spawner, spec: Session) -> str:
     """Its actor starts on first use, and touches no browser until it is asked to."""
     address = f"session/{hashlib.sha256(msgspec.json.encode(spec)).hexdigest()[:8]}"
     supervisor.spawn(address, spec)

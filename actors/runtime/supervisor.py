@@ -11,8 +11,8 @@ from structlog.typing import FilteringBoundLogger
 from tabwright.actors.runtime.actor import Actor, Context, abandon, serve
 from tabwright.actors.runtime.bus import Bus, Mailbox, current_call, stopped
 from tabwright.actors.runtime.envelope import Envelope
-from tabwright.messages.errors import CommandError
-from tabwright.messages.settings import Settings
+from tabwright.core.errors import CommandError
+from tabwright.core.settings import Settings
 
 CRASH_LIMIT = 5
 CRASH_WINDOW_SECONDS = 10

@@ -9,19 +9,20 @@ import trio
 from anyio import to_thread
 
 from tabwright import cdp
-from tabwright.actors.runtime import Actor, Context, time_left
+from tabwright.actors.runtime import Actor, Context
 from tabwright.actors.session import launcher
 from tabwright.actors.session.browser import Browser
 from tabwright.actors.session.pool import Pool
 from tabwright.actors.session.tab_ids import TabIds
-from tabwright.actors.session.targets import Target, Targets
+from tabwright.actors.session.targets import BrowserTarget, Targets
+from tabwright.core.deadline import time_left
+from tabwright.core.errors import CommandError, browser_gone, timed_out, unknown_tab
+from tabwright.core.settings import Session
 from tabwright.messages.base import Message
 from tabwright.messages.commands import SessionClose, TabList, TabNew
-from tabwright.messages.controls import Close, Open, Reply
-from tabwright.messages.errors import CommandError, browser_gone, timed_out, unknown_tab
-from tabwright.messages.page import Adopt, Describe, Lease, Release, Tidy, Where
-from tabwright.messages.request import Session
 from tabwright.messages.streams import Locate, Located
+from tabwright.messages.tab import Adopt, CleanUpBrowsers, Describe, Lease, Release, Where
+from tabwright.messages.tab_commands import Close, Open, Reply
 
 
 class SessionActor(Actor):
@@ -76,7 +77,7 @@ class SessionActor(Actor):
                 return await self._close(tab)
             case SessionClose(force=force):
                 return await self._leave(force)
-            case Tidy():
+            case CleanUpBrowsers():
                 await to_thread.run_sync(launcher.sweep, self.settings.home_path)
                 await self._connect_if_running(left_by_us=True)
             case _:
@@ -100,7 +101,7 @@ class SessionActor(Actor):
             raise
         return reply | self._note()
 
-    async def _find(self, tab: str) -> tuple[Targets, Target] | None:
+    async def _find(self, tab: str) -> tuple[Targets, BrowserTarget] | None:
         targets = await self._connect_if_running()
         target = await targets.find(tab) if targets else None
         return (targets, target) if targets and target else None

@@ -14,15 +14,14 @@ from anyio import to_thread
 
 from tabwright import cdp
 from tabwright.actors.runtime import Context
-from tabwright.actors.runtime.claims import REGISTRY_SECONDS, exclusively, new_holder
+from tabwright.actors.runtime.locks import REGISTRY_SECONDS, exclusively, new_holder
 from tabwright.actors.session import discovery, launcher
 from tabwright.actors.session.discovery import no_browser
-from tabwright.messages.errors import CommandError
+from tabwright.core.errors import CommandError
+from tabwright.core.masking import mask_urls
+from tabwright.core.settings import DEFAULT_CDP_HOST, DEFAULT_CDP_PORT, Mode, Session
 from tabwright.messages.library import Claim, Disclaim
-from tabwright.messages.masking import mask_urls
-from tabwright.messages.page import Connected
-from tabwright.messages.request import Mode, Session
-from tabwright.messages.settings import DEFAULT_CDP_HOST, DEFAULT_CDP_PORT
+from tabwright.messages.tab import Connected
 
 CONNECT_SECONDS = 10
 CONSENT_SECONDS = 120

@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from tabwright.messages.errors import CommandError
+from tabwright.core.errors import CommandError
 
 PROBE_SECONDS = 3
 

@@ -7,16 +7,16 @@ from weakref import WeakValueDictionary
 import anyio
 
 from tabwright.actors.runtime import Context
-from tabwright.actors.runtime.paces import pace_of
-from tabwright.actors.session.targets import CLOSE_SECONDS, Target, Targets
-from tabwright.messages.errors import CommandError
-from tabwright.messages.page import Lease, Load
+from tabwright.actors.session.targets import CLOSE_SECONDS, BrowserTarget, Targets
+from tabwright.core.errors import CommandError
+from tabwright.core.pace import pace_of
+from tabwright.messages.tab import Lease, Load
 
 
 @dataclass(eq=False)
 class _Pooled:
     targets: Targets
-    target: Target
+    target: BrowserTarget
     origin: str = ""
     idle_since: float = 0
     share: anyio.Semaphore | None = None

@@ -11,16 +11,16 @@ from tabwright import cdp
 from tabwright.actors.runtime import Context
 from tabwright.actors.session.discovery import no_browser
 from tabwright.actors.session.tab_ids import TabIds
-from tabwright.messages.controls import Reply
-from tabwright.messages.errors import CommandError
-from tabwright.messages.page import PopupOpened, TabKind
+from tabwright.core.errors import CommandError
+from tabwright.messages.tab import PopupOpened, TabKind
+from tabwright.messages.tab_commands import Reply
 
 TARGET_SECONDS = 20
 CLOSE_SECONDS = 3
 
 
 @dataclass(eq=False)
-class Target:
+class BrowserTarget:
     id: str
     target_id: str
     kind: TabKind
@@ -42,7 +42,7 @@ class Targets:
     def __init__(self, context: Context, connection: cdp.Connection, ids: TabIds) -> None:
         self._context, self._connection, self._ids = context, connection, ids
         self._send = connection.browser.send
-        self._known: dict[str, Target] = {}
+        self._known: dict[str, BrowserTarget] = {}
         self._attaching = anyio.Lock(fast_acquire=True)
         self._opening = 0
 
@@ -66,9 +66,9 @@ class Targets:
                 await self.attach(popup)  # at once: a dialog that opens first could not be answered
                 await self._context.bus.tell(opener.address, PopupOpened(popup.id, info["url"]))
 
-    def _named(self, target_id: str) -> Target:
+    def _named(self, target_id: str) -> BrowserTarget:
         if target_id not in self._known:
-            self._known[target_id] = Target(self._ids.new(target_id), target_id, "user")
+            self._known[target_id] = BrowserTarget(self._ids.new(target_id), target_id, "user")
         return self._known[target_id]
 
     async def listed(self) -> list[Reply]:
@@ -81,11 +81,11 @@ class Targets:
             if (target := self._named(info["targetId"])).kind == "user"
         ]
 
-    async def find(self, tab: str) -> Target | None:
+    async def find(self, tab: str) -> BrowserTarget | None:
         await self.listed()
         return next((t for t in self._known.values() if t.id == tab and t.kind == "user"), None)
 
-    async def open(self) -> Target:
+    async def open(self) -> BrowserTarget:
         """A tab for a command. It stays until it is closed, so there is a limit to them."""
         most = self._context.settings.max_open_tabs
         if self._opening + sum(target.opened for target in self._known.values()) >= most:
@@ -102,7 +102,7 @@ class Targets:
         target.opened = True
         return target
 
-    async def create(self, kind: TabKind) -> Target:
+    async def create(self, kind: TabKind) -> BrowserTarget:
         problem = "it did not answer"
         # Shielded, or a tab could come to exist whose id nobody has learned.
         with anyio.move_on_after(TARGET_SECONDS, shield=True):
@@ -126,7 +126,7 @@ class Targets:
             "Try again. If the browser is hung, restart it.",
         )
 
-    async def attach(self, target: Target) -> None:
+    async def attach(self, target: BrowserTarget) -> None:
         async with self._attaching:
             if not target.attached:
                 supervisor = self._context.supervisor
@@ -137,7 +137,7 @@ class Targets:
                 target.channel = self._connection.channel(reply["sessionId"])
                 supervisor.spawn(target.address, target.channel, target.target_id, target.kind)
 
-    async def close(self, target: Target) -> bool:
+    async def close(self, target: BrowserTarget) -> bool:
         """Returns whether the browser has confirmed it."""
         closed = False
         with (

@@ -8,12 +8,13 @@ from typing import Any
 import anyio
 import msgspec
 
-from tabwright.actors.runtime import Actor, Context, time_left
+from tabwright.actors.runtime import Actor, Context
 from tabwright.actors.stream.child import Child
+from tabwright.core.deadline import time_left
+from tabwright.core.errors import CommandError
 from tabwright.messages.base import Message
-from tabwright.messages.controls import Reply
-from tabwright.messages.errors import CommandError
 from tabwright.messages.streams import Show, StreamAnswer, StreamClose, StreamStart, StreamSwitch
+from tabwright.messages.tab_commands import Reply
 
 _HUNG_SECONDS = 10
 

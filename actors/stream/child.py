@@ -13,9 +13,9 @@ from anyio import to_thread
 from anyio.abc import Process
 from anyio.streams.buffered import BufferedByteReceiveStream
 
-from tabwright.messages.controls import Reply
-from tabwright.messages.errors import CommandError
-from tabwright.messages.extras import require
+from tabwright.core.errors import CommandError
+from tabwright.core.extras import require
+from tabwright.messages.tab_commands import Reply
 
 _ANSWER_SECONDS = 150
 

@@ -10,36 +10,37 @@ import anyio
 
 from tabwright import cdp
 from tabwright.actors.runtime import Actor, Context
-from tabwright.actors.tab import evaluating, forms, navigation, observing, pointer, reports
-from tabwright.actors.tab.demonstrations import demonstration
-from tabwright.actors.tab.elements import patiently
-from tabwright.actors.tab.page import Page
-from tabwright.actors.tab.parking import Parking
-from tabwright.actors.tab.refusals import refusal
-from tabwright.actors.tab.snapshots import Snapshots
-from tabwright.messages import controls as c
+from tabwright.actors.tab.commands import buffer_reports, evaluation, inspection, navigation
+from tabwright.actors.tab.commands.snapshots import Snapshots
+from tabwright.actors.tab.input import forms, pointer
+from tabwright.actors.tab.input.elements import patiently
+from tabwright.actors.tab.page.parked_document import ParkedDocument
+from tabwright.actors.tab.page.refusals import refusal
+from tabwright.actors.tab.page.state import PageState
+from tabwright.actors.tab.trace.replay_steps import demonstration
+from tabwright.core.errors import CommandError, browser_gone
+from tabwright.core.masking import MASK
+from tabwright.messages import tab_commands as c
 from tabwright.messages.base import Message
-from tabwright.messages.controls import Reply
-from tabwright.messages.errors import CommandError, browser_gone
-from tabwright.messages.masking import MASK
-from tabwright.messages.page import (
+from tabwright.messages.tab import (
     Confine,
     Exchanges,
+    GetDemonstration,
     Invoke,
     Load,
     OpenDialog,
     Park,
     PopupOpened,
-    Recall,
     RunAdapter,
     Settle,
     TabKind,
     Where,
 )
+from tabwright.messages.tab_commands import Reply
 
 T = TypeVar("T")
 
-_INPUT: dict[type[c.Order], Callable[[Page, Any], Awaitable[Reply]]] = {
+_INPUT: dict[type[c.Order], Callable[[PageState, Any], Awaitable[Reply]]] = {
     c.Click: pointer.click,
     c.Hover: pointer.hover,
     c.Scroll: pointer.scroll,
@@ -61,11 +62,11 @@ class TabActor(Actor):
     def __init__(self, context: Context, channel: cdp.Channel, frame: str, kind: TabKind) -> None:
         super().__init__(context)
         self._id = context.address.partition("/")[2]
-        self._page = Page(channel, frame, kind, self.bus.seq)
+        self._page = PageState(channel, frame, kind, self.bus.seq)
         self._snapshots = Snapshots(self._page)
         self._is_set_up = False
         self._acting = anyio.Lock(fast_acquire=True)
-        self._parking = Parking(self._page)
+        self._parking = ParkedDocument(self._page)
 
     @asynccontextmanager
     async def lifespan(self) -> AsyncIterator[None]:
@@ -134,8 +135,8 @@ class TabActor(Actor):
                 await page.channel.send("Runtime.getIsolateId")  # by its answer, that is in place
                 return None
             case Exchanges(cursor):
-                return await reports.exchanges(page, cursor)
-            case Recall():
+                return await buffer_reports.exchanges(page, cursor)
+            case GetDemonstration():
                 return demonstration(page.tracer)
             case Invoke(module, function, argument):
                 invoke = partial(navigation.invoke, page, module, function, argument)
@@ -144,7 +145,7 @@ class TabActor(Actor):
                 return navigation.where(page)
             case RunAdapter(helper, function, arguments):
                 page.buffers.last_action = self.bus.seq.next()
-                return await evaluating.run_adapter(page.channel, helper, function, arguments)
+                return await evaluation.run_adapter(page.channel, helper, function, arguments)
         return await super().receive(message)
 
     async def _obey(self, order: c.Order) -> Reply:
@@ -165,11 +166,11 @@ class TabActor(Actor):
                 page.catch_up()
                 if not isinstance(order, c.Network):
                     await page.hear_what_was_missed()
-                return await reports.observe(page, order, self.bus.seq.next())
+                return await buffer_reports.observe(page, order, self.bus.seq.next())
             case c.Trace(action="start"):
-                return await self._guarded(partial(reports.trace, page, order))
+                return await self._guarded(partial(buffer_reports.trace, page, order))
             case c.Trace():
-                return await reports.trace(page, order)
+                return await buffer_reports.trace(page, order)
             case _ if type(order) in _INPUT:
                 return await self._act(
                     order, partial(patiently, page, partial(_INPUT[type(order)], page, order))
@@ -182,17 +183,17 @@ class TabActor(Actor):
         look: Callable[[], Awaitable[Reply]]
         match order:
             case c.Wait():
-                return await observing.wait(page, order)
+                return await inspection.wait(page, order)
             case c.Snap():
                 look = partial(self._snapshots.snap, order)
             case c.Get():
-                look = partial(observing.get, page, order)
+                look = partial(inspection.get, page, order)
             case c.Source():
-                look = partial(observing.source, page, order)
+                look = partial(inspection.source, page, order)
             case c.Screenshot():
-                look = partial(observing.screenshot, page, self._snapshots, order, self._picture())
+                look = partial(inspection.screenshot, page, self._snapshots, order, self._picture())
             case c.Inspect():
-                look = partial(observing.debug, page, self._snapshots, self._id, self._picture())
+                look = partial(inspection.debug, page, self._snapshots, self._id, self._picture())
             case _:
                 raise refusal(
                     "invalid_params", f"{type(order).__name__} is not a command for a tab."
@@ -211,7 +212,7 @@ class TabActor(Actor):
         page.buffers.last_action = self.bus.seq.next()
         page.tracer.step("agent", "eval")
         try:
-            reply = await self._guarded(partial(evaluating.evaluate, page.channel, script))
+            reply = await self._guarded(partial(evaluation.evaluate, page.channel, script))
         except CommandError as error:
             if error.code != "dialog_open":
                 raise

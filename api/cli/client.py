@@ -6,8 +6,8 @@ import os
 import sys
 
 from tabwright import __version__
-from tabwright.home import find_home
-from tabwright.link.connection import LOST, Connection, caller
+from tabwright.core.home import find_home
+from tabwright.daemon_client.connection import LOST, DaemonConnection, caller
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,11 +23,11 @@ def run_line(words: list[str], console: bool = False) -> dict[str, Any]:
         (w for n, w in enumerate(words) if w[:1] != "-" and words[n - 1 : n] != ["--jq"]), ""
     )
     try:
-        connection = None if name in _LOCAL else Connection(home)
+        connection = None if name in _LOCAL else DaemonConnection(home)
     except OSError:
         connection = None
     if connection is None:
-        from tabwright.cli.local import without_daemon
+        from tabwright.cli.local_commands import without_daemon
 
         outcome = without_daemon(words, home)
         if isinstance(outcome, dict):
@@ -40,7 +40,7 @@ def run_line(words: list[str], console: bool = False) -> dict[str, Any]:
     return emit(ask(connection, words, console))
 
 
-def ask(connection: Connection, words: list[str], console: bool) -> dict[str, Any]:
+def ask(connection: DaemonConnection, words: list[str], console: bool) -> dict[str, Any]:
     line = {
         "words": words,
         **caller(),
@@ -57,15 +57,15 @@ def ask(connection: Connection, words: list[str], console: bool) -> dict[str, An
         elif part.get("progress") and sys.stderr.isatty():
             print(part["progress"], "...", file=sys.stderr, flush=True)
         error = part.get("error", error)
-    from tabwright.commandline.printout import of_error
-    from tabwright.messages.errors import CommandError
+    from tabwright.cli.output.printout import of_error
+    from tabwright.core.errors import CommandError
 
     return of_error(CommandError.from_dict(error), words)
 
 
 def emit(printout: dict[str, Any]) -> dict[str, Any]:
     if "jq" in printout:
-        from tabwright.commandline.filtering import filtered
+        from tabwright.cli.output.jq_filter import filtered
 
         printout = printout | filtered(printout["jq"], printout["reply"])
     for name in ("stdout", "stderr"):

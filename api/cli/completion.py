@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
-from tabwright.commandline.grammar import NAMES, flags_of, summary_of
+from tabwright.cli.syntax.parser import NAMES, flags_of, summary_of
 from tabwright.messages.commands import COMMANDS
 
 

@@ -12,17 +12,17 @@ from prompt_toolkit.history import FileHistory
 
 from tabwright.cli.client import ask, emit, run_line
 from tabwright.cli.completion import Completions
-from tabwright.commandline.printout import of_error
-from tabwright.home import find_home
-from tabwright.link.connection import Connection
-from tabwright.link.starting import connect_or_start
-from tabwright.messages.errors import CommandError, usage_error
-from tabwright.messages.masking import mask_text
+from tabwright.cli.output.printout import of_error
+from tabwright.core.errors import CommandError, usage_error
+from tabwright.core.home import find_home
+from tabwright.core.masking import mask_text
+from tabwright.daemon_client.connection import DaemonConnection
+from tabwright.daemon_client.launcher import connect_or_start
 
 _GREETING = "tabwright. `help` lists commands, Tab completes, Ctrl-C cancels, Ctrl-D leaves."
 
 
-class _History(FileHistory):
+class _ConsoleHistory(FileHistory):
     def store_string(self, string: str) -> None:
         """What is typed into a page may be a password, so such lines are not written down."""
         if (
@@ -52,9 +52,11 @@ def _converse() -> int:
         return int(emit(of_error(error, []))["status"])
     for words in (["member", "list"], ["site", "list"]):
         with suppress(OSError):
-            completions.learn(ask(Connection(home), words, console=True).get("seen", {}), words)
+            completions.learn(
+                ask(DaemonConnection(home), words, console=True).get("seen", {}), words
+            )
     print(_GREETING)
-    history = _History(os.path.join(home, "console-history"))
+    history = _ConsoleHistory(os.path.join(home, "console-history"))
     prompt: PromptSession[str] = PromptSession(
         "tabwright> ", history=history, completer=completions, complete_while_typing=False
     )

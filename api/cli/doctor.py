@@ -11,10 +11,10 @@ from urllib.parse import urlsplit
 import psutil
 
 from tabwright.actors.session import discovery, launcher
-from tabwright.engine import CapabilityEngine
-from tabwright.messages.errors import CommandError
-from tabwright.messages.settings import DEFAULT_CDP_HOST, DEFAULT_CDP_PORT, Settings
-from tabwright.settings import load_settings
+from tabwright.core.config import load_settings
+from tabwright.core.errors import CommandError
+from tabwright.core.settings import DEFAULT_CDP_HOST, DEFAULT_CDP_PORT, Settings
+from tabwright.python.engine import CapabilityEngine
 
 Finding = tuple[str, str, str]
 """Its state (ok, note or problem), what was found, and the advice."""

@@ -4,10 +4,10 @@ import webbrowser
 from typing import Any
 
 from tabwright.actors.session.discovery import has_display
-from tabwright.link.connection import LOST, caller
-from tabwright.link.starting import connect_or_start
-from tabwright.messages.errors import CommandError
-from tabwright.messages.extras import require
+from tabwright.core.errors import CommandError
+from tabwright.core.extras import require
+from tabwright.daemon_client.connection import LOST, caller
+from tabwright.daemon_client.launcher import connect_or_start
 
 
 def open_viewer(home: str, flags: dict[str, Any]) -> dict[str, Any]:

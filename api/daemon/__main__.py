@@ -1,5 +1,5 @@
 import sys
 
-from tabwright.daemon.life import main
+from tabwright.daemon.lifecycle import main
 
 sys.exit(main())

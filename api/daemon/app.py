@@ -9,28 +9,28 @@ from typing import Any
 import anyio
 
 from tabwright import __version__
-from tabwright.actors.system import System
-from tabwright.daemon.serving import Service
-from tabwright.daemon.viewing import PREFIX, Viewing
-from tabwright.envelopes import Exchange, LoopbackApp
-from tabwright.messages.errors import CommandError
-from tabwright.messages.settings import Settings
+from tabwright.access.loopback_http import HttpExchange, LoopbackApp
+from tabwright.actors.system.root import System
+from tabwright.core.errors import CommandError
+from tabwright.core.settings import Settings
+from tabwright.daemon.command_service import CommandService
+from tabwright.daemon.viewer_routes import PREFIX, ViewerRoutes
 
 _ROUTES = {"/command": "POST", "/status": "GET", "/shutdown": "POST"}
 _TOKEN_HINT = "Send `Authorization: Bearer TOKEN`, with the token in daemon.json."
 
 
-class App(LoopbackApp):
+class DaemonApp(LoopbackApp):
     def __init__(self, system: System, settings: Settings, port: int, token: str) -> None:
         super().__init__(port)
-        self._viewing = Viewing(system, settings, port)
-        self._service, self._system = Service(system, settings, self._viewing), system
+        self._viewing = ViewerRoutes(system, settings, port)
+        self._service, self._system = CommandService(system, settings, self._viewing), system
         self._token, self._started = token, time.monotonic()
         self.ending = anyio.Event()
         self.details: dict[str, Callable[[], object]] = {}
         """More for `/status` to say."""
 
-    async def answer(self, exchange: Exchange) -> None:
+    async def answer(self, exchange: HttpExchange) -> None:
         if exchange.path.startswith(PREFIX):
             if command := await self._viewing.answer(exchange):
                 await _unless_the_client_leaves(exchange, command)
@@ -60,7 +60,7 @@ class App(LoopbackApp):
 
 
 async def _unless_the_client_leaves(
-    exchange: Exchange, command: Callable[[], Awaitable[dict[str, Any]]]
+    exchange: HttpExchange, command: Callable[[], Awaitable[dict[str, Any]]]
 ) -> None:
     outcome: dict[str, Any] | CommandError | None = None
 

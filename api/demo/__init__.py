@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from tabwright.core.config import load_settings
+from tabwright.core.errors import CommandError
 from tabwright.demo.shop import PRODUCTS, Product, open_shop
-from tabwright.engine import CapabilityEngine
-from tabwright.messages.errors import CommandError
 from tabwright.messages.request import Result
-from tabwright.settings import load_settings
+from tabwright.python.engine import CapabilityEngine
 
 _LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 

@@ -9,12 +9,12 @@ from typing import Any
 import msgspec
 from nats.errors import Error
 
+from tabwright.core.errors import CommandError
+from tabwright.core.settings import Settings
 from tabwright.fleet import wire
 from tabwright.fleet.server import Remark, connected
 from tabwright.fleet.streams import Streams, token
-from tabwright.messages.errors import CommandError
 from tabwright.messages.fleet import Presence
-from tabwright.messages.settings import Settings
 
 BEATS_AVERAGED = 10
 

@@ -16,8 +16,8 @@ from nats import errors
 from nats.aio.client import Client, RawCredentials
 from nats.js import errors as js_errors
 
-from tabwright.messages.errors import CommandError, usage_error
-from tabwright.messages.settings import Settings
+from tabwright.core.errors import CommandError, usage_error
+from tabwright.core.settings import Settings
 
 T = TypeVar("T")
 Remark = Callable[[str], None]

@@ -12,8 +12,8 @@ from nats.js import api, errors
 from nats.js.client import JetStreamContext
 from nats.js.kv import KeyValue
 
+from tabwright.core.errors import CommandError
 from tabwright.fleet.server import RETRY_SECONDS, Server
-from tabwright.messages.errors import CommandError
 
 LEASE_SECONDS = 15
 """How long a worker's assignments, turns and presence outlast its last sign of life."""

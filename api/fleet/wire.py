@@ -5,10 +5,10 @@ from typing import TypeVar
 
 import msgspec
 
-from tabwright.messages.errors import CommandError
-from tabwright.messages.fleet import WIRE_VERSION, Wired
+from tabwright.core.errors import CommandError
+from tabwright.messages.fleet import WIRE_VERSION, WireMessage
 
-W = TypeVar("W", bound=Wired)
+W = TypeVar("W", bound=WireMessage)
 
 PART = "Tabwright-Part"
 HEADER_ROOM = 512
@@ -18,7 +18,7 @@ class _Versioned(msgspec.Struct):
     version: int
 
 
-def encode(message: Wired) -> bytes:
+def encode(message: WireMessage) -> bytes:
     return msgspec.json.encode(message)
 
 

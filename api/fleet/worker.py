@@ -13,16 +13,16 @@ from anyio.abc import TaskGroup
 from nats.aio.msg import Msg
 
 from tabwright.actors.runtime.bridge import call_on
-from tabwright.actors.system import System
-from tabwright.actors.threaded import ThreadedSystem
-from tabwright.fleet.commons import Commons
-from tabwright.fleet.floor import Floor
+from tabwright.actors.system.root import System
+from tabwright.actors.system.thread import ThreadedSystem
+from tabwright.core.settings import Settings
+from tabwright.fleet.assignments import AssignmentHandler, quietly
 from tabwright.fleet.presence import Beacon
 from tabwright.fleet.server import Remark, connected
-from tabwright.fleet.serving import Desk, quietly
+from tabwright.fleet.shared_store import SharedStore
 from tabwright.fleet.streams import CHECK_SECONDS, Reader, Streams
+from tabwright.fleet.work_slots import WorkSlots
 from tabwright.messages.fleet import CatchUp
-from tabwright.messages.settings import Settings
 
 STOP_SECONDS = 30
 """For the calls in hand, once it is told to stop."""
@@ -34,7 +34,7 @@ async def work(settings: Settings, labels: tuple[str, ...], remark: Remark) -> d
     """Until SIGINT or SIGTERM."""
     async with connected(settings, remark) as server:
         await (streams := Streams(server, settings.fleet_name)).open()
-        commons, loop = Commons(streams), asyncio.get_running_loop()
+        commons, loop = SharedStore(streams), asyncio.get_running_loop()
         engine = ThreadedSystem(settings, fleet=partial(call_on, loop, commons.answer))
         try:
             await engine.started()
@@ -55,14 +55,17 @@ class _Worker:
     def __init__(
         self,
         streams: Streams,
-        commons: Commons,
+        commons: SharedStore,
         engine: ThreadedSystem,
         settings: Settings,
         labels: tuple[str, ...],
     ) -> None:
         self._streams, self._commons, self._labels = streams, commons, labels
-        self._name, self._floor = f"{socket.gethostname()}:{os.getpid()}", Floor(settings.max_tabs)
-        self._desk = Desk(streams, engine, self._floor, settings, self._name)
+        self._name, self._floor = (
+            f"{socket.gethostname()}:{os.getpid()}",
+            WorkSlots(settings.max_tabs),
+        )
+        self._desk = AssignmentHandler(streams, engine, self._floor, settings, self._name)
         self._beacon = Beacon(streams, self._name, labels, settings.max_tabs)
         self._in_hand: dict[int, Msg] = {}
         self._stopping, self._resting_until = False, 0.0

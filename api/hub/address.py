@@ -5,13 +5,13 @@ import socket
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from tabwright.messages.errors import CommandError
-from tabwright.messages.masking import MASK
-from tabwright.messages.settings import Settings
+from tabwright.core.errors import CommandError
+from tabwright.core.masking import MASK
+from tabwright.core.settings import Settings
 
 
 @dataclass(frozen=True)
-class Address:
+class HubAddress:
     host: str
     port: int
     secure: bool
@@ -31,7 +31,7 @@ class Address:
         return (said.replace(self.token, MASK) if self.token else said)[:300].strip().rstrip(".")
 
 
-def address_of(settings: Settings) -> Address:
+def address_of(settings: Settings) -> HubAddress:
     """No error repeats a value, since a token may have been put in the wrong place."""
     unusable = CommandError(
         "invalid_settings",
@@ -54,4 +54,4 @@ def address_of(settings: Settings) -> Address:
         )
     secure = parts.scheme == "https"
     name = settings.hub_name or f"tabwright-{socket.gethostname()}"
-    return Address(host, port or (443 if secure else 80), secure, name, token)
+    return HubAddress(host, port or (443 if secure else 80), secure, name, token)

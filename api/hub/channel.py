@@ -8,17 +8,17 @@ from typing import Any
 import grpc
 import trio
 
+from tabwright.core.errors import CommandError
 from tabwright.hub import wire
-from tabwright.hub.address import Address
-from tabwright.messages.errors import CommandError
+from tabwright.hub.address import HubAddress
 
 _MESSAGE_BYTES = 64 * 2**20
 _DENIALS = (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.PERMISSION_DENIED)
 _LOOPBACK = re.compile(r"localhost|127(\.[0-9]+){3}|::1")
 
 
-class Channel:
-    def __init__(self, address: Address, connection: grpc.Channel) -> None:
+class HubChannel:
+    def __init__(self, address: HubAddress, connection: grpc.Channel) -> None:
         self._address, self._has_heard = address, False
         self._outbox, self._unsent = trio.open_memory_channel[bytes](0)
         self._reader = trio.CapacityLimiter(1)  # so that it takes no thread from the engine's share
@@ -79,7 +79,7 @@ class Channel:
 
 
 @asynccontextmanager
-async def open_channel(address: Address) -> AsyncIterator[Channel]:
+async def open_channel(address: HubAddress) -> AsyncIterator[HubChannel]:
     target = f"dns:///{address.authority}"
     options = [
         ("grpc.max_receive_message_length", _MESSAGE_BYTES),
@@ -92,7 +92,7 @@ async def open_channel(address: Address) -> AsyncIterator[Channel]:
         else grpc.insecure_channel(target, options)
     )
     try:
-        channel = Channel(address, connection)
+        channel = HubChannel(address, connection)
         try:
             yield channel
         finally:

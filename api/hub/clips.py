@@ -8,17 +8,17 @@ from functools import cache
 from typing import Any, Literal
 
 from tabwright import __version__
+from tabwright.access.restrictions import INSTALLERS
+from tabwright.core.url_patterns import Location, parse_pattern
 from tabwright.hub import schemas
 from tabwright.messages.commands import COMMANDS
-from tabwright.messages.controls import Reply
-from tabwright.messages.patterns import Place, parse_pattern
-from tabwright.restrictions import INSTALLERS
+from tabwright.messages.tab_commands import Reply
 
 BROWSER = "browser"
 
 
 @dataclass(frozen=True)
-class Offer:
+class ClipCommand:
     """One command of a clip, and the method, adapter or member that `runs` it."""
 
     kind: Literal["method", "adapter", "member"]
@@ -40,7 +40,7 @@ class Offer:
 class Clip:
     alias: str
     domain: str
-    offers: dict[str, Offer] = field(default_factory=dict)
+    offers: dict[str, ClipCommand] = field(default_factory=dict)
 
     def on_the_wire(self) -> dict[str, Any]:
         commands = [
@@ -60,7 +60,7 @@ class Clip:
 @cache
 def browser_clip(trusted: bool) -> Clip:
     offers = {
-        method: Offer(
+        method: ClipCommand(
             "method",
             method,
             command.summary,
@@ -90,22 +90,22 @@ def alias_of(platform: str) -> str:
     return f"{alias}-site" if alias == BROWSER else alias
 
 
-def _adapters(sites: list[Reply]) -> Iterator[tuple[str, str, str, Offer]]:
+def _adapters(sites: list[Reply]) -> Iterator[tuple[str, str, str, ClipCommand]]:
     for site in sites:
         platform, _, name = site["name"].partition("/")
         takes, gives = json.dumps(schemas.adapter_input(site["args"])), json.dumps(schemas.REPLY)
-        offer = Offer("adapter", site["name"], site["description"], takes, gives)
+        offer = ClipCommand("adapter", site["name"], site["description"], takes, gives)
         yield platform, site["domain"], name or platform, offer
 
 
-def _members(members: list[Reply], trusted: bool) -> Iterator[tuple[str, str, str, Offer]]:
+def _members(members: list[Reply], trusted: bool) -> Iterator[tuple[str, str, str, ClipCommand]]:
     takes, gives = json.dumps(schemas.member_input(trusted)), json.dumps(schemas.RESULT)
     for member in sorted(members, key=lambda member: member["id"]):
         if member["kind"] in ("adapter", "unexplored") or member["status"] == "dead":
             continue
         facts = {"Pages": member["pattern"], "Fields": ", ".join(member["fields"])}
         about = [member["description"].rstrip("."), *(f"{k}: {v}" for k, v in facts.items() if v)]
-        offer = Offer("member", member["id"], ". ".join(filter(None, about)), takes, gives)
+        offer = ClipCommand("member", member["id"], ". ".join(filter(None, about)), takes, gives)
         yield *_platform(member), member["id"], offer
 
 
@@ -115,5 +115,5 @@ def _platform(member: Reply) -> tuple[str, str]:
         host = parse_pattern(member["pattern"]).host
     except ValueError:
         return member["id"], ""
-    domain = Place(host, None, ()).domain
+    domain = Location(host, None, ()).domain
     return domain.partition(".")[0] or host, domain or host

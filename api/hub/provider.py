@@ -10,13 +10,13 @@ import trio
 from structlog.typing import FilteringBoundLogger
 
 from tabwright.actors.runtime.log import open_log
-from tabwright.actors.system import System
-from tabwright.hub.address import Address, address_of
+from tabwright.actors.system.root import System
+from tabwright.core.errors import CommandError
+from tabwright.core.extras import require
+from tabwright.core.settings import Settings
+from tabwright.hub.address import HubAddress, address_of
 from tabwright.hub.clips import BROWSER
-from tabwright.hub.conversation import Conversation
-from tabwright.messages.errors import CommandError
-from tabwright.messages.extras import require
-from tabwright.messages.settings import Settings
+from tabwright.hub.hub_stream import HubStream
 
 FIRST_PAUSE = 0.5
 LONGEST_PAUSE = 30
@@ -33,7 +33,7 @@ class Provider:
             self._about = {"url": address.url, "name": address.name}
         self._state, self._since = "connecting", trio.current_time()
         self._error: CommandError | None = None
-        self._conversation: Conversation | None = None
+        self._conversation: HubStream | None = None
         self._left_out: set[str] = set()
 
     def status(self) -> dict[str, Any]:
@@ -54,7 +54,7 @@ class Provider:
         except CommandError as error:
             self._become("off", error)
 
-    async def _persist(self, address: Address, log: FilteringBoundLogger) -> NoReturn:
+    async def _persist(self, address: HubAddress, log: FilteringBoundLogger) -> NoReturn:
         pause = FIRST_PAUSE
         while True:
             error = await self._attempt(address, log)
@@ -75,14 +75,14 @@ class Provider:
             await trio.sleep(pause * random.uniform(0.7, 1))
             pause = min(2 * pause, LONGEST_PAUSE)
 
-    async def _attempt(self, address: Address, log: FilteringBoundLogger) -> CommandError:
+    async def _attempt(self, address: HubAddress, log: FilteringBoundLogger) -> CommandError:
         # The daemon forks only to start programs, and gRPC's care for forks can hang just then.
         os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
         try:
             from tabwright.hub.channel import open_channel
 
             async with open_channel(address) as channel:
-                talk = Conversation(self._system, self._settings, log, channel, self._left_out)
+                talk = HubStream(self._system, self._settings, log, channel, self._left_out)
                 await talk.register(address)
                 self._conversation = talk
                 self._become("connected", None)

@@ -4,9 +4,9 @@ from typing import Any
 
 import msgspec
 
+from tabwright.access.restrictions import PATHS, PRIVILEGES
 from tabwright.messages.commands import Call, Command, MemberRun
 from tabwright.messages.request import Result
-from tabwright.restrictions import PATHS, PRIVILEGES
 from tabwright.tools.schemas import Schema, object_of, request_schema, schema_of
 
 REPLY: Schema = {"type": "object"}

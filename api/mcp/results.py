@@ -8,7 +8,7 @@ from typing import Any
 import anyio
 from mcp import types
 
-from tabwright.messages.controls import Reply
+from tabwright.messages.tab_commands import Reply
 
 _PICTURE_KEYS = {"screenshot": "path", "debug": "screenshot_path"}
 # A model's API refuses a larger picture, and with it every later turn of the conversation.

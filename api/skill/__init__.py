@@ -5,7 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from tabwright.messages.errors import CommandError
+from tabwright.core.errors import CommandError
 
 DEFAULT_FOLDER = "~/.claude/skills"
 

@@ -1,3 +1,3 @@
-from tabwright.streamer.life import main
+from tabwright.streamer.lifecycle import main
 
 main()

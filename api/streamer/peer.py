@@ -15,9 +15,10 @@ from aiortc.codecs import vpx
 from aiortc.sdp import candidate_from_sdp
 
 from tabwright.actors.runtime.bridge import AsyncioThread
-from tabwright.messages.controls import Reply
-from tabwright.messages.errors import CommandError
-from tabwright.messages.streams import Candidate, IceServer
+from tabwright.core.errors import CommandError
+from tabwright.core.settings import IceServer
+from tabwright.messages.streams import Candidate
+from tabwright.messages.tab_commands import Reply
 from tabwright.streamer.track import PageTrack
 
 INPUT_QUEUED = 10_000

@@ -13,9 +13,9 @@ import msgspec
 import trio
 
 from tabwright import cdp
-from tabwright.messages.errors import CommandError
-from tabwright.restrictions import shows_web
-from tabwright.streamer.hands import Hands
+from tabwright.access.restrictions import shows_web
+from tabwright.core.errors import CommandError
+from tabwright.streamer.input_forwarder import InputForwarder
 
 FRAME_SECONDS = 1 / 25
 QUIET_SECONDS = 0.4
@@ -24,7 +24,7 @@ CONSENT_SECONDS = 120
 _SCREENCAST = {"format": "jpeg", "quality": 85, "maxWidth": 1920, "maxHeight": 1200}
 
 
-class _Refused(Exception):
+class _CaptureRefused(Exception):
     pass
 
 
@@ -41,7 +41,7 @@ class Screen:
         self._endpoint = ""
         self._connections: list[cdp.Connection] = []
         self._channels: list[cdp.Channel] = []
-        self._hands: Hands | None = None
+        self._hands: InputForwarder | None = None
         self._capturing = anyio.CancelScope()
         self.size = (0.0, 0.0)
         """Of the page in the last picture. Nothing until there is one."""
@@ -69,7 +69,7 @@ class Screen:
         await self._leave(keep_connections=kept)
         self._endpoint, self._connections, self._channels = endpoint, connections, channels
         self._capturing = anyio.CancelScope()
-        self._hands = Hands(self._nursery, channels[1])
+        self._hands = InputForwarder(self._nursery, channels[1])
         self._nursery.start_soon(self._capture, channels[0], self._capturing)
 
     def post(self, method: str, params: dict[str, Any]) -> None:
@@ -100,7 +100,7 @@ class Screen:
                 "Page.startScreencast", **_SCREENCAST, maxFramesInFlight=1, sendLastFrame=True
             )
 
-        with scope, suppress(_Refused):
+        with scope, suppress(_CaptureRefused):
             channel.post("Page.enable")
             channel.post("Inspector.enable")
             if self._refuse:
@@ -137,7 +137,7 @@ class Screen:
         if self._refuse and "parentId" not in frame and not shows_web(url):
             self.size = (0, 0)
             self._refuse()
-            raise _Refused
+            raise _CaptureRefused
 
     def _picture(self, frame: dict[str, Any]) -> None:
         self.size = (frame["metadata"]["deviceWidth"], frame["metadata"]["deviceHeight"])

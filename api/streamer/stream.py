@@ -8,11 +8,12 @@ import anyio
 import msgspec
 import trio
 
+from tabwright.core.errors import CommandError
+from tabwright.core.settings import IceServer
 from tabwright.messages.base import Value
-from tabwright.messages.controls import Reply
-from tabwright.messages.errors import CommandError
-from tabwright.messages.streams import Candidate, IceServer
-from tabwright.streamer.gestures import PING, command_of
+from tabwright.messages.streams import Candidate
+from tabwright.messages.tab_commands import Reply
+from tabwright.streamer.input_events import PING, command_of
 from tabwright.streamer.screen import Screen
 
 if TYPE_CHECKING:
@@ -23,13 +24,13 @@ T = TypeVar("T")
 WATCHDOG_SECONDS = 45
 
 
-class _Source(Value, frozen=True, rename="camel"):
+class _SourceParams(Value, frozen=True, rename="camel"):
     cdp_url: str
     ice: tuple[IceServer, ...] | None = None
     web_only: bool = False
 
 
-class _Answer(Value, frozen=True):
+class _AnswerParams(Value, frozen=True):
     answer_sdp: str
     candidates: tuple[Candidate, ...] = ()
 
@@ -53,12 +54,12 @@ class Streamer:
         async with self._turn:
             match method:
                 case "connect":
-                    return await self._connect(_read(params, _Source))
+                    return await self._connect(_read(params, _SourceParams))
                 case "answer":
-                    answer = _read(params, _Answer)
+                    answer = _read(params, _AnswerParams)
                     await self._running().peer.accept(answer.answer_sdp, answer.candidates)
                 case "switch":
-                    await self._running().screen.show(_read(params, _Source).cdp_url)
+                    await self._running().screen.show(_read(params, _SourceParams).cdp_url)
                 case "stop":
                     return {"closed": await self.end("stopped")}
                 case _:
@@ -79,7 +80,7 @@ class Streamer:
             raise CommandError("no_stream", "That stream has ended.", "Start a new one.")
         return self._stream
 
-    async def _connect(self, source: _Source) -> Reply:
+    async def _connect(self, source: _SourceParams) -> Reply:
         def refuse() -> None:
             stream.reason = "forbidden"
             stream.life.cancel()

@@ -8,8 +8,8 @@ from typing import Any, get_type_hints
 
 import msgspec
 
+from tabwright.core.errors import usage_error
 from tabwright.messages.commands import COMMANDS, Call, Command
-from tabwright.messages.errors import usage_error
 from tabwright.messages.request import SKILL_NAME
 from tabwright.tools.guard import is_withheld
 from tabwright.tools.schemas import Schema, object_of, request_schema, schema_of

@@ -5,14 +5,14 @@ import inspect
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Annotated, Any
 
-from tabwright.messages.controls import Reply
+from tabwright.messages.tab_commands import Reply
 from tabwright.tools.catalogue import Parameter, Tool
 from tabwright.tools.schemas import Schema
 
 ToolFunction = Callable[..., Coroutine[Any, Any, dict[str, Any]]]
 
 
-class _Shape:
+class _DictSchema:
     """Gives Pydantic the schema of a dict.
 
     With a TypedDict, it would silently drop a misspelt key, and the model would get the answer to
@@ -53,7 +53,7 @@ def as_function(tool: Tool, run: Callable[[str, dict[str, Any]], Awaitable[Reply
 def _declared(parameter: Parameter) -> inspect.Parameter:
     annotation = parameter.annotation
     if "properties" in parameter.schema:
-        annotation = Annotated[dict[str, Any], _Shape(parameter.schema)]
+        annotation = Annotated[dict[str, Any], _DictSchema(parameter.schema)]
     if not parameter.required and parameter.default is None:
         annotation = annotation | None
     if description := parameter.schema.get("description"):

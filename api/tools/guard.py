@@ -7,8 +7,8 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from tabwright.messages.errors import CommandError
-from tabwright.restrictions import PATHS, PRIVILEGES, REQUESTS, is_address, web_address
+from tabwright.access.restrictions import PATHS, PRIVILEGES, REQUESTS, is_address, web_address
+from tabwright.core.errors import CommandError
 
 _WITHHELD = (*PRIVILEGES, "clear")
 

@@ -4,15 +4,15 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from tabwright.home import find_home
-from tabwright.messages.errors import usage_error
+from tabwright.core.errors import usage_error
+from tabwright.core.home import find_home
 from tabwright.tools.catalogue import choose
+from tabwright.tools.execution import run_tool
 from tabwright.tools.functions import ToolFunction, as_function
 from tabwright.tools.guard import Guard
-from tabwright.tools.running import run_tool
 
 if TYPE_CHECKING:
-    from tabwright.engine import Engine
+    from tabwright.python.engine import Engine
 
 
 class Toolset:
@@ -76,6 +76,6 @@ class Toolset:
     async def _send(self, method: str, params: dict[str, Any]) -> dict[str, Any]:
         if self._engine is not None:
             return await self._engine.command(method, **params)
-        from tabwright.link.remote import Remote  # brings in anyio, which is slow to import
+        from tabwright.daemon_client.async_client import DaemonClient
 
-        return await Remote(self._home).command(method, params)
+        return await DaemonClient(self._home).command(method, params)

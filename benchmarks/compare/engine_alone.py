@@ -18,10 +18,11 @@ import trio
 from bench import CHROMIUM, LOOPBACK_ONLY, Bench, check, medians, report, timed
 from reading import item
 
-from tabwright.actors.system import running
+from tabwright.actors.system.root import running
+from tabwright.core.config import load_settings
+from tabwright.messages.job import Job
 from tabwright.messages.library import Resolve
-from tabwright.messages.pace import Await
-from tabwright.settings import load_settings
+from tabwright.messages.pace import AwaitTurn
 
 
 async def daemon(bench):
@@ -101,16 +102,18 @@ async def resolve(bench):
             )
         _multiply(home / "library.db", count - 1)
     for how, wish in (
-        ("URL", lambda n: Resolve(f"https://shop{n % 8}.example/kindc/1")),
+        ("URL", lambda n: Resolve(Job(session="", url=f"https://shop{n % 8}.example/kindc/1"))),
         (
             "keyword",
-            lambda n: Resolve(None, f"get the price of a kettle from shop{n % 8 * 10 + 2}"),
+            lambda n: Resolve(
+                Job(session="", text=f"get the price of a kettle from shop{n % 8 * 10 + 2}")
+            ),
         ),
     ):
         figures = []
         for home in homes.values():
             times, found = await asyncio.to_thread(trio.run, _ask_many, home, "registry", wish, 400)
-            check([match.member.id for match in found], ["copy-72"])
+            check([match.member.id for match in found.matches], ["copy-72"])
             figures.append(statistics.median(times))
         few, many = figures
         text = f"{many:.2f} ms, with 100 {few:.2f} ms: {many / few:.1f}x (target 2x)"
@@ -119,7 +122,7 @@ async def resolve(bench):
 
 async def bus(bench):
     rounds, askers = 2000, 16
-    message = Await("http://127.0.0.1/")  # the pacer has nothing to do for it
+    message = AwaitTurn("http://127.0.0.1/")  # the pacer has nothing to do for it
     asking = (_ask_many, bench.folder(), "pacer", lambda _: message, rounds, askers)
     ms, _ = await timed(asyncio.to_thread(trio.run, *asking))
     report("the bus", f"{1000 * rounds * askers / ms:,.0f} asks a second, each with its answer")

@@ -59,7 +59,7 @@ def rig(actor, orders):
 
 
 if sys.orig_argv[-1] == "tabwright.daemon":
-    import tabwright.actors.system  # noqa: F401 - defines every actor
+    import tabwright.actors.system.root  # noqa: F401 - defines every actor
     from tabwright.actors.runtime import Actor
 
     for each in Actor.__subclasses__():

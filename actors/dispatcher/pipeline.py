@@ -1,0 +1,201 @@
+"""A request's way: one loop, whose `match` says which stage follows each outcome.
+
+    resolve -> run -> check -> repair -> accept
+       |                |        |
+       +----------------+--------+----> explore -> distill -> answer
+
+Two pure functions make the decisions that matter: `select_member` in the registry says which member
+answers, and `next_remedy` in `extraction/repair/policy.py` says what a failure calls for.
+"""
+
+from contextlib import AsyncExitStack
+from typing import assert_never
+
+import anyio
+from msgspec.structs import asdict
+
+from tabwright.actors.dispatcher.call_context import CallContext
+from tabwright.actors.dispatcher.outcomes import (
+    Answered,
+    Broken,
+    Explored,
+    Failed,
+    InProgress,
+    Passed,
+    Saved,
+    SearchUnknown,
+    Superseded,
+    Suspect,
+    Tried,
+    Unresolved,
+    Unserved,
+)
+from tabwright.actors.dispatcher.stages.check import accept, check
+from tabwright.actors.dispatcher.stages.explore import (
+    answer_by_new_member,
+    distill,
+    explore,
+    explore_lock,
+)
+from tabwright.actors.dispatcher.stages.repair import repair
+from tabwright.actors.dispatcher.stages.resolve import detoured, resolve, without_examples
+from tabwright.actors.dispatcher.stages.run import run_code, run_next, run_version
+from tabwright.actors.dispatcher.wall_handover import WallHandover
+from tabwright.core.errors import CommandError, Trait, has_trait, timed_out
+from tabwright.messages.fleet import Deferred
+from tabwright.messages.handwritten import Detour
+from tabwright.messages.job import Job
+from tabwright.messages.library import (
+    Candidates,
+    CodeMatch,
+    Match,
+    NoMember,
+    ReadsExamples,
+)
+from tabwright.messages.recipe import Step, Template
+from tabwright.messages.request import Result, ServedBy, failed
+from tabwright.messages.work import (
+    Answer,
+)
+
+_Outcome = (
+    Unresolved
+    | Detour
+    | CodeMatch
+    | Candidates
+    | ReadsExamples
+    | NoMember
+    | InProgress
+    | Tried
+    | Suspect
+    | Superseded
+    | Passed
+    | Broken
+    | Unserved
+    | Explored
+    | Saved
+    | SearchUnknown
+    | Answered
+    | Failed
+)
+
+
+async def answer_request(
+    call: CallContext, walls: WallHandover, job: Job, steps: tuple[Step, ...] | None
+) -> Result:
+    """`steps` are those of a demonstration, which is learned whatever the library has."""
+    outcome: _Outcome = Unresolved() if steps is None else Unserved(steps=steps)
+    served_by: ServedBy = "member"
+    tried: frozenset[tuple[str, int]] = frozenset()
+    refuted: frozenset[str] = frozenset()
+    miss = Unserved()
+    results_template: Template | None = None
+    began, seq = anyio.current_time(), call.actor.bus.seq
+    try:
+        with call.deadline:
+            if job.url:
+                await walls.resume(job.session, job.url)
+            async with AsyncExitStack() as lock:  # held from before exploring until after saving
+                while True:
+                    match outcome:
+                        case Unresolved():
+                            outcome = await resolve(call, job, tried, refuted)
+                        case Detour():
+                            job, outcome = detoured(job, outcome), Unresolved()
+                        case CodeMatch():
+                            outcome = await run_code(call, job, outcome)
+                        case Candidates(matches):
+                            tried |= {(m.member.id, m.member.version) for m in matches}
+                            outcome = InProgress(matches)
+                        case InProgress():
+                            outcome = await run_next(call, job, outcome)
+                        case Tried(trials):
+                            outcome = check(job, trials)
+                        case Suspect():
+                            outcome = await repair(call, job, outcome)
+                        case Superseded():
+                            served_by = "repair" if outcome.by_this_call else served_by
+                            trial = await run_version(call, job, outcome.match)
+                            outcome = Suspect(trial, versions_run=outcome.versions_run)
+                        case Passed(trial):
+                            outcome = await accept(call, job, trial)
+
+                        case NoMember(cannot_search):
+                            outcome = Unserved(
+                                known=cannot_search.recipe if cannot_search else None
+                            )
+                        case Broken(match, fault):
+                            await lock.enter_async_context(call.lock(f"repair {match.member.id}"))
+                            outcome = Unserved(replaces=match, fault=fault)
+                        case Unserved() if outcome.fault or outcome.steps is not None:
+                            outcome = await explore(call, job, outcome)
+                        case Unserved():
+                            miss = miss if miss.replaces and not outcome.replaces else outcome
+                            await lock.enter_async_context(explore_lock(call, job, miss))
+                            # Whoever held the lock before may have learned just this.
+                            selection = await resolve(call, job, tried, refuted)
+                            if isinstance(selection, NoMember):
+                                outcome = await explore(call, job, miss, results_template)
+                            else:
+                                await lock.aclose()
+                                outcome = selection
+                        case Explored():
+                            outcome = await distill(call, outcome)
+                            await lock.aclose()
+                        case Saved():
+                            served_by = "exploration"
+                            outcome = await answer_by_new_member(call, job, outcome)
+
+                        case ReadsExamples(reader):
+                            outcome = await without_examples(call, job, reader, tried)
+                        case SearchUnknown(reader=reader):
+                            job, refuted = outcome.job, outcome.refuted
+                            results_template = reader.recipe.template if job.many else None
+                            miss, outcome = Unserved(), Unresolved()
+
+                        case Answered(member, answer):
+                            return _success(member, answer, served_by, seq.next())
+                        case Failed(member, error, is_deferred):
+                            result = failed(error, seq.next(), False, member)
+                            return Deferred(**asdict(result)) if is_deferred else result
+                        case _:
+                            assert_never(outcome)
+        raise timed_out(f"after {call.deadline.deadline - began:.3g} s")
+    except CommandError as stop:
+        url = job.url or (stop.debug and stop.debug.url)
+        if url and has_trait(stop.code, Trait.NEEDS_PERSON):
+            stop = await walls.met(job.session, url, stop)
+        return failed(stop, seq.next(), _is_exploring(outcome), _member_at_work(outcome))
+
+
+def _success(member: str, answer: Answer, served_by: ServedBy, seq: int) -> Result:
+    return Result(
+        status="success",
+        data={"results": answer.records},
+        note=" ".join(doubt.message for doubt in answer.doubts) or None,
+        member=member,
+        served_by=served_by,
+        seq=seq,
+    )
+
+
+def _is_exploring(last: _Outcome) -> bool:
+    """Whether the stage after `last` explores for a request that has no member."""
+    miss = last.miss if isinstance(last, Explored) else last
+    return isinstance(miss, Unserved) and miss.fault is None
+
+
+def _member_at_work(last: _Outcome) -> str | None:
+    """The member that the stage after `last` works with."""
+    match last:
+        case CodeMatch(member) | Saved(member):
+            return member.id
+        case InProgress([match, *_]) | Superseded(match) | Broken(match):
+            return match.member.id
+        case Suspect(trial) | Passed(trial):
+            return trial.match.member.id
+        case Unserved(replaces=Match(member), fault=CommandError()):
+            return member.id
+        case Explored(miss):
+            return _member_at_work(miss)
+    return None

@@ -1,0 +1,56 @@
+"""Check: compares the members' trials, and accepts one. The runner has checked each by itself."""
+
+from msgspec.structs import replace
+
+from tabwright.actors.dispatcher.call_context import CallContext
+from tabwright.actors.dispatcher.outcomes import (
+    Answered,
+    Passed,
+    Suspect,
+    Trial,
+    Unserved,
+)
+from tabwright.actors.dispatcher.request_fit import fit_to_request
+from tabwright.core.masking import mask_urls
+from tabwright.messages.doubt import Doubt
+from tabwright.messages.job import Job
+from tabwright.messages.library import (
+    CountRun,
+)
+
+
+def check(job: Job, trials: tuple[Trial, ...]) -> Passed | Suspect | Unserved:
+    contradictions = [t for t in trials if t.gives_examples is False and t.match.certain]
+    contradicted = contradictions[0].match if contradictions else None
+    reteach = Unserved(replaces=contradicted, still_works=bool(contradicted))
+    if passed := [trial for trial in trials if trial.answer and trial.gives_examples]:
+        # Without the examples, the member that contradicts them would answer the same request.
+        if not job.member and any(all(_quality(trial)) for trial in contradictions):
+            return reteach
+        best = max(passed, key=_quality)  # one that found only some fields may be for other pages
+        return Suspect(best) if best.match.certain else Passed(best)
+    # A member is blamed only now, since a page that another could read was never its page.
+    blamed = next((t for t in trials if t.match.certain and not t.answer), None)
+    return Suspect(blamed, contradicted) if blamed else reteach
+
+
+async def accept(call: CallContext, job: Job, trial: Trial) -> Answered:
+    """Fit the answer to the request, and count it as the member's success."""
+    member, run, found = trial.match.member, trial.run, trial.answer
+    assert found
+    answer = fit_to_request(job, found)
+    witness = found.witness(run.url, run.query) if found.places else None
+    await call.ask("registry", CountRun(member.id, member.version, True, trial.ms, witness))
+    doubts = list(answer.doubts)
+    if run.recipe.guided and member.description and not (job.text or job.member or job.query):
+        message = f"This follows the steps that were taught for {member.description!r}."
+        doubts.append(Doubt("taught_steps", message))
+    if job.url is None:
+        message = f"The request named no page, so this is {mask_urls(run.url)}."
+        doubts.append(Doubt("default_page", message))
+    return Answered(member.id, replace(answer, doubts=tuple(doubts)))
+
+
+def _quality(trial: Trial) -> tuple[bool, bool]:
+    answer = trial.answer
+    return (answer.firm, not answer.is_strange) if answer else (False, False)

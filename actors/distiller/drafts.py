@@ -1,0 +1,79 @@
+"""From one explored page to a member for all pages of its kind."""
+
+from msgspec.structs import replace
+
+from tabwright.core.masking import mask_urls
+from tabwright.core.url_patterns import Location, sibling_pattern
+from tabwright.extraction.read.votes import is_sturdy
+from tabwright.messages.job import Job
+from tabwright.messages.member import Draft
+from tabwright.messages.recipe import Recipe
+from tabwright.messages.work import Finding, SaveRepair
+
+KEYWORD_LIMIT = 200
+VARIANTS_KEPT = 3
+
+
+def succeeding(old: Recipe, new: Recipe, still_works: bool) -> Recipe | None:
+    """The new recipe as the next version of the old, or None if that would lose fields."""
+    if old.steps != new.steps and (old.guided or new.guided):
+        return None
+    if not (new.query_parameter or new.steps):
+        new = replace(new, query_parameter=old.query_parameter, empty=old.empty)
+    fresh = {spec.name: spec for spec in new.template.fields if spec.rules}
+    if any(spec.rules and spec.name not in fresh for spec in old.template.fields):
+        if not still_works or old.template.records != new.template.records:
+            return None
+        if (old.route, new.route) != ("fetch", "fetch"):
+            new = replace(new, route="render", feed=None)
+    fields = tuple(fresh.get(spec.name, spec) for spec in old.template.fields)
+    return replace(new, template=replace(new.template, fields=fields))
+
+
+def mended(order: SaveRepair, new: Recipe) -> Draft:
+    old, before = order.old.recipe, order.witness
+    known = {spec.name: spec for spec in old.template.fields}
+    fields = []
+    for spec in new.template.fields:
+        was = known[spec.name]
+        if spec.rules or not (was.rules or was.lost):
+            fields.append(spec)
+        else:  # if the witness never had it, nothing shows that its soundest rules are broken
+            is_untested = all(record.get(spec.name) is None for record in before.records)
+            rules = tuple(filter(is_sturdy, was.rules)) if is_untested else ()
+            fields.append(replace(was, rules=rules, lost=not rules))
+    new = replace(
+        new,
+        template=replace(new.template, fields=tuple(fields)),
+        guessed=old.guessed,
+        query_parameter=new.query_parameter or ("" if new.steps else old.query_parameter),
+    )
+    made = draft(order.job, order.finding, new)
+    if order.testimony == "stands":
+        variants = (new, *old.variants)[:VARIANTS_KEPT]
+        return replace(
+            made, recipe=replace(old, format=new.format, variants=variants), witness=before
+        )
+    if order.testimony == "gone":  # perhaps only those pages went, and the old layout stays
+        variants = (replace(old, variants=()), *old.variants)[:VARIANTS_KEPT]
+        made = replace(made, recipe=replace(new, variants=variants))
+    return made
+
+
+def draft(job: Job, finding: Finding, recipe: Recipe) -> Draft:
+    place, sample = Location.of(recipe.url), finding.samples[0]
+    text = " ".join(mask_urls(job.text).split())
+    wording = text.casefold() if len(text) <= KEYWORD_LIMIT else ""
+    return Draft(
+        pattern=sibling_pattern(recipe.url, bool(recipe.template.records)),
+        keywords=tuple(dict.fromkeys(filter(None, (place.host, _site_name(place), wording)))),
+        description=text[:KEYWORD_LIMIT],
+        recipe=recipe,
+        witness=finding.answer.witness(sample.url, sample.query),
+    )
+
+
+def _site_name(place: Location) -> str:
+    """`arxiv` for `export.arxiv.org`."""
+    name = place.domain.partition(".")[0]
+    return name if len(name) > 2 else ""

@@ -1,0 +1,1 @@
+"""The `member` and `site` commands, and the patrol's audit."""

@@ -1,0 +1,150 @@
+"""A member as its row and its files make it up together."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import msgspec
+from msgspec.structs import replace
+
+from tabwright.actors.registry.files.folders import Folder, RecipeFolder
+from tabwright.actors.registry.member_ids import intent_of, name_of
+from tabwright.actors.registry.storage.member_rows import MemberRow
+from tabwright.actors.registry.storage.new_version import kind_of
+from tabwright.core.errors import CommandError
+from tabwright.core.intents import Intent
+from tabwright.messages.handwritten import Adapter, Manifest, Script
+from tabwright.messages.library import CodeMatch, Match, Profile
+from tabwright.messages.member import Member, Witness
+from tabwright.messages.recipe import Recipe
+
+_NEVER_RUN = Member(
+    "", "", "probation", 1, "", (), None, (), "", "", False, 0, 0, 0, 0, None, None, None
+)
+
+
+@lru_cache(maxsize=256)
+def decoded(body: str) -> Recipe | None:
+    try:
+        return msgspec.json.decode(body, type=Recipe)
+    except msgspec.DecodeError:
+        return None
+
+
+@dataclass(frozen=True, slots=True)
+class LibraryEntry:
+    member: Member
+    entry: MemberRow | None = None
+    file: Folder | Adapter | None = None
+    """A stored version hides it."""
+    obstacle: str = ""
+    """Why it is unexplored."""
+
+    @property
+    def body(self) -> str | None:
+        return self.entry.body if self.entry else None
+
+    @property
+    def recipe(self) -> Recipe | None:
+        """None for code, and for a stored recipe that cannot be read."""
+        if self.body is not None:
+            return decoded(self.body)
+        return self.file.recipe if isinstance(self.file, RecipeFolder) else None
+
+    @property
+    def witnesses(self) -> tuple[Witness, ...]:
+        """A file has none, so it is never repaired in place."""
+        if not self.entry or self.body is None:
+            return ()
+        try:
+            return msgspec.json.decode(self.entry.witnesses, type=tuple[Witness, ...])
+        except msgspec.DecodeError:  # the recipe runs without them
+            return ()
+
+    @property
+    def searches(self) -> dict[str, str]:
+        return self.file.manifest.searches if isinstance(self.file, Folder) else {}
+
+    @property
+    def manifest(self) -> Manifest:
+        member, recipe = self.member, self.recipe
+        written = self.file.manifest if isinstance(self.file, Folder) else Manifest()
+        beside = written.beside
+        if self.entry and self.body and recipe:
+            beside = self.entry.intent != name_of(member.pattern, member.fields, recipe, False)
+        return Manifest(
+            id=member.id,
+            description=member.description,
+            pattern=member.pattern,
+            keywords=member.keywords,
+            fields=member.fields,
+            many=member.many,
+            read_only=member.read_only,
+            beside=beside,
+            searches=written.searches,
+            example=written.example,
+            unexplored=member.kind == "unexplored",
+        )
+
+    @property
+    def profile(self) -> Profile:
+        about, recipe = self.manifest, self.recipe
+        if recipe:
+            intent = intent_of(about.pattern, recipe, about.beside, about.description)
+            return Profile(self.member, intent, len(self.witnesses), about.example)
+        # An adapter's domain is no pattern, and a recipe that cannot be read stands in for none.
+        pattern = "" if isinstance(self.file, Adapter) or self.body else about.pattern
+        intent = Intent(pattern, about.fields, about.many, about.id if about.beside else "")
+        return Profile(self.member, intent, 0, about.example or None)
+
+    def match(self, certain: bool) -> Match | CodeMatch:
+        if recipe := self.recipe:
+            return Match(self.member, recipe, certain, self.witnesses)
+        if self.body is None and isinstance(self.file, Script | Adapter):
+            return CodeMatch(self.member, self.file)
+        raise CommandError(
+            "library_too_new",
+            f"The recipe of {self.member.id} cannot be read.",
+            "Upgrade tabwright: a newer one probably saved it. If it is damaged, run "
+            "`tabwright patrol --fix-inconsistencies`.",
+        )
+
+
+def of_folder(folder: Folder, entry: MemberRow | None, bundled: bool) -> LibraryEntry:
+    """What the file says, with the score and the further keywords that the database has."""
+    about, known = folder.manifest, entry.member if entry else _NEVER_RUN
+    is_legacy = known.origin == "legacy" and not bundled
+    recipe = folder.recipe if isinstance(folder, RecipeFolder) else None
+    member = replace(
+        known,
+        id=folder.id,
+        kind=kind_of(recipe) if recipe else "script",
+        route=recipe.route if recipe else "script",
+        origin="bundled" if bundled else "legacy" if is_legacy else "home",
+        pattern=about.pattern or (known.pattern if is_legacy else ""),
+        description=about.description or known.description,
+        keywords=tuple(dict.fromkeys([*about.keywords, *known.keywords])),
+        fields=about.fields,
+        many=about.many,
+        read_only=about.read_only,
+    )
+    return LibraryEntry(member, entry, folder)
+
+
+def of_adapter(adapter: Adapter, entry: MemberRow | None) -> LibraryEntry:
+    member = replace(
+        entry.member if entry else _NEVER_RUN,
+        id=adapter.name,
+        kind="adapter",
+        route="adapter",
+        origin="home",
+        pattern=adapter.domain,
+        description=adapter.description,
+        many=None,
+        read_only=adapter.read_only,
+    )
+    return LibraryEntry(member, entry, adapter)
+
+
+def unexplored(entry: MemberRow, obstacle: str) -> LibraryEntry:
+    member = replace(entry.member, kind="unexplored", route="", many=None)
+    return LibraryEntry(member, entry, None, obstacle)

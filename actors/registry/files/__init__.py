@@ -1,0 +1,1 @@
+"""Hand-written members on disk: folders, adapters, and browser-site-scraper's."""

@@ -1,0 +1,56 @@
+"""Members' ids, and the intents that they are made from."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+
+from tabwright.actors.registry.storage.member_rows import as_json
+from tabwright.core.intents import Intent
+from tabwright.core.url_patterns import parse_pattern
+from tabwright.messages.recipe import Recipe
+
+ID_RULE = "letters, digits, `-`, `_` and `.`, from a letter or digit, and at most 80"
+
+_ID = re.compile(r"[^\W_][\w.-]{0,79}(?<!\.)")
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+def is_id(text: str) -> bool:
+    """An id names a folder in the home, on any system, and so must never lead out of it."""
+    return bool(_ID.fullmatch(text)) and not _DEVICE.fullmatch(text)
+
+
+def folder_name(member: str) -> str:
+    return member if is_id(member) else f"member-{_digest(member)}"
+
+
+def name_of(pattern: str, fields: Iterable[str], recipe: Recipe, beside: bool) -> str:
+    """The same intent always gets the same id, so that two processes cannot save it twice."""
+    intent = [sorted(fields), recipe.template.records is not None, _way(recipe, beside)]
+    place = f"{parse_pattern(pattern).host} {pattern.partition('/')[2]}"
+    words = re.findall(r"[a-z0-9]+", place.lower())
+    return f"{'-'.join(words)[:48].rstrip('-')}-{_digest([pattern, intent])}"
+
+
+def intent_of(pattern: str, recipe: Recipe, beside: bool, description: str) -> Intent:
+    # Steps that were chosen for one wish, as a playbook's are, serve no other.
+    wish = description if recipe.guided or recipe.playbook else ""
+    way = _way(recipe, beside)
+    return Intent(
+        pattern,
+        tuple(field.name for field in recipe.template.fields),
+        recipe.template.records is not None,
+        as_json([way, wish]) if way or wish else "",
+        bool(recipe.query_parameter or recipe.searches_by_steps),
+    )
+
+
+def _way(recipe: Recipe, beside: bool) -> object:
+    """What sets a member apart from another with the same pages and fields."""
+    layout = recipe.url if beside or recipe.is_pinned else ""
+    steps = [(step.action, step.name, step.is_query or step.text) for step in recipe.steps]
+    return [layout, steps] if steps else layout
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(as_json(value).encode()).hexdigest()[:8]

@@ -1,0 +1,108 @@
+"""Writes members' folders. A folder appears whole or not at all, and replaces nothing."""
+
+import itertools
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+
+from tabwright.actors.registry.entry import LibraryEntry
+from tabwright.actors.registry.files.folders import MANIFEST, RECIPE, WITNESSES
+from tabwright.actors.registry.member_ids import folder_name
+from tabwright.actors.registry.transfer.redaction import redacted
+from tabwright.core.errors import CommandError, invalid
+from tabwright.messages.handwritten import MANIFEST_FORMAT, Adapter, Manifest, Script
+
+
+def export(held: LibraryEntry, target: Path, witnesses: bool) -> None:
+    if isinstance(held.file, Adapter):
+        raise invalid(f"{held.member.id} is an adapter, and one file.", f"Copy {held.file.path}.")
+    with staged(target) as folder:
+        if recipe := held.recipe:
+            _write(folder / RECIPE, recipe if witnesses else redacted(recipe, held.witnesses))
+        elif held.body is not None:
+            if not witnesses:
+                raise invalid(
+                    f"The recipe of {held.member.id} cannot be read, so no value can be left out.",
+                    "Add `witnesses` to export it as it is.",
+                )
+            (folder / RECIPE).write_text(held.body, encoding="utf-8")
+        elif isinstance(held.file, Script):
+            copy_files(Path(held.file.path).parent, folder)
+        if witnesses and held.witnesses:
+            _write(folder / WITNESSES, held.witnesses)
+        _write(folder / MANIFEST, _stated(held.manifest))
+
+
+def destination(member: str, given: str | None, home: Path) -> Path:
+    """As `cp` has it: in a folder that holds other things, the export gets one of its own."""
+    if given is None:
+        return unused(home / "exports", member)
+    path = Path(os.path.abspath(os.path.expanduser(given)))
+    if os.path.isdir(path) and not os.path.exists(path / MANIFEST) and not _is_free(path):
+        path /= folder_name(member)
+    if not _is_free(path):
+        raise invalid(f"{path} is there already.", "Give another `path`, or remove that.")
+    return path
+
+
+def unused(parent: Path, member: str) -> Path:
+    name = folder_name(member)
+    names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
+    return next(parent / name for name in names if not os.path.lexists(parent / name))
+
+
+@contextmanager
+def staged(target: Path) -> Iterator[Path]:
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        # The dot hides it from the shelf, which may be reading this very folder's parent.
+        with tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as scratch:
+            (folder := Path(scratch) / "member").mkdir(mode=0o700)
+            yield folder
+            if target.is_dir():  # kept, as it may be somebody's current folder
+                if not _is_free(target):
+                    raise FileExistsError("it is there already")
+                for file in folder.iterdir():
+                    file.rename(target / file.name)
+            else:
+                folder.rename(target)
+    except (OSError, ValueError) as error:
+        raise CommandError(
+            "storage",
+            f"{target} cannot be written: {error}",
+            "Check the path, its permissions and the disk's free space.",
+        ) from None
+
+
+def copy_files(source: Path, target: Path, but: tuple[str, ...] = ()) -> None:
+    """Plain files only. A link could bring in any file of the machine."""
+    for path in sorted(source.iterdir()):
+        if path.is_symlink() or path.name.startswith(".") or path.name in (*but, "__pycache__"):
+            continue
+        if path.is_file():
+            shutil.copyfile(path, target / path.name)
+        elif path.is_dir():
+            (target / path.name).mkdir()
+            copy_files(path, target / path.name)
+
+
+def _is_free(path: Path) -> bool:
+    try:
+        return not os.listdir(path)
+    except (OSError, ValueError):
+        return not os.path.lexists(path)
+
+
+def _stated(manifest: Manifest) -> dict[str, object]:
+    blank, given = msgspec.structs.asdict(Manifest()), msgspec.structs.asdict(manifest)
+    stated = {key: value for key, value in given.items() if value != blank[key]}
+    return {"format": MANIFEST_FORMAT, "id": manifest.id} | stated
+
+
+def _write(path: Path, value: object) -> None:
+    path.write_bytes(msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n")

@@ -1,0 +1,75 @@
+"""Runs a site adapter, in a tab of its own on the adapter's domain."""
+
+from contextlib import suppress
+from typing import Any
+
+from tabwright.actors.runtime import Bus
+from tabwright.actors.runtime.tab_lease import LeasedTab, lease_tab
+from tabwright.core.errors import CommandError, Trait, has_trait
+from tabwright.core.masking import mask_text
+from tabwright.core.url_patterns import Location, with_scheme
+from tabwright.extraction.check import walls
+from tabwright.extraction.driver import PageDriver
+from tabwright.messages.handwritten import Adapter
+from tabwright.messages.tab import RunAdapter
+from tabwright.messages.tab_commands import Network
+
+QUIET_SECONDS = 0.1
+
+_HINT = "Read the adapter's `site info`, or correct its file."
+
+
+async def run_adapter(bus: Bus, session: str, adapter: Adapter, arguments: dict[str, str]) -> Any:
+    url = with_scheme(adapter.domain) if adapter.domain else "about:blank"
+    async with lease_tab(bus, session, "render", url) as tab:
+        if adapter.domain:
+            await _arrive(PageDriver(tab), url)
+        try:
+            reply = await tab.ask(RunAdapter(adapter.helper, adapter.function, arguments))
+        except CommandError as error:
+            if not has_trait(error.code, Trait.EVAL_FAILED):
+                raise
+            raise await _failure(tab, adapter, error.message, None) from None
+        result = reply["result"]
+        if reply.get("truncated"):
+            raise await _failure(tab, adapter, "its result is too large or too deep", None)
+        if isinstance(result, dict) and result.get("error"):
+            raise await _failure(tab, adapter, str(result["error"]), result.get("hint"))
+    # Adapters written for the Pinix hub wrap their data.
+    return (
+        result.get("data")
+        if isinstance(result, dict) and "__pinix_site_result" in result
+        else result
+    )
+
+
+async def _arrive(tab: PageDriver, url: str) -> None:
+    """A front page that is an error will do, as long as it is on the adapter's own site."""
+    await tab.load(url, QUIET_SECONDS, patient=False)
+    facts = await tab.facts()
+    if not facts.url.startswith("http"):  # the browser's own page, for an error with no body
+        await tab.page.park(url.rstrip("/"))
+        return
+    wanted, landed = Location.of(url), Location.of(facts.url)
+    if not landed.is_kin(wanted):
+        walls.check_login_redirect(url, facts)
+        raise CommandError(
+            "member_error",
+            f"{wanted.host} redirects to {landed.host}.",
+            "Correct the adapter's `domain`.",
+            facts.debug,
+        )
+
+
+async def _failure(tab: LeasedTab, adapter: Adapter, cause: str, hint: object) -> CommandError:
+    """`fetch` hides why it failed, and adapters then blame the login. The browser knows better."""
+    debug, message = None, f"{adapter.name}: {cause}"
+    with suppress(CommandError):
+        debug = (await PageDriver(tab).facts()).debug
+        requests = (await tab.ask(Network(tab=tab.id, since="last_action")))["networkRequests"]
+        if refused := next((r for r in requests if r.get("failure", "").startswith("CORS")), None):
+            message += (
+                f". Its request to {refused['url'][:200]} was refused by {refused['failure']}."
+            )
+            hint = "That origin does not let this one read it. Set the adapter's `domain` to it."
+    return CommandError("member_error", mask_text(message), mask_text(str(hint or _HINT)), debug)

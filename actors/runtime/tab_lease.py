@@ -1,0 +1,132 @@
+"""A tab that a runner or an explorer has leased, as the `Page` that extraction works with."""
+
+import itertools
+import math
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import anyio
+
+from tabwright.actors.runtime.bus import Bus
+from tabwright.core.deadline import time_left
+from tabwright.core.errors import CommandError, Debug, Trait, browser_gone, has_trait, timed_out
+from tabwright.core.masking import mask_urls
+from tabwright.core.url_patterns import origin_of
+from tabwright.extraction.driver import PageDriver
+from tabwright.messages import tab_commands as c
+from tabwright.messages.base import Message, ReplyT
+from tabwright.messages.pace import AwaitTurn, Cause, Hold
+from tabwright.messages.recipe import Action
+from tabwright.messages.tab import (
+    Confine,
+    Exchange,
+    Exchanges,
+    Invoke,
+    Lease,
+    Load,
+    Loaded,
+    Park,
+    Release,
+    Settle,
+    TabKind,
+    Where,
+)
+
+_LAST_LOOK_SECONDS = 0.5
+
+_leases = itertools.count()
+
+
+class LeasedTab:
+    """Implements `extraction.page.Page` by messages to a tab's actor and to the pacer."""
+
+    def __init__(self, bus: Bus, address: str) -> None:
+        self._bus, self._address = bus, address
+        self.id = address.partition("/")[2]
+        self._loaded_at = 0
+
+    async def ask(self, message: Message[ReplyT], seconds: float = math.inf) -> ReplyT:
+        try:
+            return await self._bus.ask(self._address, message, min(seconds, time_left()))
+        except CommandError as error:
+            if has_trait(error.code, Trait.TAB_GONE):
+                raise browser_gone() from None
+            raise
+
+    async def load(self, url: str) -> Loaded:
+        self._loaded_at = self._bus.seq.last
+        return await self.ask(Load(url))
+
+    async def park(self, origin: str) -> None:
+        await self.ask(Park(origin))
+
+    async def settle(self, quiet: float, limit: float) -> bool:
+        return await self.ask(Settle(quiet, limit))
+
+    async def where(self) -> Loaded:
+        return await self.ask(Where())
+
+    async def exchanges(self) -> list[Exchange]:
+        return await self.ask(Exchanges(self._loaded_at))
+
+    async def run(
+        self, module: str, function: str, argument: str, frame: tuple[str, ...], shadows: bool
+    ) -> str:
+        return await self.ask(Invoke(module, function, argument, frame, shadows))
+
+    async def act(self, action: Action, selector: str | None, text: str) -> None:
+        match action:
+            case "fill":
+                await self.ask(c.Fill(tab=self.id, selector=selector, text=text))
+            case "press":
+                await self.ask(c.Press(tab=self.id, selector=selector, key=text))
+            case "select":
+                await self.ask(c.Select(tab=self.id, selector=selector, value=text))
+            case "scroll":
+                await self.ask(
+                    c.Scroll(
+                        tab=self.id, selector=selector, direction="up" if text == "up" else "down"
+                    )
+                )
+            case "click" | "hover" | "check" | "uncheck":
+                kinds = {"click": c.Click, "hover": c.Hover, "check": c.Check, "uncheck": c.Uncheck}
+                await self.ask(kinds[action](tab=self.id, selector=selector))
+
+    async def confine(self, url: str, asks: bool) -> None:
+        await self.ask(Confine(url, asks))
+
+    async def await_turn(self, url: str) -> None:
+        await self._bus.ask("pacer", AwaitTurn(url), time_left())
+
+    async def pause_site(self, url: str, cause: Cause, retry_after: str) -> None:
+        await self._bus.ask("pacer", Hold(url, cause, retry_after), time_left())
+
+
+@asynccontextmanager
+async def lease_tab(
+    bus: Bus, session: str, kind: TabKind, url: str, fresh: bool = False
+) -> AsyncIterator[LeasedTab]:
+    """A tab for the length of the block, which ends a little before the caller's deadline."""
+    lease, reusable = next(_leases), False
+    try:
+        address = await bus.ask(session, Lease(lease, kind, origin_of(url), fresh), time_left())
+        tab = LeasedTab(bus, address)
+        reserve = min(_LAST_LOOK_SECONDS, time_left() / 5)
+        # The inner deadline comes first, to leave time for a look at what the page was showing.
+        with anyio.move_on_after(time_left() - reserve) as scope:
+            try:
+                yield tab
+                reusable = True
+            except CommandError as error:
+                if error.code != "timeout":
+                    reusable = error.code != "script_failed"
+                    raise
+        if not reusable or scope.cancelled_caught:
+            debug = Debug(mask_urls(url))
+            with anyio.move_on_after(reserve / 2), suppress(CommandError):
+                facts = await PageDriver(tab).facts()
+                debug = facts.debug if kind == "render" and facts.url != "about:blank" else debug
+            raise timed_out(f"waiting for {mask_urls(url)}", debug)
+    finally:
+        with anyio.CancelScope(shield=True), suppress(CommandError):
+            await bus.tell(session, Release(lease, reusable))

@@ -1,0 +1,166 @@
+"""Takes a command to the actor that owns what it is about."""
+
+from contextlib import suppress
+
+import msgspec
+
+from tabwright.actors.runtime import Bus, Supervisor
+from tabwright.actors.runtime.sessions import session_for
+from tabwright.core.deadline import time_left
+from tabwright.core.errors import CommandError, unknown_tab
+from tabwright.core.settings import Session, Settings
+from tabwright.messages.commands import (
+    Actors,
+    Command,
+    Events,
+    SessionClose,
+    SessionList,
+    TabList,
+    TabNew,
+)
+from tabwright.messages.request import error_of
+from tabwright.messages.streams import (
+    Locate,
+    Located,
+    Show,
+    StreamAnswer,
+    StreamClose,
+    StreamStart,
+    StreamSwitch,
+)
+from tabwright.messages.tab import Adopt, Connected, Describe, GetDemonstration, OpenDialog
+from tabwright.messages.tab_commands import Close, Order, Reply, Trace
+from tabwright.messages.work import Learn
+
+
+class Router:
+    def __init__(self, bus: Bus, supervisor: Supervisor, settings: Settings) -> None:
+        self._bus, self._supervisor, self._settings = bus, supervisor, settings
+
+    def session(self, wanted: Session | None = None) -> str:
+        return session_for(self._supervisor, self._settings.session(wanted))
+
+    async def session_of(self, tab: str, wanted: Session) -> Session:
+        """The browser that has this tab. `wanted` is connected to only if no known one has."""
+        for also in (None, wanted):
+            if also:
+                await self._bus.ask(self.session(also), TabList(), time_left())
+            with suppress(CommandError):
+                return (await self._locate(tab)).session
+        raise unknown_tab(tab)
+
+    async def deliver(self, command: Command, order: Order) -> Reply:
+        match order:
+            case Events(since=since):
+                events = self._bus.recent_events(since)
+                return {"events": msgspec.to_builtins(events), "cursor": self._bus.seq.last}
+            case Actors():
+                return {"actors": self._supervisor.census()}
+            case SessionList():
+                return {
+                    "sessions": [msgspec.to_builtins(c) for c in (await self._connected()).values()]
+                }
+            case SessionClose():
+                return await self._bus.ask(await self._session_to_close(order), order, time_left())
+            case Close(tab=tab):
+                return await self._close(tab.lower(), order)
+            case Trace() if order.learn is not False or order.request:
+                return await self._learn(order)
+            case StreamStart() | StreamSwitch():
+                return await self._show(order)
+            case StreamAnswer() | StreamClose():
+                self._supervisor.spawn("stream")
+        if named := getattr(order, "tab", None):
+            return await self._to_tab(named.lower(), order)
+        address = (
+            self.session(getattr(order, "session", None))
+            if command.actor == "session"
+            else command.actor
+        )
+        return await self._bus.ask(address, order, time_left())
+
+    def _sessions(self) -> list[str]:
+        """The default one too: a tab's id still holds after the engine has restarted."""
+        return list(dict.fromkeys([*self._supervisor.addresses("session"), self.session()]))
+
+    async def _to_tab(self, tab: str, order: Order) -> Reply:
+        address = f"tab/{tab}"
+        if not self._supervisor.is_running(address):
+            for session in self._sessions():
+                if await self._bus.ask(session, Adopt(tab), time_left()):
+                    break
+        try:
+            return await self._bus.ask(address, order, time_left())
+        except CommandError as error:
+            raise unknown_tab(tab) if error.code == "stopped" else error from None
+
+    async def _locate(self, tab: str) -> Located:
+        for session in self._sessions():
+            if located := await self._bus.ask(session, Locate(tab), time_left()):
+                return located
+        raise unknown_tab(tab)
+
+    async def _show(self, order: StreamStart | StreamSwitch) -> Reply:
+        if not (tab := (order.tab or "").lower()):
+            session = self.session(getattr(order, "session", None))
+            tabs = (await self._bus.ask(session, TabList(), time_left()))["tabs"]
+            tab = (tabs[0] if tabs else await self._bus.ask(session, TabNew(), time_left()))["tab"]
+        located = await self._locate(tab)
+        self._supervisor.spawn("stream")
+        reply = await self._bus.ask("stream", Show(order, located.cdp_url), time_left())
+        # A dialog that is open already stops the page, and the streamer has not seen it open.
+        dialog = await self._bus.ask(f"tab/{tab}", OpenDialog(), time_left())
+        return {"tab": tab, **reply} | ({"dialog": dialog} if dialog else {})
+
+    async def _learn(self, order: Trace) -> Reply:
+        """The trace is kept, so that a refused request can be mended and tried again."""
+        if order.action != "stop" or order.learn is False:
+            raise CommandError(
+                "invalid_params",
+                "`request` needs `learn`, and that needs stop.",
+                "Use `trace stop --learn`.",
+            )
+        tab = order.tab.lower()
+        reply = await self._to_tab(tab, order)
+        shown = await self._bus.ask(f"tab/{tab}", GetDemonstration(), time_left())
+        request = (order.learn if isinstance(order.learn, dict) else {}) | order.request
+        for session in self._sessions():
+            if await self._bus.ask(session, Adopt(tab), time_left()):
+                result = await self._bus.ask(
+                    "dispatcher", Learn(request, session, shown), time_left()
+                )
+                if result.reason:
+                    raise error_of(result)
+                return reply | result.to_dict()
+        raise unknown_tab(tab)
+
+    async def _close(self, tab: str, order: Close) -> Reply:
+        for session in self._sessions():
+            try:
+                return await self._bus.ask(
+                    session, msgspec.structs.replace(order, tab=tab), time_left()
+                )
+            except CommandError as error:
+                if error.code != "unknown_tab":
+                    raise
+        raise unknown_tab(tab)
+
+    async def _connected(self) -> dict[str, Connected]:
+        found = {}
+        for address in self._supervisor.addresses("session"):
+            with suppress(CommandError):
+                if connected := await self._bus.ask(address, Describe(), time_left()):
+                    found[address] = connected
+        return found
+
+    async def _session_to_close(self, order: SessionClose) -> str:
+        fitting = [a for a, c in (await self._connected()).items() if order.port in (None, c.port)]
+        if len(fitting) == 1 or (fitting and order.port):
+            return fitting[0]
+        if order.force and order.port:
+            return self.session(Session("attach", port=order.port))
+        raise CommandError(
+            "unknown_session",
+            "Several browsers are connected." if fitting else "No such browser is connected.",
+            "Give a port from `tabwright session list`.",
+        )

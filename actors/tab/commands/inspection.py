@@ -1,0 +1,185 @@
+"""Commands that only look: get, source, screenshot, debug and wait."""
+
+import base64
+import fnmatch
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import anyio
+import msgspec
+from anyio import to_thread
+
+from tabwright import cdp
+from tabwright.actors.tab.commands.snapshots import Snapshots
+from tabwright.actors.tab.input.elements import find, is_named, require, search
+from tabwright.actors.tab.page.frames import Frame
+from tabwright.actors.tab.page.hidden_nodes import reveal_roots
+from tabwright.actors.tab.page.refusals import refusal
+from tabwright.actors.tab.page.state import PageState
+from tabwright.core.deadline import time_left
+from tabwright.core.errors import CommandError, Debug, timed_out
+from tabwright.extraction.sheet import Facts
+from tabwright.messages.tab_commands import Get, Reply, Screenshot, Snap, Source, Wait
+
+VALUE_LIMIT = 1_000_000
+SCREENSHOTS_KEPT = 100
+TALLEST_PICTURE = 16_000
+
+_FORMATS = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}
+_REF_LINE = re.compile(r' *- (\w+)(?: ("(?:[^"\\]|\\.)*"))?(?: \[[^\]]*\])*? \[ref=(\d+)\]')
+
+
+async def get(page: PageState, order: Get) -> Reply:
+    world, handle = page.frames.top.world, None
+    if is_named(order):
+        element = await find(page, order, strict=False)
+        world, handle = element.frame.world, element.handle
+    elif order.attribute in ("url", "title"):
+        return {"value": (await world.call("content.whereabouts"))[order.attribute]}
+    elif order.attribute not in ("text", "html"):
+        raise refusal("invalid_params", f"`get {order.attribute}` needs a `ref` or a `selector`.")
+    value = await world.call(
+        "content.get", {"handle": handle, "attribute": order.attribute, "reveal": order.reveal}
+    )
+    if value and len(value) > VALUE_LIMIT:
+        return {"value": value[:VALUE_LIMIT], "truncated": True}
+    return {"value": value}
+
+
+async def source(page: PageState, order: Source) -> Reply:
+    element = await require(page, order.selector) if order.selector is not None else None
+    world = (element.frame if element else page.frames.top).world
+    html = await world.call(
+        "content.get",
+        {
+            "handle": element.handle if element else None,
+            "attribute": "html",
+            "reveal": order.reveal,
+        },
+    )
+    return {"html": html[: order.max_chars], "truncated": len(html) > order.max_chars}
+
+
+async def glance(page: PageState) -> Debug:
+    described = await page.frames.top.world.invoke(
+        "extraction/js/read/sheet.js", "describe", "null"
+    )
+    return msgspec.json.decode(described, type=Facts).debug
+
+
+async def debug(page: PageState, snapshots: Snapshots, tab: str, default: Path) -> Reply:
+    html = await source(page, Source(tab=tab, max_chars=4000))
+    picture = await screenshot(page, snapshots, Screenshot(tab=tab), default)
+    seen = msgspec.structs.asdict(await glance(page))
+    return seen | {"html_excerpt": html["html"], "screenshot_path": picture["path"]}
+
+
+async def screenshot(
+    page: PageState, snapshots: Snapshots, order: Screenshot, default: Path
+) -> Reply:
+    path = Path(await anyio.Path(order.path).absolute()) if order.path else default
+    if path.suffix.lower() not in _FORMATS:
+        raise refusal("invalid_params", f"{path.name} must end in .png, .jpg or .webp.")
+    page.wake()
+    reply: Reply = {"path": str(path)}
+    options: dict[str, object] = {"format": _FORMATS[path.suffix.lower()]}
+    if order.full_page:
+        size = (await page.channel.send("Page.getLayoutMetrics"))["cssContentSize"]
+        clip = {side: min(size[side], TALLEST_PICTURE) for side in ("width", "height")}
+        options |= {"clip": {"x": 0, "y": 0, "scale": 1, **clip}, "captureBeyondViewport": True}
+        reply["truncated"] = max(size["width"], size["height"]) > TALLEST_PICTURE
+    marked: list[Frame] = []
+    try:
+        if order.annotate:
+            reply["elements"] = await _draw_refs(page, snapshots, order, marked)
+        picture = await page.channel.send("Page.captureScreenshot", **options)
+    finally:
+        for frame in marked:
+            with anyio.move_on_after(1, shield=True), suppress(cdp.CdpError, cdp.Disconnected):
+                await frame.world.call("labels.erase")
+    await to_thread.run_sync(_save, path, picture["data"], order.path is None)
+    return reply
+
+
+async def _draw_refs(
+    page: PageState, snapshots: Snapshots, order: Screenshot, marked: list[Frame]
+) -> list[Reply]:
+    lines = await snapshots.lines(Snap(tab=order.tab, interactive=True))
+    found = {int(m[3]): m for m in map(_REF_LINE.match, lines) if m}
+    by_frame: dict[Frame, list[int]] = {}
+    for ref in found:
+        by_frame.setdefault(page.refs.frame_of(ref), []).append(ref)
+    drawn = []
+    for frame, refs in by_frame.items():
+        marked.append(frame)
+        drawn += await frame.world.call("labels.draw", {"refs": refs, "wholePage": order.full_page})
+    return [
+        {"ref": ref, "role": found[ref][1], "name": msgspec.json.decode(found[ref][2] or '""')}
+        for ref in drawn
+    ]
+
+
+def _save(path: Path, encoded: str, among_our_own: bool) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(base64.b64decode(encoded))
+    except OSError as error:
+        raise CommandError(
+            "storage", f"The picture cannot be saved: {error}", "Give another `path`."
+        ) from None
+    if among_our_own:
+        with suppress(OSError):  # another command may be pruning too
+            for old in sorted(path.parent.glob("*.png"), key=lambda p: p.stat().st_mtime)[
+                :-SCREENSHOTS_KEPT
+            ]:
+                old.unlink()
+
+
+async def wait(page: PageState, order: Wait) -> Reply:
+    left = time_left()
+    with anyio.move_on_after(left - min(0.5, left / 5)):
+        while True:
+            with suppress(cdp.CdpError):  # the page is moving on, which may be just what is awaited
+                if await _has_come(page, order):
+                    where: Reply = await page.frames.top.world.call("content.whereabouts")
+                    return where
+            await anyio.sleep(0.05)
+    awaited = {
+        name: value for name in ("selector", "text", "url") if (value := getattr(order, name))
+    }
+    what = " and ".join(
+        f"the {name} {value!r} to be {order.state}" for name, value in awaited.items()
+    )
+    seen = None
+    with anyio.move_on_after(min(0.4, left / 6)), suppress(cdp.CdpError):
+        seen = await glance(page)
+    raise timed_out(f"waiting for {what or 'the page to load'}", seen)
+
+
+async def _has_come(page: PageState, order: Wait) -> bool:
+    present, top, states = order.state in ("visible", "attached"), page.frames.top, []
+    if order.url is not None:
+        url = (await top.world.call("content.whereabouts"))["url"]
+        states.append(fnmatch.fnmatchcase(url, "*" + re.sub(r"[?[]", r"[\g<0>]", order.url) + "*"))
+    if order.selector is not None:
+        element = await search(page, order.selector)
+        states.append(
+            element is not None and (element.visible or order.state in ("attached", "detached"))
+        )
+    if order.text is not None:
+        states.append(await _shows(page, order.text))
+    if not states:
+        return page.progress.document.loaded and not page.progress.navigating
+    return all(state == present for state in states)
+
+
+async def _shows(page: PageState, text: str) -> bool:
+    top = page.frames.top
+    if await top.world.call("find.showsText", text):
+        return True
+    for frame in (top, *await page.frames.below(top)):
+        await reveal_roots(frame.world)
+        if await frame.world.call("find.showsText", text):
+            return True
+    return False

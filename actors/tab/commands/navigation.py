@@ -1,0 +1,200 @@
+"""Going places, and waiting until the page is there."""
+
+import re
+from contextlib import suppress
+
+import anyio
+import msgspec
+
+from tabwright import cdp
+from tabwright.actors.tab.page.frames import Frame
+from tabwright.actors.tab.page.hidden_nodes import reveal_roots
+from tabwright.actors.tab.page.refusals import refusal
+from tabwright.actors.tab.page.state import PageState
+from tabwright.core.errors import CommandError, invalid
+from tabwright.core.masking import mask_urls
+from tabwright.core.url_patterns import with_scheme
+from tabwright.messages.tab import Invoke, Loaded
+from tabwright.messages.tab_commands import Reply
+
+LOAD_SECONDS = 5
+"""For pictures and the like, once the document is there."""
+FOLLOW_SECONDS = 10
+POPUP_SECONDS = 2
+FRAME_SECONDS = 3
+
+
+def where(page: PageState) -> Loaded:
+    document = page.progress.document
+    return Loaded(
+        document.url,
+        document.status,
+        bool(document.awaited),
+        document.failed,
+        tuple(page.progress.requests),
+        document.refusals,
+        page.gate.blocked,
+        page.progress.retry_after,
+    )
+
+
+def unreachable(url: str, problem: str) -> CommandError:
+    return CommandError(
+        "network",
+        f"{mask_urls(url)} could not be loaded: {problem}.",
+        "Check the address, and that the site can be reached from this machine.",
+    )
+
+
+async def load(page: PageState, url: str) -> Loaded:
+    progress, before = page.progress, page.progress.document
+    page.gate.refused, page.crashed, page.committed = None, False, True
+    if url == "about:blank":
+        page.gate.release()
+    try:
+        reply = await page.channel.send("Page.navigate", url=url)
+    except cdp.CdpError as error:
+        raise invalid(f"The browser refused {mask_urls(url)}: {error}", "Check it.") from None
+    page.catch_up()
+    if reply.get("isDownload") and page.kind == "user":
+        await page.until(lambda: page.happenings.download, LOAD_SECONDS)
+    elif page.gate.refused or reply.get("isDownload"):
+        raise CommandError(
+            "unsupported",
+            f"{mask_urls(url)} is a file ({page.gate.refused or 'a download'}), not a page.",
+            "Give the address of a web page.",
+        )
+    elif problem := reply.get("errorText"):
+        if page.gate.blocked:
+            raise CommandError(
+                "unsupported",
+                f"Exploring only reads, on one site, so it stopped {page.gate.blocked}.",
+                "Give the address of the page that has the data.",
+            )
+        if (status := progress.statuses.get(reply.get("loaderId", ""), 0)) >= 400:
+            return Loaded(url, status, retry_after=progress.retry_after)
+        raise unreachable(url, problem)
+    elif "loaderId" in reply:  # else only the fragment changed
+        await page.until(lambda: progress.document is not before and progress.document.parsed)
+    return where(page)
+
+
+async def settle(page: PageState, quiet: float, limit: float) -> bool:
+    progress = page.progress
+    with anyio.move_on_after(limit):
+        while True:
+            await page.until(lambda: progress.document.loaded and not progress.requests)
+            before = (progress.document, progress.activity)
+            await invoke(page, "extraction/js/dom/stillness.js", "stillFor", str(quiet * 1000))
+            page.catch_up()
+            if before == (progress.document, progress.activity):
+                return True
+    return False
+
+
+async def invoke(page: PageState, module: str, function: str, argument: str) -> str:
+    """If the page moves on meanwhile, ask the document that it moved to."""
+    while True:
+        await page.until(lambda: page.progress.document.parsed)
+        top = page.frames.top
+        try:
+            return await top.world.invoke(module, function, argument)
+        except cdp.CdpError as error:
+            if not await page.until(lambda: not page.frames.is_current(top), 2):  # noqa: B023
+                raise CommandError(
+                    "script_failed", f"The page cannot be read: {error}", "Try again."
+                ) from None
+
+
+async def invoke_within(page: PageState, order: Invoke) -> str:
+    """In a frame, which may come late or move on meanwhile, and with closed shadow roots."""
+    give_up = anyio.current_time() + FRAME_SECONDS
+    while True:
+        await page.until(lambda: page.progress.document.parsed)
+        with suppress(cdp.CdpError, cdp.Disconnected):
+            frame: Frame | None = page.frames.top
+            for selector in order.frame:
+                wish = {"selector": selector, "strict": False}
+                found = frame and await frame.world.call("find.bySelector", wish)
+                frame = await page.frames.child(frame, found["handle"]) if frame and found else None
+            if frame:
+                if order.shadows:
+                    await reveal_roots(frame.world)
+                return await frame.world.invoke(order.module, order.function, order.argument)
+        if page.channel.closed:
+            raise cdp.Disconnected
+        if anyio.current_time() > give_up:
+            raise CommandError(
+                "site_changed",
+                "The page does not have the frame that held the data.",
+                "If the site has changed, teach it again.",
+            )
+        await anyio.sleep(0.05)
+
+
+async def open_url(page: PageState, url: str) -> Reply:
+    url = with_scheme(url.strip())
+    if not re.match(r"(https?|file|about|data|chrome|edge|view-source):", url, re.IGNORECASE):
+        raise refusal("invalid_params", f"{mask_urls(url)[:100]!r} is not the address of a page.")
+    loaded = await load(page, url)
+    return await _arrival(page) | {"status": loaded.status}
+
+
+async def travel(page: PageState, steps: int) -> Reply:
+    """Back, forward or, with no steps, to the same page again."""
+    progress, before = page.progress, page.progress.arrivals
+    history = await page.channel.send("Page.getNavigationHistory")
+    if not 0 <= (index := history["currentIndex"] + steps) < len(history["entries"]):
+        raise refusal(
+            "no_history", f"There is no page to go {'back' if steps < 0 else 'forward'} to."
+        )
+    page.crashed, page.committed = False, True
+    if steps:
+        await page.channel.send(
+            "Page.navigateToHistoryEntry", entryId=history["entries"][index]["id"]
+        )
+    else:
+        await page.channel.send("Page.reload")
+    await page.until(lambda: progress.arrivals > before and progress.document.parsed)
+    if progress.document.error:
+        raise unreachable(progress.document.url, progress.document.error)
+    return await _arrival(page)
+
+
+async def _arrival(page: PageState) -> Reply:
+    await page.until(lambda: page.progress.document.loaded, LOAD_SECONDS)
+    place: Reply = msgspec.json.decode(
+        await invoke(page, "actors/tab/js/content.js", "whereabouts", "null")
+    )
+    return (
+        place
+        if place["url"].startswith(("http", "about"))
+        else place | {"url": page.progress.document.url}
+    )
+
+
+async def await_popup(page: PageState) -> None:
+    """If the page has just opened one, wait until the session has given it an id."""
+    page.catch_up()
+    happenings = page.happenings
+    if happenings.expects_popup:
+        await page.until(lambda: happenings.popup and happenings.popup["tab"], POPUP_SECONDS)
+
+
+async def follow_up(page: PageState, arrivals: int) -> Reply:
+    """After an action: wait for the page or popup that it led to, and say where the tab is now."""
+    await await_popup(page)
+    progress, happenings = page.progress, page.happenings
+    if progress.requested:
+        await page.until(lambda: not progress.requested, 0.5)
+    if progress.navigating or progress.arrivals > arrivals:
+        if not await page.until(
+            lambda: not progress.navigating and progress.document.parsed, FOLLOW_SECONDS
+        ):
+            return {"loading": True}
+        if progress.arrivals == arrivals:  # it led to no page, so perhaps to a file
+            await page.until(lambda: happenings.download, 0.3)
+    if progress.arrivals == arrivals:
+        return {}
+    document = progress.document
+    return {"url": document.url, **({"loadError": document.error} if document.error else {})}

@@ -1,0 +1,120 @@
+"""Snapshots: all frames in one text, within a budget, whole or as what changed."""
+
+import difflib
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import anyio
+
+from tabwright import cdp
+from tabwright.actors.tab.input.elements import require
+from tabwright.actors.tab.page.frames import Frame
+from tabwright.actors.tab.page.hidden_nodes import with_all_revealed
+from tabwright.actors.tab.page.isolated_world import World
+from tabwright.actors.tab.page.refusals import refusal
+from tabwright.actors.tab.page.state import PageState
+from tabwright.core.errors import CommandError
+from tabwright.messages.tab_commands import Reply, Snap
+
+FRAME_SECONDS = 3
+ALIGNED_LINES = 2000
+"""Aligning two lists takes quadratic time, so longer changes are compared as sets."""
+_NOTICE_ROOM = 90
+
+
+@dataclass(frozen=True)
+class _Taken:
+    world: World
+    options: tuple[object, ...]
+    lines: list[str]
+    text: str
+
+
+class Snapshots:
+    def __init__(self, page: PageState) -> None:
+        self._page = page
+        self._last: _Taken | None = None
+        self._turn = anyio.Lock(fast_acquire=True)
+
+    async def snap(self, order: Snap) -> Reply:
+        top, last = self._page.frames.top, self._last
+        options = (order.interactive, order.compact, order.max_depth, order.selector, order.reveal)
+        if last and (last.world, last.options) != (top.world, options):
+            last = None
+        # Going on reads the same snapshot, so that no line is lost or doubled if the page moves.
+        if not (order.offset and last):
+            lines = await self.lines(order)
+            text = _changes(last.lines, lines) if order.diff and last else "\n".join(lines)
+            last = self._last = _Taken(top.world, options, lines, text)
+        if order.offset > len(last.text):
+            raise refusal("invalid_params", f"`offset` is past the end, at {len(last.text)}.")
+        where: Reply = await top.world.call("content.whereabouts")
+        return where | _portion(last.text, order.offset, order.max_chars)
+
+    async def lines(self, order: Snap) -> list[str]:
+        async with self._turn:  # refs are numbered in turn
+            if order.selector is None:
+                return await self._of(self._page.frames.top, None, order, order.max_depth)
+            root = await require(self._page, order.selector)
+            return await self._of(root.frame, root.handle, order, order.max_depth)
+
+    async def _of(
+        self, frame: Frame, root: int | None, order: Snap, depth: int | None
+    ) -> list[str]:
+        refs = self._page.refs
+        options = {"root": root, "maxDepth": depth, "reveal": order.reveal}
+        options |= {"interactive": order.interactive, "compact": order.compact}
+
+        async def take() -> Any:
+            try:
+                taken = await frame.world.call("snapshot.snapshot", {"next": refs.next, **options})
+            except anyio.get_cancelled_exc_class():
+                refs.issued(frame, refs.next + 10**6)  # the page may yet hand out numbers from here
+                raise
+            refs.issued(frame, taken["next"])
+            return taken
+
+        taken = await with_all_revealed(frame.world, take)
+        lines: list[str] = taken["lines"]
+        added = 0
+        for index, level, owner in taken["frames"]:
+            inner = ["- text: (this frame did not answer)"]
+            with (
+                anyio.move_on_after(FRAME_SECONDS),
+                suppress(cdp.CdpError, cdp.Disconnected, CommandError),
+            ):
+                child = await self._page.frames.child(frame, owner)
+                inner = await self._of(child, None, order, depth and depth - level) if child else []
+            lines[index + added + 1 : index + added + 1] = ["  " * level + line for line in inner]
+            added += len(inner)
+        return lines
+
+
+def _portion(text: str, offset: int, budget: int) -> Reply:
+    if len(text) - offset <= budget:
+        return {"snapshot": text[offset:], "truncated": False}
+    end = offset + budget - _NOTICE_ROOM
+    if (line_end := text.rfind("\n", offset, end)) > offset:
+        end = line_end
+    following = end + (text[end] == "\n")
+    notice = f"[Cut at {following} of {len(text)} characters. Go on with --offset {following}]"
+    return {"snapshot": f"{text[offset:end]}\n{notice}", "truncated": True, "nextOffset": following}
+
+
+def _changes(old: list[str], new: list[str]) -> str:
+    """Lines that went have a `-` before them, and lines that came a `+`."""
+    if old == new:
+        return "[No changes]"
+    pairs = zip(old, new, strict=False)
+    same = next((n for n, (a, b) in enumerate(pairs) if a != b), min(len(old), len(new)))
+    old, new = old[same:], new[same:]
+    while old and new and old[-1] == new[-1]:
+        del old[-1], new[-1]
+    if len(old) + len(new) <= ALIGNED_LINES:
+        changed = list(difflib.unified_diff(old, new, n=0, lineterm=""))[2:]
+        return "\n".join(f"{line[0]} {line[1:].lstrip(' -')}" for line in changed if line[0] != "@")
+    sides = (("-", Counter(old) - Counter(new)), ("+", Counter(new) - Counter(old)))
+    changed = [f"{sign} {line.lstrip(' -')}" for sign, side in sides for line in side.elements()]
+    return "\n".join(changed) or "[The same lines, in another order]"

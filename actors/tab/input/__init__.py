@@ -1,0 +1,1 @@
+"""Finding elements, and giving them real mouse and keyboard input."""

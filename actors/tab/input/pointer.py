@@ -1,0 +1,111 @@
+"""Real mouse input, at a point where a hit test finds the element."""
+
+from tabwright.actors.tab.input.elements import Element, at_once, find, is_named
+from tabwright.actors.tab.page.state import PageState
+from tabwright.core.errors import CommandError
+from tabwright.messages.tab_commands import Click, Hover, Reply, Scroll
+
+DOWNLOAD_SECONDS = 3
+
+_BUTTONS = {"left": 1, "right": 2, "middle": 4}
+_WAYS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
+
+Point = dict[str, float]
+
+
+async def aim(element: Element, enabled: bool = True, for_keys: bool = False) -> Point:
+    """A point of the tab at which the element is, with nothing over it in any frame."""
+
+    async def attempt(centre: bool) -> Point:
+        point: Point = await element.call(
+            "aim.aim", enabled=enabled, centre=centre, forKeys=for_keys
+        )
+        frame = element.frame
+        while frame.parent:
+            point = await frame.parent.world.call(
+                "aim.throughFrame", {"handle": frame.owner, **point}
+            )
+            frame = frame.parent
+        return point
+
+    try:
+        return await attempt(centre=False)
+    except CommandError:
+        if element.frame.parent is None:
+            raise
+    # In view within its frame, but not within the tab. Scrolling carries on through the parents.
+    return await attempt(centre=True)
+
+
+async def press_on(page: PageState, element: Element, button: str = "left", count: int = 1) -> None:
+    point = await aim(element)
+    await element.call("aim.guard")
+    await _press(page, element, point, button, count)
+
+
+async def _press(page: PageState, element: Element, point: Point, button: str, count: int) -> None:
+    channel, mouse = page.channel, "Input.dispatchMouseEvent"
+    page.committed = True
+    # Not waited for: a move alone waits for the next frame, but a press pushes it through.
+    channel.post(mouse, type="mouseMoved", **point)
+    for number in range(1, count + 1):
+        click = {"button": button, "clickCount": number}
+        try:
+            await channel.send(
+                mouse, type="mousePressed", buttons=_BUTTONS[button], **click, **point
+            )
+            # A click needs its press and its release on one element, so follow that if it moves.
+            if number == 1 and (
+                moved := await page.unless_it_leaves(lambda: element.frame.world.call("aim.drift"))
+            ):
+                point = {"x": point["x"] + moved[0], "y": point["y"] + moved[1]}
+        except BaseException:
+            channel.post(mouse, type="mouseReleased", **click, **point)  # never leave it held down
+            raise
+        await channel.send(mouse, type="mouseReleased", **click, **point)
+    try:
+        download = await page.unless_it_leaves(lambda: element.frame.world.call("aim.outcome"))
+    except CommandError as error:
+        page.committed = (
+            error.code != "covered"
+        )  # the guard stopped that one, so it may be repeated
+        raise
+    if download:
+        await page.until(lambda: page.happenings.download, DOWNLOAD_SECONDS)
+
+
+async def click(page: PageState, order: Click) -> Reply:
+    element, ready = await at_once(page, order, "aim.ready")
+    if ready:
+        await _press(page, element, ready["point"], order.button, order.count)
+    else:
+        await press_on(page, element, order.button, order.count)
+    return {}
+
+
+async def hover(page: PageState, order: Hover) -> Reply:
+    point = await aim(await find(page, order), enabled=False)
+    page.committed = True
+    await page.channel.send("Input.dispatchMouseEvent", type="mouseMoved", **point)
+    return {}
+
+
+async def scroll(page: PageState, order: Scroll) -> Reply:
+    element = await find(page, order) if is_named(order) else None
+    world = (element.frame if element else page.frames.top).world
+    x, y = (way * order.pixels for way in _WAYS[order.direction])
+    page.committed = True
+    position: Reply | None = await world.call(
+        "aim.scroll", {"handle": element.handle if element else None, "x": x, "y": y}
+    )
+    if position:
+        return position
+    # Nothing has a scroll bar. A map or a frame may still answer to the wheel.
+    point = await aim(element, enabled=False) if element else await world.call("aim.middle")
+    await page.channel.send(
+        "Input.dispatchMouseEvent", type="mouseWheel", deltaX=x, deltaY=y, **point
+    )
+    return {
+        "moved": False,
+        "note": "Nothing has a scroll bar that way, so only the wheel was turned.",
+    }

@@ -1,0 +1,233 @@
+// Where to put the pointer, and proof that the click went there.
+
+import { bySelector, elementOf } from "./find.js";
+import { noteAction } from "./refs.js";
+import { Refusal } from "../../../extraction/js/dom/refusal.js";
+import { CONTROLS, isDisabled, labelsOf, roleOf } from "../../../extraction/js/dom/roles.js";
+import {
+  elementAt,
+  isVisible,
+  lineOf,
+  listening,
+  nextFrame,
+  nextTask,
+  runsScripts,
+  sketch,
+} from "../../../extraction/js/dom/tree.js";
+
+const SAMPLES = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]]; // prettier-ignore
+const PRESS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
+
+/** @param {Element | null} hit @param {Element} element */
+function reaches(hit, element) {
+  const targets = [element, ...labelsOf(element)];
+  // Text that is slotted into a shadow tree reports its host.
+  const root = element.getRootNode();
+  const slotted =
+    root instanceof ShadowRoot && hit === root.host && element.querySelector("slot") !== null;
+  return slotted || lineOf(hit).some((node) => targets.includes(node));
+}
+
+/** A link in a label, or Delete in a row, takes a click for itself. @param {Element | null} hit @param {Element} element */
+function isIntercepted(hit, element) {
+  for (const node of lineOf(hit)) {
+    if (node === element || labelsOf(element).includes(node)) break;
+    if (CONTROLS.has(roleOf(node)) || listening.has(node) || node.hasAttribute("onclick"))
+      return true;
+  }
+  return false;
+}
+
+/**
+ * @param {Element} element
+ * @param {Element[]} surfaces The element, or the labels that stand in for it.
+ * @returns {{ point?: { x: number, y: number }, cover?: Element | null }}
+ */
+function look(element, surfaces) {
+  let cover;
+  let shared;
+  for (const box of surfaces.flatMap((surface) => [...surface.getClientRects()])) {
+    const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
+    const [right, bottom] = [Math.min(box.right, innerWidth), Math.min(box.bottom, innerHeight)];
+    if (right - left < 1 || bottom - top < 1) continue;
+    for (const [across, down] of SAMPLES) {
+      const point = { x: left + (right - left) * across, y: top + (bottom - top) * down };
+      const hit = elementAt(point.x, point.y);
+      if (!reaches(hit, element)) cover ??= hit;
+      else if (isIntercepted(hit, element)) shared ??= point;
+      else return { point };
+    }
+  }
+  // An inner control that fills the element is the element, as far as a person can tell.
+  return { point: shared, cover };
+}
+
+/**
+ * Brings an element into view, and finds a point at which nothing covers it.
+ * @param {{ handle: number, enabled: boolean, centre: boolean, forKeys: boolean }} order
+ */
+export async function aim({ handle, enabled, centre, forKeys }) {
+  const element = elementOf(handle);
+  const boxed =
+    getComputedStyle(element).display === "contents" ? [...element.children] : [element];
+  const surfaces = [...boxed, ...labelsOf(element)].filter(isVisible);
+  if (!surfaces.length) throw new Refusal("not_visible", `${sketch(element)} is not visible.`);
+  if (enabled && isDisabled(element))
+    throw new Refusal("disabled", `${sketch(element)} is disabled.`);
+  let seen = centre ? {} : look(element, surfaces);
+  // The other two clear a header or a footer that sticks.
+  for (const surface of surfaces.slice(0, 3)) {
+    for (const block of /** @type {const} */ (["center", "start", "end"])) {
+      if (seen.point) break;
+      surface.scrollIntoView({ block, inline: "center", behavior: "instant" });
+      await nextFrame();
+      seen = look(element, surfaces);
+    }
+  }
+  // A field's own floating label covers it, and keeps no key from it.
+  const wrapper = element.parentElement;
+  const own = seen.cover && wrapper !== document.body && wrapper?.contains(seen.cover);
+  if (
+    forKeys &&
+    own &&
+    (seen.cover?.getBoundingClientRect().height ?? 0) < 2 * element.getBoundingClientRect().height
+  )
+    return middle();
+  if (seen.point) return seen.point;
+  if (!seen.cover)
+    throw new Refusal("not_visible", `${sketch(element)} cannot be scrolled into view.`);
+  throw new Refusal("covered", `${sketch(element)} is covered by ${sketch(seen.cover)}.`);
+}
+
+/**
+ * A point in a frame, as a point in the document that holds the frame.
+ * @param {{ handle: number, x: number, y: number }} order
+ */
+export async function throughFrame({ handle, x, y }) {
+  const frame = /** @type {HTMLElement} */ (elementOf(handle));
+  // The browser routes a click by the last picture that it drew.
+  await nextFrame();
+  await nextFrame();
+  const [box, style] = [frame.getBoundingClientRect(), getComputedStyle(frame)];
+  const point = {
+    x:
+      box.left +
+      ((frame.clientLeft + parseFloat(style.paddingLeft) + x) * box.width) / frame.offsetWidth,
+    y:
+      box.top +
+      ((frame.clientTop + parseFloat(style.paddingTop) + y) * box.height) / frame.offsetHeight,
+  };
+  const hit = elementAt(point.x, point.y);
+  if (hit === frame) return point;
+  if (!hit) throw new Refusal("not_visible", "The element's frame is out of view.");
+  throw new Refusal("covered", `The element's frame is covered by ${sketch(hit)}.`);
+}
+
+/** @type {{ outcome: string, cover: string, download: boolean, element: Element, box: DOMRect, stop: AbortController } | undefined} */
+let watch;
+
+/**
+ * Watches the next press. If the element has moved away, nothing else gets the press instead.
+ * @param {number} handle
+ */
+export function guard(handle) {
+  const element = elementOf(handle);
+  watch?.stop.abort();
+  watch = {
+    outcome: "unseen",
+    cover: "",
+    download: false,
+    element,
+    box: element.getBoundingClientRect(),
+    stop: new AbortController(),
+  };
+  const own = watch;
+  // If nobody asks for the outcome, a person's next click must not be taken for ours.
+  const signal = AbortSignal.any([own.stop.signal, AbortSignal.timeout(5000)]);
+  /** @param {Event} event */
+  const check = (event) => {
+    if (!event.isTrusted || !(event instanceof MouseEvent)) return;
+    if (own.outcome === "unseen") {
+      const hit = elementAt(event.clientX, event.clientY);
+      own.outcome = reaches(hit, element) ? "hit" : "missed";
+      own.cover = hit ? sketch(hit) : "nothing";
+      own.download = hit?.closest("a[download]") != null;
+      if (own.outcome === "hit") noteAction(element);
+    }
+    if (own.outcome === "missed") {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    }
+  };
+  for (const type of PRESS) addEventListener(type, check, { capture: true, signal });
+}
+
+/**
+ * All the steps before a press, in the top document. Null if it has no such element.
+ * @param {{ handle?: number, selector?: string }} order
+ */
+export async function ready({ handle, selector }) {
+  const named = selector === undefined ? handle : bySelector({ selector, strict: true })?.handle;
+  if (named === undefined) return null;
+  const point = await aim({ handle: named, enabled: true, centre: false, forKeys: false });
+  guard(named);
+  return { handle: named, point };
+}
+
+/** How far the press has moved the element, as when a field that loses focus shows an error. */
+export function drift() {
+  if (watch?.outcome !== "hit" || !watch.element.isConnected || !isVisible(watch.element))
+    return [0, 0];
+  const { x, y } = watch.element.getBoundingClientRect();
+  return [x - watch.box.x, y - watch.box.y];
+}
+
+/** @returns {Promise<boolean>} whether the click asked for a download */
+export async function outcome() {
+  await nextTask();
+  watch?.stop.abort();
+  if (watch?.outcome === "missed") {
+    throw new Refusal(
+      "covered",
+      `The element moved, or ${watch.cover} came over it. Nothing was clicked.`,
+    );
+  }
+  if (watch?.outcome === "unseen" && runsScripts()) {
+    throw new Refusal(
+      "not_applied",
+      "The click was sent, but not seen to arrive. The page may have kept it from view.",
+    );
+  }
+  return watch?.download ?? false;
+}
+
+/**
+ * Scrolls the nearest thing that can scroll that way.
+ * @param {{ handle: number | null, x: number, y: number }} order
+ */
+export async function scroll({ handle, x, y }) {
+  const page = document.scrollingElement ?? document.documentElement;
+  /** @param {Element} e */
+  const scrolls = (e) => {
+    const style = getComputedStyle(e);
+    const room = x ? e.scrollWidth - e.clientWidth : e.scrollHeight - e.clientHeight;
+    return room > 1 && (e === page || /auto|scroll/.test(x ? style.overflowX : style.overflowY));
+  };
+  const line =
+    handle === null
+      ? [page, ...lineOf(elementAt(innerWidth / 2, innerHeight / 2))]
+      : [...lineOf(elementOf(handle)), page];
+  const scroller = line.find(scrolls);
+  if (!scroller) return null;
+  const before = scroller.scrollLeft + scroller.scrollTop;
+  scroller.scrollBy({ left: x, top: y, behavior: "instant" });
+  const after = { x: Math.round(scroller.scrollLeft), y: Math.round(scroller.scrollTop) };
+  const moved = scroller.scrollLeft + scroller.scrollTop !== before;
+  await nextFrame(); // scroll handlers and intersection observers run with the frame
+  await nextTask();
+  return { ...after, moved };
+}
+
+export function middle() {
+  return { x: innerWidth / 2, y: innerHeight / 2 };
+}

@@ -1,0 +1,178 @@
+// Getting form fields ready for input, and reading them back afterwards.
+
+import { aim } from "./aim.js";
+import { bySelector, elementOf, hold, peek } from "./find.js";
+import { Refusal } from "../../../extraction/js/dom/refusal.js";
+import { checkedState, isDisabled, isSecret, valueOf } from "../../../extraction/js/dom/roles.js";
+import { focused, nextTask, shadowOf, sketch, squeeze } from "../../../extraction/js/dom/tree.js";
+
+// These take no keystrokes that mean the same in every locale, so their value is set.
+const PICKED = /^(date|time|datetime-local|month|week|color|range)$/;
+const UNTYPED = /^(button|checkbox|file|hidden|image|radio|reset|submit)$/;
+
+/** How to know each field again if the page draws it anew. @type {Map<number, string>} */
+const successors = new Map();
+
+/** A label stands for its control, and a component for the one field in it. @param {number} handle */
+export function controlOf(handle) {
+  const element = elementOf(handle);
+  const inner = shadowOf(element)?.querySelectorAll("input:not([type=hidden]), textarea, select");
+  const control =
+    (element instanceof HTMLLabelElement && element.control) ||
+    (inner?.length === 1 ? inner[0] : element);
+  const attribute = ["id", "name"].find((name) => control.getAttribute(name));
+  successors.clear();
+  if (attribute)
+    successors.set(
+      hold(control),
+      `${control.localName}[${attribute}="${CSS.escape(control.getAttribute(attribute) ?? "")}"]`,
+    );
+  return hold(control);
+}
+
+/** @param {Element} element @returns {element is HTMLInputElement | HTMLTextAreaElement} */
+function isBox(element) {
+  return (
+    element instanceof HTMLTextAreaElement ||
+    (element instanceof HTMLInputElement && !UNTYPED.test(element.type))
+  );
+}
+
+/** @param {number} handle */
+export function focus(handle) {
+  const element = /** @type {HTMLElement} */ (elementOf(handle));
+  let host = element;
+  while (host.isContentEditable && host.parentElement?.isContentEditable) host = host.parentElement;
+  host.focus();
+  if (focused() !== host && !element.contains(document.activeElement)) {
+    throw new Refusal("not_applied", `${sketch(element)} does not take the keyboard's focus.`);
+  }
+}
+
+/**
+ * Focuses a field, and selects what the text will replace.
+ * @param {{ handle: number, replace: boolean }} order
+ */
+export function prepare({ handle, replace }) {
+  const element = elementOf(handle);
+  if (!isBox(element) && !(element instanceof HTMLElement && element.isContentEditable)) {
+    throw new Refusal("wrong_element", `${sketch(element)} is not a text field.`);
+  }
+  if (isBox(element) && element.readOnly)
+    throw new Refusal("disabled", `${sketch(element)} is read-only.`);
+  // Text that the caller has selected is replaced, as it would be by a person's typing.
+  const selecting = focused() === element && getSelection()?.type === "Range";
+  const picked = element instanceof HTMLInputElement && PICKED.test(element.type);
+  focus(handle);
+  if ((replace || !selecting) && !picked) {
+    if (isBox(element)) element.select();
+    else getSelection()?.selectAllChildren(element);
+    if (!replace) getSelection()?.modify("move", "forward", "documentboundary");
+  }
+  const oneDigit = isBox(element) && element.maxLength === 1;
+  return { secret: isSecret(element), picked, oneDigit, value: valueOf(element, true) ?? "" };
+}
+
+/**
+ * All the steps before writing, for a field of the top document. Null if it has no such element.
+ * @param {{ handle?: number, selector?: string, replace: boolean }} order
+ */
+export async function ready({ handle, selector, replace }) {
+  const named = selector === undefined ? handle : bySelector({ selector, strict: true })?.handle;
+  if (named === undefined) return null;
+  const control = controlOf(named);
+  await aim({ handle: control, enabled: true, centre: false, forKeys: true });
+  return { handle: control, ...prepare({ handle: control, replace }) };
+}
+
+/** @param {Element} element */
+function announce(element) {
+  element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  element.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/** @param {{ handle: number, text: string }} order */
+export function pick({ handle, text }) {
+  const input = /** @type {HTMLInputElement} */ (elementOf(handle));
+  const before = input.value;
+  input.value = text;
+  if (input.value.toLowerCase() !== text.toLowerCase()) {
+    input.value = before;
+    throw new Refusal(
+      "not_applied",
+      `A ${input.type} field does not take ${JSON.stringify(text)}.`,
+    );
+  }
+  announce(input);
+}
+
+/**
+ * What a field holds once the page has reacted. Null if the page took it away.
+ * @param {number} handle
+ */
+export async function settled(handle) {
+  await nextTask();
+  const twins = successors.has(handle)
+    ? document.querySelectorAll(successors.get(handle) ?? "")
+    : [];
+  const element = peek(handle) ?? (twins.length === 1 ? twins[0] : null);
+  if (!element) return null;
+  const selected =
+    element instanceof HTMLSelectElement ? [...element.selectedOptions].map((o) => o.value) : [];
+  return {
+    value: valueOf(element, true) ?? "",
+    checked: checkedState(element),
+    selected,
+  };
+}
+
+/** @param {number} handle */
+export function isChecked(handle) {
+  const element = elementOf(handle);
+  const state = checkedState(element);
+  if (state === null)
+    throw new Refusal("wrong_element", `${sketch(element)} is not a checkbox or radio button.`);
+  return state;
+}
+
+/**
+ * A native list opens outside the page, where no input event can reach it.
+ * @param {{ handle: number, values: string[] }} order Each is an option's value or its label.
+ */
+export function choose({ handle, values }) {
+  const list = elementOf(handle);
+  if (!(list instanceof HTMLSelectElement))
+    throw new Refusal("wrong_element", `${sketch(list)} is not a <select>.`);
+  if (isDisabled(list)) throw new Refusal("disabled", "The list is disabled.");
+  if (values.length !== 1 && !list.multiple)
+    throw new Refusal("wrong_element", "The list takes exactly one value.");
+  const options = [...list.options];
+  const chosen = values.map((value) => {
+    const option =
+      options.find((o) => o.value === value) ??
+      options.find((o) => squeeze(o.label) === squeeze(value));
+    if (option && !isDisabled(option)) return option;
+    const offered = options
+      .filter((o) => !isDisabled(o))
+      .slice(0, 20)
+      .map((o) => JSON.stringify(squeeze(o.label)));
+    throw new Refusal(
+      "no_such_option",
+      `${JSON.stringify(value)} cannot be chosen. The list has ${offered.join(", ")}.`,
+    );
+  });
+  list.focus();
+  list.selectedIndex = -1;
+  for (const option of chosen) option.selected = true;
+  const result = [...list.selectedOptions].map((option) => option.value);
+  announce(list);
+  return result;
+}
+
+/** @param {number} handle @returns {"one" | "many" | null} how many files it takes */
+export function takesFiles(handle) {
+  const element = elementOf(handle);
+  if (!(element instanceof HTMLInputElement) || element.type !== "file") return null;
+  if (isDisabled(element)) throw new Refusal("disabled", "The file field is disabled.");
+  return element.multiple ? "many" : "one";
+}

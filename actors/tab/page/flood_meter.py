@@ -1,0 +1,38 @@
+"""Tells when a page's console messages and errors have become a flood."""
+
+from dataclasses import dataclass
+
+NOISY = ("Runtime.consoleAPICalled", "Runtime.exceptionThrown")
+
+BURST = 5000
+BURST_MS = 10_000
+"""That many within this time, by the page's clock, are a flood."""
+UNHEEDED = 100_000
+"""A script that logs in an endless loop never lets the page hear that it is to stop."""
+
+
+@dataclass
+class FloodMeter:
+    known_through: float = 0
+    """On being asked to report again, the browser repeats its last thousand messages."""
+    newest: float = 0
+    muted: bool = False
+    _began: float = 0
+    _count: int = 0
+
+    def admits(self, at: float) -> bool:
+        """Counts a message. False for one that has been seen before."""
+        if at <= self.known_through:
+            return False
+        if not self.muted and at - self._began > BURST_MS:
+            self._began, self._count = at, 0
+        self.newest, self._count = at, self._count + 1
+        return True
+
+    @property
+    def is_flood(self) -> bool:
+        return self._count >= BURST
+
+    @property
+    def is_hopeless(self) -> bool:
+        return self._count >= BURST + UNHEEDED

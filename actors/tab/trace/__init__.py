@@ -1,0 +1,1 @@
+"""Recording what is done in a tab, and turning that into steps."""

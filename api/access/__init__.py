@@ -1,0 +1,1 @@
+"""Who may call a door, and what they may ask for."""

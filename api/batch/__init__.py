@@ -1,5 +1,0 @@
-"""`tabwright batch`: a file of inputs, to a file of outcomes."""
-
-from tabwright.batch.running import run_batch
-
-__all__ = ["run_batch"]

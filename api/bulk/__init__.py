@@ -1,0 +1,1 @@
+"""The one scheduler for many requests, under `Engine.map` and `tabwright batch`."""

@@ -1,0 +1,214 @@
+"""One run of a batch: from its flags to its summary."""
+
+import shutil
+import signal
+import sqlite3
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, aclosing, closing, contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import anyio
+
+from tabwright.bulk.inputs import Plain, as_plain, lesson_of, once_taught, url_of
+from tabwright.bulk.retries import LocalRetrier, Retrier
+from tabwright.bulk.scheduler import Scheduler
+from tabwright.bulk.site_queue import NotAsked, site_of
+from tabwright.cli.batch import progress
+from tabwright.cli.batch.input_file import entries_of
+from tabwright.cli.batch.ledger import (
+    AFTER_THE_REST,
+    FIRST,
+    SETTLED,
+    START_OVER,
+    Ledger,
+    PendingInput,
+)
+from tabwright.cli.batch.output_file import Output
+from tabwright.cli.batch.output_formats import FORMS
+from tabwright.cli.output.terminal_text import remark
+from tabwright.core.config import load_settings
+from tabwright.core.errors import CommandError, Trait, has_trait, usage_error
+from tabwright.core.extras import require
+from tabwright.core.settings import MOST_AT_ONCE, Settings
+from tabwright.daemon_client.async_client import DaemonClient
+
+
+def run_batch(home: str, flags: dict[str, Any]) -> dict[str, Any]:
+    settings = load_settings(home, None, {"nats_url": flags.get("nats") or None})
+    out = Path(flags["out"])
+    if "nats" in flags:
+        require("fleet")
+    state = out.with_name(f"{out.name}.batch")
+    _check_paths(flags["file"], out, state, flags["restart"])
+    is_new = not state.exists()
+    try:
+        with closing(Ledger(state)) as ledger:
+            output = Output(out, ledger, remark)
+            try:
+                _load(ledger, settings, flags, fresh=flags["restart"] or not out.exists())
+            except BaseException:
+                if is_new:
+                    ledger.close()
+                    state.unlink()
+                raise
+            ledger.reopen(flags["retry_failed"])
+            output.rewrite()
+            try:
+                loop = "asyncio" if "nats" in flags else "trio"  # as each one's client needs
+                asked = anyio.run(_run, ledger, output, settings, flags, backend=loop)
+            finally:
+                output.rewrite()
+            return _summary(ledger, out) | asked
+    except (OSError, sqlite3.Error) as error:
+        hint = "Close it if it is open, or make room. The same command then goes on from here."
+        raise CommandError("unwritable", f"{out} cannot be written: {error}", hint) from None
+
+
+def _check_paths(file: str, out: Path, state: Path, restart: bool) -> None:
+    if out.suffix.lower() not in FORMS:
+        raise usage_error(f"--out cannot be {out.name!r}.", "End its name with .jsonl or .csv.")
+    if not out.parent.is_dir() or (out.exists() and not out.is_file()):
+        raise usage_error(f"--out: {out} is not a file in a folder that exists.", "Choose another.")
+    if file != "-" and not Path(file).exists():
+        raise usage_error(f"There is no file {file}.", "Give a file of URLs, or - for stdin.")
+    if out.exists() and file != "-" and out.samefile(file):
+        raise usage_error("--out is the input file.", "Choose another.")
+    if out.exists() and out.stat().st_size and not (state.exists() or restart):
+        raise usage_error(f"{out} exists, and has no {state.name} to go on from.", START_OVER)
+
+
+def _load(ledger: Ledger, settings: Settings, flags: dict[str, Any], fresh: bool) -> None:
+    def site(given: Any) -> str:
+        return ascii(site_of(settings, url_of(shared | as_plain(given))))
+
+    shared = flags["request"]
+    asked = {key: value for key, value in shared.items() if key not in ("session", "timeout")}
+    with _as_file(flags["file"]) as path:
+        entries = entries_of(path, flags.get("encoding"), flags.get("column"), remark)
+        ledger.load(entries, asked, site, fresh)
+
+
+@contextmanager
+def _as_file(name: str) -> Iterator[Path]:
+    """A pipe can be read only once, so it is copied."""
+    if name != "-" and (Path(name).is_file() or Path(name).is_dir()):
+        yield Path(name)
+        return
+    with TemporaryDirectory() as folder, ExitStack() as stack:
+        pipe = sys.stdin.buffer if name == "-" else stack.enter_context(open(name, "rb"))
+        with (path := Path(folder, "input")).open("wb") as copy:
+            shutil.copyfileobj(pipe, copy)
+        yield path
+
+
+async def _run(
+    ledger: Ledger, output: Output, settings: Settings, flags: dict[str, Any]
+) -> dict[str, Any]:
+    work = partial(_work, ledger, output, settings, flags["request"])
+    if "nats" not in flags:
+        attempts = LocalRetrier(DaemonClient(settings.home).command, flags["retries"])
+        return await work(attempts, flags.get("concurrency") or settings.max_tabs, None)
+    from tabwright.fleet.submitter import open_submitter
+
+    async with open_submitter(
+        settings, flags.get("label", ""), flags["retries"], remark
+    ) as submitter:
+        if earlier := ledger.fact("queued"):
+            await submitter.withdraw_earlier(earlier)
+        ledger.note("queued", submitter.subject)
+        return await work(submitter, flags.get("concurrency") or MOST_AT_ONCE, submitter.store)
+
+
+async def _work(
+    ledger: Ledger,
+    output: Output,
+    settings: Settings,
+    shared: Plain,
+    attempts: Retrier,
+    concurrency: int,
+    store: str | None,
+) -> dict[str, Any]:
+    """`store` is that of the fleet's members, if they are not the home's."""
+    tally, asked, interrupted, failure = ledger.tally(), 0, False, None
+    lesson, is_elsewhere = None, ledger.fact("store") != store
+    if not tally.get("pending"):
+        shared = once_taught(shared)
+    elif ledger.fact("taught"):
+        if not (is_elsewhere and lesson_of(shared)):  # which `Flow` teaches
+            lesson = ledger.fact("lesson") if is_elsewhere else None
+            shared = once_taught(shared)
+    elif shared.get("examples") and not lesson_of(shared) and (line := ledger.bad_first_line()):
+        # The next page may well show the same values, as those of a related item.
+        message = f"The examples are of the first input, and line {line} cannot be read."
+        raise usage_error(message, "Correct it, or name their page with --examples-url.")
+
+    async def stop_on_signal() -> None:
+        nonlocal interrupted
+        with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
+            await anext(signals)
+        interrupted = True
+        tasks.cancel_scope.cancel()
+
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(stop_on_signal)
+        flow = Scheduler[PendingInput](
+            attempts, settings, concurrency, tasks.start_soon, lambda p: as_plain(p.input)
+        )
+        try:
+            with progress.shown(tally) as advance:
+                if lesson:
+                    await flow.teach(lesson)
+                async with aclosing(flow.outcomes(ledger.pending(), shared, False)) as outcomes:
+                    async for task, result in outcomes:
+                        again = SETTLED
+                        if isinstance(result, NotAsked):
+                            again = FIRST
+                        elif has_trait(result.reason, Trait.NOT_THE_PAGE):
+                            wrote = await attempts.may_have_written(task.request, result)
+                            again = SETTLED if wrote else AFTER_THE_REST
+                        if not asked:
+                            _note_lesson(ledger, shared, task.request, store)
+                        output.add(ledger.record(task.input.position, result, again))
+                        asked += 1
+                        advance(result.reason is None)
+        except Exception as error:
+            failure = error  # so that it leaves the task group unwrapped
+        tasks.cancel_scope.cancel()
+    if failure:
+        raise failure
+    return {"asked": asked, "interrupted": interrupted}
+
+
+def _note_lesson(ledger: Ledger, shared: Plain, first: Plain, store: str | None) -> None:
+    """Resumed where its member is unknown, a batch must teach again, or fields would be guessed."""
+    if not ledger.fact("taught"):
+        ledger.note("lesson", first if shared.get("examples") else None)
+    ledger.note("store", store)
+    ledger.note("taught", True)
+
+
+def _summary(ledger: Ledger, out: Path) -> dict[str, Any]:
+    tally = ledger.tally()
+    inputs, succeeded, pending = (
+        sum(tally.values()),
+        tally.pop("success", 0),
+        tally.pop("pending", 0),
+    )
+    failures = []
+    for reason, count in tally.items():
+        line, result = ledger.first_failure(reason)
+        first = {"line": line, "error": result["error"], "hint": result["hint"]}
+        failures.append({"reason": reason, "count": count, **first})
+    return {
+        "out": str(out),
+        "inputs": inputs,
+        "succeeded": succeeded,
+        "failed": sum(tally.values()),
+        "pending": pending,
+        "again": ledger.count_again(),
+        "failures": failures,
+    }

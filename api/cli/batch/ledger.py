@@ -1,0 +1,185 @@
+"""A batch's state: each input, and its outcome once it has one. The output is a copy of this."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tabwright.cli.batch.entries import InputEntry
+from tabwright.core.errors import CommandError, invalid, usage_error
+from tabwright.messages.request import Result, failed
+
+FORMAT = 1
+_MARK = 0x74776274
+"""SQLite's `application_id`, which tells this file from any other database."""
+_PAGE = 500
+_ENTRIES = """(
+    position INTEGER PRIMARY KEY, line INTEGER NOT NULL, input TEXT NOT NULL, nth INTEGER NOT NULL,
+    row TEXT NOT NULL, site TEXT NOT NULL,
+    reason TEXT, result TEXT, again INTEGER NOT NULL DEFAULT 0
+)"""
+SETTLED, AFTER_THE_REST, FIRST = range(3)
+"""`again`: whether the next run repeats an input that failed, and when."""
+START_OVER = "Choose another --out, or add --restart to throw the outcomes away."
+
+
+class PendingInput(NamedTuple):
+    position: int
+    input: Any
+
+
+class Ledger:
+    def __init__(self, path: Path) -> None:
+        self._db = db = sqlite3.connect(path, timeout=2, isolation_level=None)
+        try:
+            # Held until the process ends, however it does, so that no two runs share an output.
+            db.execute("PRAGMA locking_mode = EXCLUSIVE")
+            self._check_format(path)
+        except sqlite3.Error as error:
+            db.close()
+            if error.sqlite_errorname.startswith("SQLITE_BUSY"):
+                message = "Another batch is writing to this output."
+                raise CommandError("busy", message, "Wait, or choose another --out.") from None
+            raise usage_error(f"{path}: {error}.", "Move it, or choose another --out.") from None
+        except CommandError:
+            db.close()
+            raise
+
+    def _check_format(self, path: Path) -> None:
+        db = self._db
+        with self._transaction():
+            if not self._one("SELECT count(*) FROM sqlite_master"):
+                db.execute(f"CREATE TABLE entries {_ENTRIES}")
+                db.execute("CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)")
+                db.execute(f"PRAGMA application_id = {_MARK}")
+                db.execute(f"PRAGMA user_version = {FORMAT}")
+            if self._one("PRAGMA application_id") != _MARK:
+                raise usage_error(f"{path} is not a batch's state.", "Choose another --out.")
+            if self._one("PRAGMA user_version") > FORMAT:
+                raise usage_error(f"{path} is from a later tabwright.", "Upgrade tabwright.")
+        db.execute("PRAGMA journal_mode = WAL")
+        db.execute("PRAGMA synchronous = NORMAL")
+
+    def close(self) -> None:
+        self._db.close()
+
+    def fact(self, name: str) -> Any:
+        return json.loads(self._one("SELECT value FROM facts WHERE name = ?", name) or "null")
+
+    def note(self, name: str, value: object) -> None:
+        self._db.execute("REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(value)))
+
+    def load(
+        self, entries: Iterable[InputEntry], asked: Any, site_of: Callable[[Any], str], fresh: bool
+    ) -> None:
+        """Take the file as it is now. An input that was there before keeps its outcome."""
+        db = self._db
+        with self._transaction():
+            if not fresh and (changed := self.fact("asked") != asked):
+                if done := self.tally().get("success"):
+                    message = f"The output has {done} outcomes of a request with other flags."
+                    raise usage_error(message, START_OVER)
+                fresh = changed
+            if fresh:
+                db.execute("DELETE FROM entries")
+                db.execute("DELETE FROM facts WHERE name = 'taught'")
+            self.note("asked", asked)
+            db.execute(f"CREATE TEMP TABLE listed {_ENTRIES}")
+            db.executemany(
+                "INSERT INTO listed VALUES (NULL, ?, ?, 0, ?, ?, ?, ?, 0)",
+                (_listed(entry, site_of) for entry in entries),
+            )
+            db.execute("CREATE INDEX known ON entries (input, nth)")
+            db.execute(f"CREATE TABLE latest {_ENTRIES}")
+            db.execute("""
+                INSERT INTO latest SELECT new.position, new.line, new.input, new.turn, new.row,
+                    new.site, coalesce(new.reason, old.reason), coalesce(new.result, old.result),
+                    coalesce(old.again, 0)
+                FROM (SELECT *, row_number() OVER (PARTITION BY input ORDER BY position) AS turn
+                    FROM listed) AS new
+                LEFT JOIN entries AS old ON old.input = new.input AND old.nth = new.turn
+                    AND '?' NOT IN (old.site, new.site)""")
+            count = "SELECT count(*) FROM {} WHERE result IS NOT NULL AND reason IS NULL"
+            if lost := self._one(count.format("entries")) - self._one(count.format("latest")):
+                message = f"The output has {lost} outcomes whose inputs are not in this file."
+                raise usage_error(message, START_OVER)
+            if not self._one("SELECT count(*) FROM latest"):
+                raise usage_error("The file has no inputs.", "Give one URL on each line.")
+            db.execute("DROP TABLE listed")
+            db.execute("DROP TABLE entries")
+            db.execute("ALTER TABLE latest RENAME TO entries")
+
+    def reopen(self, all_failed: bool) -> None:
+        """Forget the failures that are to be tried again. A line that was not read has no site."""
+        which = "reason IS NOT NULL AND site != '?'" if all_failed else "again"
+        self._db.execute(f"UPDATE entries SET result = NULL, reason = NULL WHERE {which}")
+
+    def pending(self) -> Iterator[PendingInput]:
+        """The sites take turns, so that a file that is sorted by site keeps them all busy."""
+        db, last = self._db, 0
+        db.execute("DROP TABLE IF EXISTS temp.queue")
+        db.execute(f"""
+            CREATE TEMP TABLE queue AS SELECT position, input FROM entries WHERE result IS NULL
+            ORDER BY row_number() OVER (
+                PARTITION BY site ORDER BY again = {AFTER_THE_REST}, position), position""")
+        page = f"SELECT rowid, * FROM queue WHERE rowid > ? ORDER BY rowid LIMIT {_PAGE}"
+        while rows := db.execute(page, (last,)).fetchall():
+            yield from (PendingInput(position, json.loads(given)) for _, position, given in rows)
+            last = rows[-1][0]
+
+    def bad_first_line(self) -> int | None:
+        line: int | None = self._one("SELECT line FROM entries WHERE position = 1 AND site = '?'")
+        return line
+
+    def record(self, position: int, result: Result, again: int) -> dict[str, Any]:
+        """Returns the outcome, as the output has it."""
+        (row,) = self._db.execute(
+            "UPDATE entries SET reason = ?, result = ?, again = ? WHERE position = ? "
+            "RETURNING input, row, result",
+            (result.reason, json.dumps(result.to_dict()), again, position),
+        ).fetchall()
+        return _outcome(*row)
+
+    def outcomes(self) -> Iterator[dict[str, Any]]:
+        query = "SELECT input, row, result FROM entries WHERE result IS NOT NULL ORDER BY position"
+        return (_outcome(*row) for row in self._db.execute(query))
+
+    def tally(self) -> dict[str, int]:
+        """By `success`, `pending` and each reason."""
+        return dict(
+            self._db.execute("""
+                SELECT coalesce(reason, iif(result IS NULL, 'pending', 'success')), count(*)
+                FROM entries GROUP BY 1 ORDER BY 2 DESC""")
+        )
+
+    def first_failure(self, reason: str) -> tuple[int, dict[str, Any]]:
+        query = "SELECT line, result FROM entries WHERE reason = ? ORDER BY position"
+        line, result = self._db.execute(query, (reason,)).fetchone()
+        return line, json.loads(result)
+
+    def count_again(self) -> int:
+        return int(self._one("SELECT count(*) FROM entries WHERE again OR result IS NULL"))
+
+    def _one(self, query: str, *values: object) -> Any:
+        return (self._db.execute(query, values).fetchone() or [None])[0]
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        self._db.execute("BEGIN EXCLUSIVE")
+        with self._db:
+            yield
+
+
+def _listed(entry: InputEntry, site_of: Callable[[Any], str]) -> tuple[object, ...]:
+    start = (entry.line, json.dumps(entry.input), json.dumps(entry.row))
+    if entry.fault is None:
+        return (*start, site_of(entry.input), None, None)
+    error = invalid(f"Line {entry.line}: {entry.fault}.", "Correct it, and run the batch again.")
+    return (*start, "?", error.code, json.dumps(failed(error, 0, exploring=False).to_dict()))
+
+
+def _outcome(given: str, row: str, result: str) -> dict[str, Any]:
+    others = {} if row == "{}" else {"row": json.loads(row)}
+    return {"input": json.loads(given), **others, **json.loads(result)}

@@ -1,0 +1,1 @@
+"""How a reply is printed. For a command of the table, this runs in the daemon."""

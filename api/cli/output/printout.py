@@ -1,0 +1,64 @@
+"""What a command line prints, and how it exits."""
+
+from itertools import pairwise
+from typing import Any
+
+from tabwright.cli.output import terminal_text
+from tabwright.cli.output.csv_lines import csv_line
+from tabwright.cli.syntax.parser import Invocation
+from tabwright.core.errors import CommandError, error_kind
+
+Printout = dict[str, Any]
+"""`stdout`, `stderr` and `status`; with `jq`, also the `reply`, which the client then filters."""
+
+
+def of_text(text: str) -> Printout:
+    return {"stdout": text, "stderr": "", "status": 0}
+
+
+def of_error(error: CommandError, words: list[str]) -> Printout:
+    return {
+        "stdout": terminal_text.as_json({"error": error.to_dict()}) if _wants_json(words) else "",
+        "stderr": terminal_text.complaint(error.to_dict()),
+        "status": error_kind(error.code).exit_status,
+    }
+
+
+def _wants_json(words: list[str]) -> bool:
+    return bool({"--json", "--format=json"} & set(words)) or ("--format", "json") in pairwise(words)
+
+
+def of_reply(invocation: Invocation, reply: dict[str, Any], width: int) -> Printout:
+    if "served_by" in reply and reply["status"] != "success":
+        stdout = terminal_text.as_json(reply) if invocation.json else ""
+        return {
+            "stdout": stdout,
+            "stderr": terminal_text.outcome(reply),
+            "status": error_kind(reply["reason"]).exit_status,
+        }
+    status = int(invocation.method == "member_test" and reply["state"] in ("broken", "unknown"))
+    if invocation.method == "batch":
+        statuses = [error_kind(failure["reason"]).exit_status for failure in reply["failures"]]
+        status = (
+            130 if reply["interrupted"] else max((s if s > 2 else 1 for s in statuses), default=0)
+        )
+    if invocation.jq is not None:  # an expression can run for ever, so never in the daemon
+        return of_text("") | {"jq": invocation.jq, "reply": reply, "status": status}
+    if invocation.json:
+        return of_text(terminal_text.as_json(reply)) | {"status": status}
+    if invocation.method == "batch":
+        return {"stdout": "", "stderr": terminal_text.batch_summary(reply), "status": status}
+    if invocation.format in ("jsonl", "csv"):
+        stdout = _records(reply["data"]["results"], invocation.format)
+        return {"stdout": stdout, "stderr": terminal_text.outcome(reply), "status": status}
+    stdout, stderr = terminal_text.for_people(
+        invocation.method, reply, width or terminal_text.UNWRAPPED
+    )
+    return {"stdout": stdout, "stderr": stderr, "status": status}
+
+
+def _records(records: list[dict[str, Any]], form: str) -> str:
+    if form == "jsonl" or not records:
+        return "\n".join(map(terminal_text.as_json_line, records))
+    names = list(dict.fromkeys(name for record in records for name in record))
+    return "\n".join(map(csv_line, [names, *(map(record.get, names) for record in records)]))

@@ -1,0 +1,160 @@
+"""Replies as text. What a page wrote stays text: it cannot steer the terminal."""
+
+import io
+import json
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from tabwright.cli.output.member_details import member_details
+from tabwright.core.terminal import escape_controls
+
+UNWRAPPED = 1_000_000
+
+_TABLES = {
+    "members": (
+        "id",
+        "kind",
+        "status",
+        "version",
+        "pattern",
+        "fields",
+        "success_count",
+        "fail_count",
+    ),
+    "tabs": ("tab", "title", "url"),
+    "sites": ("name", "domain", "description"),
+    "sessions": ("port", "mode", "headless", "started_by"),
+    "actors": (),
+    "workers": (),
+    "queues": (),
+    "elements": (),
+    "findings": (),
+    "checkups": (),
+    "networkRequests": ("seq", "method", "status", "type", "url", "failure"),
+    "consoleMessages": ("seq", "level", "text"),
+    "jsErrors": ("seq", "text", "url", "line"),
+}
+_BARE = ("snapshot", "html", "value", "result")
+_ASIDE = ("note", "dropped", "truncated")
+
+
+def remark(text: str) -> None:
+    print(f"note: {escape_controls(text)}", file=sys.stderr, flush=True)
+
+
+def as_json(value: Any) -> str:
+    return escape_controls(json.dumps(value, ensure_ascii=False, indent=2))
+
+
+def as_json_line(value: Any) -> str:
+    """Some readers of lines also break at the two Unicode separators."""
+    text = escape_controls(json.dumps(value, ensure_ascii=False))
+    return text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
+
+
+def table(rows: Sequence[dict[str, Any]], width: int, columns: Sequence[str] = ()) -> str:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    def cell(value: Any) -> Text:
+        items = value if isinstance(value, list) else [] if value is None else [value]
+        return Text(escape_controls(", ".join(map(_text, items))))
+
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for name in (columns := columns or list(rows[0])):
+        grid.add_column(cell(name), overflow="fold")
+    for row in rows:
+        grid.add_row(*(cell(row.get(name)) for name in columns))
+    Console(file=(out := io.StringIO()), width=width, color_system=None).print(grid)
+    return "\n".join(line.rstrip() for line in out.getvalue().splitlines())
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def for_people(method: str, reply: dict[str, Any], width: int) -> tuple[str, str]:
+    """What goes to stdout, and what goes beside it on stderr."""
+    if "served_by" in reply:
+        records = reply["data"]["results"] if reply["data"] else []
+        return table(records, width) if records else "", outcome(reply)
+    if method == "site_info":
+        return as_json(reply["sites"][0]), ""
+    rest = {key: value for key, value in reply.items() if key not in ("seq", "nextOffset")}
+    aside = [f"problem: {p['name']}: {p['error']} ({p['path']})" for p in rest.pop("problems", ())]
+    if method == "member_show":
+        return escape_controls("\n".join(member_details(reply))), escape_controls("\n".join(aside))
+    aside += [f"{key}: {_text(value)}" for key in _ASIDE if (value := rest.pop(key, None))]
+    parts = []
+    for key in [key for key in rest if key in _TABLES]:
+        rows = rest.pop(key)
+        if rows and "responseBody" in rows[0]:
+            parts.append(as_json(rows))
+        elif rows:
+            parts.append(table(rows, width, _TABLES[key]))
+        else:
+            aside.append(f"No {key}.")
+    parts += map(_step, rest.pop("traceEvents", ()))
+    bare = next((key for key in _BARE if key in rest), None)
+    if bare:
+        value = rest.pop(bare)
+        parts.append(value if isinstance(value, str) else as_json(value))
+    if method not in ("network", "console", "errors"):
+        rest.pop("cursor", None)
+    if method not in ("open", "tab_new"):
+        rest.pop("tab", None)
+    facts = [f"{key}: {_text(value)}" for key, value in rest.items()]
+    if bare and bare != "snapshot":  # so that the value can be piped as it is
+        aside, facts = aside + facts, []
+    shown = "\n".join([*facts, *parts]) if facts or parts or aside else "ok"
+    return escape_controls(shown), escape_controls("\n".join(aside))
+
+
+def _step(step: dict[str, Any]) -> str:
+    detail = {k: v for k, v in step.items() if k not in ("seq", "by", "action", "requests")}
+    requests = (f"\n    {r['method']} {r['url']} -> {r['status']}" for r in step["requests"])
+    return f"{step['seq']} {step['by']} {step['action']} {_text(detail)}{''.join(requests)}"
+
+
+def outcome(result: dict[str, Any]) -> str:
+    if result["status"] == "success":
+        verb = "Learned" if result["served_by"] == "exploration" else "Served by"
+        note = f"\nnote: {result['note']}" if result["note"] else ""
+        return escape_controls(f"{verb} {result['member']}{note}")
+    error = {"code": result["reason"], "message": result["error"]}
+    return complaint(
+        error | {"hint": result["hint"], "debug": result["debug"], "outline": result["outline"]}
+    )
+
+
+def batch_summary(reply: dict[str, Any]) -> str:
+    lines = [f"{reply['succeeded']} of {reply['inputs']} succeeded: {reply['out']}"]
+    for failure in reply["failures"]:
+        lines.append("{count} {reason}, the first on line {line}: {error}".format_map(failure))
+        lines.append(f"  hint: {failure['hint']}")
+    if reply["again"]:
+        lines.append(f"Run the same command again for the {reply['again']} that are left.")
+    elif not reply["asked"]:
+        lines.append("Nothing was left to ask. To get it all afresh, add --restart.")
+    return escape_controls("\n".join(lines))
+
+
+def complaint(error: dict[str, Any]) -> str:
+    lines = [f"error ({error['code']}): {error['message']}", f"hint: {error['hint']}"]
+    if (page := error.get("debug")) and page["body_excerpt"]:
+        lines.append(f"page: {page['title']} | {page['body_excerpt'][:200]}")
+    for found in error.get("outline") or ():
+        kind = f"a list of {found['count']}" if found["many"] else "one record"
+        lines.append(f"candidate, {kind}: {_text(found['examples'])}")
+    return escape_controls("\n".join(lines))
+
+
+def event_line(event: dict[str, Any]) -> str:
+    shown = dict(event["detail"])
+    if event["kind"] == "call_finished":
+        shown["path"] = ">".join(stop["actor"] for stop in shown["path"])
+    detail = " ".join(f"{key}={_text(value)}" for key, value in shown.items() if value)
+    return escape_controls(f"{event['seq']} {event['actor']} {event['kind']} {detail}".rstrip())

@@ -1,0 +1,105 @@
+"""The flags of `call`, which spell out a request."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from tabwright.core.errors import usage_error
+from tabwright.core.text_files import lines_of, parse_json
+from tabwright.core.url_patterns import with_scheme
+
+CALL_EPILOG = """\
+Name the fields, or nothing, and the page is worked out:
+
+  tabwright call https://shop.example/ --query kettle --fields name,price --max-results 100
+
+Or teach a kind of page once, with values as it shows them; then ask for any page of that kind:
+
+  tabwright call https://shop.example/item/1 --example name="Blue kettle" --example price:=24.5
+  tabwright call https://shop.example/item/2
+
+name=VALUE is text. name:=VALUE is JSON: a number, which is then found in any local format, or a
+list such as tags:='["a","b"]'. To teach a list, give two records: a repeated name starts the next.
+"""
+
+
+LESSON_FLAGS = ("example", "fields", "schema", "text", "query", "many", "max_results")
+
+
+def add_lesson_flags(parser: argparse.ArgumentParser) -> None:
+    """Those that say what is wanted, and not where."""
+    add = parser.add_argument
+    add("--example", action="append", metavar="NAME=VALUE", help="a value as the page shows it")
+    add("--fields", metavar="A,B", help="the fields to return")
+    add(
+        "--schema", metavar="FILE", help="the JSON Schema of one record: a file, or the JSON itself"
+    )
+    add("--text", help="what is wanted, in words")
+    add("--query", help="a search term")
+    add("--many", action="store_const", const=True, help="a list of records")
+    add("--one", dest="many", action="store_const", const=False, help="one record")
+    add("--max-results", type=int, metavar="N", help="follow paging up to this many records")
+
+
+def add_request_flags(parser: argparse.ArgumentParser) -> None:
+    add_lesson_flags(parser)
+    add = parser.add_argument
+    add("--examples-url", metavar="URL", help="the page that shows the examples, if not this one")
+    add("--request", metavar="FILE", help="a request as JSON, or a file of it; flags override it")
+    add("--member", metavar="ID", help="run this member")
+    add("--timeout", type=float, metavar="SECONDS", help="the time to allow for a call")
+    add("--arg", action="append", metavar="NAME=VALUE", help="an argument for a script or adapter")
+
+
+def request_of(flags: dict[str, Any], folder: Path) -> dict[str, Any]:
+    request = dict(flags)
+    if "url" in request:
+        request["target"] = {"url": with_scheme(request.pop("url").strip())}
+    if "example" in request:
+        request["examples"] = _examples(request.pop("example"))
+    if "fields" in request:
+        request["fields"] = [name.strip() for name in request["fields"].split(",") if name.strip()]
+    if "schema" in request:
+        request["schema"] = json_argument(request["schema"], "--schema", folder)
+    if "arg" in request:
+        request["args"] = {k: v for pair in _examples(request.pop("arg")) for k, v in pair.items()}
+    base = json_argument(request.pop("request", "{}"), "--request", folder)
+    if not isinstance(base, dict):
+        raise usage_error("--request: this is not a JSON object.", "For many, use `batch`.")
+    return base | request
+
+
+def _examples(pairs: list[str]) -> list[dict[str, Any]]:
+    records: list[dict[str, Any]] = [{}]
+    for pair in pairs:
+        left, equals, text = pair.partition("=")
+        if not equals or not (name := left.removesuffix(":").strip()):
+            raise usage_error(
+                f"Expected NAME=VALUE, not {pair!r}.", 'Try --example title="Blue kettle".'
+            )
+        try:
+            value = parse_json(text) if left.endswith(":") else text
+        except (ValueError, RecursionError):
+            raise usage_error(
+                f"After := comes JSON, and {text!r} is not.", f"For text, write {name}={text}."
+            ) from None
+        if name in records[-1]:
+            records.append({})
+        records[-1][name] = value
+    return records
+
+
+def json_argument(text: str, flag: str, folder: Path) -> Any:
+    try:
+        return parse_json(text if text.lstrip().startswith("{") else _read(folder / text))
+    except (OSError, ValueError, RecursionError) as error:
+        raise usage_error(
+            f"{flag}: {error}", "Give the JSON itself, or the path of a JSON file in UTF-8."
+        ) from None
+
+
+def _read(path: Path) -> str:
+    # The daemon does the reading, so a pipe or /dev/stdin would be its own, and could block it.
+    if not path.is_file():
+        raise OSError(f"{path} is not a file")
+    return "".join(lines_of(path))

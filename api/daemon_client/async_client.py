@@ -1,0 +1,56 @@
+"""The daemon's commands, for async code."""
+
+import json
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+import anyio
+from anyio.abc import SocketStream
+from anyio.streams.buffered import BufferedByteReceiveStream
+
+from tabwright.core.errors import CommandError
+from tabwright.daemon_client.connection import LOST, DaemonConnection, caller, request_bytes
+from tabwright.daemon_client.launcher import connect_or_start
+from tabwright.messages.tab_commands import Reply
+
+Progress = Callable[[Reply], Awaitable[None]]
+
+_LINE_BYTES = 2**30
+
+
+class DaemonClient:
+    """Starts the daemon whenever none runs. Cancelling a command cancels it there too."""
+
+    def __init__(self, home: str) -> None:
+        self._home = home
+
+    async def command(
+        self, method: str, params: Mapping[str, Any], progress: Progress | None = None
+    ) -> Reply:
+        """`progress` gets each event that the command leads to. Raises `CommandError`."""
+        relayed = {"method": method, "params": params, **caller()}
+        connection = await self._connect()
+        body = {"method": "relay", "params": relayed}
+        request = request_bytes(connection.card, "POST", "/command", body)
+        async with await SocketStream.from_socket(connection.socket) as stream:
+            lines = BufferedByteReceiveStream(stream)
+            with suppress(anyio.BrokenResourceError, anyio.IncompleteRead):
+                await stream.send(request)
+                await lines.receive_until(b"\r\n\r\n", _LINE_BYTES)
+                while True:
+                    part = json.loads(await lines.receive_until(b"\n", _LINE_BYTES))
+                    if "error" in part:
+                        raise CommandError.from_dict(part["error"])
+                    if "result" in part:
+                        reply: Reply = part["result"]
+                        return reply
+                    if progress and "progress" in part:
+                        await progress(part["progress"])
+        raise CommandError.from_dict(LOST)
+
+    async def _connect(self) -> DaemonConnection:
+        try:
+            return DaemonConnection(self._home)
+        except OSError:
+            return await anyio.to_thread.run_sync(connect_or_start, self._home)

@@ -1,0 +1,19 @@
+"""An engine's events as lines of progress."""
+
+from typing import Any
+
+from tabwright.core.terminal import escape_controls
+
+
+def progress_line(event: dict[str, Any]) -> str:
+    """Nothing, for an event that a person who waits does not care about."""
+    lines = {
+        "browser_connected": "Connected to the browser",
+        "exploring": "Exploring {url}",
+        "self_test": "Tested the {route} route",
+        "repairing": "Repairing {member}",
+        "paging": "Page {pages}: {records} records",
+        "member_examined": "{member} is {state}",
+        "model_step": "The model calls {tool}",
+    }
+    return escape_controls(lines.get(event["kind"], "").format_map(event["detail"]))

@@ -1,1 +1,0 @@
-"""Many requests at once: what `Engine.map` and `tabwright batch` have in common."""

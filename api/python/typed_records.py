@@ -1,0 +1,139 @@
+"""Records as the caller's own type: a msgspec Struct, a dataclass or a Pydantic model."""
+
+import dataclasses
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import date, datetime
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from tabwright.core.errors import CommandError, invalid
+from tabwright.messages.base import Record
+from tabwright.messages.request import Request, Result, failed
+
+_HINT = "Give a msgspec Struct, a dataclass or a Pydantic model, with a field for each value."
+
+
+def typed_request(
+    request: Any, into: type[Any] | None
+) -> tuple[Any, Callable[[Result], Result[Any]]]:
+    """The request with the type's schema, and what turns its Result's records into that type."""
+    if into is None:
+        return request, lambda result: result
+    mould = _record_type(into) if isinstance(into, type) else _RecordType(into)
+    if isinstance(request, Request):
+        request = replace(request, schema=request.schema or mould.schema)
+    elif isinstance(request, Mapping):
+        request = {**request, "schema": request.get("schema") or mould.schema}
+    return request, mould.fill
+
+
+class _RecordType:
+    """`schema` asks for the type's fields, and `fill` makes the records into that type."""
+
+    def __init__(self, into: type[Any]) -> None:
+        self._decode: Callable[[bytes], Any]
+        self._name = getattr(into, "__name__", repr(into))
+        try:
+            if hasattr(into, "__pydantic_validator__"):
+                from pydantic import TypeAdapter
+
+                adapter = TypeAdapter(into)
+                schema, self._decode = adapter.json_schema(), adapter.validate_json
+            elif isinstance(into, type) and (
+                dataclasses.is_dataclass(into) or issubclass(into, msgspec.Struct)
+            ):
+                schema, self._decode = msgspec.json.schema(into), msgspec.json.Decoder(into).decode
+            else:
+                raise TypeError("it is not a type of record")
+        except Exception as error:  # a type runs its author's code as it is described
+            raise invalid(f"`into` cannot be {self._name}: {error}", _HINT) from None
+        if root := schema.pop("$ref", None):
+            schema |= schema["$defs"][root.rpartition("/")[2]]
+        if not (properties := schema.get("properties")):
+            raise invalid(f"`into` cannot be {self._name}: it has no named fields.", _HINT)
+        self.schema = schema | {"properties": {k: _numeric(v) for k, v in properties.items()}}
+        self._nullable = {name for name, part in properties.items() if _takes_null(part)}
+        self._dated = [name for name, part in properties.items() if _takes_date(part)]
+
+    def fill(self, result: Result[Any]) -> Result[Any]:
+        if result.data is None:
+            return result
+        made, refusals = [], []
+        for record in result.records:
+            try:
+                made.append(self._made(record))
+            except Exception as refusal:  # a validator may raise anything
+                refusals.append(" ".join(str(refusal).split())[:300] or repr(refusal))
+        note = result.note
+        if refusals and not made:
+            message = f"The page gave no record that fits {self._name}: {refusals[0]}"
+            hint = "Check the type against the page, or teach it again with `examples`."
+            error = CommandError("site_changed", message, hint)
+            return failed(error, result.seq, exploring=False, member=result.member)
+        if refusals:
+            left_out = f"{len(refusals)} records were left out: {refusals[0]}"
+            note = f"{note} {left_out}" if note else left_out
+        return replace(result, data={"results": made}, note=note)
+
+    def _made(self, record: Record) -> Any:
+        made = self._decode(msgspec.json.encode(self._present(record)))
+        for name in self._dated:
+            for value in _items(record.get(name)):
+                if re.fullmatch(r"[-+]?[0-9.]+", str(value)) and _has_as_timestamp(made, value):
+                    raise ValueError(f"`{name}` is {value!r}, which is not a date in ISO 8601")
+        return made
+
+    def _present(self, record: Record) -> Record:
+        """A null that the field cannot hold is left out, so that the field's default applies."""
+        return {k: v for k, v in record.items() if v is not None or k in self._nullable}
+
+
+_record_type: Callable[[Any], _RecordType] = lru_cache(maxsize=128)(_RecordType)
+
+
+def _items(value: object) -> list[object]:
+    return list(value) if isinstance(value, list | tuple | set | frozenset) else [value]
+
+
+def _has_as_timestamp(made: object, digits: object) -> bool:
+    """Pydantic takes `2024` and `20240304` for seconds since 1970, unless a validator steps in."""
+    if hasattr(made, "__pydantic_validator__"):
+        from pydantic import TypeAdapter
+
+        with suppress(ValueError):
+            moment = TypeAdapter(datetime).validate_python(digits)
+            names = getattr(made, "__pydantic_fields__", ())
+            values = [value for name in names for value in _items(getattr(made, name))]
+            return any(v in (moment, moment.date()) for v in values if isinstance(v, date))
+    return False
+
+
+def _takes_date(part: object) -> bool:
+    return isinstance(part, dict) and (
+        part.get("format") in ("date", "date-time")
+        or any(map(_takes_date, [part.get("items"), *part.get("anyOf", ())]))
+    )
+
+
+def _takes_null(part: dict[str, Any]) -> bool:
+    if "anyOf" in part:
+        return any(map(_takes_null, part["anyOf"]))
+    return part.get("type") == "null" or not {"type", "$ref", "enum", "const"} & set(part)
+
+
+def _numeric(part: dict[str, Any]) -> dict[str, Any]:
+    """A Decimal is described as text, which would fetch `$24.50` as the page writes it."""
+    if part.get("format") == "decimal":
+        return {"type": "number"}
+    if isinstance(part.get("items"), dict):
+        return part | {"items": _numeric(part["items"])}
+    if branches := [_numeric(branch) for branch in part.get("anyOf", ())]:
+        if any(branch.get("type") == "number" for branch in branches):
+            branches = [branch for branch in branches if branch.get("type") != "string"]
+        return part | {"anyOf": branches}
+    return part

@@ -1,0 +1,60 @@
+"""The checks that stand between what a recipe read and an answer."""
+
+from tabwright.core.errors import CommandError
+from tabwright.core.search_urls import has_query
+from tabwright.extraction.check import walls
+from tabwright.extraction.read.starting_point import starting_point
+from tabwright.extraction.read.verdict import Verdict
+from tabwright.messages.doubt import Doubt
+from tabwright.messages.work import Answer, Run
+
+
+def check_answer(run: Run, verdict: Verdict) -> Answer:
+    facts, recipe = verdict.sheet.facts, run.recipe
+    walls.check_status(verdict.sheet.status, facts)
+    url, steps = starting_point(run)
+    if steps:
+        walls.check_login_redirect(url, facts)
+    else:
+        walls.check_redirect(url, facts, recipe.lands)
+    # One value, such as a heading, is found on any page. Several that hold are the data itself.
+    values = sum(ballot.value is not None for row in verdict.rows[:2] for ballot in row)
+    if not (verdict.firm and values > 1):
+        walls.check_signs(facts, recipe.usual_signs)
+        walls.check_status(verdict.sheet.failed_request, facts)
+    if run.query and not (
+        steps or has_query(facts.url, run.query, recipe.charset, recipe.query_parameter)
+    ):
+        raise CommandError(
+            "not_found",
+            f"The site did not keep the search for {run.query!r}, but went to another page.",
+            "Check that the search works in a browser.",
+            facts.debug,
+        )
+    if _says_empty(verdict, recipe.usual_signs) and not run.strict:
+        if verdict.rows:
+            raise CommandError(
+                "no_results",
+                f"The page says {facts.empty!r}, so the records that it shows are something else.",
+                "If they are results after all, teach this page with `examples`.",
+                facts.debug,
+            )
+        # A redesign may have hidden the records from the rules, and left such a notice in view.
+        doubt, strange = Doubt("empty", f"The page says {facts.empty!r}."), verdict.is_strange
+        weakness = "empty strange" if strange else "empty"
+        return Answer(facts.url, [], facts.debug, (doubt,), weakness=weakness, is_strange=strange)
+    answer = verdict.answer()
+    if (run.strict and not verdict.firm) or (run.wary and not verdict.mostly_found):
+        raise CommandError(
+            "site_changed",
+            "The page is not of the kind that was taught.",
+            "Teach this kind of page: repeat the request with `examples`.",
+            facts.debug,
+        )
+    return answer
+
+
+def _says_empty(verdict: Verdict, usual: tuple[str, ...]) -> bool:
+    notice = verdict.sheet.facts.empty
+    values = (str(ballot.value) for row in verdict.rows for ballot in row)
+    return bool(notice) and "empty" not in usual and not any(notice in value for value in values)

@@ -1,0 +1,148 @@
+"""Pages that stand in place of the data: errors, logins, challenges, and redirects elsewhere."""
+
+import re
+from urllib.parse import parse_qs, unquote_plus, urlsplit
+
+from tabwright.core.errors import CommandError
+from tabwright.core.masking import mask_urls
+from tabwright.core.url_patterns import Location, parse_pattern, sibling_pattern
+from tabwright.extraction.check import wall_phrases
+from tabwright.extraction.sheet import Facts
+
+_LOGIN_ADDRESS = re.compile(
+    r"(?<![a-z-])(log[-_]?[io]n|sign[-_]?in|sso|o?auth2?|authorize|passport)(?![a-z-])",
+    re.IGNORECASE,
+)
+_CHALLENGE_ADDRESS = re.compile(
+    r"captcha|challenge|/sorry/|/unhuman|/blocked|/verify", re.IGNORECASE
+)
+_HINTS = {
+    "login_required": "Log in to the site in the browser that tabwright uses, then try again. "
+    "The session mode launch_headed opens a window and keeps its logins.",
+    "blocked": "Open the page in the browser that tabwright uses, pass the check by hand, and try "
+    "again.",
+    "rate_limited": "Wait, then try again more slowly.",
+    "not_found": "Check the address.",
+    "network": "The site is in trouble. Try again later.",
+}
+
+
+def _wall(code: str, message: str, facts: Facts) -> CommandError:
+    return CommandError(code, message, _HINTS[code], facts.debug)
+
+
+def marks_of(facts: Facts) -> tuple[str, ...]:
+    """What the page has that a wall would have too. Many ordinary pages have these."""
+    marks = {
+        "login": facts.password,
+        "challenge": facts.challenge,
+        "empty": facts.empty,
+        "words": _said(facts),
+    }
+    return tuple(name for name, present in marks.items() if present)
+
+
+def signs_of(facts: Facts) -> set[str]:
+    """The marks, where the page has little else."""
+    thin = {"login": facts.prose < 800, "challenge": facts.prose < 1200 and facts.links < 40}
+    return {mark for mark in marks_of(facts) if thin.get(mark)}
+
+
+def check_status(status: int, facts: Facts) -> None:
+    if status < 400:
+        return
+    code = {401: "login_required", 403: "blocked", 429: "rate_limited", 451: "blocked"}.get(status)
+    if status == 403 and (facts.password or (_said(facts) or ("",))[0] == "login_required"):
+        code = "login_required"
+    elif status in (404, 410):
+        code = "not_found"
+    elif code is None:
+        code = "blocked" if "challenge" in signs_of(facts) else "network"
+    raise _wall(code, f"{mask_urls(facts.url)} answered with HTTP {status}.", facts)
+
+
+def check_signs(facts: Facts, usual: tuple[str, ...] = ()) -> None:
+    """For a page whose data is missing or weak."""
+    signs = signs_of(facts) - set(usual)
+    if "login" in signs:
+        raise _wall("login_required", "The site shows a login form in place of the page.", facts)
+    if "challenge" in signs:
+        raise _wall("blocked", "The site shows a CAPTCHA or a bot check.", facts)
+    for code, notice in wall_phrases.HEADINGS.items():
+        for text in (facts.heading, facts.title):
+            if facts.prose < 1200 and notice.fullmatch(text):
+                raise _wall(code, f"The site says {text!r}.", facts)
+    if facts.prose < 500 and facts.links < 12 and "words" not in usual and (said := _said(facts)):
+        raise _wall(said[0], f"The site says {said[1]!r}.", facts)
+
+
+def _said(facts: Facts) -> tuple[str, str] | None:
+    """A wall's phrase, unless the page only repeats what its address asked for."""
+    text, asked = f"{facts.title} {facts.excerpt[:300]}", unquote_plus(facts.url).casefold()
+    for code, phrase in wall_phrases.PHRASES.items():
+        if (found := phrase.search(text.replace("\u2019", "'"))) and found[
+            0
+        ].casefold() not in asked:
+            return code, found[0]
+    return None
+
+
+def check_login_page(facts: Facts) -> None:
+    """For a page that no example vouches for, however much else it says."""
+    heading = facts.heading if len(facts.heading) < 30 else ""
+    named = wall_phrases.LOGIN.search(f"{facts.title} {heading}") or _is_login_address(facts.url)
+    if facts.password and named:
+        raise _wall("login_required", "This is the site's login page.", facts)
+
+
+def check_login_redirect(asked: str, facts: Facts) -> None:
+    if _moved(asked, facts.url) and (
+        "login" in signs_of(facts)
+        or (_is_login_address(facts.url) and not _is_login_address(asked))
+    ):
+        raise _wall("login_required", "The site redirected to its login page.", facts)
+    here, there = (_CHALLENGE_ADDRESS.search(url.partition("?")[0]) for url in (asked, facts.url))
+    if there and not here and facts.prose < 1200:
+        raise _wall("blocked", "The site redirected to a bot check.", facts)
+
+
+def check_redirect(asked: str, facts: Facts, lands: str) -> None:
+    """Data on the page that a request was sent away to is not that request's data."""
+    check_login_redirect(asked, facts)
+    if _is_same_thing(asked, facts.url) or (
+        lands and parse_pattern(lands).covers(Location.of(facts.url))
+    ):
+        return
+    check_signs(facts)
+    raise _wall("not_found", f"The site redirected to another page, {mask_urls(facts.url)}.", facts)
+
+
+def landing_pattern(asked: str, landed: str, many: bool) -> str:
+    """For a site whose addresses, like short links, say nothing of where they lead."""
+    return "" if _is_same_thing(asked, landed) else sibling_pattern(landed, many)
+
+
+def _moved(asked: str, landed: str) -> bool:
+    here, there = Location.of(asked), Location.of(landed)
+    return (here.host, here.segments) != (there.host, there.segments)
+
+
+def _is_same_thing(asked: str, landed: str) -> bool:
+    """The same address, or a fuller one, such as with its slug or a language added."""
+    if asked == landed:
+        return True
+    here, there = Location.of(asked), Location.of(landed)
+    if not here.is_kin(there):
+        return False
+    wanted, given = (parse_qs(urlsplit(url).query) for url in (asked, landed))
+    if any(given.get(name, values) != values for name, values in wanted.items()):
+        return False
+    if here.segments == there.segments or not here.segments:
+        return True
+    last = re.escape(here.segments[-1].rsplit(".", 1)[0])
+    return bool(re.search(rf"(?<![^\W_]){last}(?![^\W_])", "/".join(there.segments), re.IGNORECASE))
+
+
+def _is_login_address(url: str) -> bool:
+    parts = urlsplit(url)
+    return bool(_LOGIN_ADDRESS.search(f"{parts.hostname}{parts.path}"))

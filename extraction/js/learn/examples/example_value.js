@@ -1,0 +1,110 @@
+// An example value, and how to recognise it.
+
+import { decoded } from "../../read/locate.js";
+import { numbersIn } from "../../values/numbers.js";
+import { Page } from "../../dom/page.js";
+import { fold } from "../../dom/text.js";
+
+const WORD = /[\d\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{sc=Hebrew}\p{sc=Arabic}]/u;
+/** @type {Record<string, number>} */
+const SCALES = { k: 1e3, K: 1e3, M: 1e6, B: 1e9, "\u4e07": 1e4, "\u4ebf": 1e8 };
+
+export class Sought {
+  /**
+   * @param {Page} page
+   * @param {string} text
+   * @param {boolean} isNumber
+   * @param {boolean} anyCase For when a style sheet has changed the case of what the user saw.
+   */
+  constructor(page, text, isNumber, anyCase) {
+    this.anyCase = anyCase;
+    this.text = text;
+    this.isNumber = isNumber;
+    this.key = this.fold(text);
+    /** The example as a link, if it could be one. */
+    this.link =
+      !isNumber && /^(https?:|\.{0,2}\/|\?)|^[\w.%-]+(\/|\.\w{2,5}$)\S*$/.test(text)
+        ? linkKey(page.absolute(text))
+        : "";
+    /** Such a value is worthless once it is struck through. */
+    this.isAmount = isNumber || /^\D{0,4}\d[\d.,'\s]*\D{0,4}$/.test(text);
+  }
+
+  /** @param {string} text */
+  fold(text) {
+    return this.anyCase ? fold(text).toLowerCase() : fold(text);
+  }
+
+  /**
+   * For a number, any reading will do: the caller settles the decimal mark.
+   * @param {string | undefined} value
+   * @param {boolean} [isLink]
+   */
+  is(value, isLink) {
+    if (value === undefined) return false;
+    if (isLink) return linkKey(value) === this.link;
+    if (!this.isNumber) return this.fold(value) === this.key;
+    const plain = value.replace("\u2212", "-").replace("\u066b", ".");
+    const scale = SCALES[plain.slice(-1)] ?? 1;
+    return [plain.replace(/[^\d.-]/g, ""), plain.replace(/[^\d,-]/g, "").replace(",", ".")].some(
+      (digits) =>
+        [1, scale].some((by) => Math.abs(Number(digits) * by - Number(this.text)) < 1e-9 * by),
+    );
+  }
+
+  /** @param {string} text */
+  isIn(text) {
+    if (this.isNumber) return /\d/.test(text) && numbersIn(text).some((n) => this.is(n.written));
+    return (
+      text.length >= this.key.length / 4 &&
+      this.fold(text).includes(this.key) &&
+      this.spansIn(text).length > 0
+    );
+  }
+
+  /**
+   * Where the value stands in a text, other than in the middle of a word or number.
+   * @param {string} text
+   * @param {boolean} [anywhere]
+   * @returns {[number, number][]}
+   */
+  spansIn(text, anywhere) {
+    let folded = "";
+    /** @type {[number, number][]} */
+    const origins = [];
+    let at = 0;
+    for (const char of text) {
+      const piece = char > " " && char <= "~" && !this.anyCase ? char : this.fold(char);
+      for (let n = 0; n < piece.length; n++) origins.push([at, at + char.length]);
+      folded += piece;
+      at += char.length;
+    }
+    /** @type {[number, number][]} */
+    const spans = [];
+    for (
+      let i = folded.indexOf(this.key);
+      i >= 0 && spans.length < 4;
+      i = folded.indexOf(this.key, i + 1)
+    ) {
+      const [start, end] = [origins[i][0], origins[i + this.key.length - 1][1]];
+      if (anywhere || !(splits(text, start) || splits(text, end))) spans.push([start, end]);
+    }
+    return spans;
+  }
+}
+
+/** @param {string} text @param {number} at */
+function splits(text, at) {
+  if (/^\dT\d\d:/.test(text.slice(at - 1, at + 4))) return false; // a date, then its time
+  const [left, right] = [text.slice(Math.max(0, at - 2), at), text.slice(at, at + 2)];
+  return (
+    (WORD.test(left.slice(-1)) && WORD.test(right.slice(0, 1))) ||
+    (/\d$/.test(left) && /^[.,]\d/.test(right)) ||
+    (/^\d[.,]$/.test(left) && /^\d/.test(right))
+  );
+}
+
+/** @param {string} url */
+function linkKey(url) {
+  return decoded(url).replace(/\/$/, "");
+}

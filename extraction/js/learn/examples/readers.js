@@ -1,0 +1,309 @@
+// Ways to get an example value out of a place that holds it.
+
+/** @import { Cut, NumberPick, Reader } from "../../read/types.js" */
+import { numbersIn, settingOf } from "../../values/numbers.js";
+import { Page } from "../../dom/page.js";
+import { cut, isVoided, placesOf, read, sourceText } from "../../read/rules.js";
+import { linesOf, oneLine } from "../../dom/text.js";
+import { describe } from "../../dom/selectors.js";
+import { Sought } from "./example_value.js";
+import { isLinkTo, isUnseen } from "./spots.js";
+
+/**
+ * @typedef {object} Reading
+ * @property {Reader} reader
+ * @property {number} trust
+ * @property {string} [label] The words before the value, if the reader goes by them.
+ */
+
+const KEPT = 3;
+const SEPARATORS = [
+  "\n",
+  ",",
+  ";",
+  "|",
+  "/",
+  "\u00b7",
+  "\u2022",
+  "\u3001",
+  "\uff0c",
+  ">",
+  "\u203a",
+  " ",
+];
+
+/**
+ * @param {Page} page
+ * @param {unknown} hit An element or a JSON value.
+ * @param {Sought} sought
+ * @param {Reader} base
+ * @returns {Reading[]} best first
+ */
+export function readingsOf(page, hit, sought, base) {
+  const raw = sourceText(page, hit, base);
+  const name = hit instanceof Element ? base.attribute : "href";
+  if (
+    name &&
+    isLinkTo(page, sought, name, raw) &&
+    (/^(href|src)$/.test(base.attribute ?? "") || raw.includes("/"))
+  ) {
+    return [{ reader: { ...base, link: true }, trust: 1 }];
+  }
+  const inText = hit instanceof Element && !base.attribute;
+  /** @type {Reader} */
+  const plain = { ...base };
+  if (inText && sought.isAmount && !isVoided(hit)) plain.standing = true;
+  if (sought.anyCase && sought.text === sought.text.toUpperCase()) plain.case = "upper";
+  else if (sought.anyCase && sought.text === sought.text.toLowerCase()) plain.case = "lower";
+
+  /** @type {Reading[]} */
+  let readings;
+  if (sought.isNumber) {
+    const text = sourceText(page, hit, { ...plain, number: {} });
+    readings = picksOf(text, sought).map(({ pick, ...rest }) => ({
+      reader: { ...plain, number: pick },
+      ...rest,
+    }));
+  } else {
+    const drop = inText ? dropsOf(hit, sought) : [];
+    readings = (drop.length ? [plain, { ...plain, drop }] : [plain]).flatMap((reader) =>
+      cutsOf(sourceText(page, hit, reader), sought).map(({ marks, trust, label }) => ({
+        reader: marks ? { ...reader, cut: marks } : reader,
+        trust: trust * (reader.drop ? 0.92 : 1),
+        label,
+      })),
+    );
+  }
+  return readings
+    .filter(({ reader }) => {
+      const values = read(page, hit, reader);
+      return values.length && values.every((value) => sought.is(value));
+    })
+    .sort((a, b) => b.trust - a.trust)
+    .slice(0, KEPT)
+    .map((reading) => (inText ? spacedAsShown(page, hit, sought, reading) : reading));
+}
+
+/**
+ * Style sheets put gaps between elements that the markup runs together.
+ * @param {Page} page @param {Element} element @param {Sought} sought @param {Reading} reading
+ */
+function spacedAsShown(page, element, sought, reading) {
+  const reader = { ...reading.reader, spaced: true };
+  /** @param {Reader} way */
+  const exact = (way) => read(page, element, way)[0] === oneLine(sought.text);
+  return !sought.isNumber && !exact(reading.reader) && exact(reader)
+    ? { ...reading, reader }
+    : reading;
+}
+
+/**
+ * Selectors for the descendants whose text is no part of the value.
+ * @param {Element} element
+ * @param {Sought} sought
+ */
+function dropsOf(element, sought) {
+  const inner = [...element.querySelectorAll("*")];
+  const whole = sought.fold(linesOf(element));
+  if (whole === sought.key || inner.length > 60) return [];
+  const dropped = new Set(whole.includes(sought.key) ? [] : inner.filter(isUnseen));
+  for (const child of inner) {
+    if (dropped.has(child) || !linesOf(child) || [...dropped].some((e) => e.contains(child)))
+      continue;
+    const rest = linesOf(element, (e) => e === child || dropped.has(e));
+    if (sought.fold(rest).includes(sought.key)) dropped.add(child);
+  }
+  /** @param {Element} e */
+  const kept = (e) => ![...dropped].some((outer) => outer.contains(e)) && linesOf(e) !== "";
+  const selectors = [...dropped].map(
+    (child) =>
+      describe(child).find(({ css }) => !inner.some((e) => e.matches(css) && kept(e)))?.css,
+  );
+  return [...new Set(selectors.filter((css) => css !== undefined))];
+}
+
+/**
+ * @param {string} text
+ * @param {Sought} sought
+ * @returns {{ marks?: Cut, trust: number, label?: string }[]}
+ */
+function cutsOf(text, sought) {
+  if (sought.fold(text) === sought.key) return [{ trust: 1 }];
+  const spans = sought.spansIn(text);
+  return (spans.length ? spans : sought.spansIn(text, true))
+    .slice(0, 2)
+    .flatMap(([start, end]) => cutsAround(text, start, end));
+}
+
+/** @param {string} text @param {number} start @param {number} end */
+function cutsAround(text, start, end) {
+  return starts(text, start).flatMap((from) =>
+    ends(text.slice(start), end - start, Boolean(from.marks.after)).map((to) => ({
+      marks: {
+        ...from.marks,
+        ...to.marks,
+        ...(text[start - 1] === "\n" && from.marks.after !== "\n" ? { below: true } : {}),
+      },
+      trust: from.trust * to.trust,
+      label: from.label,
+    })),
+  );
+}
+
+/** @param {string} text @param {string} mark */
+function countOf(text, mark) {
+  return placesOf(text, mark).length;
+}
+
+/**
+ * @param {string} text
+ * @param {number} start
+ * @returns {{ marks: Cut, trust: number, label?: string }[]}
+ */
+function starts(text, start) {
+  const before = text.slice(0, start);
+  if (!before.trim()) return [{ marks: {}, trust: 1 }];
+  const found = [];
+  const line = before.trimEnd().split("\n").at(-1)?.trim() ?? "";
+  const whole = line.length <= 30 && !/\d{3}|^\d|\s\d/.test(line);
+  const label = whole ? line : /(\p{L}+ )?\p{L}[\p{L}.#-]* ?[:=\uff1a#/\p{Sc}]?$/u.exec(line)?.[0];
+  if (label && /\p{L}/u.test(label)) {
+    const marked = /[:\uff1a#=]$/.test(label);
+    const lastWord = /\p{L}+\W*$/u.exec(label)?.[0] ?? label;
+    const count = countOf(before, label);
+    const trust = marked ? 0.95 : whole && label.split(" ").length <= 3 ? 0.7 : 0.4;
+    found.push({
+      marks: { after: label, after_count: count },
+      trust,
+      label: marked || whole ? label : undefined,
+    });
+    if (lastWord !== label) {
+      found.push({
+        marks: { after: lastWord, after_count: countOf(before, lastWord) },
+        trust: marked ? 0.75 : 0.45,
+      });
+    }
+  }
+  const mark = /\n$| [^\p{L}\d\s] $|[^\p{L}\d\s](?= ?$)| $/u.exec(before)?.[0];
+  if (mark) {
+    const [passed, left] = [countOf(before, mark), countOf(text.slice(start), mark)];
+    const trust = mark === " " ? 0.25 : /\p{Sc}/u.test(mark) ? 0.9 : 0.6;
+    found.push({
+      marks: { after: mark, after_count: passed },
+      trust: trust * 0.85 ** (passed - 1),
+    });
+    found.push({
+      marks: { after: mark, after_count: -left - 1 },
+      trust: trust * 0.95 * 0.8 ** left,
+    });
+  }
+  return found;
+}
+
+/**
+ * @param {string} text It begins with the value.
+ * @param {number} end
+ * @param {boolean} marked Whether a mark comes before the value.
+ * @returns {{ marks: Cut, trust: number }[]}
+ */
+function ends(text, end, marked) {
+  const [value, after] = [text.slice(0, end), text.slice(end)];
+  // The last of some labelled lines here may be followed by more on another page.
+  if (!after.trim())
+    return [{ marks: marked && !value.includes("\n") ? { before: "\n" } : {}, trust: 1 }];
+  /** @type {[string | undefined, number][]} */
+  const marks = [
+    [/^\n/.exec(after)?.[0], 0.95],
+    [/^ [^\p{L}\d\s] |^ ?[^\p{L}\d\s]/u.exec(after)?.[0], 0.75],
+    // After a name, a word is as likely to be more data as to be part of the template.
+    [/^ ?\p{L}+/u.exec(after)?.[0], /\d$/.test(value) ? 0.8 : 0.4],
+    [/^ /.exec(after)?.[0], /^\S*\d\S*$/.test(value) ? 0.65 : 0.25],
+  ];
+  return marks.flatMap(([mark, trust]) => {
+    if (!mark) return [];
+    const [inside, left] = [countOf(value, mark), countOf(after, mark)];
+    const fromStart = {
+      marks: { before: mark, before_count: inside + 1 },
+      trust: trust * 0.6 ** inside,
+    };
+    const fromEnd = {
+      marks: { before: mark, before_count: -left },
+      trust: trust * 0.8 ** (left - 1),
+    };
+    // What follows a value is usually fixed, as a site's name is, while the value may hold the mark.
+    if (mark === "\n" || mark === " ") fromEnd.trust *= 0.6;
+    else fromStart.trust *= 0.9;
+    return [fromStart, fromEnd];
+  });
+}
+
+/**
+ * @param {string} text
+ * @param {Sought} sought
+ * @returns {{ pick: NumberPick, trust: number, label?: string }[]}
+ */
+function picksOf(text, sought) {
+  const numbers = numbersIn(text);
+  const index = numbers.findIndex(({ written }) => sought.is(written));
+  if (index < 0) return [];
+  const { before, after, written } = numbers[index];
+  const wordy = (text.match(/\p{L}/gu)?.length ?? 0) > 25;
+  const prefix = /((?<!\p{L})\p{L}{1,16}[^\p{L}\d\n]{0,3}|\p{L}{2}[:\uff1a]|\p{Sc})$/u.exec(
+    before,
+  )?.[0];
+  // Only the start of a unit, so that "1 comment" and "2 comments" both fit.
+  const suffix = /^(\p{L}{1,4}|[\p{Sc}%])/u.exec(after)?.[0].replace(/(?<=..)s$/, "");
+  const label =
+    prefix && /\p{L}{2}/u.test(prefix) && text.length > written.length + 5 ? prefix : undefined;
+  /** @type {{ pick: NumberPick, trust: number, label?: string }[]} */
+  const picks = [
+    { pick: {}, trust: wordy ? 0.5 : 1 },
+    ...(prefix
+      ? [{ pick: { prefix }, trust: wordy && !/:/.test(prefix) ? 0.55 : 0.9, label }]
+      : []),
+    ...(suffix ? [{ pick: { suffix }, trust: wordy ? 0.6 : 0.9 }] : []),
+    ...(numbers.length > 1 ? [{ pick: { index }, trust: index ? 0.35 : wordy ? 0.4 : 0.7 }] : []),
+  ];
+  const setting = settingOf(numbers[index]);
+  return picks.map(({ pick, ...rest }) => ({ pick: { ...pick, setting }, ...rest }));
+}
+
+/**
+ * Ways to read a whole list out of one text, such as "Tags: a, b, c".
+ * @param {Page} page
+ * @param {unknown} hit
+ * @param {Sought[]} items
+ * @param {Reader} base
+ * @returns {Reading[]}
+ */
+export function splittingsOf(page, hit, items, base) {
+  const text = sourceText(page, hit, base);
+  if (items.length < 2 || text.length > 20000) return [];
+  const number = items[0].isNumber ? { number: {} } : {};
+  const start = items[0].spansIn(text)[0]?.[0];
+  const end = items.at(-1)?.spansIn(text).at(-1)?.[1];
+  if (start === undefined || end === undefined || end <= start) return [];
+  return cutsAround(text, start, end)
+    .flatMap(({ marks, trust, label }) => {
+      const split = SEPARATORS.find((mark) => {
+        const parts = cut(text, marks)
+          .split(mark)
+          .filter((part) => part.trim());
+        return parts.length === items.length && parts.every((part, at) => items[at].is(part));
+      });
+      // A count of separators would pin the list's length.
+      const pinned =
+        split && [marks.before, marks.after].some((mark) => mark?.trim() === split.trim());
+      return split
+        ? [
+            {
+              reader: { ...base, ...number, cut: marks, split },
+              trust: trust * (pinned ? 0.4 : 0.9),
+              label,
+            },
+          ]
+        : [];
+    })
+    .sort((a, b) => b.trust - a.trust)
+    .slice(0, KEPT);
+}

@@ -1,0 +1,137 @@
+// Works out, from example records, how to read the page that shows them.
+
+/** @import { Example, Lesson } from "./examples/fields.js" */
+/** @import { List } from "./examples/lists.js" */
+/** @import { Records, Rule } from "../read/types.js" */
+import { induceField } from "./examples/fields.js";
+import { findList } from "./examples/lists.js";
+import { neighboursOf } from "./examples/rows.js";
+import { Sought } from "./examples/example_value.js";
+import { jsonSpotsOf, scriptKeysOf, spotsOf } from "./examples/spots.js";
+import { decoded } from "../read/locate.js";
+import { Page } from "../dom/page.js";
+import { shownPage } from "../dom/rendered_page.js";
+import { fold } from "../dom/text.js";
+
+/**
+ * @typedef {object} Taught
+ * @property {string} name
+ * @property {boolean} is_list
+ * @property {boolean} is_number
+ * @property {(string[] | null)[]} values By record: its items, none if it lacks the field, or null if unsaid.
+ */
+
+/**
+ * @param {{ fields: Taught[], many: boolean | null, text: string, shadows: boolean }} order
+ * @returns {{ missing: [string, string][], rules?: Rule[][], records?: Records, neighbours?: string[][] }}
+ *   `missing` has each field and value that is nowhere on the page.
+ */
+export function induce({ fields, many, text, shadows }) {
+  const page = shownPage(shadows);
+  /** @type {[string, string][]} */
+  const missing = [];
+  /** @type {Lesson[]} */
+  const lessons = fields.map(({ name, is_list, is_number, values }) => ({
+    name,
+    isList: is_list,
+    examples: values.map((texts) => {
+      if (!texts) return undefined;
+      const example = locateExample(page, texts, is_number);
+      if (texts.length && !isOnPage(page, example)) missing.push([name, texts[0]]);
+      return example;
+    }),
+  }));
+  const report = { missing };
+  if (missing.length) return report;
+
+  const data = fields.flatMap(({ values }) => values.flatMap((texts) => texts ?? []).map(fold));
+  /** @param {string} text */
+  const isData = (text) => {
+    const core = fold(text).replace(/^[^\p{L}\d]+|[^\p{L}\d]+$/gu, "");
+    return data.some(
+      (value) =>
+        value === core ||
+        (value.length > 3 && core.includes(value)) ||
+        (core.length > 7 && value.includes(core)),
+    );
+  };
+
+  const list = many === false ? undefined : findList(page, lessons, isData, text);
+  if (list && (many || isListPage(page, lessons, list))) {
+    const { rules, records, scopes } = list;
+    return { ...report, rules, records, neighbours: neighboursOf(rules, lessons, scopes) };
+  }
+  if (many) return report;
+  const rules = lessons.map((lesson) => induceField(lesson, [{ page }], isData));
+  for (const [at, lesson] of lessons.entries()) {
+    const later = rules[at].length ? [] : (lesson.examples[0]?.items.slice(1) ?? []);
+    const absent = later.find(
+      (item) => !isOnPage(page, locateExample(page, [item.text], item.isNumber)),
+    );
+    if (absent) missing.push([lesson.name, absent.text]);
+  }
+  return { ...report, rules };
+}
+
+/**
+ * The values that are nowhere on the page.
+ * @param {{ values: [string, boolean][], shadows: boolean }} order Each, and whether it is a number.
+ */
+export function absent({ values, shadows }) {
+  const page = shownPage(shadows);
+  return values.filter(
+    ([text, isNumber]) => !isOnPage(page, locateExample(page, [text], isNumber)),
+  );
+}
+
+/** @param {Page} page @param {string[]} texts @param {boolean} isNumber @returns {Example} */
+function locateExample(page, texts, isNumber) {
+  /** @param {boolean} anyCase */
+  const search = (anyCase) => {
+    const items = texts.map((text) => new Sought(page, text, isNumber, anyCase));
+    if (!items.length) return { items, spots: [], jsonSpots: [] };
+    return { items, spots: spotsOf(page, items[0]), jsonSpots: jsonSpotsOf(page, items[0]) };
+  };
+  const exact = search(false);
+  if (!texts.length || isNumber || standsAlone(exact)) return exact;
+  const loose = search(true);
+  const found = exact.spots.length + exact.jsonSpots.length > 0;
+  return !found || (standsAlone(loose) && texts[0] === texts[0].toUpperCase()) ? loose : exact;
+}
+
+/** Whether some place holds the value and nothing else. @param {Example} example */
+function standsAlone({ items: [first], spots, jsonSpots }) {
+  return (
+    spots.some(({ slack }) => !slack) || jsonSpots.some(({ value }) => first.is(String(value)))
+  );
+}
+
+/** @param {Page} page @param {Example} example */
+function isOnPage(page, { items: [first], spots, jsonSpots }) {
+  return (
+    spots.length + jsonSpots.length > 0 ||
+    first.is(page.url, true) ||
+    (first.key.length > 2 && first.isIn(decoded(page.url))) ||
+    scriptKeysOf(page, first).length > 0
+  );
+}
+
+/**
+ * Whether a lone example is one of a list, and not what the page as a whole is about.
+ * @param {Page} page
+ * @param {Lesson[]} lessons
+ * @param {List} list
+ */
+function isListPage(page, lessons, { scopes }) {
+  const headlines = page.select("h1").length < scopes.length ? ", h1" : "";
+  const naming = `title, meta[property="og:title"], meta[property="og:url"]${headlines}`;
+  const isSubject = lessons.some(({ examples: [example] }) => {
+    const [first] = example?.items ?? [];
+    // A list's title may well have a short value in it, such as the word that was searched for.
+    const distinct = first && (first.key.length > 11 || /\d{5}/.test(first.key));
+    return example?.spots.some(
+      ({ element, slack }) => element.closest(naming) && (!slack || distinct),
+    );
+  });
+  return !isSubject && scopes.length >= (lessons.length > 1 ? 2 : 3);
+}

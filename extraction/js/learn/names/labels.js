@@ -1,0 +1,149 @@
+// Values that stand after a label: dt and dd, th and td, "Label: value".
+
+/** @import { Clue } from "./types.js" */
+import { LABEL_LIMIT } from "../../read/locate.js";
+import { Page } from "../../dom/page.js";
+import { isElement, linesOf, oneLine, textNodes } from "../../dom/text.js";
+import { isHeaderRow, sizeOf, targetOf, textOf } from "./page_layout.js";
+
+const INLINE =
+  "a, abbr, b, bdi, cite, code, del, em, font, i, img, ins, mark, nobr, s, script, small, span, " +
+  "strong, sub, sup, svg, time, u, wbr";
+const LONGEST_VALUE = 3000;
+const MOST_LABELS = 3000;
+const OPENING = /^(\p{L}[^:：]{0,30}?) ?(?::(?!\/\/|\d\d\b)|：) ?(.*)$/u;
+const SEPARATOR = /\s[|·•](?:\s|$)/;
+const JOINED = /(,|&|\band)\s*$/;
+/** Labels that are marked as such reach this strength. */
+export const MARKED = 0.7;
+
+/**
+ * @param {Page} page
+ * @param {Element} root
+ * @returns {Clue[]}
+ */
+export function labelledIn(page, root) {
+  const nodes = textNodes(root, (element) => element.matches("select, button, svg, head, nav"));
+  return [...nodes.take(MOST_LABELS)].flatMap((node) => labelledBy(page, node, root) ?? []);
+}
+
+/** @param {Page} page @param {Text} node @param {Element} root @returns {Clue | undefined} */
+function labelledBy(page, node, root) {
+  const text = oneLine(node.data);
+  const parent = /** @type {Element} */ (node.parentElement);
+  const [, opening, rest] = OPENING.exec(text) ?? [];
+  if (opening && rest) {
+    if (opening.split(" ").length > 4 || parent.matches("h1, h2, h3, a, a *, pre, pre *"))
+      return undefined;
+    const value = oneLine(
+      `${node.data.replace(/^[^:：]*./, "")}${lineAfter(page, node).text}`,
+    ).split(SEPARATOR)[0];
+    return { source: "label", names: [opening], strength: MARKED, text: value, element: parent };
+  }
+  if (text.length > LABEL_LIMIT / 1.5 || !/^\p{L}/u.test(text)) return undefined;
+
+  /** @type {Text | Element} */
+  let label = node;
+  while (
+    label.parentElement &&
+    label !== root &&
+    sizeOf(page, label.parentElement) <= text.length + 1
+  ) {
+    label = label.parentElement;
+  }
+  if (label === root || isHeaderRow(page, parent.closest("tr"))) return undefined;
+  const isInline = !isElement(label) || label.matches(`${INLINE}, label`);
+  const isBy = !isElement(label) && /\bby$/i.test(text);
+  const line = lineAfter(page, label, isBy);
+  const hasColon =
+    Boolean(opening) || /^\s*[:：]/.test(line.text) || /[:：]\s*$/.test(label.textContent ?? "");
+  const strength = hasColon ? 0.8 : isBy ? 0.65 : markOf(label, parent);
+  if (!strength) return undefined;
+  const clue = { source: "label", names: [opening ?? text], strength };
+
+  const value = oneLine(line.text).replace(/^[:：] ?/, "");
+  if (value && (isInline || hasColon)) {
+    const links = line.elements.flatMap((e) => (e.matches("a") ? e : [...e.querySelectorAll("a")]));
+    const [only] = line.elements;
+    const element = only && textOf(page, only) === value ? only : (label.parentElement ?? parent);
+    return { ...clue, text: value, element, ...linked(page, value, links) };
+  }
+  let next = label.nextElementSibling;
+  while (next && !sizeOf(page, next)) next = next.nextElementSibling;
+  if (!next || sizeOf(page, next) > LONGEST_VALUE || next.matches("th, dt, h1, h2, h3"))
+    return undefined;
+  const shown = textOf(page, next);
+  const items = [...next.querySelectorAll("li")].map((item) => textOf(page, item)).filter(Boolean);
+  return {
+    ...clue,
+    text: shown,
+    element: next,
+    isBlock: linesOf(next).split("\n").length > 2,
+    ...linked(page, shown, [...next.querySelectorAll("a")]),
+    ...(items.length ? { items } : {}),
+  };
+}
+
+/**
+ * How plainly markup alone makes a label of a text.
+ * @param {Text | Element} label The outermost node that holds nothing else.
+ * @param {Element} inner
+ */
+function markOf(label, inner) {
+  if (!isElement(label)) return 0;
+  if (label.matches("dt, th")) return 0.85;
+  if (inner.closest("a")) return 0;
+  if (label.matches("td")) {
+    if (label.previousElementSibling) return 0;
+    return label.parentElement?.childElementCount === 2 ? MARKED : 0;
+  }
+  if (label.matches("label") || /label|key|term/i.test(label.getAttribute("class") ?? ""))
+    return 0.65;
+  return inner.closest("b, strong, h2, h3, h4, h5, h6")
+    ? 0.6
+    : label.previousElementSibling
+      ? 0.3
+      : 0.5;
+}
+
+/**
+ * What follows a node up to the end of its line, a separator or the next label.
+ * @param {Page} page
+ * @param {Node} from
+ * @param {boolean} [isNames] Only commas and "and" carry it on, as after "by".
+ */
+function lineAfter(page, from, isNames) {
+  let text = "";
+  const elements = [];
+  for (let node = from.nextSibling; node && text.length < LONGEST_VALUE; node = node.nextSibling) {
+    const begun = /[\p{L}\d]/u.test(text);
+    if (isElement(node)) {
+      if (node.localName === "br" && !begun && !OPENING.test(oneLine(from.textContent ?? "")))
+        continue;
+      if (!node.matches(INLINE) || (isNames && begun && !JOINED.test(text))) break;
+      if (!sizeOf(page, node)) continue;
+      const lines = linesOf(node);
+      if (/[:：]$/.test(lines) && lines.length > 1) break;
+      if (begun && OPENING.test(lines)) break;
+      const spaced = node.textContent ?? "";
+      text += `${/^\s/.test(spaced) ? " " : ""}${textOf(page, node)}${/\s$/.test(spaced) ? " " : ""}`;
+      elements.push(node);
+    } else if (node.nodeType === Node.TEXT_NODE) {
+      if (/\p{L}\s*[:：]\s*$/u.test(node.nodeValue ?? "")) break;
+      if (isNames && begun && !/^[\s,&]*(and\s*)?$/.test(node.nodeValue ?? "")) break;
+      const [part, ...rest] = (node.nodeValue ?? "").split(SEPARATOR);
+      text += part;
+      if (rest.length) break;
+    }
+  }
+  return { text: text.replace(/[\s|·•,;]+$/, ""), elements };
+}
+
+/** Links that make up a value are its items. @param {Page} page @param {string} value @param {Element[]} links */
+function linked(page, value, links) {
+  const items = links.map((link) => textOf(page, link)).filter(Boolean);
+  return {
+    link: links.length === 1 ? targetOf(page, links[0]) : "",
+    items: items.join("").length > 0.6 * value.length ? items : undefined,
+  };
+}

@@ -1,0 +1,204 @@
+// One list of a page: which of its columns is which field, and its example records.
+
+/** @import { Column } from "./columns.js" */
+/** @import { Repeat } from "./repeats.js" */
+/** @import { Example, Value, Wanted } from "./types.js" */
+import { suspicion } from "../examples/relevance.js";
+import { Page } from "../../dom/page.js";
+import { columnsAmong, overlap, share, varies } from "./columns.js";
+import { sampleOf } from "./repeats.js";
+import { linkAmong, proseAmong, titleAmong } from "./column_roles.js";
+import { withoutLabel } from "./visible_clues.js";
+
+import { amountTextOf, textOf } from "./page_layout.js";
+import { isNumeric, occurrences, valueFor, wantsLink } from "./value_sorts.js";
+import { fit, isAboutOther, termOf } from "../vocabulary.js";
+
+/** @typedef {{ field: Wanted, column: Column }} Match */
+
+const SAMPLE = 24;
+const MOST_EXAMPLES = 4;
+const ENOUGH = 0.42;
+const CLOSE = 0.9;
+
+export class Listing {
+  /** @param {Page} page @param {Repeat} repeat */
+  constructor(page, repeat) {
+    this.page = page;
+    this.heads = repeat.heads;
+    this.size = repeat.size;
+    this.records = sampleOf(page, repeat, SAMPLE);
+    this.columns = columnsAmong(page, this.records);
+    /** The texts that tell one record from another. */
+    this.telling = this.columns.filter(
+      (c) => c.form === "text" && c.isWhole && c.variety * c.filled.length > 1,
+    );
+    this.isTable = this.columns.some(({ header }) => header);
+    this.title = titleAmong(page, this.columns);
+    this.link = linkAmong(this.columns, this.title);
+    this.prose = proseAmong(this.telling, this.title);
+  }
+
+  /** Whether each record is a thing in its own right, with a title and a link, price or date. */
+  isOfThings() {
+    const hasMore = Boolean(this.link) || this.columns.some(({ sort }) => sort);
+    const isRich = this.heads.length > 2 && this.telling.length > 1;
+    return isRich && hasMore && Boolean(this.title) && !this.isLabelled();
+  }
+
+  /** Whether its records are the labelled values of one thing, as in a table of specifications. */
+  isLabelled() {
+    const [first] = this.telling;
+    if (!first || this.isTable) return false;
+    const colons = share(
+      first,
+      ({ element, text }) => /^\D{1,25}[:：]/.test(text) && !element.closest("a, h2, h3, h4"),
+    );
+    if (colons > 0.75 && first.variety > 0.75 && first.length < 60) return true;
+    const terms = share(
+      first,
+      ({ element, text }) => text.length < 30 && element.matches("th, dt, td"),
+    );
+    return !this.link && this.telling.length <= 2 && terms > 0.5;
+  }
+
+  /** @param {Wanted} field @param {Column} column @param {number} row */
+  #value(field, column, row) {
+    const cell = column.cells[row];
+    if (!cell) return undefined;
+    const { text, element, items } = cell;
+    if (field.is_list || column.form === "list") {
+      const values = (items ?? [text]).map((item) => valueFor(this.page, field, item));
+      return values.includes(undefined) ? undefined : /** @type {Value[]} */ (values);
+    }
+    const isAll = isNumeric(field) && text === textOf(this.page, element);
+    const written = isAll ? amountTextOf(element) : text;
+    // Under a header, the page has said what the whole text is.
+    if (column.labels.length && !isNumeric(field) && field.kind !== "boolean" && !wantsLink(field))
+      return text;
+    return valueFor(this.page, field, withoutLabel(field, written));
+  }
+
+  /** From 0 to 1: how surely a column is a field. @param {Wanted} field @param {Column} column */
+  #rate(field, column) {
+    const { meaning, senses } = termOf(field.name);
+    const { form, labels, names } = column;
+    const isPlural = field.is_list ?? (!field.kind && /s$/.test(field.name));
+    if (form === "list" && !isPlural) return 0;
+    const isAddress = form === "link" || form === "image";
+    if (isAddress && (!wantsLink(field) || (form === "image") !== (senses.at(-1) === "image")))
+      return 0;
+    // An "author_url" is the link on the author.
+    const sought =
+      form === "link" && senses.length > 1 ? senses.slice(0, -1).join(" ") : field.name;
+    /** @param {string[]} some */
+    const best = (some) => Math.max(0, ...some.map((name) => fit(sought, name)));
+    const isLabel = !varies(column) && best([column.filled[0].text]) > 0.7;
+    const caption = column.header || labels[0];
+    // Amounts under "Shipping" look like prices too.
+    const isElse = caption && !best([caption]) && !isAddress && isAboutOther(caption, meaning);
+    // Every box has a title and a link, so classes say little of those.
+    const vague = /^(title|url)$/.test(meaning) ? 0.55 : 0.8;
+    // A box around several lines is seldom one value, unless that is prose or an address.
+    const isOne =
+      /^(description|text|address)$/.test(meaning) ||
+      !column.filled[0].element.querySelector("div, p, li, br");
+    const whole = column.isWhole ? 1 : isOne ? 0.7 : 0.55;
+    const evidence = [
+      best(isAddress ? [column.header] : labels) *
+        (column.coverage < 0.3 && !this.isTable ? 0.8 : 1),
+      isLabel ? 0 : best(names) * vague * whole * (varies(column) ? 1 : 0.8),
+      0.75 * fit(field.name.replace(/[_ ]?count$|^num(ber_of)?_/i, ""), column.unit),
+      isElse
+        ? 0
+        : this.#role(meaning, column) * (caption && !isAddress && !best([caption]) ? 0.65 : 1),
+    ].sort((a, b) => b - a);
+    if (!evidence[0]) return 0;
+    const usable = share(column, (_, row) => this.#value(field, column, row) !== undefined);
+    const former =
+      meaning === "price" ? suspicion(field.name, [...names, ...labels].join(" "), "") : 1;
+    const shape = field.is_list && form !== "list" ? 0.7 : 1;
+    return (
+      (evidence[0] + 0.3 * evidence[1]) * usable * (0.65 + 0.35 * column.coverage) * former * shape
+    );
+  }
+
+  /** What a column's place and looks say, whatever it is called. @param {string} meaning @param {Column} column */
+  #role(meaning, column) {
+    if (meaning === "title") return column === this.title ? 0.75 : 0;
+    if (meaning === "url") return column === this.link ? 0.85 : 0;
+    if (meaning === "description" || meaning === "text") return column === this.prose ? 0.65 : 0;
+    if (meaning === "image") return column.form === "image" && column.variety > 0.5 ? 0.7 : 0;
+    if (meaning === "number") return share(column, ({ text }) => /^#\d+$/.test(text)) * 0.7;
+    if (meaning === "price" && column.names.some((name) => isAboutOther(name, meaning))) return 0;
+    if (column.sort) return column.sort === meaning ? 0.7 : 0;
+    const isLine =
+      column.form === "text" && column.isWhole && column.length < 80 && column !== this.title;
+    return isLine ? 0.55 * share(column, ({ text }) => occurrences(meaning, text).length === 1) : 0;
+  }
+
+  /** Each field that one column plainly is. @param {Wanted[]} fields @returns {Match[]} */
+  match(fields) {
+    const rated = fields
+      .flatMap((field) =>
+        this.columns.map((column) => ({ field, column, score: this.#rate(field, column) })),
+      )
+      .filter(({ score }) => score >= ENOUGH * CLOSE)
+      .sort((a, b) => b.score - a.score);
+    /** @type {Match[]} */
+    const matches = [];
+    /** @type {Set<Wanted | Column>} */
+    const settled = new Set();
+    for (const { field, column, score } of rated) {
+      if (settled.has(field) || settled.has(column) || score < ENOUGH) continue;
+      settled.add(field);
+      const isDisputed = rated.some(
+        (other) =>
+          other.field === field &&
+          other.score > CLOSE * score &&
+          !settled.has(other.column) &&
+          this.#differ(field, column, other.column),
+      );
+      if (isDisputed) continue;
+      settled.add(column);
+      matches.push({ field, column });
+    }
+    return matches.sort((a, b) => fields.indexOf(a.field) - fields.indexOf(b.field));
+  }
+
+  /** @param {Wanted} field @param {Column} one @param {Column} other */
+  #differ(field, one, other) {
+    /** @param {Column} column @param {number} row */
+    const at = (column, row) => String(this.#value(field, column, row) ?? "");
+    return (
+      !overlap(one, other) &&
+      share(one, (_, row) => Boolean(at(other, row)) && at(one, row) !== at(other, row)) > 0.3
+    );
+  }
+
+  /** The first records, and later ones for the fields that those lack. @param {Match[]} matches @returns {Example[]} */
+  examples(matches) {
+    const all = this.records.map((_, row) =>
+      Object.fromEntries(
+        matches.flatMap(({ field, column }) => {
+          const value = this.#value(field, column, row);
+          return value === undefined ? [] : [[field.name, value]];
+        }),
+      ),
+    );
+    // A row that lacks what nearly all have is a heading or a notice.
+    const usual = matches
+      .map(({ field }) => field.name)
+      .filter((name) => all.filter((record) => name in record).length > 0.75 * all.length);
+    const complete = all.filter(
+      (record) => Object.keys(record).length && usual.every((name) => name in record),
+    );
+    const examples = complete.slice(0, 2);
+    for (const { field } of matches) {
+      const showing = complete.find((record) => field.name in record);
+      if (showing && !examples.includes(showing) && examples.length < MOST_EXAMPLES)
+        examples.push(showing);
+    }
+    return examples.sort((a, b) => all.indexOf(a) - all.indexOf(b));
+  }
+}

@@ -1,0 +1,101 @@
+// Gets a cookie banner out of the way, giving as little consent as it can.
+
+import { nameOf } from "./controls.js";
+import { childrenOf, isVisible, lineOf, matching } from "../dom/tree.js";
+import { press } from "./press.js";
+import { ACCEPT, CONSENT, DECLINE, DISMISS } from "./control_words.js";
+import { namesOf } from "../dom/furniture.js";
+import { isElement } from "../dom/text.js";
+
+const LONGEST = 4000;
+const NEARLY_EMPTY = 1000;
+
+/** The buttons of banners that were hidden without an answer. @type {Element[]} */
+const unanswered = [];
+
+/** Whether there was one. */
+export function clear() {
+  const buttons = matching(
+    "button, a, [role=button], input[type=button], input[type=submit]",
+  ).filter(
+    (e) =>
+      (e.textContent ?? "").length < 200 &&
+      !/^[^#j]/.test(e.getAttribute("href") ?? "") &&
+      answerOf(e),
+  );
+  const frames = matching("iframe").filter((e) =>
+    CONSENT.test(`${namesOf(e)} ${e.getAttribute("title")}`),
+  );
+  const banners = Map.groupBy([...buttons, ...frames].filter(isVisible), bannerAround);
+  banners.delete(undefined);
+  for (const [banner, controls] of banners) {
+    const [decline, dismiss, accept] = [DECLINE, DISMISS, ACCEPT].map((answer) =>
+      controls.find((control) => answerOf(control) === answer),
+    );
+    if (decline ?? dismiss) press(/** @type {Element} */ (decline ?? dismiss));
+    else if (accept) unanswered.push(accept);
+    hide(/** @type {HTMLElement} */ (banner));
+  }
+  return banners.size > 0;
+}
+
+/** For a page that shows nothing until its banner, which offers no other answer, is accepted. */
+export function accept() {
+  if (document.body?.innerText.length > NEARLY_EMPTY) return false;
+  const buttons = unanswered.splice(0).filter((button) => button.isConnected);
+  buttons.forEach(press);
+  return buttons.length > 0;
+}
+
+/** @param {Element} control */
+function answerOf(control) {
+  const name = nameOf(control);
+  return name.length < 45
+    ? [DECLINE, DISMISS, ACCEPT].find((answer) => answer.test(name))
+    : undefined;
+}
+
+/** The outermost layer over the page that holds the control, and speaks of cookies. @param {Element} control */
+function bannerAround(control) {
+  const layers = lineOf(control).filter(
+    (e) =>
+      !e.matches("html, body") &&
+      (e.matches("dialog, [role$=dialog]") || /fixed|sticky/.test(getComputedStyle(e).position)),
+  );
+  return layers.toArray().findLast((layer) => {
+    const text = textOf(layer);
+    const named = `${namesOf(layer)} ${namesOf(control)} ${control.getAttribute("title")}`;
+    // An application may be one fixed layer, and a shop may sell cookies.
+    return (
+      text.length < LONGEST && !layer.querySelector("main, table") && CONSENT.test(text + named)
+    );
+  });
+}
+
+/** @param {Node} node @returns {string} */
+function textOf(node) {
+  if (!isElement(node)) return node.nodeValue?.trim() ?? "";
+  return node.matches("script, style") || getComputedStyle(node).display === "none"
+    ? ""
+    : [...childrenOf(node)].map(textOf).join(" ");
+}
+
+/** With its backdrop, and its hold on the page behind. @param {HTMLElement} banner */
+function hide(banner) {
+  if (banner instanceof HTMLDialogElement) banner.close();
+  const backdrops = document
+    .elementsFromPoint(innerWidth / 2, innerHeight / 2)
+    .filter(
+      (e) =>
+        getComputedStyle(e).position === "fixed" &&
+        !textOf(e).trim() &&
+        !e.querySelector("iframe, input"),
+    );
+  for (const layer of [banner, ...backdrops]) {
+    /** @type {HTMLElement} */ (layer).style.setProperty("display", "none", "important");
+  }
+  for (const element of matching("body > [inert]")) element.removeAttribute("inert");
+  if (getComputedStyle(document.body).position === "fixed") {
+    document.body.style.setProperty("position", "static", "important");
+  }
+}

@@ -1,0 +1,170 @@
+// Finds the control that leads to more of a list. It needs no layout, so a fetched page will do.
+
+/** @import { Scope } from "../read/types.js" */
+import { ancestorsOf } from "../dom/selectors.js";
+import { precedes } from "../read/locate.js";
+import { Page } from "../dom/page.js";
+import { namesOf, wordsOf } from "../dom/furniture.js";
+import { HIDDEN, linesOf, oneLine, textNodes } from "../dom/text.js";
+import { continues } from "./page_addresses.js";
+import { MORE, NEXT, WRITES } from "./control_words.js";
+
+/** @typedef {{ element: Element, url: string, label: string }} WayOn `url` is empty for a button. */
+
+const CONTROLS =
+  "a, button, input[type=submit], input[type=button], [role=button], [role=link], [onclick], " +
+  "link[rel~=next], [class*=next i], [class*=more i], [id*=next i], [id*=more i], [class*=pag i] > :is(li, span)";
+const OFF = ":disabled, [disabled], [aria-disabled=true], [class*=disabled i]:not([class*=':'])";
+const CURRENT =
+  "[aria-current]:not([aria-current=false]), [aria-selected=true], .active, .on, .cur, " +
+  "[class*=current i], [class*=selected i], [class*=-active i], :disabled, [disabled]";
+const OTHER_WIDGET =
+  /^(carousel|slider|slick|swiper|slideshow|gallery|lightbox|calendar|datepicker|wizard|player|dropdown|facets?)$/;
+const PAGER = /^(pag(er|ers|es|ing|ination|inator|inate)|pagenav\w*)$/;
+
+/**
+ * @param {Page} page
+ * @param {Scope[]} scopes The list's records.
+ * @param {number} number Which page this is, for a pager that does not say.
+ * @returns {WayOn | undefined}
+ */
+export function wayOn(page, scopes, number) {
+  // A pager's own row may be among those that the selectors find.
+  const heads = scopes.flatMap(({ roots }) => roots ?? []);
+  const records = new Set(heads.filter((head) => !isOnlyPager(head)));
+  const last = [...records].at(-1);
+  const line = last ? ancestorsOf(last) : [];
+  const rated = page.select(CONTROLS).flatMap((element) => {
+    const around = [element, ...ancestorsOf(element)];
+    if (around.some((e) => records.has(e)) || element.contains(last ?? null)) return [];
+    const { merit, label } = meaning(page, element, number);
+    if (!merit || !isUsable(page, element)) return [];
+    const distance = Math.max(
+      0,
+      line.findIndex((ancestor) => ancestor.contains(element)),
+    );
+    const apart = around.slice(0, last ? around.indexOf(line[distance]) : 4);
+    const words = wordsOf(apart.map(namesOf).join(" "));
+    if (words.some((word) => OTHER_WIDGET.test(word))) return [];
+    const url = addressOf(page, element);
+    if (url && !continues(page.url, url)) return [];
+    const inPager = words.some((word) => PAGER.test(word));
+    const follows = !last || precedes(last, element);
+    // With no address to go by, only its place says that a button is this list's.
+    const astray = apart.some((e) => e.matches("aside, header")) || layers(line, distance) > 5;
+    if (!url && (astray || !(follows || inPager || NEXT.test(label)))) return [];
+    const nearness = element.localName === "link" ? -2 : -distance - (follows ? 0 : 0.5);
+    return [{ element, url, label, rank: merit + nearness + (url ? 0.2 : 0) }];
+  });
+  return rated.sort((a, b) => b.rank - a.rank)[0];
+}
+
+/**
+ * How many of a record's nearest ancestors hold more than the one inside. The rest only wrap it.
+ * @param {Element[]} line @param {number} count
+ */
+function layers(line, count) {
+  const sizes = line.slice(0, count + 1).map((e) => e.textContent?.trim().length);
+  return new Set(sizes).size - 1;
+}
+
+/** The highest page number beside a pager's control, or 0. @param {Element} control */
+export function lastNumber(control) {
+  for (const row of ancestorsOf(control).slice(0, 3)) {
+    const numbers = [...textNodes(row)].map(({ data }) => Number(data)).filter(Boolean);
+    if (numbers.length > 1) return Math.max(...numbers);
+  }
+  return 0;
+}
+
+/** Whether a control is for paging, by what it says. @param {Page} page @param {Element} element */
+export function pages(page, element) {
+  return meaning(page, element, 1).merit > 0;
+}
+
+/** @param {Element} row */
+function isOnlyPager(row) {
+  if ((row.textContent ?? "").length > 200 || !row.querySelector("a, button")) return false;
+  const text = oneLine(linesOf(row));
+  return MORE.test(text) || NEXT.test(text);
+}
+
+/** @param {Page} page @param {Element} element @param {number} number */
+function meaning(page, element, number) {
+  const own = (element.textContent ?? "").length < 300 ? oneLine(linesOf(element)) : "…";
+  const hints = ["aria-label", "title", "value"].map((name) => element.getAttribute(name) ?? "");
+  const alt = element.querySelector("img[alt]")?.getAttribute("alt") ?? "";
+  const labels = [own, ...hints, alt].filter(Boolean);
+  const label = labels[0] ?? "next";
+  const names = wordsOf([element, ...element.children].map(namesOf).join(" "));
+  const wordless = !/[\p{L}\d]/u.test(own);
+  const merits = /** @type {[unknown, number][]} */ ([
+    [labels.some((text) => WRITES.test(text)) || names.includes("last"), 0],
+    [element.matches("[rel~=next]"), 4],
+    [labels.some((text) => NEXT.test(text)), 3.5],
+    [MORE.test(own) && !element.matches("[aria-haspopup]"), 3],
+    [/^\d{1,5}$/.test(own) && Number(own) === currentNumber(page, element, number) + 1, 3],
+    [wordless && (names.includes("next") || /^[›>→❯⟩▶▸]$/.test(own)), 2],
+    [/load ?more/.test(names.join(" ")) && own.length < 40, 2],
+    // Beside numbers or a single arrow, this one leads to the last page.
+    [/^(»|>>)$/.test(own), 1],
+  ]);
+  return { merit: merits.find(([holds]) => holds)?.[1] ?? 0, label };
+}
+
+/**
+ * The page that a row of numbers says it is on. NaN if the element is in no such row.
+ * @param {Page} page @param {Element} element @param {number} number
+ */
+function currentNumber(page, element, number) {
+  for (const row of ancestorsOf(element).slice(0, 3)) {
+    const current = page.remember("current page", row, () => {
+      if ((row.textContent ?? "").length > 5000) return undefined;
+      const numbers = [...textNodes(row)].filter(({ data }) =>
+        /^[\s[\]|]*\d+[\s[\]|]*$/.test(data),
+      );
+      if (numbers.length < 2) return undefined;
+      /** @param {Text} node @param {string} selector */
+      const isIn = (node, selector) => {
+        const holder = node.parentElement?.closest(selector);
+        return Boolean(holder && holder !== row && row.contains(holder));
+      };
+      const plain = numbers.filter((node) => !isIn(node, "a[href], button, [onclick], [role]"));
+      const marked =
+        numbers.find((node) => isIn(node, CURRENT)) ?? (plain.length === 1 && plain[0]);
+      if (marked) return Number(/\d+/.exec(marked.data));
+      return plain.length || Number(/\d+/.exec(numbers[0].data)) > number ? NaN : number;
+    });
+    if (current !== undefined) return current;
+  }
+  return NaN;
+}
+
+/** @param {Page} page @param {Element} element */
+function isUsable(page, element) {
+  if (element.localName === "link") return true;
+  // A wrapper stands for the control in it, and a part for the control around it.
+  if (element.querySelector("a, button") || element.parentElement?.closest("a, button"))
+    return false;
+  if (element.matches(OFF) || element.parentElement?.matches(OFF)) return false;
+  const live = page.live(element);
+  if (live.ownerDocument !== document) return !element.closest(HIDDEN) && isControl(element);
+  const { cursor, pointerEvents } = getComputedStyle(live);
+  return (
+    live.checkVisibility({ visibilityProperty: true }) &&
+    (pointerEvents !== "none" || getComputedStyle(document.body).pointerEvents === "none") &&
+    (isControl(element) || cursor === "pointer" || MORE.test(oneLine(linesOf(element))))
+  );
+}
+
+/** @param {Element} element */
+function isControl(element) {
+  return element.matches("a[href], button, input, [role=button], [role=link], [onclick]");
+}
+
+/** @param {Page} page @param {Element} element */
+function addressOf(page, element) {
+  const href = element.getAttribute("href") ?? "";
+  const url = /^\s*(#|javascript:|$)/i.test(href) ? "" : page.absolute(href);
+  return url.split("#")[0] === page.url.split("#")[0] ? "" : url;
+}

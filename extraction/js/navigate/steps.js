@@ -1,0 +1,115 @@
+// What a page offers to someone on the way to its data: search boxes, controls and frames.
+
+import { controlsAt, identify, nameOf } from "./controls.js";
+import { isVisible, lineOf, matching, rootsIn } from "../dom/tree.js";
+import { keepInTab } from "./press.js";
+import { TEXT_BOX, saysSearch, searchMerit } from "./search_boxes.js";
+import { SEARCH } from "./control_words.js";
+import { findLinkedData } from "../read/json.js";
+import { Page } from "../dom/page.js";
+import { textNodes } from "../dom/text.js";
+
+const MARK = "data-tabwright-step";
+const FURNITURE = "header, footer, nav, aside, [role=banner], [role=navigation]";
+const KEPT = 3;
+
+/**
+ * Marks the one control that fits, for the tab to act on.
+ * @param {{ selector: string, name?: string }} aim
+ */
+export function mark(aim) {
+  unmark();
+  const found = controlsAt(aim);
+  const links = new Set(found.map((element) => element.getAttribute("href") || element));
+  if (links.size !== 1) return null;
+  found[0].setAttribute(MARK, "");
+  keepInTab(found[0]);
+  return identify(found[0]);
+}
+
+export function unmark() {
+  for (const element of matching(`[${MARK}]`)) element.removeAttribute(MARK);
+}
+
+/** The link on this page that leads to an address. @param {string} url */
+export function linkTo(url) {
+  const link = matching("a[href]").find(
+    (a) => a instanceof HTMLAnchorElement && a.href === url && isVisible(a) && nameOf(a),
+  );
+  return link ? identify(link) : null;
+}
+
+/** The ways to search, each kind best first. */
+export function searches() {
+  const boxes = matching(TEXT_BOX)
+    .filter((box) => searchMerit(box) > 0)
+    // A list's own box comes before the one for the whole site.
+    .map((box) => ({ box, merit: Math.min(searchMerit(box), 2) + (inFurniture(box) ? 0 : 0.6) }))
+    .sort((a, b) => b.merit - a.merit)
+    .map(({ box }) => box);
+  const openers = matching("a, button, label, summary, [role=button]").filter(
+    (e) =>
+      isVisible(e) &&
+      nameOf(e).length < 30 &&
+      (SEARCH.test(nameOf(e)) || (!nameOf(e) && saysSearch(e))) &&
+      !(e instanceof HTMLButtonElement && e.type === "submit" && e.form),
+  );
+  return {
+    boxes: boxes.filter(isVisible).slice(0, KEPT).map(identify),
+    openers: openers.slice(0, KEPT).map(identify),
+    addresses: [...boxes.flatMap(addressOf).slice(0, KEPT), ...declared()],
+  };
+}
+
+/** @param {Element} element */
+function inFurniture(element) {
+  return lineOf(element).some((e) => e.matches(FURNITURE) && !e.closest("main"));
+}
+
+/** Where the box's form would go. @param {Element} box */
+function addressOf(box) {
+  const [form, name] = [box.closest("form"), box.getAttribute("name")];
+  if (!form || !name || form.getAttribute("method")?.toLowerCase() === "post") return [];
+  const url = URL.parse(form.getAttribute("action") ?? "", document.baseURI);
+  if (!url) return [];
+  const others = [...new FormData(form)]
+    .filter(([key]) => key !== name)
+    .map(([key, value]) => [key, String(value)]);
+  url.search = url.hash = "";
+  const rest = others.length ? `&${new URLSearchParams(others)}` : "";
+  return [`${url.href}?${encodeURIComponent(name)}={query}${rest}`];
+}
+
+/** The address that the site gives search engines for its own search. */
+function declared() {
+  const page = new Page(document, location.href);
+  return [[], ["urlTemplate"]]
+    .flatMap((end) =>
+      findLinkedData(page, {
+        by: "linkeddata",
+        type: "WebSite",
+        path: ["potentialAction", "target", ...end],
+      }),
+    )
+    .filter((target) => typeof target === "string" && /^https?:.*\{\w+\}/.test(target))
+    .map((target) => String(target).replace(/\{\w+\}/, "{query}"));
+}
+
+/** How much this document says, in itself and in its shadow roots, and the frames that it shows. */
+export function survey() {
+  /** @param {Node} root */
+  const size = (root) =>
+    textNodes(root, (e) => e.matches(FURNITURE)).reduce(
+      (sum, { data }) => sum + data.trim().length,
+      0,
+    );
+  const [, ...roots] = rootsIn(document);
+  const frames = matching("iframe, frame").filter(
+    (frame) => isVisible(frame) && frame.clientWidth > 99 && frame.clientHeight > 49,
+  );
+  return {
+    text: document.body ? size(document.body) : 0,
+    shadow_text: roots.reduce((sum, root) => sum + size(root), 0),
+    frames: frames.slice(0, 6).map((frame) => identify(frame).selector),
+  };
+}

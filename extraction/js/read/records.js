@@ -1,0 +1,79 @@
+// Splits a page into its records.
+
+/** @import { Records, Scope } from "./types.js" */
+import { locate, precedes } from "./locate.js";
+import { Page } from "../dom/page.js";
+import { linesOf, oneLine } from "../dom/text.js";
+
+/**
+ * @param {Page} page
+ * @param {Records} [records]
+ * @returns {Scope[]}
+ */
+export function scopesOf(page, records) {
+  if (!records) return [{ page }];
+  if (records.array) return locate({ page }, records.array).map((json) => ({ page, json }));
+  return scopesAt(page, elected(page, records.selectors ?? []), records.span ?? 1);
+}
+
+/**
+ * The elements that at least half of the selectors that still match anything agree on.
+ * @param {Page} page
+ * @param {string[]} selectors
+ */
+function elected(page, selectors) {
+  const ballots = selectors.map((s) => page.select(s)).filter((found) => found.length);
+  /** @type {Map<Element, number>} */
+  const votes = new Map();
+  for (const element of ballots.flat()) votes.set(element, (votes.get(element) ?? 0) + 1);
+  const winners = [...votes].filter(([, n]) => 2 * n >= ballots.length).map(([element]) => element);
+  const inOrder = winners.every((element, at) => element === ballots[0][at]);
+  return inOrder ? winners : winners.sort((a, b) => (precedes(a, b) ? -1 : 1));
+}
+
+/**
+ * Each record is its first element and up to `span - 1` more, ending before the next record.
+ * @param {Page} page
+ * @param {Element[]} heads In document order.
+ * @param {number} span
+ * @returns {Scope[]}
+ */
+export function scopesAt(page, heads, span) {
+  return heads.map((head, at) => {
+    const nested = [];
+    while (head.contains(heads[at + nested.length + 1] ?? null)) {
+      nested.push(heads[at + nested.length + 1]);
+    }
+    const following = heads[at + nested.length + 1] ?? null;
+    const roots = [head];
+    let next = head.nextElementSibling;
+    while (next && roots.length < span && !next.contains(following)) {
+      roots.push(next);
+      next = next.nextElementSibling;
+    }
+    return nested.length ? { page, roots, nested } : { page, roots };
+  });
+}
+
+/** @param {Scope} scope */
+export function linesIn({ roots = [] }) {
+  return roots.flatMap((root) => linesOf(root).split("\n")).map(oneLine);
+}
+
+/** @param {string} line */
+export function openingOf(line) {
+  return /^\p{L}{2,16}/u.exec(line)?.[0] ?? "";
+}
+
+/**
+ * Where a record lacks a field, the next line moves into its place.
+ * @param {Scope} scope
+ * @param {string} value
+ * @param {string[]} neighbours How the record's other lines begin.
+ */
+export function isNeighbour(scope, value, neighbours) {
+  const opening = neighbours.length ? openingOf(value) : "";
+  if (!neighbours.includes(opening)) return false;
+  const lines = linesIn(scope).filter((line) => openingOf(line) === opening);
+  return lines.length === 1 && lines[0] === value;
+}

@@ -1,0 +1,139 @@
+// Applies one rule.
+
+/** @import { Cut, Reader, Rule, Scope } from "./types.js" */
+import { locate } from "./locate.js";
+import { centsAfter, joinNumbers, pickNumbers } from "../values/numbers.js";
+import { Page } from "../dom/page.js";
+import { isElsewhere } from "../dom/furniture.js";
+import { SEAM, isVoid, linesOf, oneLine, withoutMarkup } from "../dom/text.js";
+
+const RIVALS_KEPT = 4;
+
+/**
+ * What a rule reads: a list's items, or the different values that it could mean.
+ * @param {Scope} scope
+ * @param {Rule} rule
+ * @param {boolean} [isList]
+ * @returns {string[]}
+ */
+export function apply(scope, rule, isList) {
+  const hits = hitsOf(scope, rule);
+  if (isList) {
+    const items = hits.flatMap((hit) => read(scope.page, hit, rule));
+    return rule.headed ? items.filter((item) => !/[:\uff1a]$/.test(item)) : items;
+  }
+  /** @type {Set<string>} */
+  const values = new Set();
+  for (const hit of hits) {
+    for (const value of read(scope.page, hit, rule)) values.add(value);
+    if (values.size >= RIVALS_KEPT) break;
+  }
+  return [...values];
+}
+
+/** @param {Scope} scope @param {Rule} rule */
+export function hitsOf(scope, { find, index, among, central }) {
+  const hits = locate(scope, find);
+  if (among && hits.length !== among) return [];
+  const chosen = index === undefined ? hits : hits.slice(index, index + 1);
+  return central
+    ? chosen.filter(
+        (hit) =>
+          !scope.page.remember("elsewhere", hit, () => hit instanceof Element && isElsewhere(hit)),
+      )
+    : chosen;
+}
+
+/**
+ * @param {Page} page
+ * @param {unknown} hit
+ * @param {Reader} reader
+ * @returns {string[]}
+ */
+export function read(page, hit, reader) {
+  const whole = sourceText(page, hit, reader);
+  const text = whole && reader.cut ? cut(whole, reader.cut) : whole;
+  if (!text) return [];
+  return (reader.split ? text.split(reader.split) : [text])
+    .flatMap((part) => (reader.number ? pickNumbers(part, reader.number) : [part]))
+    .map((part) => {
+      const value = reader.link ? page.absolute(part) : oneLine(part);
+      if (!reader.case) return value;
+      return reader.case === "upper" ? value.toUpperCase() : value.toLowerCase();
+    })
+    .filter(Boolean);
+}
+
+/**
+ * The text that a reader cuts its value from.
+ * @param {Page} page
+ * @param {unknown} hit
+ * @param {Reader} reader
+ */
+export function sourceText(page, hit, { attribute, drop, spaced, markup, standing, number }) {
+  if (!(hit instanceof Element)) {
+    if (typeof hit === "object") return "";
+    return (markup ? withoutMarkup(String(hit)) : String(hit)).trim();
+  }
+  if (attribute) {
+    return hit.matches("input[type=password]") ? "" : (hit.getAttribute(attribute) ?? "").trim();
+  }
+  if (standing && isVoided(hit)) return "";
+  const dropped = drop?.join(",");
+  /** @param {Element} inner */
+  const omit = (inner) =>
+    Boolean((dropped && inner.matches(dropped)) || (standing && isVoid(inner)));
+  if (number) {
+    const text = linesOf(hit, omit, SEAM);
+    return joinNumbers(/\d\W{0,3}$/.test(text) ? text + SEAM + centsAfter(hit) : text);
+  }
+  if (dropped || standing || spaced) return linesOf(hit, omit, spaced ? " " : "");
+  return page.remember("text", hit, () => linesOf(hit));
+}
+
+/** @param {Element} element */
+export function isVoided(element) {
+  const { parentElement: parent } = element;
+  return [element, parent, parent?.parentElement].some((e) => e && isVoid(e));
+}
+
+/**
+ * A missing `after` means that the value is not there. So does a missing `before` that is a
+ * word, while a missing separator only means that nothing follows.
+ * @param {string} text
+ * @param {Cut} marks
+ */
+export function cut(text, { after, after_count = 1, before, before_count = 1, below }) {
+  let rest = text;
+  if (after) {
+    const at = nthIndex(rest, after, after_count);
+    if (at < 0) return "";
+    rest = rest.slice(at + after.length);
+    // Where a label has no value, what follows is the next label.
+    if (below ? /^\s*.*[:\uff1a]$/m.exec(rest)?.index === 0 : /^ *\n/.test(rest)) return "";
+    rest = rest.trimStart();
+  }
+  const end = before ? nthIndex(rest, before, before_count) : -1;
+  if (end < 0 && /\p{L}/u.test(before ?? "")) return "";
+  return (end < 0 ? rest : rest.slice(0, end)).trim();
+}
+
+const LETTER = /[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}]/u;
+
+/** Where a mark stands in a text, other than inside a longer word. @param {string} text @param {string} mark */
+export function placesOf(text, mark) {
+  const [opens, closes] = [LETTER.test(mark[0]), LETTER.test(mark.slice(-1))];
+  const places = [];
+  for (let at = text.indexOf(mark); at >= 0; at = text.indexOf(mark, at + mark.length)) {
+    const inWord =
+      (opens && LETTER.test(text[at - 1] ?? "")) ||
+      (closes && LETTER.test(text[at + mark.length] ?? ""));
+    if (!inWord) places.push(at);
+  }
+  return places;
+}
+
+/** @param {string} text @param {string} mark @param {number} count */
+function nthIndex(text, mark, count) {
+  return placesOf(text, mark).at(count > 0 ? count - 1 : count) ?? -1;
+}

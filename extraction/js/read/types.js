@@ -1,0 +1,43 @@
+// The shapes of messages/recipe.py, as JSON. Keys that have their default value are absent.
+
+/**
+ * @typedef {(string | number)[]} Path
+ * @typedef {{ by: "css", selector: string, root?: number, has?: string }} Css
+ * @typedef {{ by: "label", text: string, up: number, step: number, tag: string, within?: string }} Label
+ * @typedef {{ by: "column", header: string, within?: string }} Column
+ * @typedef {{ by: "preceding", selector: string }} Preceding
+ * @typedef {{ by: "microdata", type: string, path: string[] }} Microdata
+ * @typedef {{ by: "linkeddata", type: string, path: Path }} LinkedData
+ * @typedef {{ by: "json", path: Path, selector?: string, attribute?: string, marker?: string }} Json
+ * @typedef {{ by: "scriptkey", key: string }} ScriptKey
+ * @typedef {Css | Label | Column | Preceding | Microdata | LinkedData | Json | ScriptKey | { by: "address" }} Locator
+ *
+ * @typedef {{ after?: string, after_count?: number, before?: string, before_count?: number, below?: boolean }} Cut
+ * @typedef {{ prefix?: string, suffix?: string, index?: number, setting?: string }} NumberPick
+ *
+ * @typedef {object} Reader How to get a value out of what a locator found.
+ * @property {string} [attribute]
+ * @property {string[]} [drop]
+ * @property {boolean} [spaced]
+ * @property {boolean} [markup]
+ * @property {boolean} [standing]
+ * @property {boolean} [link]
+ * @property {"upper" | "lower"} [case]
+ * @property {Cut} [cut]
+ * @property {string} [split]
+ * @property {boolean} [headed]
+ * @property {NumberPick} [number]
+ *
+ * @typedef {Reader & { find: Locator, weight?: number, source?: number, index?: number, among?: number, central?: boolean }} Rule
+ * @typedef {{ name: string, is_list?: boolean, rules?: Rule[], neighbours?: string[] }} Field
+ * @typedef {{ selectors?: string[], span?: number, array?: LinkedData | Json }} Records
+ * @typedef {{ fields: Field[], records?: Records, shadows?: boolean, landmarks?: string[] }} Template
+ *
+ * @typedef {object} Scope Where rules look: a whole page, or one record of it.
+ * @property {import("../dom/page.js").Page} page
+ * @property {Element[]} [roots] The sibling elements that make up the record.
+ * @property {Element[]} [nested] Other records inside it, such as replies to a comment.
+ * @property {unknown} [json] The record, when it is a JSON value.
+ */
+
+export {};

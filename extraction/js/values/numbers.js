@@ -1,0 +1,125 @@
+// Finds where numbers are written in a text. reading/values.py works out what they are worth.
+
+/** @import { NumberPick } from "../read/types.js" */
+import { SEAM, isBlock, isElement, linesOf } from "../dom/text.js";
+
+const NUMBER = new RegExp(
+  String.raw`(?:(?<![\p{L}\d]|\d[ \p{Sc}]{1,2})[-\u2212\u2013](?=\p{Sc}?\.?\d)\p{Sc}?)?` + // a sign, not a hyphen
+    String.raw`(?:(?:\d{1,3}(?:[ '\u2019\u066c]\d{3}(?!\d))+|\d+)(?:[.,\u066b]\d+)*|(?<![\p{L}\d.])\.\d+)` +
+    String.raw`(?:[kKMB](?![\p{L}\d])| ?[\u4e07\u4ebf])?`,
+  "gu",
+);
+const SPLIT_AT_MARK = new RegExp(
+  String.raw`(\d)[${SEAM} \n]*([.,])[${SEAM} \n]*${SEAM}[ \n]*(?=\d)|(\d) ?${SEAM}[${SEAM} ]*([.,])(?=\d)`,
+  "g",
+);
+const SPLIT_CENTS = new RegExp(
+  String.raw`(?<![.,]\d{1,2})(?<=\d)(?:${SEAM}+(\p{Sc})?${SEAM}*|(\p{Sc})${SEAM}*)(\d\d)(?![\d.,:/])`,
+  "gu",
+);
+
+/**
+ * Shops set the cents in an element of their own. This puts such numbers together again.
+ * @param {string} text With seams.
+ */
+export function joinNumbers(text) {
+  return text
+    .replace(SPLIT_AT_MARK, "$1$2$3$4")
+    .replace(SPLIT_CENTS, (match, one, other, cents, at, whole) => {
+      // After an amount that has its currency already, another sign begins another amount.
+      if (
+        (one ?? other) &&
+        new RegExp(String.raw`\p{Sc}[ ${SEAM}]*[\d.,]+$`, "u").test(whole.slice(0, at))
+      )
+        return `\n${match}`;
+      const mark = /\.\d{3}$/.test(whole.slice(0, at)) ? "," : ".";
+      return `${mark}${cents}${one ?? other ?? ""}`;
+    })
+    .replace(new RegExp(`(?<=\\d)${SEAM}+(?=\\d)`, "g"), "\n")
+    .replaceAll(SEAM, "");
+}
+
+/**
+ * The cents that stand just after an element, so that its number is never read short. If they turn
+ * out to be a second amount on the same line, that rightly puts the first in doubt.
+ * @param {Element} element
+ */
+export function centsAfter(element) {
+  let text = "";
+  for (let node = element.nextSibling; node && text.length < 12; node = node.nextSibling) {
+    if (isElement(node)) text += SEAM + linesOf(node, undefined, SEAM) + SEAM;
+    else if (node.nodeType === Node.TEXT_NODE) {
+      text += node.nodeValue?.trim() ? node.nodeValue.replace(/\s+/g, " ") : "";
+    }
+  }
+  const cents =
+    new RegExp(
+      String.raw`^${SEAM}*(?:[.,]${SEAM}*\d\d?|\p{Sc}?${SEAM}*\d\d)(?=[\s\p{Sc}${SEAM}]|$)`,
+      "u",
+    ).exec(text)?.[0] ?? "";
+  // Bare digits are cents only when they are marked as such; else they are the next value.
+  const next = element.nextElementSibling;
+  const marked =
+    /[.,]/.test(cents) ||
+    (/\p{Sc}/u.test(cents) && !(isBlock(element) && next && isBlock(next))) ||
+    next?.localName === "sup" ||
+    /cent|dec|frac/i.test(next?.getAttribute("class") ?? "");
+  return marked ? cents : "";
+}
+
+/**
+ * @param {string} text
+ * @returns {{ written: string, before: string, after: string }[]}
+ */
+export function numbersIn(text) {
+  const plain = text.replace(/[\u0660-\u0669\u06f0-\u06f9\uff10-\uff19]/g, (digit) =>
+    String(digit.charCodeAt(0) % 16),
+  );
+  return [...plain.matchAll(NUMBER)].map(({ 0: written, index }) => ({
+    written: written.replace("\u2013", "-"),
+    before: plain.slice(Math.max(0, index - 40), index).trimEnd(),
+    after: plain.slice(index + written.length, index + written.length + 40).trimStart(),
+  }));
+}
+
+/**
+ * Every number that fits the pick. More than one means that the text is ambiguous.
+ * @param {string} text
+ * @param {NumberPick} pick
+ */
+export function pickNumbers(text, { prefix = "", suffix = "", index, setting }) {
+  const fitting = numbersIn(text).filter(
+    (n) => n.before.endsWith(prefix) && n.after.startsWith(suffix),
+  );
+  return (index === undefined ? fitting : fitting.slice(index, index + 1))
+    .filter((number) => !setting || fitsSetting(settingOf(number), setting))
+    .map(({ written }) => written);
+}
+
+/**
+ * What gives a number its meaning, as "lead|currency|unit". 2 hrs is not 2 mins, and
+ * "Save $5" is not a price of $5.
+ * @param {{ written: string, before: string, after: string }} number
+ */
+export function settingOf({ written, before, after }) {
+  const currency =
+    /\p{Sc}/u.exec(
+      before.slice(-1) + written + after.replace(/^[.,][-\u2013]+ ?/, "").slice(0, 1),
+    )?.[0] ?? "";
+  const lead = /\p{L}[ :\uff1a]*\p{Sc}?$/u.test(before) ? "word" : "";
+  const word = /^(?:\p{Lo}|\p{No}|%|\p{L}+)/u.exec(after)?.[0].toLowerCase() ?? "";
+  return [lead, currency, word.replace(/(?<=..)s$/, "").slice(0, 3)].join("|");
+}
+
+/** @param {string} found @param {string} taught */
+function fitsSetting(found, taught) {
+  const [[lead, currency, unit], [taughtLead, taughtCurrency, taughtUnit]] = [
+    found.split("|"),
+    taught.split("|"),
+  ];
+  return (
+    (!lead || Boolean(taughtLead)) &&
+    (!currency || !taughtCurrency || currency === taughtCurrency) &&
+    (!unit || unit === taughtUnit)
+  );
+}

@@ -1,0 +1,1 @@
+"""The JSON request behind a page, which a recipe calls its `feed`."""

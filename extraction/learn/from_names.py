@@ -1,0 +1,110 @@
+"""Works out a page that nobody has given examples for, by guessing some."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from tabwright.core.errors import CommandError
+from tabwright.extraction.check import walls
+from tabwright.extraction.driver import PageDriver
+from tabwright.extraction.learn.from_examples import (
+    QUIET_SECONDS,
+    NotLearned,
+    Study,
+    Surface,
+    facts_unless_walled,
+    induce,
+    verified_study,
+)
+from tabwright.extraction.navigate.first_page import WAIT_FOR_DATA_SECONDS
+from tabwright.extraction.navigate.steps import (
+    await_reaction,
+    clear_banner,
+    frame_sizes,
+    get_past_banner,
+)
+from tabwright.extraction.sheet import Facts
+from tabwright.messages.base import Record, Value
+from tabwright.messages.doubt import Doubt
+from tabwright.messages.job import Job
+
+GUESSED = Doubt(
+    "guessed",
+    "There were no examples, so the fields were worked out from the page. Check them once.",
+)
+
+
+class Guess(Value, frozen=True):
+    examples: tuple[Record, ...]
+    many: bool
+    outline: list[dict[str, Any]] = []
+
+
+async def guess_at(tab: PageDriver, job: Job) -> Guess:
+    wish = {"fields": job.wanted, "many": job.many, "text": job.text, "query": job.query}
+    return await tab.invoke("learn/guess.js", "guess", wish | {"shadows": tab.shadows}, Guess)
+
+
+async def from_names(tab: PageDriver, job: Job, url: str) -> Study:
+    tab.frame, tab.shadows = (), False
+    home = (await tab.where()).url
+    # No example says when the data has come, so the page gets its time.
+    await clear_banner(tab, home)
+    await await_reaction(tab, QUIET_SECONDS, None)
+    while True:
+        facts, outline = await facts_unless_walled(tab, url), []
+        walls.check_signs(facts)
+        walls.check_login_page(facts)
+        walls.check_status((await tab.where()).failed_request, facts)
+        for surface in await _likeliest(tab):
+            tab.frame, tab.shadows = surface
+            await tab.still(QUIET_SECONDS, 1)
+            walls.check_signs(inner := await tab.facts())
+            guess = await guess_at(tab, job)
+            outline += guess.outline
+            if found := await from_guessed(tab, job, guess, inner):
+                doubts = (*found.answer.doubts, GUESSED)
+                return Study(found.template, found.examples, replace(found.answer, doubts=doubts))
+        tab.frame, tab.shadows = (), False
+        if not await tab.has_more(WAIT_FOR_DATA_SECONDS - 1, QUIET_SECONDS) and not (
+            await get_past_banner(tab, home, QUIET_SECONDS, job.query)
+        ):
+            raise _cannot_tell(job, facts, outline)
+
+
+async def _likeliest(tab: PageDriver) -> list[Surface]:
+    """A frame that says less than its page is probably an advert or a widget."""
+    found = await frame_sizes(tab)
+    sizes = {frame: survey.text + survey.shadow_text for frame, survey in found.items()}
+    frames = [frame for frame, size in sizes.items() if size >= sizes.get((), 0)]
+    frames.sort(key=lambda frame: -sizes[frame])
+    return [(frame, found[frame].shadow_text > 0) for frame in frames[:2]] or [((), False)]
+
+
+async def from_guessed(tab: PageDriver, job: Job, guess: Guess, facts: Facts) -> Study | None:
+    """A guessed field that no rule can give is left out, and so is null."""
+    examples = guess.examples
+    while examples := tuple(filter(None, examples)):
+        taught = replace(job, examples=examples, many=guess.many)
+        try:
+            return await verified_study(tab, taught, await induce(tab, taught), facts)
+        except NotLearned as error:
+            if not error.fields:
+                return None
+            examples = tuple(
+                {k: v for k, v in e.items() if k not in error.fields} for e in examples
+            )
+    return None
+
+
+def _cannot_tell(job: Job, facts: Facts, outline: list[dict[str, Any]]) -> CommandError:
+    what = f"where it has {', '.join(job.names)}" if job.names else "what its records are"
+    error = CommandError(
+        "needs_model",
+        f"No member knows this kind of page, and the page does not make plain {what}.",
+        "Repeat the request with `examples`: one record as the page shows it, or two of a list."
+        + (" `outline` has candidates to copy from." if outline else ""),
+        facts.debug,
+    )
+    error.outline = outline[:4]
+    return error

@@ -1,0 +1,118 @@
+"""Shows that a search is one: another term gives other records, and nonsense gives none."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from tabwright.core.errors import CommandError, Trait, has_trait
+from tabwright.core.search_urls import with_query
+from tabwright.extraction.check.answer import check_answer
+from tabwright.extraction.driver import PageDriver
+from tabwright.extraction.navigate.first_page import read_first_page
+from tabwright.extraction.values.comparison import mentions
+from tabwright.messages.base import Record
+from tabwright.messages.work import LoadHistory, Run, Sample
+
+NONSENSE = "zqxjvkwq"
+TERMS_TRIED = 2
+WAIT_SECONDS = 1.5
+
+_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]{2}|[^\W\d_]{4,}")
+
+
+@dataclass(frozen=True)
+class Proven:
+    sample: Sample | None
+    empty: str
+
+
+async def second_search(
+    tab: PageDriver, run: Run, first: list[Record], history: LoadHistory, vouched: bool
+) -> Proven | None:
+    """If the caller has `vouched` for the search, it is enough that the term makes a difference."""
+    sample, usual = None, {*history.passing, *await _remarks(tab)}
+    for term in _terms(first, run.query or ""):
+        trial = _asking(run, term)
+        records = await _records(tab, trial)
+        # A live list differs from one visit to the next, whatever is asked.
+        if (
+            records
+            and records != first
+            and _share(records, term) >= min(1, 1.2 * _share(first, term))
+        ):
+            sample = Sample(trial.url, term, records)
+            usual.update(await _remarks(tab))
+            break
+    finds_nothing = (found := await _records(tab, _asking(run, NONSENSE))) == []
+    # A step after the search that worked for the first term only would find nothing too.
+    ends_in_search = all(step.asks or step.is_query for step in run.recipe.steps[-1:])
+    if not (sample or (finds_nothing and ends_in_search) or (vouched and found != first)):
+        return None
+    return Proven(sample, await _notice(tab, usual) if finds_nothing else "")
+
+
+def _terms(records: list[Record], query: str) -> list[str]:
+    """Words that tell some of the records from the others."""
+    counts = Counter(
+        word
+        for record in records
+        for word in dict.fromkeys(
+            found.lower()
+            for value in record.values()
+            if isinstance(value, str) and not value.startswith("http")
+            for found in _WORD.findall(value)
+        )
+        if word not in query.lower() and query.lower() not in word
+    )
+    telling = [word for word, count in counts.items() if 2 * count <= max(len(records), 2)]
+    return sorted(telling, key=lambda word: -min(len(word), 7))[:TERMS_TRIED]
+
+
+def _share(records: list[Record], term: str) -> float:
+    return sum(mentions(record, term) for record in records) / len(records)
+
+
+def _asking(run: Run, term: str) -> Run:
+    name, charset = run.recipe.query_parameter, run.recipe.charset
+    url = with_query(run.url, name, term, charset) if name else run.url
+    return replace(run, url=url, query=term)
+
+
+async def _records(tab: PageDriver, run: Run) -> list[Record] | None:
+    """None if the page gave neither records nor a lack of them."""
+    try:
+        return check_answer(run, await read_first_page(tab, run, WAIT_SECONDS)).records
+    except CommandError as error:
+        if not has_trait(error.code, Trait.DEAD_END) and error.code != "network":
+            raise
+        match error.code:
+            case "no_results" | "not_found":
+                return []
+            case "site_changed" if not run.recipe.template.records:
+                return []
+        return None
+
+
+async def _remarks(tab: PageDriver) -> list[str]:
+    return await tab.invoke("read/sheet.js", "remarks", tab.shadows, list[str])
+
+
+async def _notice(tab: PageDriver, usual: set[str]) -> str:
+    """What the page says now, and did not say beside results or on the way to them."""
+    loaded = await tab.where()
+    if loaded.status >= 400 or loaded.refusals or loaded.waiting:
+        return ""
+    pieces = [
+        piece.strip(" \"'\u201c\u201d\u2018\u2019")
+        for text in await _remarks(tab)
+        for piece in re.split(NONSENSE, text, flags=re.IGNORECASE)
+    ]
+    new = [
+        piece
+        for piece in dict.fromkeys(pieces)
+        if sum(map(str.isalpha, piece)) >= 4 and not any(piece in text for text in usual)
+    ]
+    # A page that differs throughout is another page, and no one text of it means "none".
+    return max(new, key=len) if 0 < len(new) <= 8 else ""

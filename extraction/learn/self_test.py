@@ -1,0 +1,117 @@
+"""Tries a recipe before it is saved, and chooses the cheapest route that passes."""
+
+from collections.abc import Awaitable, Callable
+from itertools import compress
+
+from msgspec.structs import replace
+
+from tabwright.core.errors import CommandError, Trait, has_trait
+from tabwright.extraction.check.answer import check_answer
+from tabwright.extraction.page import OpenPage
+from tabwright.extraction.read.votes import key_of, typed
+from tabwright.extraction.replay import Replay
+from tabwright.extraction.values.comparison import convert, shows
+from tabwright.messages.recipe import Recipe, Template
+from tabwright.messages.work import Answer, Finding, Proof, Run, Sample
+
+PLACEHOLDERS_KEPT = 30
+
+
+async def self_test(open_page: OpenPage, run: Run) -> Proof:
+    """Run the recipe by its own route only. `open_page` must give pages that are fresh."""
+    template, route = run.recipe.template, run.recipe.route
+    replay = Replay(open_page, run, lambda _pages, _records: None, audit_seconds=0)
+    if route == "json":
+        if isinstance(given := await replay.by_feed(), Answer):
+            return Proof(given, "", template, {})
+        return Proof(None, "The page's request gives no sure answer by itself.", template, {})
+    if (verdict := await (replay.fetched() if route == "fetch" else replay.rendered())) is None:
+        return Proof(None, "The page cannot be fetched.", template, {})
+    readings = {
+        spec.name: tuple(
+            {
+                key_of(value): None
+                for row in verdict.sheet.rows
+                for rule, texts in zip(spec.rules, row[place], strict=True)
+                for text in texts
+                if (value := typed(spec, rule, text)) is not None
+            }
+        )
+        for place, spec in enumerate(template.fields)
+    }
+    try:
+        answer = check_answer(run, verdict)
+    except CommandError as error:
+        if route == "render" and not has_trait(error.code, Trait.MISREAD):
+            raise
+        return Proof(None, error.message, template, readings)
+    fields = []
+    for place, spec in enumerate(template.fields):
+        held = sorted({number for row in verdict.rows for number in row[place].backers})
+        fields.append(replace(spec, rules=tuple(spec.rules[number] for number in held)))
+    landmarks = tuple(compress(template.landmarks, verdict.sheet.landmarks))
+    proven = replace(template, fields=tuple(fields), landmarks=landmarks)
+    return Proof(answer, "", proven, readings)
+
+
+async def cheapest_route(
+    finding: Finding, test: Callable[[Recipe, Sample], Awaitable[Proof]]
+) -> Recipe:
+    """The recipe with the cheapest route that gives what the rendered page gave."""
+    recipe, first = finding.recipe, finding.samples[0]
+    if recipe.route == "model":  # its test was the run that it describes
+        return recipe
+
+    async def gives_every_sample(trial: Recipe) -> tuple[bool, Proof]:
+        proofs, ahead = [], trial.feed and trial.feed.ahead
+        for sample in finding.samples:
+            proofs.append(proof := await test(trial, sample))
+            records = proof.answer.records if proof.answer else []
+            if records[: len(sample.records) if ahead else None] != sample.records:
+                return False, proofs[0]
+        return True, proofs[0]
+
+    unrendered = None
+    # Where the HTML has the records, a reply that has them too need not be their source.
+    if not (recipe.template.frame or recipe.template.shadows):
+        by_fetch = replace(recipe, route="fetch", feed=None)
+        same, unrendered = await gives_every_sample(by_fetch)
+        if same and not (recipe.feed and recipe.feed.ahead):
+            return replace(by_fetch, template=unrendered.template)
+    recipe = replace(recipe, template=_with_placeholders(finding, unrendered))
+    if recipe.feed and (await gives_every_sample(by_feed := replace(recipe, route="json")))[0]:
+        return by_feed
+    recipe = replace(recipe, feed=None)
+    try:
+        proof = await test(recipe, first)
+    except CommandError as error:
+        if error.code != "site_changed":
+            raise
+        proof = Proof(None, error.message, recipe.template, {})
+    # A live list differs from one visit to the next, so only the examples must recur.
+    if not proof.answer or not shows(proof.answer.records, finding.examples, proof.answer.url):
+        raise CommandError(
+            "unsupported",
+            f"A second visit did not give the examples again. {proof.problem}".strip(),
+            "Teach with values that stay the same from one visit to the next.",
+            finding.answer.debug,
+        )
+    return replace(recipe, template=proof.template)
+
+
+def _with_placeholders(finding: Finding, unrendered: Proof | None) -> Template:
+    """Note what stands in a field before the page's scripts fill it, never to return that."""
+    template, readings, fields = (
+        finding.recipe.template,
+        unrendered.readings if unrendered else {},
+        [],
+    )
+    for spec in template.fields:
+        real = {key_of(record[spec.name]) for record in finding.answer.records}
+        early = [key for key in readings.get(spec.name, ()) if key not in real]
+        # Many different values are other records, not a stand-in.
+        keep = not spec.is_list and len(early) <= (1 if template.records else 3)
+        passed = [convert(text, spec.kind) for text in finding.history.passing[:PLACEHOLDERS_KEPT]]
+        drawn = {key_of(value) for value in passed if value is not None} - real
+        fields.append(replace(spec, placeholders=tuple(sorted(drawn.union(early if keep else ())))))
+    return replace(template, fields=tuple(fields))

@@ -1,0 +1,1 @@
+"""Getting to the records: steps, cookie banners, and a list's further pages."""

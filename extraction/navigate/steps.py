@@ -1,0 +1,150 @@
+"""Taking a step, as a person would, in a tab that may only read."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+
+import anyio
+
+from tabwright.core.errors import CommandError, Trait, has_trait
+from tabwright.extraction.driver import PageDriver
+from tabwright.messages.base import Value
+from tabwright.messages.recipe import Action, Step
+
+APPEAR_SECONDS = 3
+REACT_SECONDS = 1.5
+FRAME_DEPTH = 3
+
+_MARKED = "[data-tabwright-step]"
+
+
+class Control(Value, frozen=True):
+    """What `js/control/identity.js` says of one."""
+
+    selector: str
+    name: str
+    asks: bool
+    writes: bool
+    secret: bool
+
+    def step(self, action: Action, text: str = "", is_query: bool = False) -> Step:
+        return Step(action, self.selector, self.name, text, is_query, self.asks)
+
+
+class FrameSize(Value, frozen=True):
+    text: int
+    shadow_text: int
+    frames: list[str]
+
+
+async def frame_sizes(tab: PageDriver) -> dict[tuple[str, ...], FrameSize]:
+    """Of the page and of each frame that it shows, from the top down."""
+    found, waiting, before = {}, [tuple[str, ...]()], (tab.frame, tab.shadows)
+    while waiting:
+        tab.frame, tab.shadows = waiting.pop(0), True
+        with anyio.move_on_after(APPEAR_SECONDS + 1), suppress(CommandError):
+            found[tab.frame] = survey = await tab.invoke(
+                "navigate/steps.js", "survey", None, FrameSize
+            )
+            waiting += [(*tab.frame, s) for s in survey.frames if len(tab.frame) < FRAME_DEPTH]
+    tab.frame, tab.shadows = before
+    return found
+
+
+async def in_any_frame(
+    tab: PageDriver, find: Callable[[], Awaitable[Control | None]]
+) -> Control | None:
+    """Look for a control in one frame after another. The tab stays in the frame that has it."""
+    tab.frame = ()
+    if control := await find():
+        return control
+    for frame, size in (await frame_sizes(tab)).items():
+        tab.frame, tab.shadows = frame, tab.shadows or size.shadow_text > 0
+        if control := await find():
+            return control
+    tab.frame = ()
+    return None
+
+
+async def clear_banner(tab: PageDriver, home: str, function: str = "clear") -> bool:
+    await tab.page.confine(home, asks=False)
+    frame, tab.frame = tab.frame, ()
+    try:
+        cleared = await tab.invoke("navigate/banners.js", function, None, bool)
+    finally:
+        tab.frame = frame
+    await tab.page.confine(home, asks=True)  # the page may go on loading
+    return cleared
+
+
+async def take_step(tab: PageDriver, home: str, step: Step, query: str | None) -> None:
+    """Returns as soon as the page has had the input."""
+    text = (query or "") if step.is_query else step.text
+    if step.action == "scroll" and not step.selector:
+        await tab.page.confine(home, step.asks)
+        await tab.page.act("scroll", None, text)
+        return
+    for last_try in (False, True):
+        control = await _mark(tab, step)
+        if control.writes or control.secret:
+            raise _cannot(step, "it would change something")
+        await tab.invoke("dom/stillness.js", "look", None, type(None))
+        await tab.page.confine(home, step.asks)
+        try:
+            await tab.page.act(step.action, _MARKED, text)
+            if step.action == "fill":
+                # Some boxes react only to keys, and typing would search for each start of the text.
+                await tab.page.act("press", None, "Shift")
+            break
+        except CommandError as error:
+            if not has_trait(error.code, Trait.ELEMENT_UNUSABLE):
+                raise
+            if (
+                last_try
+                or not has_trait(error.code, Trait.ELEMENT_OBSTRUCTED)
+                or not await clear_banner(tab, home)
+            ):
+                raise _cannot(step, error.message.rstrip(".")) from None
+    if tab.frame:  # the next step looks from the top, and must not find this one's mark
+        with suppress(CommandError):
+            await tab.invoke("navigate/steps.js", "unmark", None, type(None))
+
+
+async def await_reaction(
+    tab: PageDriver, quiet: float, step: Step | None, eager: bool = False
+) -> None:
+    """Wait for what a step sets off. If `eager`, another step follows, which waits by itself."""
+    typed = step and step.action == "fill"
+    await tab.changes_within((0 if typed else 0.3) if eager else REACT_SECONDS)
+    await tab.settle(quiet)
+
+
+async def get_past_banner(tab: PageDriver, home: str, quiet: float, query: str | None) -> bool:
+    """For a page that lacks its data. Returns whether there was anything to try.
+
+    A search may well find nothing, so that is no reason to consent.
+    """
+    if tried := await clear_banner(tab, home) or (
+        not query and await clear_banner(tab, home, "accept")
+    ):
+        await await_reaction(tab, quiet, None, eager=True)
+    return tried
+
+
+async def _mark(tab: PageDriver, step: Step) -> Control:
+    give_up = anyio.current_time() + APPEAR_SECONDS
+    aim = {"selector": step.selector, "name": step.name}
+    mark = partial(tab.maybe, "navigate/steps.js", "mark", aim, Control)
+    while not (control := await in_any_frame(tab, mark)):
+        if anyio.current_time() > give_up:
+            raise _cannot(step, "the page has no such control, or several")
+        await anyio.sleep(0.1)
+    return control
+
+
+def _cannot(step: Step, why: str) -> CommandError:
+    return CommandError(
+        "site_changed",
+        f"The step to {step.action} {step.name or step.selector!r} failed: {why}.",
+        "If the site has changed, teach it again.",
+    )

@@ -1,0 +1,54 @@
+"""The one protocol through which extraction asks anything of a browser.
+
+The engine implements it with a leased tab. A failure that has a name is a `CommandError`.
+"""
+
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from typing import Protocol
+
+from tabwright.messages.pace import Cause
+from tabwright.messages.recipe import Action
+from tabwright.messages.tab import Exchange, Loaded, TabKind
+
+
+class Page(Protocol):
+    async def load(self, url: str) -> Loaded:
+        """Go to a URL, and return when its document has been parsed."""
+
+    async def park(self, origin: str) -> None:
+        """Show an empty document of this origin, from which the site's pages can be fetched."""
+
+    async def settle(self, quiet: float, limit: float) -> bool:
+        """Wait up to `limit` seconds for `quiet` seconds without a change. True if they came."""
+
+    async def where(self) -> Loaded:
+        """The document that is shown now, and the state of its requests."""
+
+    async def exchanges(self) -> list[Exchange]:
+        """The requests since the last `load` that were answered with JSON."""
+
+    async def run(
+        self, module: str, function: str, argument: str, frame: tuple[str, ...], shadows: bool
+    ) -> str:
+        """Call a function of a module that `core.js_linker` links. JSON goes in and comes out.
+
+        `frame` has the selector of each `iframe` on the way to the document. With `shadows`, the
+        function must be able to see closed shadow roots.
+        """
+
+    async def act(self, action: Action, selector: str | None, text: str) -> None:
+        """Give an element real input. `text` is the text, key, option or direction."""
+
+    async def confine(self, url: str, asks: bool) -> None:
+        """Stay on this URL's site and only read. With `asks`, a search or pager may post."""
+
+    async def await_turn(self, url: str) -> None:
+        """Return when the site's pace allows one more request."""
+
+    async def pause_site(self, url: str, cause: Cause, retry_after: str) -> None:
+        """Keep every caller away from the site for a while, as it has asked."""
+
+
+OpenPage = Callable[[TabKind, str], AbstractAsyncContextManager[Page]]
+"""Gives a page for fetching or for rendering a URL, for the length of a block."""

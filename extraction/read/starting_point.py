@@ -1,0 +1,53 @@
+"""Where a run of a recipe begins."""
+
+from tabwright.core.masking import MASK
+from tabwright.core.search_urls import fill_query, has_query, query_parameter, with_query
+from tabwright.core.url_patterns import Location, parse_pattern
+from tabwright.messages.job import Job
+from tabwright.messages.library import Match
+from tabwright.messages.recipe import Step
+from tabwright.messages.work import Run
+
+
+def starting_point(run: Run) -> tuple[str, tuple[Step, ...]]:
+    """The address to load, and the steps to take from there."""
+    recipe, query = run.recipe, run.query
+    if recipe.searches_by_steps and (
+        query is None or (run.url != recipe.url and has_query(run.url, query, recipe.charset))
+    ):
+        return run.url, ()
+    if recipe.shortcut and run.url == recipe.url:
+        return fill_query(recipe.shortcut, query or "", recipe.charset), ()
+    if recipe.is_pinned:
+        return fill_query(recipe.steps[0].text, query or "", recipe.charset), recipe.steps[1:]
+    return run.url, recipe.steps
+
+
+def page_to_run_on(job: Job, match: Match) -> str | None:
+    """The page to run the member on, or None if it cannot do the search that is asked for."""
+    recipe = match.recipe
+    url = job.url or recipe.url
+    if (job.url is None and MASK in url) or (recipe.is_pinned and url != recipe.url):
+        return None
+    if job.query is None or recipe.route == "model":
+        return url
+    if recipe.query_parameter and match.certain:
+        if query_parameter(url, job.query, recipe.charset) == recipe.query_parameter:
+            return url
+        return with_query(url, recipe.query_parameter, job.query, recipe.charset)
+    searches = recipe.searches_by_steps and match.certain
+    return (
+        url
+        if searches or has_query(url, job.query, recipe.charset, recipe.query_parameter)
+        else None
+    )
+
+
+def reads_examples_only(job: Job, match: Match) -> bool:
+    """Whether the member is for the examples' page, and not for the one with the search box."""
+    if not (job.query and job.url and job.examples_url and not job.member):
+        return False
+    pattern = match.member.pattern
+    return not (
+        has_query(job.url, job.query) or parse_pattern(pattern).covers(Location.of(job.url))
+    )

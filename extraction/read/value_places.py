@@ -1,0 +1,43 @@
+"""Where a page shows an answer's values, for a witness to keep."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from tabwright.core.masking import mask_text
+from tabwright.extraction.driver import PageDriver
+from tabwright.extraction.values.comparison import convert, items_of
+from tabwright.messages.member import Spot
+from tabwright.messages.recipe import Field, Template
+from tabwright.messages.work import WITNESS_RECORDS, Answer
+
+
+def given(spec: Field, value: Any) -> dict[str, Any]:
+    """A value as `js/repair/places.js` takes it."""
+    return {
+        "items": [text for item in items_of(value) if (text := convert(item, "string"))],
+        "is_number": spec.kind in ("number", "integer"),
+    }
+
+
+async def with_places(
+    tab: PageDriver, template: Template, answer: Answer, is_fetched: bool = False
+) -> Answer:
+    """The tab must still show the page, or have just fetched it."""
+    fields = template.fields
+    records = [
+        [given(f, record[f.name]) for f in fields] for record in answer.records[:WITNESS_RECORDS]
+    ]
+    order = {"template": template, "records": records, "is_fetched": is_fetched}
+    found = await tab.invoke("repair/places.js", "remember", order, list[list[list[Spot]]])
+    places = tuple(
+        {spec.name: tuple(map(_masked, spots)) for spec, spots in zip(fields, row, strict=True)}
+        for row in found
+    )
+    return replace(answer, places=places)
+
+
+def _masked(spot: Spot) -> Spot:
+    return replace(
+        spot, before=tuple(map(mask_text, spot.before)), after=tuple(map(mask_text, spot.after))
+    )

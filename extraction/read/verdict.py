@@ -1,0 +1,186 @@
+"""Whether what the rules read amounts to an answer."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tabwright.core.errors import CommandError
+from tabwright.extraction.read.votes import Vote, vote
+from tabwright.extraction.sheet import Identity, Sheet
+from tabwright.messages.base import Record
+from tabwright.messages.doubt import Doubt, DoubtCode
+from tabwright.messages.recipe import Field, Template
+from tabwright.messages.work import Answer
+
+MIN_SUPPORT = 0.33
+"""The share of a page's rules that must hold, or it is not the page that they were made for."""
+FIRM_SUPPORT = 0.7
+MIN_LANDMARKS = 0.35
+
+_TEACH_AGAIN = "If the site has changed, teach it again: repeat the request with `examples`."
+
+
+_WHY_NULL: dict[DoubtCode, str] = {
+    "wrong_type": "what the page has there is not of its type",
+    "placeholder": "the page still shows its placeholder",
+    "weak_rules": "only its weakest rules found anything",
+    "rules_disagree": "its rules disagree",
+    "doubtful_zero": "a zero that only some of its rules see may mean no value",
+    "odd_shape": "what was found does not look like its other values",
+    "partial_text": "a part of its text is missing",
+    "missing": "it was not found on the page",
+    "untaught": "no example has shown it",
+    "lost": "it was lost when the site changed",
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    template: Template
+    sheet: Sheet
+    rows: list[list[Vote]]
+    """The rows that are records."""
+    skipped: int
+    support: float
+    complete: bool
+    """Every field that has rules has a value, in some record at least."""
+    identities: list[Identity]
+
+    @property
+    def records(self) -> list[Record]:
+        fields = self.template.fields
+        return [{f.name: v.value for f, v in zip(fields, row, strict=True)} for row in self.rows]
+
+    @property
+    def firm(self) -> bool:
+        return self.complete and self.support >= FIRM_SUPPORT
+
+    @property
+    def mostly_found(self) -> bool:
+        found = {
+            at for row in self.rows for at, ballot in enumerate(row) if ballot.value is not None
+        }
+        return 2 * len(found) > sum(bool(spec.rules) for spec in self.template.fields)
+
+    @property
+    def passes(self) -> bool:
+        found = any(ballot.value is not None for row in self.rows for ballot in row)
+        return found and self.support >= MIN_SUPPORT
+
+    def answer(self) -> Answer:
+        """The records, or a `CommandError` that says why there are none."""
+        facts = self.sheet.facts
+        if self.template.records and not self.rows and self.skipped < 2:
+            message = "The page shows no records, and it is not known to mean that there are none."
+            raise CommandError("no_results", message, _TEACH_AGAIN, facts.debug)
+        if not self.passes:
+            why = " ".join(doubt.message for doubt in self._doubts())
+            message = f"The page does not look like the one that was taught. {why}"
+            raise CommandError("site_changed", message.strip(), _TEACH_AGAIN, facts.debug)
+        return Answer(
+            facts.url,
+            self.records,
+            facts.debug,
+            tuple(self._doubts()),
+            firm=self.firm,
+            mostly_found=self.mostly_found,
+            weakness=self._weakness(),
+            is_strange=self.is_strange,
+        )
+
+    @property
+    def is_strange(self) -> bool:
+        found = self.sheet.landmarks
+        return len(found) > 1 and sum(found) < MIN_LANDMARKS * len(found)
+
+    def _weakness(self) -> str:
+        silent = [
+            f"{place}.{number}"
+            for place, spec in enumerate(self.template.fields)
+            for held in [{number for row in self.rows for number in row[place].backers}]
+            for number in range(len(spec.rules))
+            if number not in held
+        ]
+        return " ".join([*silent, *["strange"] * self.is_strange])
+
+    def _doubts(self) -> Iterator[Doubt]:
+        for place, spec in enumerate(self.template.fields):
+            votes = [row[place] for row in self.rows]
+            counts = Counter(ballot.doubt for ballot in votes if ballot.doubt)
+            if not spec.rules:
+                yield without_rules(spec)
+            elif counts:
+                for code, count in counts.items():
+                    where = f" in {count} of {len(votes)} records" if len(votes) > 1 else ""
+                    yield _null(spec, code, where)
+            elif votes and all(ballot.value is None for ballot in votes):
+                yield _null(spec, "missing")
+        if status := self.sheet.failed_request:
+            message = f"One of the page's own requests for data got HTTP {status}."
+            yield Doubt("failed_request", message)
+        if self.skipped:
+            message = f"{self.skipped} rows were left out, as they did not look like records."
+            yield Doubt("rows_left_out", message)
+
+
+def without_rules(spec: Field) -> Doubt:
+    return _null(spec, "lost" if spec.lost else "untaught")
+
+
+def _null(spec: Field, code: DoubtCode, where: str = "") -> Doubt:
+    return Doubt(code, f"`{spec.name}` is null{where}: {_WHY_NULL[code]}.", spec.name)
+
+
+def is_record(votes: list[Vote]) -> bool:
+    shares = [ballot.share for ballot in votes]
+    return any(ballot.value is not None and ballot.share >= 0.5 for ballot in votes) and sum(
+        shares
+    ) >= 0.3 * len(shares)
+
+
+def _apart(template: Template, votes: list[Vote]) -> list[Vote]:
+    """Two fields that are cut from one text and meet in the same part have lost their places."""
+    cuts = {
+        at: (rule.find, ballot.value)
+        for at, ballot in enumerate(votes)
+        for rule in (template.fields[at].rules[number] for number in ballot.backers[:1])
+        if rule.cut and not any(map(str.isalpha, rule.cut.after))
+    }
+    places = list(cuts.values())
+    return [
+        Vote(share=ballot.share, doubt="partial_text")
+        if at in cuts and places.count(cuts[at]) > 1
+        else ballot
+        for at, ballot in enumerate(votes)
+    ]
+
+
+def judge(template: Template, sheet: Sheet) -> Verdict:
+    taught = [place for place, spec in enumerate(template.fields) if spec.rules]
+    rows = [
+        _apart(
+            template, [vote(spec, cell) for spec, cell in zip(template.fields, row, strict=True)]
+        )
+        for row in sheet.rows
+    ]
+    skipped, identities = 0, sheet.identities
+    if template.records:
+        kept = [at for at, row in enumerate(rows) if is_record([row[place] for place in taught])]
+        skipped = sum(any(ballot.share for ballot in row) for row in rows) - len(kept)
+        rows, identities = [rows[at] for at in kept], [identities[at] for at in kept if identities]
+    return verdict_of_rows(template, sheet, rows, skipped, identities)
+
+
+def verdict_of_rows(
+    template: Template,
+    sheet: Sheet,
+    rows: list[list[Vote]],
+    skipped: int,
+    identities: list[Identity],
+) -> Verdict:
+    taught = [place for place, spec in enumerate(template.fields) if spec.rules]
+    # A field that some records lack says nothing against the page, so its best record counts.
+    shares = [max((row[place].share for row in rows), default=0) for place in taught]
+    complete = all(any(row[place].value is not None for row in rows) for place in taught)
+    support = sum(shares) / max(len(shares), 1)
+    return Verdict(template, sheet, rows, skipped, support, complete, identities)

@@ -1,0 +1,157 @@
+"""A field's rules vote on its value."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from tabwright.extraction.sheet import Cell
+from tabwright.extraction.values.comparison import convert, fold, parse_number, plain_number
+from tabwright.extraction.values.shapes import fits
+from tabwright.messages.doubt import DoubtCode
+from tabwright.messages.recipe import WITHHELD, Column, Css, Field, Label, Rule
+
+MIN_SHARE = 0.25
+"""Of all the rules' weight. With less, the field is probably absent and a weak rule has strayed."""
+STRONG = 0.7
+"""Of the heaviest rule's weight. One such rule is enough, if none contradicts it."""
+MIN_LEAD = 1.3
+SAME_SOURCE = 0.35
+"""What a second rule adds when it reads the same place as the first."""
+
+_NAMED = re.compile(r'h1|title|\w+\[(?!id|class)[\w-]+="[^"]+"\]')
+_STYLED = re.compile(r"[.#]|\[(id|class)|:nth")
+
+
+@dataclass(frozen=True, slots=True)
+class Vote:
+    value: Any = None
+    share: float = 0
+    backers: tuple[int, ...] = ()
+    doubt: DoubtCode | None = None
+
+
+@dataclass(slots=True)
+class _Option:
+    value: Any
+    key: str
+    weights: dict[int, float] = field(default_factory=dict)
+    """By rule."""
+    score: float = 0
+
+
+def is_sturdy(rule: Rule) -> bool:
+    """Whether it rests on what things are, and not on class names or position."""
+    if rule.index is not None:
+        return False
+    selector = getattr(rule.find, "selector", "")
+    if isinstance(rule.find, Css):
+        return bool(_NAMED.fullmatch(selector))
+    return not _STYLED.search(selector + getattr(rule.find, "within", ""))
+
+
+def key_of(value: Any) -> str:
+    return "\n".join(map(key_of, value)) if isinstance(value, list) else fold(str(value))
+
+
+def typed(spec: Field, rule: Rule, text: str) -> Any:
+    if rule.number is None:
+        return convert(text, spec.kind)
+    number = parse_number(text, rule.number.decimal, rule.number.unit)
+    return None if number is None else plain_number(number, spec.kind)
+
+
+def vote(spec: Field, cell: Cell) -> Vote:
+    options = _options(spec, cell)
+    if not options:
+        return Vote(doubt="wrong_type" if any(cell) else None)
+    if waiting := [option for option in options if option.key in spec.placeholders]:
+        options = [option for option in options if option not in waiting]
+        if not options:
+            return Vote(doubt="placeholder")
+    for option in options:
+        option.score = _score(spec, option)
+    best, *rivals = sorted(options, key=lambda option: -option.score)
+    total = sum(rule.weight for rule in spec.rules)
+    share = sum(best.weights.values()) / total
+    heaviest = max(rule.weight for rule in spec.rules)
+    if share < MIN_SHARE and max(best.weights.values()) < STRONG * heaviest:
+        return Vote(share=share, doubt="weak_rules")
+    # If the taught value is unknown, it may be this one, which must win even so.
+    least = best.score * (_discount(spec, best) if spec.taught == WITHHELD else 1)
+    if any(
+        least < MIN_LEAD * rival.score * _opposition(spec, best, rival)
+        # The same rules read both figures, so it is no sign that one of them was taught.
+        or (rival.weights == best.weights and not isinstance(best.value, str))
+        for rival in rivals
+    ):
+        return Vote(share=share, doubt="rules_disagree")
+    if best.value == 0 and share < 0.75 and spec.kind != "boolean":
+        return Vote(share=share, doubt="doubtful_zero")
+    if not _plausible(spec, best, share):
+        return Vote(share=share, doubt="odd_shape")
+    return Vote(best.value, share, tuple(best.weights))
+
+
+def _options(spec: Field, cell: Cell) -> list[_Option]:
+    options: dict[str, _Option] = {}
+    for number, (rule, texts) in enumerate(zip(spec.rules, cell, strict=True)):
+        values = [value for text in texts if (value := typed(spec, rule, text)) is not None]
+        if spec.is_list:
+            values = [values] if values and len(values) == len(texts) else []
+        distinct = {key_of(value): value for value in values}
+        for place, (key, value) in enumerate(distinct.items()):
+            # Of several names the first is usually the main one; of several figures, who knows.
+            wordy = spec.kind == "string" and spec.shape.form != "numeric"
+            part = 1 if len(distinct) == 1 else 0.7 if wordy and not place else 0.35
+            options.setdefault(key, _Option(value, key)).weights[number] = rule.weight * part
+    return list(options.values())
+
+
+def _score(spec: Field, option: _Option) -> float:
+    by_source: dict[int, list[float]] = {}
+    for number, weight in option.weights.items():
+        by_source.setdefault(spec.rules[number].source, []).append(weight**2)
+    score = sum(max(ws) + SAME_SOURCE * (sum(ws) - max(ws)) for ws in by_source.values())
+    if option.key == spec.taught:
+        score *= _discount(spec, option)
+    return score if _shaped(spec, option) else score * 0.3
+
+
+def _discount(spec: Field, taught: _Option) -> float:
+    """Where other rules have moved on, its own may be reading the template, such as a menu."""
+    return 0.4 if len({spec.rules[number].source for number in taught.weights}) == 1 else 0.65
+
+
+def _opposition(spec: Field, best: _Option, rival: _Option) -> float:
+    """A longer or shorter cut of the same text is less of a contradiction than another text.
+
+    Another figure is more of one, above all for metadata, which lags behind what is shown.
+    """
+    if not isinstance(best.value, str | list):
+        rules = (spec.rules[number] for number in best.weights)
+        return (
+            1.3
+            if any(isinstance(r.find, Css | Label | Column) and not r.attribute for r in rules)
+            else 4
+        )
+    wordy = isinstance(best.value, list) or (
+        isinstance(best.value, str) and not best.key[-1:].isdigit()
+    )
+    return 0.6 if wordy and (best.key in rival.key or rival.key in best.key) else 1
+
+
+def _shaped(spec: Field, option: _Option) -> bool:
+    return not isinstance(option.value, str) or fits(spec.shape, option.value)
+
+
+def _plausible(spec: Field, option: _Option, share: float) -> bool:
+    """An odd value stands if two places have it whole, the page itself labels it, or it is a
+    short name, such as 1984, that all the rules agree on.
+    """
+    rules = [spec.rules[number] for number in option.weights if not spec.rules[number].cut]
+    return (
+        _shaped(spec, option)
+        or (bool(rules) and share > 0.9 and spec.shape.form == "text" and len(option.key) < 9)
+        or len({rule.source for rule in rules}) > 1
+        or any(isinstance(rule.find, Label | Column) for rule in rules)
+    )

@@ -1,0 +1,1 @@
+"""What a failure calls for, and finding a member's fields again in a changed page."""

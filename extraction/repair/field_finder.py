@@ -1,0 +1,227 @@
+"""Finds a member's fields again in a page that has changed, so that rules can be induced anew."""
+
+from collections import defaultdict
+from urllib.parse import urlsplit
+
+import msgspec
+from msgspec.structs import replace
+
+from tabwright.core.errors import CommandError
+from tabwright.extraction.check import walls
+from tabwright.extraction.driver import PageDriver
+from tabwright.extraction.learn import induction
+from tabwright.extraction.learn.from_examples import (
+    QUIET_SECONDS,
+    Study,
+    facts_unless_walled,
+    surfaces,
+)
+from tabwright.extraction.learn.from_names import Guess, from_guessed, guess_at
+from tabwright.extraction.read.value_places import given
+from tabwright.extraction.read.verdict import judge
+from tabwright.extraction.read.votes import is_sturdy, key_of
+from tabwright.extraction.repair.evidence import Clues, PlaceMatches, Votes, decide_value
+from tabwright.extraction.sheet import Facts
+from tabwright.extraction.values.comparison import mentions
+from tabwright.extraction.values.shapes import fits
+from tabwright.messages.base import Record
+from tabwright.messages.job import Job
+from tabwright.messages.member import Spot, Witness
+from tabwright.messages.recipe import Field, Json, LinkedData, Rule, Template
+from tabwright.messages.work import FindFields
+
+STURDY_RULE = 1.6
+GUESS = 0.9
+WAIT_SECONDS = 2
+
+
+async def find_fields_again(order: FindFields, tab: PageDriver, job: Job, url: str) -> Study:
+    template = order.recipe.template
+    while True:
+        tab.frame, tab.shadows = (), False
+        walls.check_signs(facts := await facts_unless_walled(tab, url), order.recipe.usual_signs)
+        walls.check_status((await tab.where()).failed_request, facts)
+        own = (template.frame, template.shadows)
+        for surface in sorted(await surfaces(tab), key=lambda surface: surface != own):
+            tab.frame, tab.shadows = surface
+            if found := await _on_this_surface(order, tab, job, await tab.facts()):
+                return found
+        tab.frame, tab.shadows = (), False
+        if not await tab.has_more(WAIT_SECONDS, QUIET_SECONDS):
+            raise CommandError("site_changed", "Its fields were not found again.", "", facts.debug)
+
+
+async def _on_this_surface(
+    order: FindFields, tab: PageDriver, job: Job, facts: Facts
+) -> Study | None:
+    template, witness = order.recipe.template, order.witness
+    many = template.records is not None
+    if many and facts.empty and "empty" not in order.recipe.usual_signs:
+        return None
+    clues = await _clues(tab, template, witness, order.is_witness)
+    examples = [_record(row, {}) for row in clues] if many and order.is_witness else []
+    # A live list may have lost a witness's record, and another then stands in its place.
+    examples = [e for e, old in zip(examples, witness.records, strict=False) if _is_same(e, old)]
+    if not examples:
+        guess = await guess_at(tab, replace(job, many=many))
+        if many:
+            examples = _like_before(template, witness, guess)
+        else:
+            examples = [_record(clues[0], await _votes(tab, template, guess))]
+    examples = [e for e in examples if len(e) == max(map(len, examples))][
+        : 2 if order.is_witness else 4
+    ]
+    found = await from_guessed(tab, job, Guess(tuple(examples), many), facts)
+    if found is None:
+        return None
+    had = {name for record in witness.records for name, v in record.items() if v is not None}
+    if not order.is_witness:  # nothing is known of where the values were that no one could see
+        had = {each.spec.name for each in clues[0] if each.spots} or had
+    has = had & {spec.name for spec in found.template.fields if spec.rules}
+    # On a page that is not known to be of the member's kind, a heading alone proves nothing.
+    needed = len(had) * order.share_needed
+    if len(has) < needed or (not order.is_witness and len(has) < min(2, len(had))):
+        return None
+    searched = witness.query and any(mentions(r, witness.query) for r in witness.records)
+    if searched and job.query and not any(mentions(r, job.query) for r in found.answer.records):
+        return None
+    return Study(_as_before(template, found), found.examples, found.answer)
+
+
+async def _clues(
+    tab: PageDriver, template: Template, witness: Witness, is_witness: bool
+) -> list[list[Clues]]:
+    rows, fields = [], [spec for spec in template.fields if spec.rules or spec.lost]
+    for at, record in enumerate(witness.records[: None if is_witness else 1]):
+        spots = [_spots(witness, at, spec) for spec in fields]
+        values = [
+            given(spec, record.get(spec.name)) | {"places": own}
+            for spec, own in zip(fields, spots, strict=True)
+        ]
+        order = {"values": values, "shadows": tab.shadows}
+        recalled = await tab.invoke("repair/places.js", "recall", order, list[PlaceMatches])
+        rows.append(
+            [
+                Clues(
+                    spec,
+                    own,
+                    found,
+                    record.get(spec.name),
+                    is_witness,
+                )
+                for spec, own, found in zip(fields, spots, recalled, strict=True)
+            ]
+        )
+    return rows
+
+
+def _spots(witness: Witness, at: int, spec: Field) -> tuple[Spot, ...]:
+    if witness.places:
+        return witness.places[at].get(spec.name, ()) if at < len(witness.places) else ()
+    # The first format kept one text on each side, of the first record.
+    if (
+        at
+        or not (around := witness.surroundings.get(spec.name))
+        or not (around.before or around.after)
+    ):
+        return ()
+    number = next((rule.number for rule in spec.rules if rule.number), None)
+    reader = {"standing": True} | ({"number": msgspec.to_builtins(number)} if number else {})
+    return (Spot((around.before,), (around.after,), 1, reader),)
+
+
+async def _votes(tab: PageDriver, template: Template, guess: Guess) -> dict[str, Votes]:
+    """What the old rules that rest on no class or position say, and what the field's name does."""
+    votes = defaultdict(list)
+    fields = tuple(replace(f, rules=tuple(filter(is_sturdy, f.rules))) for f in template.fields)
+    sturdy = replace(template, fields=fields, frame=tab.frame, shadows=tab.shadows)
+    for spec, ballot in zip(fields, judge(sturdy, await tab.read(sturdy)).rows[0], strict=True):
+        if ballot.value is not None:
+            heaviest = max(spec.rules[number].weight for number in ballot.backers)
+            votes[spec.name].append((ballot.value, STURDY_RULE * min(heaviest + 0.3, 1.1)))
+    for name, value in guess.examples[0].items() if guess.examples else ():
+        votes[name].append((value, GUESS))
+    return votes
+
+
+def _record(row: list[Clues], votes: dict[str, Votes]) -> Record:
+    found = {clues.spec.name: decide_value(clues, votes.get(clues.spec.name, [])) for clues in row}
+    return {name: value for name, value in found.items() if value is not None}
+
+
+def _is_same(record: Record, old: Record) -> bool:
+    """A figure alone may be the same by chance."""
+    same = [key_of(v) for name, v in record.items() if key_of(v) == key_of(old.get(name))]
+    return len(same) >= min(2, len(old)) or any(char.isalpha() for key in same for char in key)
+
+
+def _like_before(template: Template, witness: Witness, guess: Guess) -> list[Record]:
+    """The guessed records of a list, with only the fields that look as they did."""
+
+    def length(records: list[Record], name: str) -> float:
+        lengths = [len(key_of(r[name])) for r in records if r.get(name) is not None]
+        return sum(lengths) / len(lengths) if lengths else 0
+
+    guessed = list(guess.examples)
+    kept = {
+        spec.name
+        for spec in template.fields
+        if (now := length(guessed, spec.name))
+        and (then := length(witness.records, spec.name))
+        and (
+            _lead_alike(witness.records, guessed, spec.name)
+            if spec.shape.form == "link"
+            else 1 / 3 < (now + 5) / (then + 5) < 3
+        )
+        and all(fits(spec.shape, v) for r in guessed if isinstance(v := r.get(spec.name), str))
+    }
+    return [{name: value for name, value in record.items() if name in kept} for record in guessed]
+
+
+def _lead_alike(then: list[Record], now: list[Record], name: str) -> bool:
+    """Links that all led to one part of one site must still do so."""
+
+    def parts(records: list[Record]) -> set[tuple[str, ...]]:
+        urls = (urlsplit(str(record[name])) for record in records if record.get(name))
+        return {(url.netloc, *url.path.split("/")[1:2]) for url in urls}
+
+    usual = parts(then)
+    return len(then) < 2 or len(usual) > 1 or bool(usual & parts(now))
+
+
+def _as_before(old: Template, found: Study) -> Template:
+    """A value may stand both in a text and in an attribute, which differ on other pages. The old
+    rules knew which of them is meant.
+    """
+
+    def source(rule: Rule) -> str:
+        return "title" if getattr(rule.find, "selector", "") == "title" else rule.attribute
+
+    fields = []
+    for was, spec in zip(old.fields, found.template.fields, strict=True):
+        meant = next(
+            (
+                source(r)
+                for r in was.rules
+                if r.attribute != "content" and not isinstance(r.find, Json | LinkedData)
+            ),
+            None,
+        )
+        rules = (
+            r if meant in (None, source(r)) else replace(r, weight=r.weight * 0.6)
+            for r in spec.rules
+        )
+        fields.append(replace(spec, rules=tuple(rules)))
+    return replace(found.template, fields=tuple(fields))
+
+
+def job_for_repair(order: FindFields) -> Job:
+    template = order.recipe.template
+    return Job(
+        session=order.session,
+        url=order.url,
+        text=order.text,
+        query=order.query,
+        wanted=induction.wanted_by(template),
+        many=template.records is not None,
+    )

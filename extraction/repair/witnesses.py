@@ -1,0 +1,53 @@
+"""What a member's witnesses say, when their pages are read again."""
+
+from typing import Literal
+
+from tabwright.extraction.values.comparison import mentions, shows
+from tabwright.messages.base import Value
+from tabwright.messages.library import Match
+from tabwright.messages.member import Witness
+from tabwright.messages.work import Answer
+
+
+class WitnessReport(Value, frozen=True):
+    witness: Witness
+    state: Literal["stands", "changed", "gone"]
+    """Its page reads as it did, reads otherwise, or cannot be had."""
+    gives_its_values: bool = False
+    sound: Answer | None = None
+    """What the member reads there now, if most of its rules agree on it."""
+
+
+def usable_witnesses(match: Match) -> list[Witness]:
+    """Those that the member can be repaired by, best first. None, if it must not be repaired."""
+    if not match.member.read_only or match.recipe.route == "model":
+        return []
+    # The page that was taught comes first, as all the rules are known to have held there.
+    return sorted(
+        (witness for witness in match.witnesses if witness.records),
+        key=lambda w: (not w.places, bool(w.weakness), w.url != match.recipe.url),
+    )
+
+
+def report_on(match: Match, witness: Witness, answer: Answer) -> WitnessReport:
+    """`answer` is what the member gives for the witness's request now."""
+    ignores = ignores_query(match, answer, witness.query)
+    sound = answer if answer.firm and not (answer.is_strange or ignores) else None
+    # A live list has moved on, and a guess at its new records would be no better than its rules.
+    has_moved_on = (
+        sound
+        and sound.records
+        and match.member.many
+        and not any(record in sound.records for record in witness.records)
+    )
+    stands = has_moved_on or (answer.weakness == witness.weakness and not ignores)
+    gives_its_values = shows(answer.records, tuple(witness.records[:1]), answer.url)
+    return WitnessReport(witness, "stands" if stands else "changed", gives_its_values, sound)
+
+
+def ignores_query(match: Match, answer: Answer, query: str | None) -> bool:
+    """The member's results used to have the search term in them, and these do not."""
+    echoed = any(w.query and mentions(w.records[0], w.query) for w in match.witnesses if w.records)
+    return bool(query and echoed and answer.records) and not any(
+        mentions(record, word) for record in answer.records for word in (query or "").split()
+    )

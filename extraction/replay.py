@@ -1,0 +1,210 @@
+"""One run of a recipe: by its own route if that gives a sure answer, else by rendering."""
+
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from tabwright.core.errors import CommandError, Debug, Trait, has_trait
+from tabwright.core.masking import mask_urls
+from tabwright.core.search_urls import query_in
+from tabwright.extraction.check.answer import check_answer
+from tabwright.extraction.driver import PageDriver
+from tabwright.extraction.json_api.client import FeedClient, serves
+from tabwright.extraction.json_api.discovery import RenderedList, revise_feed
+from tabwright.extraction.navigate.first_page import read_first_page
+from tabwright.extraction.navigate.pagination import CutOff, Paginator, Progress
+from tabwright.extraction.page import OpenPage
+from tabwright.extraction.read.starting_point import starting_point
+from tabwright.extraction.read.value_places import with_places
+from tabwright.extraction.read.verdict import Verdict, judge, without_rules
+from tabwright.messages.doubt import Doubt
+from tabwright.messages.recipe import RECIPE_FORMAT, Feed, Paging
+from tabwright.messages.tab import TabKind
+from tabwright.messages.work import Answer, Run
+
+
+@dataclass(frozen=True)
+class _Short:
+    """A first page that is good, and may not be all. Only rendering can tell."""
+
+    size: int
+    links: bool = False
+    """Its HTML has a link to the next."""
+
+
+class Replay:
+    def __init__(
+        self, open_page: OpenPage, run: Run, progress: Progress, audit_seconds: float
+    ) -> None:
+        """`audit_seconds` is how long a JSON request is trusted without rendering its page."""
+        self._open_page, self._run, self._progress = open_page, run, progress
+        self._audit_seconds = audit_seconds
+        self._url, self._steps = starting_point(run)
+        self._recipe = recipe = run.recipe
+        self._limit = run.limit if recipe.template.records else None
+        self._query = run.query or query_in(self._url, recipe.query_parameter, recipe.charset)
+
+    async def answer(self) -> Answer:
+        answer = await self._answer()
+        if self._recipe == self._run.recipe:
+            return answer
+        return replace(answer, revised=replace(self._recipe, format=RECIPE_FORMAT))
+
+    async def _answer(self) -> Answer:
+        if isinstance(short := await self._cheaply(), Answer):
+            return short
+        paging = self._recipe.paging
+        if short and not (paging and (paging.way or paging.scrolls)):
+            # A look at the next pages may show how to get the rest without rendering them.
+            enough = short.size * (2 if self._recipe.feed else 1) + 1
+            if enough < (self._limit or 0):
+                if len((answer := await self._render(enough, short)).records) < enough:
+                    return answer
+                if isinstance(cheap := await self._cheaply(), Answer):
+                    return cheap
+        answer, feed = await self._render(self._limit, short), self._recipe.feed
+        # The page draws only the rows in view, and has just confirmed the reply that has them all.
+        if feed and feed.ahead and not self._limit and feed is not self._run.recipe.feed:
+            whole = await self.by_feed()
+            return whole if isinstance(whole, Answer) else answer
+        return answer
+
+    async def _cheaply(self) -> Answer | _Short | None:
+        if feed := self._recipe.feed:
+            # Nothing in a reply says that the page has come to ask for something else.
+            is_due = time.time() - feed.audited > self._audit_seconds
+            return None if is_due else await self.by_feed()
+        return await self._by_fetching() if self._recipe.route == "fetch" else None
+
+    async def by_feed(self) -> Answer | _Short | None:
+        recipe, feed, stop = self._recipe, self._recipe.feed, CutOff()
+        if not feed or not serves(feed, self._url, self._query):
+            return None
+        async with self._tab("fetch") as tab:
+            call = FeedClient(tab, recipe, feed, self._url, self._query)
+            if (records := await call.next_page()) is None:
+                return None
+            more = records
+            with stop.catching():
+                while more and len(records) < (self._limit or 0):
+                    if not feed.turn:
+                        if self._is_whole(len(records), feed.whole):
+                            break
+                        return _Short(len(records))
+                    if (page := await call.next_page()) is None:
+                        return None
+                    records = records + (more := page)
+                    self._progress(call.pages, len(records))
+        fields = recipe.template.fields
+        if records and any(f.rules and all(r[f.name] is None for r in records) for f in fields):
+            return None
+        doubts = [without_rules(spec) for spec in fields if not spec.rules]
+        if not records:
+            doubts = [Doubt("empty", "The site's own request for the list gave an empty one.")]
+        kept = records if self._limit else records[: feed.first or None]
+        return stop.noted(Answer(self._url, kept, Debug(mask_urls(self._url)), tuple(doubts)))
+
+    async def fetched(self) -> Verdict | None:
+        if self._steps:
+            return None
+        async with self._tab("fetch") as tab:
+            return await self._fetch(tab)
+
+    async def _fetch(self, tab: PageDriver) -> Verdict | None:
+        how = {"keep": self._run.witness, "number": 1 if self._limit else 0}
+        sheet = await tab.fetch(self._url, self._recipe, **how)
+        return judge(self._recipe.template, sheet) if sheet else None
+
+    async def _by_fetching(self) -> Answer | _Short | None:
+        if self._steps:
+            return None
+        async with self._tab("fetch") as tab:
+            if not (first := await self._fetch(tab)):
+                return None
+            try:
+                answer = check_answer(self._run, first)
+            except CommandError as error:
+                if has_trait(error.code, Trait.SITE_ANSWER):
+                    raise
+                return None  # unlike the taught page, it may need its scripts
+            if self._run.witness and answer.records and not answer.doubts:
+                answer = await with_places(tab, self._recipe.template, answer, is_fetched=True)
+        if not (size := len(answer.records)):
+            return None
+        if not self._limit or size >= self._limit:
+            return answer
+        paging, onward = self._recipe.paging or Paging(), first.sheet.onward
+        known = paging.way == "link" or self._is_whole(size, paging.whole)
+        if not first.sheet.scripted or (known and not paging.scrolls):
+            async with self._tab("fetch") as tab:
+                walk = Paginator(tab, self._recipe, first, self._limit, self._progress)
+                if await walk.by_fetching(onward):
+                    return walk.answer
+        return _Short(size, bool(onward and onward.url))
+
+    async def rendered(self) -> Verdict:
+        async with self._tab("render") as tab:
+            return await read_first_page(tab, self._run)
+
+    async def _render(self, limit: int | None, short: _Short | None) -> Answer:
+        run, recipe = replace(self._run, limit=limit), self._recipe
+        async with self._tab("render") as tab:
+            answer = check_answer(run, first := await read_first_page(tab, run))
+            if run.witness and answer.records and not answer.doubts:
+                answer = await with_places(tab, recipe.template, answer)
+            shown = RenderedList(self._url, self._query, answer.records)
+            if limit and 0 < (size := len(answer.records)) < limit:
+                known = recipe.paging or Paging()
+                is_settled = known.way or self._is_whole(size, known.whole)
+                walk = Paginator(tab, recipe, first, limit, self._progress)
+                await walk.by_rendering(scrolls=known.scrolls or not is_settled)
+                answer, seen = walk.answer, walk.paging
+                shown = walk.shown(self._url, self._query)
+                if seen.way == "link" and recipe.route == "fetch" and not (short and short.links):
+                    seen = replace(seen, way="click")  # a script makes the link
+                if (short or recipe.route != "fetch") and (paging := _merged(known, seen)) != known:
+                    self._recipe = recipe = replace(recipe, paging=paging)
+            feed = None
+            if recipe.feed and answer.records:
+                with CutOff().catching():
+                    feed = await revise_feed(tab, recipe.feed, recipe.template, shown)
+        if feed and await self._stands_alone(feed, answer):
+            self._recipe = replace(recipe, feed=feed)
+        return answer
+
+    async def _stands_alone(self, feed: Feed, shown: Answer) -> bool:
+        """The self-test of a request that has changed since it had one."""
+        old = self._recipe.feed
+        if old and (feed.request, feed.slots) == (old.request, old.slots):
+            return True
+        run = Run(
+            self._run.session, replace(self._recipe, feed=feed), self._run.url, self._run.query
+        )
+        with CutOff().catching():
+            if isinstance(
+                given := await Replay(
+                    self._open_page, run, self._progress, self._audit_seconds
+                ).by_feed(),
+                Answer,
+            ):
+                size = min(len(given.records), len(shown.records))
+                return size > 0 and given.records[:size] == shown.records[:size]
+        return False
+
+    @asynccontextmanager
+    async def _tab(self, kind: TabKind) -> AsyncIterator[PageDriver]:
+        async with self._open_page(kind, self._url) as page:
+            yield PageDriver(page)
+
+    def _is_whole(self, size: int, whole: int) -> bool:
+        """A longer list has had no second page. One just as long may be a full page elsewhere."""
+        is_taught_page = self._run.url == self._recipe.url and self._run.query is None
+        return size < whole or (size == whole and is_taught_page)
+
+
+def _merged(known: Paging, seen: Paging) -> Paging:
+    way, scrolls = seen.way or known.way, seen.scrolls or known.scrolls
+    return Paging(way, scrolls, 0 if way or scrolls else max(known.whole, seen.whole))

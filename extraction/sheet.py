@@ -1,0 +1,56 @@
+"""What `js/read/sheet.js` reports."""
+
+from tabwright.core.errors import Debug
+from tabwright.core.masking import mask_urls
+from tabwright.messages.base import Value
+
+Cell = list[list[str]]
+"""What each of a field's rules read: nothing, one value, rival values, or a list's items."""
+
+
+class Facts(Value, frozen=True):
+    url: str
+    title: str = ""
+    heading: str = ""
+    excerpt: str = ""
+    prose: int = 0
+    """Characters of text outside forms, short links and site furniture, counted up to 2000."""
+    links: int = 0
+    empty: str = ""
+    """The page's own words for having no results."""
+    password: bool = False
+    challenge: bool = False
+    charset: str = ""
+
+    @property
+    def debug(self) -> Debug:
+        return Debug(mask_urls(self.url), mask_urls(self.title), mask_urls(self.excerpt))
+
+
+class NextPage(Value, frozen=True):
+    """A list's pager. A button has no `url`."""
+
+    url: str
+    label: str
+
+
+class Identity(Value, frozen=True):
+    """What tells a row from another with the same values."""
+
+    text: str
+    links: str = ""
+    node: str = ""
+    """Names its element, for as long as that is on the screen."""
+
+
+class Sheet(Value, frozen=True):
+    facts: Facts
+    rows: list[list[Cell]]
+    landmarks: list[bool] = []
+    status: int = 0
+    failed_request: int = 0
+    """The status of a request for data that the site answered with an error."""
+    retry_after: str = ""
+    identities: list[Identity] = []
+    onward: NextPage | None = None
+    scripted: bool = False

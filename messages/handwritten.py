@@ -1,0 +1,78 @@
+"""Members that are files, written by hand: site adapters, scripts and recipes."""
+
+from typing import Any
+
+from tabwright.core.errors import Debug
+from tabwright.messages.base import Value
+
+MANIFEST_FORMAT = 2
+
+
+class Argument(Value, frozen=True):
+    description: str = ""
+    required: bool = False
+    default: str | None = None
+
+
+class Adapter(Value, frozen=True):
+    """A site adapter in bb-browser's format."""
+
+    name: str
+    path: str
+    function: str
+    helper: str = ""
+    description: str = ""
+    domain: str = ""
+    args: dict[str, Argument] = {}
+    read_only: bool = False
+    example: str = ""
+
+
+class Manifest(Value, frozen=True, forbid_unknown_fields=True):
+    """A member folder's `member.json`."""
+
+    format: int = MANIFEST_FORMAT
+    description: str = ""
+    pattern: str = ""
+    keywords: tuple[str, ...] = ()
+    fields: tuple[str, ...] = ()
+    many: bool | None = None
+    read_only: bool = False
+    id: str = ""
+    """For `member import`. In the home, a member's id is its folder's name."""
+    beside: bool = False
+    """It reads a second layout of pages that another member has, and so is no duplicate."""
+    searches: dict[str, str] = {}
+    """Where a `query` goes if no page is named: by a word in `text`, or else by the empty key."""
+    example: dict[str, Any] = {}
+    """A request for `member test`."""
+    unexplored: bool = False
+
+
+class Script(Value, frozen=True):
+    id: str
+    path: str
+    manifest: Manifest
+
+
+class ScriptResult(Value, frozen=True):
+    """What a script gave, and the page that it ended on."""
+
+    data: Any
+    note: str = ""
+    debug: Debug | None = None
+
+
+class Detour(Value, frozen=True):
+    """In place of something to run: the request is to be made again, for this page."""
+
+    url: str
+    member: str | None = None
+
+
+class Problem(Value, frozen=True):
+    """A file that could not be read. It hides no other."""
+
+    name: str
+    path: str
+    error: str

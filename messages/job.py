@@ -1,0 +1,41 @@
+"""A request in the one form that the actors use."""
+
+from typing import Any
+
+from tabwright.messages.base import Record, Value
+from tabwright.messages.recipe import Kind
+
+
+class Wanted(Value, frozen=True):
+    """A field that was asked for. `kind` is None where the request does not say."""
+
+    name: str
+    kind: Kind | None = None
+    is_list: bool | None = None
+    required: bool = False
+
+
+class Job(Value, frozen=True, kw_only=True):
+    """A request that has been checked and put in one form."""
+
+    session: str
+    """The address of the session actor."""
+    url: str | None = None
+    text: str = ""
+    query: str | None = None
+    wanted: tuple[Wanted, ...] = ()
+    schema: dict[str, Any] | None = None
+    examples: tuple[Record, ...] = ()
+    examples_url: str | None = None
+    many: bool | None = None
+    max_results: int | None = None
+    member: str | None = None
+    args: dict[str, Any] = {}
+    request: dict[str, Any] = {}
+    """As a script member is given it."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The fields that were asked for, then those that only the examples have."""
+        shown = (name for record in self.examples for name in record)
+        return tuple(dict.fromkeys([*(field.name for field in self.wanted), *shown]))

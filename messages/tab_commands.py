@@ -1,0 +1,221 @@
+"""The commands that act on one tab.
+
+A docstring's first line is the command's help. An agent's tool is described by all of it.
+"""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from tabwright.core.settings import Seconds, Session
+from tabwright.messages.base import Message
+
+Reply = dict[str, Any]
+
+TabId = Annotated[str, Meta(description="the tab's id, from `tab list`")]
+Ref = Annotated[str | int | None, Meta(description="a ref from `snap`, such as 8 or @8")]
+Selector = Annotated[str | None, Meta(description="a CSS selector")]
+Reveal = Annotated[bool, Meta(description="do not mask passwords, cookies and tokens")]
+Size = Annotated[int, Meta(ge=200, description="the most characters to return")]
+Positive = Annotated[int, Meta(ge=1)]
+
+
+class Order(Message[Reply], frozen=True, kw_only=True, forbid_unknown_fields=True, rename="camel"):
+    """A command from outside."""
+
+    timeout: Annotated[Seconds | None, Meta(description="in seconds")] = None
+
+
+class OnTab(Order, frozen=True, kw_only=True):
+    tab: TabId
+
+
+class OnElement(OnTab, frozen=True, kw_only=True):
+    ref: Ref = None
+    selector: Selector = None
+
+
+class Open(Order, frozen=True, kw_only=True):
+    """Open a URL in a new background tab, or in the given one, and wait for the page.
+
+    Then use `snap` with the `tab` that this returns.
+    """
+
+    url: str
+    tab: Annotated[str | None, Meta(description="the tab to reuse")] = None
+    session: Session | None = None
+
+
+class Back(OnTab, frozen=True, kw_only=True):
+    """Go back in the tab's history."""
+
+
+class Forward(OnTab, frozen=True, kw_only=True):
+    """Go forward in the tab's history."""
+
+
+class Reload(OnTab, frozen=True, kw_only=True):
+    """Load the page again."""
+
+
+class Close(OnTab, frozen=True, kw_only=True):
+    """Close the tab."""
+
+
+class Snap(OnTab, frozen=True, kw_only=True):
+    """Show the page as roles, names and states, with a ref for each control."""
+
+    interactive: Annotated[bool, Meta(description="only what can be acted on")] = False
+    compact: Annotated[bool, Meta(description="leave out unnamed structure")] = False
+    max_depth: Annotated[Positive | None, Meta(description="levels of nesting to show")] = None
+    selector: Annotated[str | None, Meta(description="only this part of the page")] = None
+    max_chars: Size = 20_000
+    offset: Annotated[int, Meta(ge=0, description="go on from where the last one was cut")] = 0
+    diff: Annotated[bool, Meta(description="only what changed since the last such snapshot")] = (
+        False
+    )
+    reveal: Reveal = False
+
+
+class Screenshot(OnTab, frozen=True, kw_only=True):
+    """Save a picture of the page."""
+
+    path: Annotated[str | None, Meta(description="a .png, .jpg or .webp file")] = None
+    full_page: Annotated[bool, Meta(description="also what is scrolled out of view")] = False
+    annotate: Annotated[bool, Meta(description="draw the refs on it")] = False
+
+
+class Get(OnElement, frozen=True, kw_only=True):
+    """Read something of the page or of an element."""
+
+    attribute: Annotated[str, Meta(description="text, url, title, value, html, or an attribute")]
+    reveal: Reveal = False
+
+
+class Eval(OnTab, frozen=True, kw_only=True):
+    """Run JavaScript in the page's own world, and return its value. Promises are awaited."""
+
+    script: str
+
+
+class Click(OnElement, frozen=True, kw_only=True):
+    """Click an element."""
+
+    button: Literal["left", "right", "middle"] = "left"
+    count: Annotated[int, Meta(ge=1, le=3, description="2 for a double click")] = 1
+
+
+class Hover(OnElement, frozen=True, kw_only=True):
+    """Move the pointer over an element."""
+
+
+class Check(OnElement, frozen=True, kw_only=True):
+    """Tick a checkbox or radio button, unless it is ticked."""
+
+
+class Uncheck(OnElement, frozen=True, kw_only=True):
+    """Clear a checkbox, unless it is clear."""
+
+
+class Fill(OnElement, frozen=True, kw_only=True):
+    """Replace a field's text."""
+
+    text: str
+
+
+class Type(OnElement, frozen=True, kw_only=True):
+    """Add to a field's text, key by key."""
+
+    text: str
+
+
+class Select(OnElement, frozen=True, kw_only=True):
+    """Choose from a list."""
+
+    value: Annotated[str | list[str], Meta(description="an option's value or label")]
+
+
+class Upload(OnElement, frozen=True, kw_only=True):
+    """Give files to a file field, or to the button that opens one."""
+
+    paths: Annotated[list[str], Meta(min_length=1)]
+
+
+class Press(OnElement, frozen=True, kw_only=True):
+    """Press a key, in the focused element or the given one."""
+
+    key: Annotated[str, Meta(description="such as Enter, ArrowDown or Control+a")]
+
+
+class Scroll(OnElement, frozen=True, kw_only=True):
+    """Scroll the page, or the area that an element is in."""
+
+    direction: Literal["up", "down", "left", "right"] = "down"
+    pixels: Positive = 600
+
+
+class Wait(OnTab, frozen=True, kw_only=True):
+    """Wait for an element, a text or a URL; with none of them, for the page to load."""
+
+    selector: Selector = None
+    text: Annotated[str | None, Meta(description="a text of the page")] = None
+    url: Annotated[str | None, Meta(description="a part of the URL, in which * is anything")] = None
+    state: Literal["visible", "hidden", "attached", "detached"] = "visible"
+
+
+class Dialog(OnTab, frozen=True, kw_only=True):
+    """Answer the alert, confirm, prompt or leave-page dialog that is open."""
+
+    action: Literal["accept", "dismiss"]
+    text: Annotated[str | None, Meta(description="the answer to a prompt")] = None
+
+
+class Observe(OnTab, frozen=True, kw_only=True):
+    since: Annotated[int | Literal["last_action"], Meta(description="a cursor, or last_action")] = 0
+    limit: Annotated[Positive | None, Meta(description="the most entries to return")] = None
+    clear: Annotated[bool, Meta(description="empty the buffer afterwards")] = False
+    reveal: Reveal = False
+
+
+class Network(Observe, frozen=True, kw_only=True):
+    """List the tab's requests."""
+
+    filter: Annotated[str | None, Meta(description="a part of the URL")] = None
+    http_method: Annotated[str | None, Meta(description="such as POST")] = None
+    status: Annotated[
+        Annotated[str, Meta(pattern="^[1-5][0-9xX]{2}$")] | int | None,
+        Meta(description="such as 404 or 4xx"),
+    ] = None
+    with_body: Annotated[bool, Meta(description="add headers and bodies")] = False
+
+
+class Console(Observe, frozen=True, kw_only=True):
+    """List the tab's console messages."""
+
+
+class Errors(Observe, frozen=True, kw_only=True):
+    """List the tab's uncaught JavaScript errors."""
+
+
+class Trace(OnTab, frozen=True, kw_only=True):
+    """Record what the agent and the person do in the tab, with the requests that it causes."""
+
+    action: Literal["start", "stop", "status", "events"]
+    learn: Annotated[
+        bool | dict[str, Any], Meta(description="on stop: make a member that does the same")
+    ] = False
+    request: Annotated[
+        dict[str, Any], Meta(description="what that member is to give, as JSON or a file of it")
+    ] = {}
+
+
+class Source(OnTab, frozen=True, kw_only=True):
+    """Show the page's HTML as it is now."""
+
+    selector: Selector = None
+    max_chars: Size = 20_000
+    reveal: Reveal = False
+
+
+class Inspect(OnTab, frozen=True, kw_only=True):
+    """Gather the page's address, text, HTML and a screenshot, to see what went wrong."""

@@ -1,0 +1,310 @@
+"""The viewer, in a second Chromium. Verdicts come from the watched page and its server."""
+
+import http.client
+import json
+import re
+import shlex
+import subprocess
+import sys
+from contextlib import closing
+from functools import partial
+from urllib.parse import urlsplit
+
+import anyio
+import browsers
+import psutil
+import pytest
+import shell
+import watching
+from anyio import to_thread
+from hubs import TOKEN, Hub, portal
+from loopback import KETTLE, product
+from paths import SUPPORT
+from watching import person_at
+
+from tabwright.daemon_client.async_client import DaemonClient
+
+FORM = """<title>Form</title><body style="margin: 0; height: 3000px">
+<input style="position: fixed; left: 100px; top: 100px; width: 300px; height: 40px">
+<button style="position: fixed; left: 600px; top: 400px; width: 24px; height: 24px" onclick="window.said = prompt('Your <b>name</b>?')"></button>
+<script>let n = 0; window.blink = setInterval(() => document.body.style.background = ['red', 'blue'][n++ % 2], 400)</script>"""
+TITLE = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def second(tmp_path_factory):
+    with browsers.chromium(tmp_path_factory.mktemp("second"), flags=watching.FLAGS) as port:
+        yield port
+
+
+@pytest.fixture
+def send(home, monkeypatch):
+    """A daemon with a headless browser of its own."""
+    monkeypatch.setenv("TABWRIGHT_STREAM_ADDRESSES", "127.0.0.1")
+
+    async def send(method, **params):
+        return await DaemonClient(str(home)).command(method, params)
+
+    return send
+
+
+async def link(*words):
+    return (await to_thread.run_sync(shell.reply, "view", "--no-open", *words))["url"]
+
+
+async def awaited(send, tab, script, wanted):
+    with anyio.move_on_after(30):
+        while (await send("eval", tab=tab, script=script))["result"] != wanted:
+            await anyio.sleep(0.05)
+    assert (await send("eval", tab=tab, script=script))["result"] == wanted
+
+
+def streamers(home):
+    daemon = psutil.Process(json.loads((home / "daemon.json").read_text())["pid"])
+    return [child for child in daemon.children() if "tabwright.streamer" in child.cmdline()]
+
+
+async def test_a_person_watches_clicks_types_and_switches_tabs(second, send, site):
+    site["/form"] = FORM
+    site["/green"] = f"<title>{TITLE}</title><body style='background: lime'>"
+    form, green = [(await send("open", url=site.url(path)))["tab"] for path in ("/form", "/green")]
+
+    becomes = partial(awaited, send, form)
+    async with person_at(second, await link("--tab", form)) as person:
+        await person.connected()
+        for colour in ("100", "001", "100"):
+            await person.until(f"colour() === '{colour}'")
+        await send("eval", tab=form, script="clearInterval(blink)")
+        codecs = (
+            "peers[0].getStats().then((all) => [...all.values()].flatMap((s) => s.mimeType ?? []))"
+        )
+        assert await person.until(codecs) == ["video/VP8"]
+
+        await person.click(200, 120)
+        await person.type("Hi x")
+        await person.press("Backspace")
+        await person.compose("nihao", "你好")
+        await person.eval("""const clipboardData = new DataTransfer(); clipboardData.setData('text/plain', ', 世界 🙂');
+            $('#keys').dispatchEvent(new ClipboardEvent('paste', {clipboardData}))""")
+        await becomes("document.querySelector('input').value", "Hi 你好, 世界 🙂")
+        await person.point("mouseWheel", 700, 200, deltaX=0, deltaY=300)
+        await becomes("scrollY", 300)
+        await person.click(612, 412)
+        await person.sees("Your <b>name</b>?", "#dialog")
+        await person.type("Ada\n")
+        await person.until("$('#dialog').hidden")
+        await becomes("window.said", "Ada")
+
+        await person.press_button(TITLE)
+        await person.until(f"colour() === '010' && $('#address').value === '{site.url('/green')}'")
+        await send("close", tab=green)
+        await person.sees("That tab has been closed.")
+        await person.press_button("Form")
+        await person.until(f"colour() !== '010' && location.hash === '#live/{form}'")
+        await person.eval("$('#address').select()")
+        await person.type(f"{site.url('/green')}\n")
+        await becomes("location.pathname", "/green")
+        await person.press_button("Back")
+        await becomes("location.pathname", "/form")
+        assert await person.eval("peers.length") == 1
+
+        await person.eval("$('#stage').focus()")
+        for key, focus in (("Enter", "keys"), ("Tab", "keys"), ("Escape", "keys")):
+            await person.press(key)
+            assert await person.eval("document.activeElement.id") == focus
+        await person.press_button("Disconnect")
+        await person.sees("Disconnected", "#reason")
+    await send("fill", tab=form, selector="input", text="the agent again")
+    await becomes(
+        "[document.hasFocus(), document.querySelector('input').value]", [True, "the agent again"]
+    )
+
+
+async def test_a_popup_is_followed_and_a_drag_into_another_sites_frame_ends(second, send, site):
+    site["/popup"] = "<body style='background: lime; height: 100vh' onclick='window.close()'>"
+    site["/frame"] = "<p>Another site"
+    site["/"] = f"""<body style="margin: 0; background: blue; font-size: 80px">
+        <a href="/" ondragstart="begun++" ondragend="ended++">Drag me</a>
+        <div onclick="window.open('/popup')">Log in</div>
+        <iframe src="{site.url("/frame").replace(site.host, "127.0.0.1")}" style="position: fixed; left: 600px; top: 0"></iframe>
+        <script>begun = ended = 0</script>"""
+    tab = (await send("open", url=site.url("/")))["tab"]
+    async with person_at(second, await link("--tab", tab)) as person:
+        await person.connected()
+        await person.click(100, 140)
+        await person.until("colour() === '010'")
+        await person.click(100, 140)
+        await person.until("colour() === '001'")
+
+        for number, is_dropped in enumerate((True, False), 1):
+            await person.point("mousePressed", 40, 40, button="left", buttons=1, clickCount=1)
+            for x in (60, 80, 100):
+                await person.point("mouseMoved", x, 40, button="left", buttons=1)
+            await awaited(send, tab, "begun", number)
+            for x in (700, 720, 740):
+                await person.point("mouseMoved", x, 40, button="left", buttons=1)
+            if is_dropped:
+                await person.point("mouseReleased", 740, 40, button="left", clickCount=1)
+            else:
+                await send("stream.close")
+            await awaited(send, tab, "ended", number)
+
+
+async def test_the_hubs_page_drives_a_tab_but_never_shows_a_file(second, send, site, tmp_path):
+    (note := tmp_path / "note.html").write_text("<body style='background: red'>")
+    site["/"] = "<body style='background: lime'>"
+    with Hub() as hub, portal(hub) as url:
+        start = ("daemon", "start", "--hub", hub.url, "--hub-token", TOKEN)
+        await to_thread.run_sync(shell.reply, *start)
+        async with person_at(second, url) as person:
+            await person.connected()
+            await person.press_button("New tab")
+            await person.type(f"{site.url('/')}\n")
+            await person.until("colour() === '010'")
+            tab = await person.eval("location.hash.split('/')[1]")
+            # Or the page may see that the tab is no longer listed, and leave it by itself.
+            await person.eval("void (window.fetch = () => new Promise(() => {}))")
+            await send("open", tab=tab, url=note.as_uri())
+            await person.sees("That tab shows no web page.", "#overlay")
+            assert await person.eval("colour()") != "100"
+
+
+async def test_a_person_logs_in_for_a_headless_browser(second, send, tmp_path):
+    command = [sys.executable, SUPPORT / "admin_site.py", tmp_path / "admin.db"]
+    admin = await to_thread.run_sync(
+        lambda: subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    )
+    with admin:
+        try:
+            url = f"http://127.0.0.1:{int(admin.stdout.readline())}/admin/auth/user/"
+            request = {"target": {"url": url}, "examples": [{"user": "ada"}, {"user": "grace"}]}
+            result = await send("call", **request)
+            assert result["reason"] == "login_required"
+            words = shlex.split(re.search(r"tabwright view ([\w -]+)", result["hint"])[1])[:2]
+            async with person_at(second, await link(*words)) as person:
+                await person.connected()
+                box = "JSON.stringify(id_username.getBoundingClientRect())"
+                box = json.loads((await send("eval", tab=words[1], script=box))["result"])
+                await person.click(box["x"] + 20, box["y"] + 10)
+                await person.compose("guanliyuan", "管理员")
+                await person.press("Tab")
+                await person.type("Open 5esame!\n")
+                await person.sees("Select user to change", "#tabs")
+            result = await send("call", **request)
+        finally:
+            admin.kill()
+    assert result["data"] == {"results": [{"user": name} for name in ("ada", "grace", "管理员")]}
+
+
+async def test_the_overlay_says_why_the_stream_ended(second, send, home):
+    async def pings_after(seconds):
+        await person.eval(f"sent.length = 0; skew += {seconds * 1000}")
+        await person.eval("document.dispatchEvent(new Event('visibilitychange'))")
+        return await person.eval("sent.filter(([opcode]) => opcode === 8).length")
+
+    async def reconnect():
+        await person.press_button("Connect")
+        await person.connected()
+
+    async with person_at(second, await link()) as person:
+        await person.connected()
+        # From here on the clock moves only when it is told to.
+        await person.until(
+            "sent.length && (Date.now = ((t) => () => t + skew)(sent.at(-1)[1]), true)"
+        )
+        assert [await pings_after(s) for s in (4, 1)] == [0, 1]
+        await person.eval(
+            "Object.defineProperty(document, 'hidden', {value: true, configurable: true})"
+        )
+        assert [await pings_after(s) for s in (0, 9, 1)] == [0, 0, 1]
+        # The daemon is stopped meanwhile, so closing cannot have waited for `stream.close`.
+        (streamer,) = streamers(home)
+        streamer.parent().suspend()
+        try:
+            await pings_after(20)
+            await person.sees("Stream closed — tab was inactive", "#reason")
+        finally:
+            streamer.parent().resume()
+        await person.eval("delete document.hidden")
+        await reconnect()
+
+        await send("stream.start")
+        await person.sees("Another viewer has taken over.")
+        assert await person.eval("$('#reason').innerText") == "Disconnected"
+        assert not (await send("stream.close", stream="the first viewer's"))["closed"]
+        assert (await send("stream.close"))["closed"]
+        await reconnect()
+
+        streamer.kill()
+        assert (await send("tab_list"))["tabs"]
+        await person.until("(skew += 5000, $('#reason').innerText === 'Connection lost')")
+        await reconnect()
+        (streamer,) = streamers(home)
+        streamer.parent().kill()
+        await to_thread.run_sync(browsers.eventually, lambda: is_gone(streamer))
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+async def test_members_and_activity(second, send, shop, tmp_path):
+    shop["/item/2"] = product(TITLE.replace("<", "&lt;"), "$89")
+    member = (await send("call", **shop.request("/item/1", examples=[KETTLE])))["member"]
+    await send("member_export", id=member, path=str(tmp_path / "copy"))
+    await send("member_import", path=str(tmp_path / "copy"), id="twin")
+    async with person_at(second, await link()) as person:
+        await person.press_button("Activity")
+        await person.sees("Explored the page", "#calls")
+        await send("call", **shop.request("/item/2", member=member))
+        await send("call", **shop.request(f"/item/{TITLE}"))
+        await person.sees("not found", "#calls")
+        assert TITLE in await person.eval("$('#calls').innerText")
+        path = await person.eval("$('#calls > :nth-child(2) .path').innerText")
+        assert re.search("(?s)registry.*runner.*session.*tab", path)
+
+        shop["/item/1"] = product("Blue kettle", "$24.50", "<h2>Steel kettle</h2>")
+        renamed = [KETTLE | {"name": "Steel kettle"}]
+        taught = await send("call", **shop.request("/item/1", member=member, examples=renamed))
+        assert (taught["member"], taught["served_by"]) == (member, "exploration")
+        await person.press_button("Members")
+        await person.press_button("Roll back to 1")
+        await person.sees("Use 2")
+        assert (await send("member_show", id=member))["members"][0]["version"] == 1
+        await person.sees("Fetches the HTML")
+        assert await person.eval("document.querySelectorAll('.chart i').length") >= 1
+        await person.press_button("Merge all duplicates")
+        await person.eval("location.hash = 'members/twin'")
+        await person.sees(f"Merged into {member}")
+        await person.press_button("Revive")
+        await person.sees("Merge all duplicates")
+        assert (await send("member_show", id="twin"))["members"][0]["status"] != "dead"
+        assert await person.eval("document.querySelectorAll('main img').length") == 0
+
+
+def test_a_link_works_once_and_its_pass_only_for_the_viewer(browser, site):
+    url = urlsplit(shell.reply("view", "--no-open")["url"])
+
+    def ask(path, token="", body="{}", verb="POST", **headers):
+        with closing(http.client.HTTPConnection(url.hostname, url.port, timeout=60)) as connection:
+            connection.request(verb, path, body, {"Authorization": f"Bearer {token}", **headers})
+            response = connection.getresponse()
+            return response.status, response.read()
+
+    code = url.fragment.removeprefix("code=")
+    assert ask("/view/api/enter", code, Origin=site.origin)[0] == 403
+    token = json.loads(ask("/view/api/enter", code)[1])["result"]["token"]
+    assert ask("/view/api/member_list", token)[0] == 200
+    for path, given, body, status in [
+        ("/view/api/enter", code, "{}", 401),
+        ("/view/api/member_list", code, "{}", 401),
+        ("/command", token, '{"method": "tab_list"}', 401),
+        ("/view/api/eval", token, "{}", 403),
+        ("/view/api/open", token, '{"url": "file:///"}', 403),
+    ]:
+        assert ask(path, given, body)[0] == status, path
+    assert [ask(path, verb="GET")[0] for path in ("/view/", "/view/../assets.py")] == [200, 404]
+    assert "no tab" in shell.tabwright("view", "--no-open", "--tab", "zzzz").stderr
