@@ -64,7 +64,11 @@ class Actor:
         """Runs beside the handlers, and is cancelled with them."""
 
     async def receive(self, message: Message[Any]) -> object:
-        """Answer one message. `CommandError` is an answer too; any other exception is a crash."""
+        """Answer one message. `CommandError` is an answer too.
+
+        Any other exception fails this ask alone. If nobody is waiting for an answer, and so nobody
+        could make up for the lost work, it restarts the actor.
+        """
         raise TypeError(f"{self.context.address} does not take {type(message).__name__}")
 
     def publish(self, kind: str, **detail: Any) -> None:
@@ -85,6 +89,10 @@ async def serve(actor: Actor, mailbox: Mailbox, in_hand: set[Envelope]) -> None:
                 value = await actor.receive(envelope.message)
         except CommandError as failure:
             error = failure
+        except Exception as crash:
+            if not envelope.reply:
+                raise
+            error = report_crash(actor.context, crash)
         if envelope.scope.cancelled_caught:
             error = timed_out(f"in the {actor.context.address.partition('/')[0]}")
         if envelope.reply:
@@ -101,6 +109,21 @@ async def serve(actor: Actor, mailbox: Mailbox, in_hand: set[Envelope]) -> None:
             envelope = await mailbox.receive()
             in_hand.add(envelope)
             tasks.start_soon(handle, envelope)
+
+
+def report_crash(context: Context, crash: BaseException) -> CommandError:
+    """Log and publish an unexpected exception. Returns what its askers are told."""
+    while isinstance(crash, BaseExceptionGroup):
+        crash = crash.exceptions[0]
+    error = CommandError(
+        "crashed",
+        f"The {context.address} actor crashed: {type(crash).__name__}: {crash}",
+        "Try again. If it recurs, report it with the traceback from the log.",
+    )
+    context.log.error("actor_crashed", exc_info=crash)
+    if context.bus.seq.remaining:
+        context.bus.publish(context.address, "actor_crashed", {"error": error.message})
+    return error
 
 
 def abandon(address: str, in_hand: set[Envelope], error: CommandError | None = None) -> None:

@@ -8,7 +8,7 @@ import anyio
 from anyio.abc import TaskGroup
 from structlog.typing import FilteringBoundLogger
 
-from tabwright.actors.runtime.actor import Actor, Context, abandon, serve
+from tabwright.actors.runtime.actor import Actor, Context, abandon, report_crash, serve
 from tabwright.actors.runtime.bus import Bus, Mailbox, current_call, stopped
 from tabwright.actors.runtime.envelope import Envelope
 from tabwright.core.errors import CommandError
@@ -150,18 +150,11 @@ class Supervisor:
         if isinstance(crash, CommandError) and not cell.ready.is_set():
             error, hopeless = crash, True  # it said why it cannot start
         else:
-            error = CommandError(
-                "crashed",
-                f"The {context.address} actor crashed: {type(crash).__name__}: {crash}",
-                "Try again. If it recurs, report it with the traceback from the log.",
-            )
-            context.log.error("actor_crashed", exc_info=crash)
+            error = report_crash(context, crash)
             cell.crashes.append(now := anyio.current_time())
             hopeless = (
                 len(cell.crashes) == CRASH_LIMIT and now - cell.crashes[0] < CRASH_WINDOW_SECONDS
             )
-            if self._bus.seq.remaining:
-                self._bus.publish(context.address, "actor_crashed", {"error": error.message})
         if hopeless or not role.restart:
             self.cancel(context.address)
         if hopeless and role.restart:

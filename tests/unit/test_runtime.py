@@ -105,7 +105,28 @@ async def test_a_named_failure_is_an_answer_and_keeps_the_state(autojump_clock):
         assert await bus.ask("first", Do("count"), 5) == 2
 
 
-async def test_a_crash_fails_the_asks_in_hand_and_the_actor_starts_afresh(autojump_clock):
+async def test_a_fault_in_one_ask_fails_no_other_however_often_it_comes(autojump_clock):
+    async with actors() as (bus, supervisor, _), anyio.create_task_group() as tasks:
+
+        async def bystander():
+            assert await code_of(bus.ask("first", Do("hang"), 60)) == "timeout"
+
+        tasks.start_soon(bystander)
+        await trio.testing.wait_all_tasks_blocked()
+        for _ in range(2 * CRASH_LIMIT):
+            assert await code_of(bus.ask("first", Do("crash"), 60)) == "crashed"
+        assert await bus.ask("first", Do("count"), 60) == 2 * CRASH_LIMIT + 2
+        assert supervisor.failure is None
+        assert {event.kind for event in bus.recent_events(0)} == {"actor_crashed"}
+        await anyio.sleep(61)
+
+
+async def crash_unasked(bus):
+    await bus.tell("first", Do("crash"))
+    await anyio.sleep(1.5)
+
+
+async def test_a_fault_with_no_asker_fails_the_asks_in_hand_and_restarts_the_actor(autojump_clock):
     async with actors() as (bus, _, _), anyio.create_task_group() as tasks:
 
         async def bystander():
@@ -113,7 +134,7 @@ async def test_a_crash_fails_the_asks_in_hand_and_the_actor_starts_afresh(autoju
 
         tasks.start_soon(bystander)
         await trio.testing.wait_all_tasks_blocked()
-        assert await code_of(bus.ask("first", Do("crash"), 60)) == "crashed"
+        await crash_unasked(bus)
         assert await bus.ask("first", Do("count"), 60) == 1
 
 
@@ -121,7 +142,7 @@ async def test_a_crash_loop_is_escalated(autojump_clock):
     async with actors() as (bus, supervisor, _):
         for _ in range(CRASH_LIMIT):
             assert not supervisor.finished.is_set()
-            await code_of(bus.ask("first", Do("crash"), 60))
+            await crash_unasked(bus)
         assert supervisor.finished.is_set()
         assert "bang" in supervisor.failure.message
         assert await code_of(bus.ask("first", Do("count"), 60)) == "stopped"
@@ -130,7 +151,7 @@ async def test_a_crash_loop_is_escalated(autojump_clock):
 async def test_crashes_far_apart_are_no_loop(autojump_clock):
     async with actors() as (bus, supervisor, _):
         for _ in range(3 * CRASH_LIMIT):
-            await code_of(bus.ask("first", Do("crash"), 60))
+            await crash_unasked(bus)
             await anyio.sleep(60)
         assert supervisor.failure is None
 
