@@ -46,10 +46,26 @@ class Schema:
             raise invalid(f"`schema` has a $ref that leads outside it: {error}", _HINT) from None
 
     def faults(self, record: Record) -> list["ValidationError"]:
-        """A null stands for a value that is not there, so it is judged as an absent one."""
+        """A null is judged as an absent value, unless the schema accepts the record with it."""
         present = {name: value for name, value in record.items() if value is not None}
         with _blamed():
-            return list(self._validator.iter_errors(_exact(msgspec.json.encode(present))))
+            faults = list(self._validator.iter_errors(_exact(msgspec.json.encode(present))))
+            if faults and self._validator.is_valid(_exact(msgspec.json.encode(record))):
+                return []
+        return faults
+
+    def _required(self, schema: Any) -> set[str]:
+        """The names that every valid record has. Of alternatives, that is what they all require."""
+        if not isinstance(schema, dict):
+            return set()
+        names = set(schema.get("required", ())).union(*map(self._required, schema.get("allOf", ())))
+        if "$ref" in schema:
+            names |= self._required(self._resolver.lookup(schema["$ref"]).contents)
+        for keyword in ("anyOf", "oneOf"):
+            # `{"type": "null"}` beside a record makes it optional, and is no record itself.
+            if records := [b for b in schema.get(keyword, ()) if self._types(b) != {"null"}]:
+                names |= set.intersection(*map(self._required, records))
+        return names
 
     def _branches(self, schema: Any) -> Iterator[dict[str, Any]]:
         """A schema, and all that it refers to or offers as alternatives."""
@@ -69,14 +85,16 @@ class Schema:
         if self._types(document) - {"object", "null"}:
             raise invalid("`schema` must describe one record, which is an object.", _HINT)
         branches = list(self._branches(document))
-        required = {name for branch in branches for name in branch.get("required", ())}
-        properties = {k: v for branch in branches for k, v in branch.get("properties", {}).items()}
+        required = self._required(document)
+        names = [name for branch in branches for name in branch.get("properties", {})]
+        names += sorted(name for branch in branches for name in branch.get("required", ()))
         fields = []
-        for name in dict.fromkeys([*properties, *sorted(required)]):
-            types = self._types(properties.get(name))
+        for name in dict.fromkeys(names):
+            described = {"anyOf": [branch.get("properties", {}).get(name) for branch in branches]}
+            types = self._types(described)
             nullable, is_list = "null" in types, ("array" in types if types else None)
             if is_list:
-                items = [branch.get("items") for branch in self._branches(properties[name])]
+                items = [branch.get("items") for branch in self._branches(described)]
                 types = {t for item in items for t in self._types(item)}
             if types - {"null"} in ({"object"}, {"array"}):
                 raise CommandError(
@@ -85,13 +103,7 @@ class Schema:
                     "Give each inner value a field of its own.",
                 )
             kinds = [kind for kind in _KINDS if kind in types]
-            kind = (
-                "number"
-                if kinds == ["number", "integer"]
-                else kinds[0]
-                if len(kinds) == 1
-                else None
-            )
+            kind = kinds[0] if len(kinds) == 1 or kinds == ["number", "integer"] else None
             fields.append(Wanted(name, kind, is_list, name in required and not nullable))
         return tuple(fields)
 
