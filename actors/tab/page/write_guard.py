@@ -6,10 +6,13 @@ from urllib.parse import parse_qsl, urlsplit
 from tabwright.core.masking import mask_urls
 from tabwright.core.url_patterns import Location
 
-_VERBS = (
-    "log[-_]?o(?:ut|ff)|sign[-_]?o(?:ut|ff)|delete|remove|destroy|unsubscribe|deactivate|revoke"
+_VERB = "(?:log|sign) ?o(?:ut|ff)|delete|remove|destroy|unsubscribe|deactivate|revoke"
+# Addresses also run a verb and its object together, as in `/deleteitem.php`.
+_OBJECT = (
+    "(?:all|from)?(?:account|basket|cart|comment|entry|file|item|message|post|row|user)s?|all|"
 )
-_VERB = re.compile(rf"(?:[a-z]+[-_])?(?:{_VERBS})(?:[-_]?[a-z]+)?(?:\.\w+)?", re.IGNORECASE)
+_CHANGE = re.compile(rf"(?:[a-z]+ )?(?:{_VERB})(?:{_OBJECT})(?: (?:from |all |my )?[a-z]+)?")
+_NEW_WORD = re.compile(r"[-_]|(?<=[a-z])(?=[A-Z])")
 _ACTION = re.compile(r"action|do|op|cmd|act|task|mode|_method", re.IGNORECASE)
 _GRAPH = re.compile(r'"query"\s*:\s*"(?:\s|\\[nrt])*(query\b|mutation\b|\{)')
 
@@ -20,11 +23,17 @@ def is_own(home: str, url: str) -> bool:
 
 def _names_a_change(url: str) -> bool:
     parts = urlsplit(url)
-    words, pairs = parts.path.split("/"), parse_qsl(parts.query, keep_blank_values=True)
-    words += [value for name, value in pairs if _ACTION.fullmatch(name)]
+    names, pairs = parts.path.split("/"), parse_qsl(parts.query, keep_blank_values=True)
+    names += [value for name, value in pairs if _ACTION.fullmatch(name)]
     # A parameter such as `removeDuplicates` is only an option.
-    words += [name for name, _ in pairs if re.fullmatch(_VERBS, name, re.IGNORECASE)]
-    return any(_VERB.fullmatch(word) and "deleted" not in word.lower() for word in words)
+    return any(_CHANGE.fullmatch(_words(name)) for name in names) or any(
+        re.fullmatch(_VERB, _words(name)) for name, _ in pairs
+    )
+
+
+def _words(name: str) -> str:
+    """`delete item`, for `deleteItem.php` or `delete_item`."""
+    return _NEW_WORD.sub(" ", re.sub(r"\.\w+$", "", name)).lower()
 
 
 def writes(home: str, method: str, url: str, body: str, may_post: bool) -> bool:
