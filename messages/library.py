@@ -16,6 +16,8 @@ class Match(Value, frozen=True):
     certain: bool
     """False if the URL lies outside the member's pattern, so that only a trial can tell."""
     witnesses: tuple[Witness, ...]
+    digest: str = ""
+    """Of the recipe's file, if it comes from one."""
 
 
 class Profile(Value, frozen=True):
@@ -106,6 +108,8 @@ class Amend(Message[None], frozen=True):
     member: str
     version: int
     recipe: Recipe
+    digest: str = ""
+    """That of the `Match` which ran."""
 
 
 class CountRun(Message[None], frozen=True):

@@ -95,7 +95,7 @@ class Registry(Actor):
             case Save():
                 return await self._save(message)
             case Amend():
-                await self._run(member_rows.amend(self._db, message))
+                await self._amend(message)
             case CountRun():
                 await self._count(message)
             case Retire(member_id):
@@ -171,6 +171,15 @@ class Registry(Actor):
             case commands.MemberRemove(id=name):
                 return {"id": name, "path": await self._remove(name)}
         return await super().receive(message)
+
+    async def _amend(self, order: Amend) -> None:
+        """The answer is good without it, so a full disk must not fail the call."""
+        try:
+            await self._library.rows(
+                member_rows.amend_file if order.digest else member_rows.amend, order
+            )
+        except CommandError as error:
+            self.log.warning("amendment_not_saved", member=order.member, error=error.message)
 
     async def _count(self, run: CountRun) -> None:
         """The run is over, and may have changed something, so a full disk must not fail it."""

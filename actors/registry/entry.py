@@ -96,9 +96,23 @@ class LibraryEntry:
         intent = Intent(pattern, about.fields, about.many, about.id if about.beside else "")
         return Profile(self.member, intent, 0, about.example or None)
 
+    @property
+    def _amended(self) -> Recipe | None:
+        row, folder = self.entry, self._recipe_folder
+        if row and row.amended and folder and row.amended_from == folder.digest:
+            return decoded(row.amended)
+        return None
+
+    @property
+    def _recipe_folder(self) -> RecipeFolder | None:
+        return self.file if self.body is None and isinstance(self.file, RecipeFolder) else None
+
     def match(self, certain: bool) -> Match | CodeMatch:
-        if recipe := self.recipe:
-            return Match(self.member, recipe, certain, self.witnesses)
+        if recipe := self._amended or self.recipe:
+            folder = self._recipe_folder
+            return Match(
+                self.member, recipe, certain, self.witnesses, folder.digest if folder else ""
+            )
         if self.body is None and isinstance(self.file, Script | Adapter):
             return CodeMatch(self.member, self.file)
         raise CommandError(

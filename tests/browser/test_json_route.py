@@ -279,3 +279,41 @@ async def test_an_audit_of_a_virtualised_list_still_gives_all_of_it(browser, sit
     async with tabwright.Engine(audit_seconds=0.001) as engine:
         assert records(await engine.call(site.request("/books", **TEACH))) == BOOKS[:20]
         assert await route(engine) == "json"
+
+
+async def test_a_recipe_in_a_folder_keeps_its_route_after_an_audit(engine, site, home):
+    site["/books"], site["/api"] = page(script="get('/api').then(draw)"), as_json(part(1))
+    taught = (await engine.call(site.request("/books", **TEACH))).member
+    await engine.command("member_export", id=taught, path=home / "members/mine", witnesses=True)
+    await engine.command("member_remove", id=taught)
+    file = home / "members/mine/recipe.json"
+    recipe = json.loads(file.read_text(encoding="utf-8"))
+    recipe["feed"]["audited"] = 1
+    file.write_text(written := json.dumps(recipe), encoding="utf-8")
+
+    async def requests_of_a_call():
+        paths(site)
+        async with tabwright.Engine() as later:
+            result = await later.call(site.request("/books"))
+        assert (result.member, records(result)) == ("mine", part(1))
+        return paths(site)
+
+    assert "/books" in await requests_of_a_call()
+    assert await requests_of_a_call() == ["/api"]
+    assert file.read_text(encoding="utf-8") == written
+    file.write_text(json.dumps(recipe | {"quiet": 0.25}), encoding="utf-8")
+    assert "/books" in await requests_of_a_call(), "the edited file is what runs"
+
+
+async def test_an_amendment_that_cannot_be_saved_costs_only_a_log_line(browser, site, home):
+    site["/books"], site["/api"] = page(script="get('/api').then(draw)"), as_json(part(1))
+    async with tabwright.Engine(audit_seconds=0.001, log_file=home / "log") as engine:
+        await engine.call(site.request("/books", **TEACH))
+        with closing(sqlite3.connect(home / "library.db", isolation_level=None)) as library:
+            library.execute("UPDATE versions SET body = json_set(body, '$.feed.audited', 1)")
+            library.execute(
+                "CREATE TRIGGER full BEFORE UPDATE ON versions "
+                "BEGIN SELECT raise(ABORT, 'disk is full'); END"
+            )
+        assert records(await engine.call(site.request("/books"))) == part(1)
+    assert "amendment_not_saved" in (home / "log").read_text(encoding="utf-8")

@@ -6,7 +6,7 @@ import pytest
 import shell
 from acting import refused
 from legacy import NEEDS_ITS_TOOL, WORKS, contents, legacy_folder, library, patrol, write
-from loopback import KETTLE, LAMP, product, records
+from loopback import KETTLE, LAMP, own, product, records
 
 import tabwright
 
@@ -264,3 +264,18 @@ def test_the_command_line_shows_members_and_findings_as_harmless_text(
         tmp_path / "out"
     )
     assert shell.tabwright("member", "rollback", "mine").returncode == 2
+
+
+async def test_a_member_whose_witness_has_no_records_works_and_fails_plainly(
+    taught, shop, tmp_path
+):
+    (member,) = own(await taught.command("member_list"))
+    await taught.command("member_export", id=member["id"], path=tmp_path / "out", witnesses=True)
+    await taught.command("member_remove", id=member["id"])
+    witness = {"url": shop.url("/item/1"), "query": None, "records": []}
+    (tmp_path / "out/witnesses.json").write_text(json.dumps([witness]), encoding="utf-8")
+    await taught.command("member_import", path=tmp_path / "out")
+    assert (await taught.command("member_test", id=member["id"]))["state"] == "unknown"
+    shop["/item/3"] = f"<p>{'Nothing like a product. ' * 60}"
+    assert records(await taught.call(shop.request("/item/2"))) == [LAMP]
+    assert (await taught.call(shop.request("/item/3"))).reason == "site_changed"

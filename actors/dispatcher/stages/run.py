@@ -58,7 +58,9 @@ async def run_version(call: CallContext, job: Job, match: Match) -> Trial:
     )
     trial = await _timed(call, job, match, run)
     if trial.answer and (revised := trial.answer.revised) and match.certain:
-        await call.ask("registry", Amend(match.member.id, match.member.version, revised))
+        await call.ask(
+            "registry", Amend(match.member.id, match.member.version, revised, match.digest)
+        )
     return trial
 
 

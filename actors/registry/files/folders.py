@@ -1,5 +1,6 @@
 """Reads a member's folder. Each function raises ValueError or OSError, saying what is wrong."""
 
+import hashlib
 import json
 from pathlib import Path
 from typing import Any, TypeVar
@@ -31,6 +32,8 @@ class RecipeFolder(Value, frozen=True):
     path: str
     manifest: Manifest
     recipe: Recipe
+    digest: str
+    """Of the recipe. An amendment holds until this changes."""
 
 
 Folder = Script | RecipeFolder
@@ -44,7 +47,8 @@ def read_folder(name: str, folder: Path) -> Folder:
     if has_script:
         return Script(name, str(folder / SCRIPT), manifest)
     recipe = read_json(folder / RECIPE, Recipe, RECIPE_FORMAT)
-    return RecipeFolder(name, str(folder / RECIPE), completed(manifest, recipe), recipe)
+    digest = hashlib.sha256(msgspec.json.encode(recipe)).hexdigest()
+    return RecipeFolder(name, str(folder / RECIPE), completed(manifest, recipe), recipe, digest)
 
 
 def completed(manifest: Manifest, recipe: Recipe) -> Manifest:

@@ -118,6 +118,11 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
                 AND number <= (SELECT max(number) FROM runs WHERE member = new.id) - 100;
         END""",
     ),
+    (
+        # What runs have found out about a recipe in a folder, and a digest of that recipe.
+        "ALTER TABLE members ADD COLUMN amended TEXT",
+        "ALTER TABLE members ADD COLUMN amended_from TEXT",
+    ),
 )
 
 

@@ -59,6 +59,8 @@ class MemberRow(msgspec.Struct, frozen=True):
     body: str | None
     witnesses: str
     intent: str
+    amended: str | None = None
+    amended_from: str | None = None
 
 
 async def everything(db: aiosqlite.Connection) -> list[MemberRow]:
@@ -106,6 +108,16 @@ async def amend(db: aiosqlite.Connection, order: Amend) -> None:
         "UPDATE versions SET body = ? WHERE member = ? AND version = ?",
         (as_json(order.recipe), order.member, order.version),
     )
+
+
+async def amend_file(db: aiosqlite.Connection, order: Amend) -> None:
+    """The file is its author's, so the amended recipe is kept in the member's row."""
+    async with transaction(db):
+        await keep_score(db, order.member, "recipe")
+        await db.execute(
+            "UPDATE members SET amended = ?, amended_from = ? WHERE id = ?",
+            (as_json(order.recipe), order.digest, order.member),
+        )
 
 
 async def keep_score(db: aiosqlite.Connection, member: str, kind: str) -> None:
@@ -180,7 +192,9 @@ def _entry(row: sqlite3.Row) -> MemberRow:
     columns = dict(row)
     columns |= {name: msgspec.json.decode(row[name]) for name in ("fields", "keywords")}
     member = msgspec.convert(columns, Member, strict=False)
-    return MemberRow(member, row["body"], row["witnesses"], row["intent"])
+    return MemberRow(
+        member, row["body"], row["witnesses"], row["intent"], row["amended"], row["amended_from"]
+    )
 
 
 def as_json(value: object) -> str:
