@@ -9,7 +9,7 @@ COMMAND_BYTES = 64 * 2**20
 """Chrome drops the connection, which all tabs share, at a message of 100 MiB."""
 NESTING = 100
 PAGE_BYTES = 64 * 2**20
-"""`actors/js/reading/fetch.js` has it too."""
+"""`extraction/js/read/fetch.js` has it too."""
 
 TOO_DEEP = f"lists and objects are nested more than {NESTING} deep"
 

@@ -1,8 +1,9 @@
 """A search term in a URL."""
 
 import re
-from contextlib import suppress
 from urllib.parse import quote, quote_plus, unquote_plus, urlsplit
+
+import webencodings
 
 QUERY_MARK = "{query}"
 """Stands for the search term in an address."""
@@ -10,19 +11,27 @@ QUERY_MARK = "{query}"
 _SEARCH_NAME = re.compile(r"[qsk]|wd|kw|text|.*(query|search|keyword|term).*", re.IGNORECASE)
 
 
-def _is(encoded: str, query: str, charset: str) -> bool:
-    wanted = query.casefold().split()
-    for encoding in {"utf-8", charset or "gb18030"}:
-        with suppress(LookupError):
-            text = unquote_plus(encoded, encoding).casefold()
-            if wanted in (text.split(), text.split("-")):
-                return True
-    return False
+def _codec(charset: str) -> str:
+    """Python's name for a charset that a browser has named. With no charset, it is UTF-8."""
+    return str((webencodings.lookup(charset) or webencodings.UTF8).codec_info.name)
+
+
+def _spells(encoded: str, query: str, charset: str) -> bool:
+    """A form writes the term in the page's charset, and a script writes it in UTF-8."""
+    texts = (unquote_plus(encoded, codec).casefold() for codec in {"utf-8", _codec(charset)})
+    return any(query.casefold().split() in (text.split(), text.split("-")) for text in texts)
+
+
+def _encoded(query: str, charset: str) -> str:
+    try:
+        return quote_plus(query, encoding=_codec(charset))
+    except UnicodeError:  # no form of this page could send it, so it is sent as a script would
+        return quote_plus(query)
 
 
 def _holders(url: str, query: str, charset: str) -> list[str]:
     pairs = (pair.partition("=") for pair in urlsplit(url).query.split("&"))
-    return [name for name, _, value in pairs if _is(value, query, charset)]
+    return [name for name, _, value in pairs if _spells(value, query, charset)]
 
 
 def query_parameter(url: str, query: str, charset: str = "") -> str:
@@ -38,7 +47,7 @@ def has_query(url: str, query: str, charset: str = "", parameter: str = "") -> b
     if parameter and f"&{parameter}=" in f"&{parts.query}":
         return parameter in holders
     places = f"{parts.path}/{parts.fragment}".replace("=", "/").replace("&", "/").split("/")
-    return bool(holders) or any(_is(place, query, charset) for place in places)
+    return bool(holders) or any(_spells(place, query, charset) for place in places)
 
 
 def with_query(url: str, parameter: str, query: str, charset: str) -> str:
@@ -57,9 +66,7 @@ def without_query(url: str, parameter: str) -> str:
 def query_in(url: str, parameter: str, charset: str) -> str | None:
     pairs = (pair.partition("=") for pair in urlsplit(url).query.split("&"))
     found = next((value for name, _, value in pairs if name == parameter), "")
-    with suppress(LookupError):
-        return unquote_plus(found, charset or "utf-8") or None
-    return None
+    return unquote_plus(found, _codec(charset)) or None
 
 
 def mark_query(url: str, query: str, charset: str) -> str:
@@ -67,7 +74,7 @@ def mark_query(url: str, query: str, charset: str) -> str:
     start = len("/".join(url.split("/")[:3]))
     pieces = re.split(r"([/?&=#])", url[start:])
     found = [
-        QUERY_MARK if _is(piece, query, charset) and following != "=" else piece
+        QUERY_MARK if _spells(piece, query, charset) and following != "=" else piece
         for piece, following in zip(pieces, [*pieces[1:], ""], strict=True)
     ]
     return url[:start] + "".join(found) if found != pieces else ""
@@ -77,10 +84,3 @@ def fill_query(address: str, query: str, charset: str) -> str:
     path, mark, rest = address.partition("?")
     in_path = path.replace(QUERY_MARK, quote(query, safe="", errors="replace"))
     return in_path + mark + rest.replace(QUERY_MARK, _encoded(query, charset).replace("+", "%20"))
-
-
-def _encoded(query: str, charset: str) -> str:
-    try:
-        return quote_plus(query, encoding=charset or "utf-8", errors="strict")
-    except (LookupError, UnicodeError):
-        return quote_plus(query)

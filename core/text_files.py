@@ -1,15 +1,13 @@
 """Text files as editors and spreadsheets save them."""
 
-import codecs
+import io
 import json
 import math
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_MARKED = ("utf-8-sig", "utf-16", "utf-32")
 
 
 def parse_json(text: str) -> Any:
@@ -32,26 +30,22 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def lines_of(path: Path, encoding: str | None = None) -> Iterator[str]:
-    """UTF-8, UTF-16 and UTF-32 show themselves. Any other encoding would be a guess.
+    """The lines of UTF-8, UTF-16 or UTF-32, or of `encoding` if the file has no byte order mark.
 
     Raises `UnicodeError`, naming the line.
     """
     with path.open("rb") as raw:
-        start = raw.read(4)
-    if encoding is None or start.startswith(_MARKS):
-        encoding = json.detect_encoding(start)
-    is_sound = cache(partial(_decodes, path, encoding))  # scraped text has U+FFFD of its own
-    with path.open(encoding=encoding, errors="replace") as file:
-        for number, line in enumerate(file, 1):
-            if "\0" in line or ("\ufffd" in line and not is_sound()):
-                name = encoding.upper().removesuffix("-SIG")
-                raise UnicodeError(f"line {number} is not {name} text")
-            yield line.lstrip("\ufeff")  # files that were joined have one in the middle
-
-
-def _decodes(path: Path, encoding: str) -> bool:
-    with suppress(UnicodeError), path.open(encoding=encoding) as file:
-        while file.read(2**20):
-            pass
-        return True
-    return False
+        unicode = json.detect_encoding(raw.peek(4))
+        encoding = unicode if unicode in _MARKED else encoding or unicode
+        number, file = 1, io.TextIOWrapper(raw, encoding)
+        try:
+            for line in file:
+                if "\0" in line:
+                    break
+                yield line.lstrip("\ufeff")  # files that were joined have a mark in the middle
+                number += 1
+            else:
+                return
+        except UnicodeDecodeError as error:  # of the block after the last line that was read
+            number += error.object.count(b"\n", 0, error.start)
+    raise UnicodeError(f"line {number} is not {encoding.upper().removesuffix('-SIG')} text")

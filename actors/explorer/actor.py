@@ -59,7 +59,7 @@ class Explorer(Actor):
                 return await find_fields_again(known, tab, job, url)
             if job.examples:
                 return await from_examples(tab, job, url)
-            if job.query and not has_query(start, job.query):
+            if job.query and not has_query(start, job.query, (await tab.facts()).charset):
                 found = await by_known_template(self.context, tab, job, start, known)
             else:
                 found = await by_template(tab, known) if known else None
@@ -78,11 +78,7 @@ class Explorer(Actor):
         must_search = job.query and not has_query(order.url, job.query)
         if job.examples or order.known or not has_model:
             try:
-                if must_search:
-                    return await find_search(exploration)
-                finding = await exploration.conclude(await exploration.follow(), must_prove=False)
-                assert finding
-                return finding
+                return await (find_search(exploration) if must_search else exploration.as_it_is())
             except CommandError as error:
                 if not has_model or not has_trait(error.code, Trait.CANNOT_LEARN):
                     raise

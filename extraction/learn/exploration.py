@@ -59,6 +59,12 @@ class Exploration:
         walls.check_login_redirect(url, facts := await tab.facts())
         return facts
 
+    async def as_it_is(self) -> Finding:
+        """Learn the page itself, with no steps."""
+        finding = await self.conclude(await self.follow(), must_prove=False)
+        assert finding
+        return finding
+
     async def follow(self, steps: tuple[Step, ...] = (), charset: str = "") -> TriedWay:
         tab, job = self.tab, self.job
         way = Recipe(RECIPE_FORMAT, "render", Template(()), self.url, charset=charset, steps=steps)

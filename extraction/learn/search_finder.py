@@ -34,6 +34,9 @@ async def find_search(exploration: Exploration) -> Finding:
     job, failure, doubtful = exploration.job, None, []
     unproved: list[TriedWay] = []
     facts = await exploration.open(exploration.url)
+    # Only now is the page's charset known, in which its address may have the term already.
+    if has_query(exploration.url, job.query or "", facts.charset):
+        return await exploration.as_it_is()
     async with aclosing(_ways(exploration, facts.url)) as ways:
         async for way in ways:
             try:

@@ -150,3 +150,19 @@ async def test_a_service_worker_that_claims_the_parked_tab_gives_no_stale_page(t
     assert "Old lamp" in (await tab.eval("fetch('/item/2').then((r) => r.text())"))["result"]
     for _ in range(2):
         assert records(await taught.call(shop.request("/item/2"))) == [LAMP]
+
+
+async def test_a_sibling_in_an_undeclared_charset_is_read_as_the_browser_shows_it(learn, engine):
+    def page(name):
+        return Response(product(name, "5").encode("cp1252"), 200, {"Content-Type": "text/html"})
+
+    result = await learn(page("Kettle"), {"name": "Kettle"}, page("Crème brûlée à la française"))
+    assert records(result) == [{"name": "Crème brûlée à la française"}]
+    assert await route(engine) == "fetch"
+
+
+@pytest.mark.parametrize(("media", "body"), [("application/json", "{}"), ("text/html", "")])
+async def test_an_error_that_is_no_page_is_still_named(taught, shop, media, body):
+    shop["/item/3"] = Response(body, 404, {"Content-Type": media})
+    assert (await taught.call(shop.request("/item/3"))).reason == "not_found"
+    assert len(shop.visits("/item/3")) == 1

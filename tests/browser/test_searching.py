@@ -1,11 +1,11 @@
 """Finding a site's search, and making a parameter of it."""
 
 import json
-from urllib.parse import parse_qs, unquote
+from urllib.parse import parse_qs, quote, unquote
 
 import pytest
 from catalogue import ASK, BOOKS, TEACH, given, matching, page, paths, route
-from loopback import own, product, records
+from loopback import Response, own, product, records
 
 NEWSLETTER = (
     "<form method=post action=/join><input name=name><input type=email><button>Join</button></form>"
@@ -154,3 +154,23 @@ async def test_the_same_examples_may_come_with_every_query(engine, site):
     for query in ("amber", "jungle"):
         result = await engine.call(site.request("/", **AMBER | {"query": query}))
         assert (records(result), result.served_by) == (matching(query), "member")
+
+
+@pytest.mark.parametrize(
+    ("charset", "words"), [("gbk", ("水壶", "台灯")), ("windows-1251", ("чайник", "лампа"))]
+)
+async def test_a_term_in_the_address_is_known_by_the_pages_own_charset(
+    engine, site, charset, words
+):
+    def results(request):
+        term = unquote(request.path.partition("wd=")[2], charset)
+        items = "".join(f"<li class=hit><a href=/{n}>{term} {n}</a>" for n in range(4))
+        body = f"<ul>{items if term in words else ''}</ul>".encode(charset)
+        return Response(body, 200, {"Content-Type": f"text/html; charset={charset}"})
+
+    site["/s"], (first, second) = results, words
+    page = f"/s?wd={quote(first, encoding=charset)}"
+    examples = [{"title": f"{first} {n}"} for n in range(2)]
+    assert len(records(await engine.call(site.request(page, query=first, examples=examples)))) == 4
+    again = await engine.call(site.request(page, query=second))
+    assert (again.served_by, records(again)[3]) == ("member", {"title": f"{second} 3"})

@@ -1,5 +1,7 @@
 """Works out, from a file's first lines, where its header and its URLs are."""
 
+import csv
+import io
 import re
 from dataclasses import dataclass
 
@@ -8,6 +10,8 @@ from tabwright.core.errors import usage_error
 
 DELIMITERS = "\t,;|，；"
 
+_ESCAPE = "\0"
+"""No line has one of its own: `lines_of` refuses those."""
 _REQUEST_NAMES = ("query", "text", "member")
 
 Rows = list[list[str]]
@@ -27,11 +31,16 @@ class Layout:
 
 
 def cells_of(record: str, delimiter: str) -> list[str]:
-    """Quotes go only if they enclose the cell. The csv module drops those of `"red" kettle` too."""
-    mark = re.escape(delimiter)
-    cell = rf' *"((?:[^"]|"")*+)"[^\S{mark}]*{mark}|([^{mark}]*){mark}'
-    found = re.findall(cell, record + delimiter)
-    return [trimmed(quoted.replace('""', '"') or bare) for quoted, bare in found]
+    escaped = io.StringIO(_escape_stray_quotes(record, delimiter))
+    rows = csv.reader(escaped, delimiter=delimiter, escapechar=_ESCAPE, skipinitialspace=True)
+    return [trimmed(cell) for cell in next(rows, None) or [""]]
+
+
+def _escape_stray_quotes(record: str, delimiter: str) -> str:
+    """`"red" kettle` is a search for a phrase, and the csv module would drop its quotes."""
+    start, end = (rf"(?{side}![^{re.escape(delimiter)}])" for side in ("<", ""))
+    opening = rf'{start} *(?:("(?:[^"]|"")*+")\s*?{end}|(?="))'
+    return re.sub(opening, lambda quote: quote[1] or _ESCAPE, record)
 
 
 def is_blank(line: str) -> bool:

@@ -3,7 +3,7 @@
 import { describe } from "../dom/selectors.js";
 import { scriptKeysOf } from "../learn/examples/spots.js";
 import { Sought } from "../learn/examples/example_value.js";
-import { bodyOf, fetchPage, refuseIfClaimed } from "../read/fetch.js";
+import { PAGE_BYTES, fetchPage, refuseIfClaimed } from "../read/fetch.js";
 import { findScriptKey } from "../read/json.js";
 import { decoded } from "../read/locate.js";
 import { Page } from "../dom/page.js";
@@ -27,11 +27,23 @@ export async function request({ url, cookies, ...rest }) {
       redirect: "error",
     });
     const retry_after = response.headers.get("Retry-After") ?? "";
-    const text = new TextDecoder().decode(await bodyOf(response));
+    const text = await textOf(response);
     return { status: response.status, text, retry_after };
   } catch {
     return null;
   }
+}
+
+/** Rejects a body that is too large, without waiting for its end. @param {Response} response */
+function textOf({ body }) {
+  let size = 0;
+  const limit = new TransformStream({
+    transform(chunk, stream) {
+      if ((size += chunk.length) > PAGE_BYTES) throw new RangeError("The body is too large.");
+      stream.enqueue(chunk);
+    },
+  });
+  return new Response(body?.pipeThrough(limit)).text();
 }
 
 /** @returns {[Place, string][]} */
