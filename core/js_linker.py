@@ -1,7 +1,8 @@
 """Joins ES modules into one script, because an isolated world cannot import.
 
 A module is named by its path in the project, such as `extraction/js/dom/text.js`.
-Modules may use only `import { a, b } from "./x.js"` and `export` before a declaration.
+Modules may use only the default import of a JSON file,
+`import { a, b } from "./x.js"` and `export` before a declaration.
 """
 
 import json
@@ -11,6 +12,7 @@ from functools import cache
 from importlib.resources import files
 
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "([^"]+)";$', re.MULTILINE)
+_JSON_IMPORT = re.compile(r'^import (\w+) from "([^"]+)" with \{ type: "json" \};$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:async )?function\*? |const |class )(\w+)", re.MULTILINE)
 
 
@@ -36,14 +38,15 @@ def _definitions(entry: str) -> str:
     definitions: dict[str, str] = {}
 
     def define(name: str) -> None:
+        def target_of(statement: re.Match[str]) -> str:
+            return posixpath.normpath(posixpath.join(posixpath.dirname(name), statement[2]))
+
         def require(statement: re.Match[str]) -> str:
-            target = posixpath.normpath(posixpath.join(posixpath.dirname(name), statement[2]))
-            if target not in definitions:
+            if (target := target_of(statement)) not in definitions:
                 define(target)
             return f"const {statement[1]} = tabwright[{json.dumps(target)}];"
 
-        package, _, path = name.partition("/")
-        source = files(f"tabwright.{package}").joinpath(path).read_text(encoding="utf-8")
+        source = _JSON_IMPORT.sub(lambda s: f"const {s[1]} = {_read(target_of(s))};", _read(name))
         exports = ", ".join(match[2] for match in _EXPORT.finditer(source))
         body = _EXPORT.sub(r"\1\2", _IMPORT.sub(require, source))
         definitions[name] = (
@@ -52,3 +55,8 @@ def _definitions(entry: str) -> str:
 
     define(entry)
     return "\n".join(definitions.values())
+
+
+def _read(name: str) -> str:
+    package, _, path = name.partition("/")
+    return files(f"tabwright.{package}").joinpath(path).read_text(encoding="utf-8")

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from tabwright.actors.dispatcher.schemas import schema_of
 from tabwright.core.errors import CommandError
-from tabwright.extraction.values.comparison import convert
+from tabwright.extraction.values.types import convert
 from tabwright.messages.base import Record
 from tabwright.messages.doubt import Doubt
 from tabwright.messages.job import Job, Wanted

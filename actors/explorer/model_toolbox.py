@@ -24,7 +24,7 @@ from tabwright.extraction.navigate.steps import (
     in_any_frame,
     take_step,
 )
-from tabwright.extraction.values.comparison import convert, items_of
+from tabwright.extraction.values.types import convert, items_of
 from tabwright.messages import tab_commands as c
 from tabwright.messages.base import Record
 from tabwright.messages.recipe import Step

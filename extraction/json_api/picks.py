@@ -7,8 +7,8 @@ from typing import Any
 from urllib.parse import quote, urljoin
 
 from tabwright.extraction.json_api.request_tree import follow, leaves
-from tabwright.extraction.values.comparison import convert
 from tabwright.extraction.values.shapes import fits
+from tabwright.extraction.values.types import convert
 from tabwright.messages.base import Record
 from tabwright.messages.recipe import Feed, Field, Path, Pick, Template
 

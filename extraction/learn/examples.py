@@ -3,7 +3,8 @@
 from typing import Any
 
 from tabwright.core.errors import invalid
-from tabwright.extraction.values.comparison import convert, fold
+from tabwright.extraction.values.comparison import fold
+from tabwright.extraction.values.types import convert
 from tabwright.messages.base import Record
 from tabwright.messages.job import Wanted
 

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from tabwright.core.errors import CommandError
 from tabwright.extraction.read.votes import key_of, typed
 from tabwright.extraction.sheet import Sheet
-from tabwright.extraction.values.comparison import convert, items_of, same
+from tabwright.extraction.values.comparison import same
 from tabwright.extraction.values.shapes import learn_shape
+from tabwright.extraction.values.types import convert, items_of
 from tabwright.messages.base import Record, Value
 from tabwright.messages.job import Job, Wanted
 from tabwright.messages.recipe import Field, Json, Kind, LinkedData, Records, Rule, Template

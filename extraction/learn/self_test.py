@@ -10,7 +10,8 @@ from tabwright.extraction.check.answer import check_answer
 from tabwright.extraction.page import OpenPage
 from tabwright.extraction.read.votes import key_of, typed
 from tabwright.extraction.replay import Replay
-from tabwright.extraction.values.comparison import convert, shows
+from tabwright.extraction.values.comparison import shows
+from tabwright.extraction.values.types import convert
 from tabwright.messages.recipe import Recipe, Template
 from tabwright.messages.work import Answer, Finding, Proof, Run, Sample
 

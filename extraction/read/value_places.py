@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from tabwright.core.masking import mask_text
 from tabwright.extraction.driver import PageDriver
-from tabwright.extraction.values.comparison import convert, items_of
+from tabwright.extraction.values.types import convert, items_of
 from tabwright.messages.member import Spot
 from tabwright.messages.recipe import Field, Template
 from tabwright.messages.work import WITNESS_RECORDS, Answer

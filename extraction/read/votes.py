@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tabwright.extraction.sheet import Cell
-from tabwright.extraction.values.comparison import convert, fold, parse_number, plain_number
+from tabwright.extraction.values.comparison import fold
+from tabwright.extraction.values.numbers import parse_number, plain_number
 from tabwright.extraction.values.shapes import fits
+from tabwright.extraction.values.types import convert
 from tabwright.messages.doubt import DoubtCode
 from tabwright.messages.recipe import WITHHELD, Column, Css, Field, Label, Rule
 

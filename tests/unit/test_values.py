@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tabwright.extraction.values.comparison import convert, parse_number
+from tabwright.extraction.values.numbers import parse_number
+from tabwright.extraction.values.types import convert
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,12 @@
 // What a page is, apart from its data: enough to tell a wall, and to show why a call failed.
 
 import { precedes } from "../read/locate.js";
+import { FURNITURE } from "../dom/furniture.js";
 import { Page } from "../dom/page.js";
 import { HIDDEN, linesOf, oneLine, textNodes } from "../dom/text.js";
 
 const EXCERPT = 600;
 const REMARKS_KEPT = 5000;
-const CHROME = "header, footer, nav, aside, [role=banner], [role=navigation], [role=contentinfo]";
 const SECRET = "input[type=password], input[autocomplete~=one-time-code]";
 const ACCOUNT =
   "input:is([type=email], [type=tel], [autocomplete~=username], [name*=user i], [name*=login i])";
@@ -43,7 +43,7 @@ const NO_RESULTS =
  */
 function emptyNotice(page, body, record) {
   if (!NO_RESULTS.test(body.textContent ?? "")) return "";
-  const nodes = textNodes(body, (element) => element.matches(`${CHROME}, ${HIDDEN}`));
+  const nodes = textNodes(body, (element) => element.matches(`${FURNITURE}, ${HIDDEN}`));
   const notice = nodes.find(
     ({ data, parentElement: parent }) =>
       data.length < 300 && NO_RESULTS.test(data) && isShown(page, parent),
@@ -95,7 +95,7 @@ export function factsOf(page, isList, record) {
  * @param {Element} body
  */
 function isFurniture(element, body) {
-  if (!element.matches("form, a")) return element.matches(CHROME);
+  if (!element.matches("form, a")) return element.matches(FURNITURE);
   const { length } = linesOf(element);
   if (element.localName === "a") return length < 30;
   return length < 1500 || 2 * length < linesOf(body).length;
@@ -103,7 +103,7 @@ function isFurniture(element, body) {
 
 /** Some sites ask for the account first, or send a code and have no password. @param {Element} input */
 function asksToLogIn(input) {
-  if (input.closest(`${CHROME}, ${HIDDEN}, [aria-hidden=true]`)) return false;
+  if (input.closest(`${FURNITURE}, ${HIDDEN}, [aria-hidden=true]`)) return false;
   const form = input.closest("form");
   const names = ["action", "id", "class", "name"].map((name) => form?.getAttribute(name) ?? "");
   return input.matches(`${SECRET}, [autocomplete~=username]`) || SIGNS_IN.test(names.join(" "));

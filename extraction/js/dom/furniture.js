@@ -1,10 +1,22 @@
-// Parts of a page that are about something else than its subject.
+// Page furniture: the parts of a page that are about something else than its subject.
 
-export const ELSEWHERE = new Set(
-  `nav navbar navigation menu megamenu submenu dropdown footer sidebar aside related similar reco
-   recommended recommendations upsell crosssell carousel slider recent popular comment comments
-   cart minicart basket modal popup select option banner promo newsletter`.split(/\s+/),
-);
+/** By markup. */
+export const FURNITURE =
+  "header, footer, nav, aside, [role=banner], [role=navigation], [role=contentinfo]";
+
+/** By a word of a tag, class or id. */
+const WORDS = {
+  // These show other things, whose names and prices can be mistaken for the subject's.
+  elsewhere: `nav navbar navigation menu megamenu submenu dropdown footer sidebar aside related
+    similar reco recommended recommendations upsell crosssell carousel slider recent popular comment
+    comments cart minicart basket modal popup select option banner promo newsletter`,
+  // These are no content, though they may repeat or wrap the subject's own values.
+  trimmings: `cookie cookies consent gdpr pager pagination paginator paging breadcrumb breadcrumbs toc
+    ad ads advert advertisement sponsored promoted contentinfo complementary dialog toolbar tabs
+    share social facet facets filters`,
+};
+export const ELSEWHERE = new Set(WORDS.elsewhere.split(/\s+/));
+export const FURNITURE_WORDS = new Set([...ELSEWHERE, ...WORDS.trimmings.split(/\s+/)]);
 
 /** @param {string} text @returns {string[]} */
 export function wordsOf(text) {

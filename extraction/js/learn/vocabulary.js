@@ -76,13 +76,14 @@ function plain(text) {
     .normalize("NFC");
 }
 
-/** @type {Map<string, string>} */
-const MEANING = new Map(
+/** @type {Map<string, string[]>} */
+const SYNONYMS = new Map(
   MEANINGS.trim()
     .split(/\n {2}(?! )/)
     .map((line) => line.split(/\s+/))
-    .flatMap((words) => words.map((word) => /** @type {const} */ ([word, words[0]]))),
+    .flatMap((words) => words.map((word) => /** @type {const} */ ([word, words]))),
 );
+const MEANING = new Map([...SYNONYMS].map(([word, [first]]) => [word, first]));
 // Chinese and Japanese have no spaces, so they are cut at the words known here.
 const UNSPACED = new RegExp(
   `(${[...MEANING.keys(), ...FILLER]
@@ -90,6 +91,11 @@ const UNSPACED = new RegExp(
     .sort((a, b) => b.length - a.length)
     .join("|")})`,
 );
+
+/** The words with the same meaning. @param {string} word */
+export function synonymsOf(word) {
+  return SYNONYMS.get(word) ?? [];
+}
 
 /** @param {string} word */
 function singular(word) {

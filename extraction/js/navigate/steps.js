@@ -6,11 +6,11 @@ import { keepInTab } from "./press.js";
 import { TEXT_BOX, saysSearch, searchMerit } from "./search_boxes.js";
 import { SEARCH } from "./control_words.js";
 import { findLinkedData } from "../read/json.js";
+import { FURNITURE } from "../dom/furniture.js";
 import { Page } from "../dom/page.js";
 import { textNodes } from "../dom/text.js";
 
 const MARK = "data-tabwright-step";
-const FURNITURE = "header, footer, nav, aside, [role=banner], [role=navigation]";
 const KEPT = 3;
 
 /**

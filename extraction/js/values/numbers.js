@@ -1,14 +1,16 @@
-// Finds where numbers are written in a text. reading/values.py works out what they are worth.
+// Finds where numbers are written in a text. A returned value's worth is worked out from that in
+// values/numbers.py, which keeps every digit.
 
 /** @import { NumberPick } from "../read/types.js" */
+import GRAMMAR from "../../values/number_grammar.json" with { type: "json" };
 import { SEAM, isBlock, isElement, linesOf } from "../dom/text.js";
 
-const NUMBER = new RegExp(
-  String.raw`(?:(?<![\p{L}\d]|\d[ \p{Sc}]{1,2})[-\u2212\u2013](?=\p{Sc}?\.?\d)\p{Sc}?)?` + // a sign, not a hyphen
-    String.raw`(?:(?:\d{1,3}(?:[ '\u2019\u066c]\d{3}(?!\d))+|\d+)(?:[.,\u066b]\d+)*|(?<![\p{L}\d.])\.\d+)` +
-    String.raw`(?:[kKMB](?![\p{L}\d])| ?[\u4e07\u4ebf])?`,
-  "gu",
-);
+const NUMBER = new RegExp(`(?:${GRAMMAR.sign})?(?:${GRAMMAR.digits})(?:${GRAMMAR.scale})?`, "gu");
+const SCALES = new Map(Object.entries(GRAMMAR.scales));
+const BY_DECIMAL_MARK = Object.entries(GRAMMAR.by_decimal_mark).map(([mark, form]) => ({
+  mark,
+  form: new RegExp(form),
+}));
 const SPLIT_AT_MARK = new RegExp(
   String.raw`(\d)[${SEAM} \n]*([.,])[${SEAM} \n]*${SEAM}[ \n]*(?=\d)|(\d) ?${SEAM}[${SEAM} ]*([.,])(?=\d)`,
   "g",
@@ -80,6 +82,21 @@ export function numbersIn(text) {
     before: plain.slice(Math.max(0, index - 40), index).trimEnd(),
     after: plain.slice(index + written.length, index + written.length + 40).trimStart(),
   }));
+}
+
+/**
+ * What a written number may be worth, by each decimal mark that it is well formed with.
+ * @param {string} written
+ * @returns {{ mark: string, size: number, scaled: number }[]} `size` takes a final k or M for a unit.
+ */
+export function worthsOf(written) {
+  const digits = written.replace("\u066b", ".").replace(/[^\d.,]/g, "");
+  const sign = /^[-\u2212]/.test(written) ? -1 : 1;
+  return BY_DECIMAL_MARK.filter(({ form }) => digits && form.test(digits)).map(({ mark }) => {
+    const size = sign * Number(digits.replaceAll(mark === "." ? "," : ".", "").replace(",", "."));
+    const scale = SCALES.get(written.slice(-1));
+    return { mark, size, scaled: scale ? Number((size * scale).toPrecision(15)) : size };
+  });
 }
 
 /**

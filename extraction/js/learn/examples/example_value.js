@@ -1,13 +1,11 @@
 // An example value, and how to recognise it.
 
 import { decoded } from "../../read/locate.js";
-import { numbersIn } from "../../values/numbers.js";
+import { numbersIn, worthsOf } from "../../values/numbers.js";
 import { Page } from "../../dom/page.js";
 import { fold } from "../../dom/text.js";
 
 const WORD = /[\d\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{sc=Hebrew}\p{sc=Arabic}]/u;
-/** @type {Record<string, number>} */
-const SCALES = { k: 1e3, K: 1e3, M: 1e6, B: 1e9, "\u4e07": 1e4, "\u4ebf": 1e8 };
 
 export class Sought {
   /**
@@ -44,12 +42,7 @@ export class Sought {
     if (value === undefined) return false;
     if (isLink) return linkKey(value) === this.link;
     if (!this.isNumber) return this.fold(value) === this.key;
-    const plain = value.replace("\u2212", "-").replace("\u066b", ".");
-    const scale = SCALES[plain.slice(-1)] ?? 1;
-    return [plain.replace(/[^\d.-]/g, ""), plain.replace(/[^\d,-]/g, "").replace(",", ".")].some(
-      (digits) =>
-        [1, scale].some((by) => Math.abs(Number(digits) * by - Number(this.text)) < 1e-9 * by),
-    );
+    return worthsOf(value).some(({ size, scaled }) => [size, scaled].includes(Number(this.text)));
   }
 
   /** @param {string} text */

@@ -2,23 +2,7 @@
 
 import { ELSEWHERE, namesOf, regionOf, wordsOf } from "../../dom/furniture.js";
 import { ancestorsOf } from "../../dom/selectors.js";
-
-// Words that sites use for the same thing. A field's own name always counts for more.
-const KIN = [
-  "title name headline heading",
-  "price amount cost",
-  "sku mpn productid code ref reference article",
-  "brand manufacturer vendor maker",
-  "author byline creator writer",
-  "description summary snippet excerpt abstract desc teaser",
-  "date time published datetime",
-  "phone tel telephone",
-  "url link href website",
-  "image img photo thumbnail",
-  "company employer organization",
-  "location address locality",
-  "rating score stars",
-].map((line) => line.split(" "));
+import { synonymsOf } from "../vocabulary.js";
 
 const SUPERSEDED = new Set(
   "old was regular original compare before strike previous rrp max high".split(" "),
@@ -40,7 +24,7 @@ export function affinity(field, text) {
       : words.some((w) => w === word || w === `${word}s`);
   const scores = wanted.map((word) => {
     if (said(word)) return 1;
-    return KIN.some((kin) => kin.includes(word) && kin.some(said)) ? 0.6 : 0;
+    return synonymsOf(word).some(said) ? 0.6 : 0;
   });
   return scores.length ? (Math.max(...scores) + Math.min(...scores)) / 2 : 0;
 }

@@ -3,14 +3,9 @@
 import { isUnseen } from "../examples/spots.js";
 import { joinNumbers } from "../../values/numbers.js";
 import { Page } from "../../dom/page.js";
-import { ELSEWHERE, namesOf, wordsOf } from "../../dom/furniture.js";
+import { FURNITURE_WORDS, namesOf, wordsOf } from "../../dom/furniture.js";
 import { HIDDEN, SEAM, isVoid, linesOf, oneLine, textNodes } from "../../dom/text.js";
 
-const FURNITURE = new Set(
-  `cookie cookies consent gdpr pager pagination paginator paging breadcrumb breadcrumbs toc ad ads
-   advert advertisement sponsored promoted contentinfo complementary dialog toolbar tabs share
-   social facet facets filters`.split(/\s+/),
-);
 // These may well outweigh what they are added to.
 const APPENDED = /^(related|similar|recommend\w+|upsell|crosssell|comments?)$/;
 const CONTROLS = "select, textarea, svg, head";
@@ -70,7 +65,7 @@ export function isHidden(page, element) {
 export function asidesOf(page, element) {
   if (!element || element.matches("html, body, main, [role=main]")) return [];
   return page.remember("asides", element, () => {
-    const own = wordsOf(namesOf(element)).filter((w) => ELSEWHERE.has(w) || FURNITURE.has(w));
+    const own = wordsOf(namesOf(element)).filter((w) => FURNITURE_WORDS.has(w));
     // The names of what holds the headline or most text, such as "has-sidebar", are about layout.
     const isFrame = () =>
       page

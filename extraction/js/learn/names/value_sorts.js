@@ -1,7 +1,7 @@
 // What sort of thing a text is, and the value that it gives a field.
 
 /** @import { Value, Wanted } from "./types.js" */
-import { numbersIn } from "../../values/numbers.js";
+import { numbersIn, worthsOf } from "../../values/numbers.js";
 import { Page } from "../../dom/page.js";
 import { oneLine } from "../../dom/text.js";
 import { termOf } from "../vocabulary.js";
@@ -25,14 +25,6 @@ const LOOKS = /** @type {Record<string, RegExp>} */ ({
   email: /[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+/g,
   isbn: /(?<![\d-])97[89](?:-?\d){10}(?![\d-])/g,
   version: /(?<![\w.])v?\d+\.\d+\.\d+(?:-[\w.]+)?(?![\w.])/g,
-});
-const SCALES = /** @type {Record<string, number>} */ ({
-  k: 1e3,
-  K: 1e3,
-  M: 1e6,
-  B: 1e9,
-  万: 1e4,
-  亿: 1e8,
 });
 const PLACEHOLDER = /^(\{\{.*\}\}|\$\{?[a-z]\w+\}?|undefined|null)$/;
 const LONGEST_NAME = 200;
@@ -151,16 +143,11 @@ function decimalMarkOf(page) {
 function numberIn(text, decimal) {
   const found = numbersIn(text);
   if (found.length !== 1) return undefined;
-  const { written } = found[0];
-  const digits = written.replace(/[^\d.,]/g, "");
-  const [, whole, mark, last] = /^(.*)([.,])(\d+)$/.exec(digits) ?? ["", digits, "", ""];
-  const groups =
-    last.length === 3 &&
-    /^[1-9]/.test(whole) &&
-    (whole.includes(mark) || (mark !== decimal && /^\d{1,3}$/.test(whole)));
-  if (mark && !groups && whole.includes(mark)) return undefined; // a date or a version
-  const size = Number(`${whole.replace(/\D/g, "")}${groups ? "" : "."}${last}`);
-  const scaled = Number((size * (SCALES[written.slice(-1)] ?? 1)).toPrecision(15));
-  if (digits.length > 15 || Number.isNaN(scaled)) return undefined;
-  return /^[-\u2212]/.test(written) ? -scaled : scaled;
+  const digits = found[0].written.replace(/[^\d.,]/g, "");
+  if (digits.length > 15) return undefined;
+  const worths = worthsOf(found[0].written);
+  // Where both marks fit, as in 1.234, the mark groups unless it is known to be the decimal one.
+  const used = /[.,]/.exec(digits)?.[0];
+  const isDecimal = used === decimal || digits.startsWith("0");
+  return (worths.find(({ mark }) => (mark === used) === isDecimal) ?? worths[0])?.scaled;
 }

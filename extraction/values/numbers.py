@@ -1,0 +1,70 @@
+"""How a number is read: what it is worth, as a page has written it.
+
+The grammar is `number_grammar.json`. In a page, `js/values/numbers.js` finds numbers by it.
+"""
+
+import json
+import re
+from decimal import Decimal
+from functools import cache
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+from tabwright.messages.recipe import Kind
+
+if TYPE_CHECKING:
+    import regex
+
+_GRAMMAR = json.loads(files(__package__).joinpath("number_grammar.json").read_bytes())
+_BY_DECIMAL_MARK = {mark: re.compile(form) for mark, form in _GRAMMAR["by_decimal_mark"].items()}
+
+
+@cache
+def _sole_number() -> "regex.Pattern[str]":
+    import regex  # `re` has no Unicode classes
+
+    written = "(?:{sign})?(?:{digits})(?:{scale})?".format_map(_GRAMMAR)
+    # A dash that is no sign may still have been meant as one.
+    return regex.compile(rf"[^\d\-\u2212]*?({written})(?!\w)\D*")
+
+
+def parse_number(written: str, decimal: str = "", unit: bool = False) -> Decimal | None:
+    """`decimal` settles cases such as 1.234. With `unit`, a final k or M does not multiply."""
+    from price_parser.parser import parse_number as parse_price
+
+    written = written.strip().replace("\u066b", ".")
+    digits = re.sub(r"[^\d.,]", "", written).rstrip(".,")
+    marks = [mark for mark, form in _BY_DECIMAL_MARK.items() if form.match(digits)]
+    if not marks or len(digits) > 100:
+        return None  # a date or a version
+    scale = 1 if unit else _GRAMMAR["scales"].get(written[-1], 1)
+    if len(marks) == 1:
+        decimal = marks[0]
+    elif not decimal and (digits.startswith("0") or scale > 1):
+        decimal = "," if "," in digits else "."
+    number: Decimal | None = parse_price(digits, decimal or None)
+    if number is None:
+        return None
+    number = number if scale == 1 else number * scale
+    return number.copy_negate() if written[0] in "-\u2212\u2013" else number
+
+
+def number_in(text: str) -> Decimal | None:
+    """The one number in a text, if it is worth the same with either decimal mark."""
+    if not (found := _sole_number().fullmatch(text)):
+        return None
+    number = parse_number(found[1], ".")
+    return number if number == parse_number(found[1], ",") else None
+
+
+def plain_number(number: Decimal, kind: Kind) -> int | float | None:
+    """Whole numbers stay integers, so that long ones keep every digit."""
+    if number == number.to_integral_value():
+        return int(number)
+    return None if kind == "integer" else float(number)
+
+
+def number_text(number: int | float) -> str:
+    """Digits only, with no exponent."""
+    text = format(Decimal(str(number)), "f")
+    return text.removesuffix(".0")
