@@ -1,4 +1,4 @@
-"""The registry: the library's only writer. It matches requests to members and keeps their score."""
+"""The registry: the library's only writer. It matches requests to members and counts their runs."""
 
 from tabwright.actors.registry.actor import Registry
 

@@ -54,12 +54,12 @@ class Registry(Actor):
     @asynccontextmanager
     async def lifespan(self) -> AsyncIterator[None]:
         self._path = self.settings.home_path / database.FILE_NAME
-        self._held: set[tuple[str, str]] = set()
-        self._turn = anyio.Lock(fast_acquire=True)
+        self._held_leases: set[tuple[str, str]] = set()
+        self._lock = anyio.Lock(fast_acquire=True)
         with closing(AsyncioThread()) as self._loop:
             self._db = await self._run(database.open_library(self._path))
             self._library = Library(self.settings.home_path, self._db, self._run)
-            self._shelf = self._library.shelf
+            self._member_files = self._library.member_files
             try:
                 await self._top_up_seq()
                 await self._adopt_home()
@@ -71,15 +71,15 @@ class Registry(Actor):
         while True:
             await anyio.sleep(leases.LEASE_SECONDS / 4)
             try:
-                async with self._turn:
+                async with self._lock:
                     await self._top_up_seq()
-                    if self._held:
-                        await self._run(leases.renew(self._db, list(self._held)))
+                    if self._held_leases:
+                        await self._run(leases.renew(self._db, list(self._held_leases)))
             except CommandError as error:
                 self.log.warning("upkeep_failed", error=error.message)
 
     async def receive(self, message: Message[Any]) -> object:
-        async with self._turn:  # one connection, so one transaction at a time
+        async with self._lock:  # one connection, so one transaction at a time
             return await self._answer(message)
 
     async def _answer(self, message: Message[Any]) -> object:
@@ -102,44 +102,44 @@ class Registry(Actor):
                 if await self._run(member_rows.retire(self._db, member_id)):
                     self.publish("member_status", member=member_id, status="dead")
             case Claim(name, holder, shared):
-                if got := await self._run(leases.claim(self._db, name, holder, shared)):
-                    self._held.add((name, holder))
-                return got
+                if is_claimed := await self._run(leases.claim(self._db, name, holder, shared)):
+                    self._held_leases.add((name, holder))
+                return is_claimed
             case Disclaim(name, holder):
-                self._held.discard((name, holder))
+                self._held_leases.discard((name, holder))
                 return await self._run(leases.disclaim(self._db, name, holder))
             case Reserve() | Pause():
-                return await self._run(paces.keep(self._db, message))
+                return await self._run(paces.update_pace(self._db, message))
             case Unshared():
                 witnesses = self.settings.fleet_share_witnesses
                 return await fleet_copies.unshared(self._library, message, witnesses)
             case Shared():
-                await self._library.rows(fleet_copies.mark, message)
+                await self._library.rows(fleet_copies.mark_shared, message)
             case TakeIn(stamped):
-                if member := await fleet_copies.take_in(self._library, stamped):
+                if member := await fleet_copies.import_copy(self._library, stamped):
                     self.publish("member_received", member=member.id, version=member.version)
             case SiteList() | SiteSearch() | SiteInfo():
                 return site_commands.describe_sites(
-                    message, *await to_thread.run_sync(self._shelf.adapters)
+                    message, *await to_thread.run_sync(self._member_files.adapters)
                 )
             case FindAdapter(name):
                 return site_commands.find_adapter(
-                    name, *await to_thread.run_sync(self._shelf.adapters)
+                    name, *await to_thread.run_sync(self._member_files.adapters)
                 )
             case _:
-                return await self._tend(message)
+                return await self._answer_maintenance(message)
         return None
 
-    async def _tend(self, message: Message[Any]) -> object:
-        """What the patrol and the `member` commands ask."""
+    async def _answer_maintenance(self, message: Message[Any]) -> object:
+        """Answer the patrol's messages and the `member` commands."""
         library = self._library
         match message:
             case ListProfiles(None):
-                return [held.profile for held in (await library.everything())[0]]
+                return [entry.profile for entry in (await library.everything())[0]]
             case ListProfiles(str(name)):
                 return [(await library.named(name)).profile]
-            case Audit(mend):
-                return await audit(library, mend)
+            case Audit(fix):
+                return await audit(library, fix)
             case Merge():
                 return await self._merge(message)
             case RemoveDead(name):
@@ -153,12 +153,12 @@ class Registry(Actor):
             case commands.MemberShow():
                 return await member_commands.show(library, message)
             case commands.MemberExport(id=name, path=path, witnesses=witnesses):
-                held = await library.named(name)
+                entry = await library.named(name)
                 target = member_export.destination(name, path, library.home)
-                await to_thread.run_sync(member_export.export, held, target, witnesses)
+                await to_thread.run_sync(member_export.export, entry, target, witnesses)
                 return {"id": name, "path": str(target)}
             case commands.MemberImport(path=path, id=name):
-                names, problems = await member_import.take_in(library, path, name)
+                names, problems = await member_import.import_folder(library, path, name)
                 self.publish("members_imported", members=names)
                 members = [(await library.named(each)).member for each in names]
                 return member_commands.plain({"members": members, "problems": problems})
@@ -172,44 +172,44 @@ class Registry(Actor):
                 return {"id": name, "path": await self._remove(name)}
         return await super().receive(message)
 
-    async def _amend(self, order: Amend) -> None:
-        """The answer is good without it, so a full disk must not fail the call."""
+    async def _amend(self, message: Amend) -> None:
+        """The call's answer is valid without the amendment, so a full disk must not fail it."""
         try:
             await self._library.rows(
-                member_rows.amend_file if order.digest else member_rows.amend, order
+                member_rows.amend_file if message.digest else member_rows.amend, message
             )
         except CommandError as error:
-            self.log.warning("amendment_not_saved", member=order.member, error=error.message)
+            self.log.warning("amendment_not_saved", member=message.member, error=error.message)
 
     async def _count(self, run: CountRun) -> None:
         """The run is over, and may have changed something, so a full disk must not fail it."""
-        is_file = run.kind != "recipe" or self._shelf.has_recipe(run.member)
+        is_file = run.kind != "recipe" or self._member_files.has_recipe(run.member)
         try:
             if status := await self._library.rows(member_rows.count, run, self.settings, is_file):
                 self.publish("member_status", member=run.member, status=status)
         except CommandError as error:
             self.log.warning("run_not_counted", member=run.member, error=error.message)
 
-    async def _save(self, order: Save) -> Member:
-        draft = order.draft
-        about = Manifest(
-            id=order.replaces or "",
+    async def _save(self, message: Save) -> Member:
+        draft = message.draft
+        manifest = Manifest(
+            id=message.replaces or "",
             description=draft.description,
             pattern=draft.pattern,
             keywords=draft.keywords,
             read_only=True,
-            beside=order.beside,
+            beside=message.beside,
         )
-        member = await self._library.save(NewVersion(about, draft.recipe, (draft.witness,)))
+        member = await self._library.save(NewVersion(manifest, draft.recipe, (draft.witness,)))
         self.publish("member_saved", member=member.id, version=member.version)
         return member
 
-    async def _merge(self, order: Merge) -> bool:
-        held, into = [await self._library.find(name) for name in (order.member, order.into)]
-        if not (isinstance(held, LibraryEntry) and isinstance(into, LibraryEntry)):
+    async def _merge(self, message: Merge) -> bool:
+        entry, into = [await self._library.find(name) for name in (message.member, message.into)]
+        if not (isinstance(entry, LibraryEntry) and isinstance(into, LibraryEntry)):
             return False
-        if merged := await self._library.rows(maintenance.merge, held.member, into.member):
-            self.publish("member_status", member=order.member, status="dead")
+        if merged := await self._library.rows(maintenance.merge, entry.member, into.member):
+            self.publish("member_status", member=message.member, status="dead")
         return merged
 
     async def _remove(self, name: str) -> str:
@@ -224,7 +224,7 @@ class Registry(Actor):
 
     async def _adopt_home(self) -> None:
         names, problems = await member_import.adopt_home(self._library)
-        # Those that came in speak for themselves from now on.
+        # The problems of imported members are reported from their library entries instead.
         self._library.left_out = [problem for problem in problems if problem.name not in names]
         if names:
             self.publish("members_imported", members=names)

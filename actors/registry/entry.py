@@ -1,4 +1,4 @@
-"""A member as its row and its files make it up together."""
+"""A member's database row and its files, combined."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -33,15 +33,15 @@ def decoded(body: str) -> Recipe | None:
 @dataclass(frozen=True, slots=True)
 class LibraryEntry:
     member: Member
-    entry: MemberRow | None = None
+    row: MemberRow | None = None
     file: Folder | Adapter | None = None
-    """A stored version hides it."""
+    """The member's file. A stored version takes precedence over it."""
     obstacle: str = ""
-    """Why it is unexplored."""
+    """Why the member is unexplored: what keeps its script from running."""
 
     @property
     def body(self) -> str | None:
-        return self.entry.body if self.entry else None
+        return self.row.body if self.row else None
 
     @property
     def recipe(self) -> Recipe | None:
@@ -52,11 +52,11 @@ class LibraryEntry:
 
     @property
     def witnesses(self) -> tuple[Witness, ...]:
-        """A file has none, so it is never repaired in place."""
-        if not self.entry or self.body is None:
+        """Only a stored version has witnesses, so a member in a file is never repaired in place."""
+        if not self.row or self.body is None:
             return ()
         try:
-            return msgspec.json.decode(self.entry.witnesses, type=tuple[Witness, ...])
+            return msgspec.json.decode(self.row.witnesses, type=tuple[Witness, ...])
         except msgspec.DecodeError:  # the recipe runs without them
             return ()
 
@@ -67,10 +67,10 @@ class LibraryEntry:
     @property
     def manifest(self) -> Manifest:
         member, recipe = self.member, self.recipe
-        written = self.file.manifest if isinstance(self.file, Folder) else Manifest()
-        beside = written.beside
-        if self.entry and self.body and recipe:
-            beside = self.entry.intent != name_of(member.pattern, member.fields, recipe, False)
+        from_file = self.file.manifest if isinstance(self.file, Folder) else Manifest()
+        beside = from_file.beside
+        if self.row and self.body and recipe:
+            beside = self.row.intent != name_of(member.pattern, member.fields, recipe, False)
         return Manifest(
             id=member.id,
             description=member.description,
@@ -80,25 +80,28 @@ class LibraryEntry:
             many=member.many,
             read_only=member.read_only,
             beside=beside,
-            searches=written.searches,
-            example=written.example,
+            searches=from_file.searches,
+            example=from_file.example,
             unexplored=member.kind == "unexplored",
         )
 
     @property
     def profile(self) -> Profile:
-        about, recipe = self.manifest, self.recipe
+        manifest, recipe = self.manifest, self.recipe
         if recipe:
-            intent = intent_of(about.pattern, recipe, about.beside, about.description)
-            return Profile(self.member, intent, len(self.witnesses), about.example)
-        # An adapter's domain is no pattern, and a recipe that cannot be read stands in for none.
-        pattern = "" if isinstance(self.file, Adapter) or self.body else about.pattern
-        intent = Intent(pattern, about.fields, about.many, about.id if about.beside else "")
-        return Profile(self.member, intent, 0, about.example or None)
+            intent = intent_of(manifest.pattern, recipe, manifest.beside, manifest.description)
+            return Profile(self.member, intent, len(self.witnesses), manifest.example)
+        # No pattern for an adapter, which has only a domain, or for an unreadable recipe, which
+        # must not count as covering another member's pages.
+        pattern = "" if isinstance(self.file, Adapter) or self.body else manifest.pattern
+        intent = Intent(
+            pattern, manifest.fields, manifest.many, manifest.id if manifest.beside else ""
+        )
+        return Profile(self.member, intent, 0, manifest.example or None)
 
     @property
     def _amended(self) -> Recipe | None:
-        row, folder = self.entry, self._recipe_folder
+        row, folder = self.row, self._recipe_folder
         if row and row.amended and folder and row.amended_from == folder.digest:
             return decoded(row.amended)
         return None
@@ -123,9 +126,9 @@ class LibraryEntry:
         )
 
 
-def of_folder(folder: Folder, entry: MemberRow | None, bundled: bool) -> LibraryEntry:
-    """What the file says, with the score and the further keywords that the database has."""
-    about, known = folder.manifest, entry.member if entry else _NEVER_RUN
+def of_folder(folder: Folder, row: MemberRow | None, bundled: bool) -> LibraryEntry:
+    """The folder's member, with the run counts and extra keywords that the database has."""
+    manifest, known = folder.manifest, row.member if row else _NEVER_RUN
     is_legacy = known.origin == "legacy" and not bundled
     recipe = folder.recipe if isinstance(folder, RecipeFolder) else None
     member = replace(
@@ -134,19 +137,19 @@ def of_folder(folder: Folder, entry: MemberRow | None, bundled: bool) -> Library
         kind=kind_of(recipe) if recipe else "script",
         route=recipe.route if recipe else "script",
         origin="bundled" if bundled else "legacy" if is_legacy else "home",
-        pattern=about.pattern or (known.pattern if is_legacy else ""),
-        description=about.description or known.description,
-        keywords=tuple(dict.fromkeys([*about.keywords, *known.keywords])),
-        fields=about.fields,
-        many=about.many,
-        read_only=about.read_only,
+        pattern=manifest.pattern or (known.pattern if is_legacy else ""),
+        description=manifest.description or known.description,
+        keywords=tuple(dict.fromkeys([*manifest.keywords, *known.keywords])),
+        fields=manifest.fields,
+        many=manifest.many,
+        read_only=manifest.read_only,
     )
-    return LibraryEntry(member, entry, folder)
+    return LibraryEntry(member, row, folder)
 
 
-def of_adapter(adapter: Adapter, entry: MemberRow | None) -> LibraryEntry:
+def of_adapter(adapter: Adapter, row: MemberRow | None) -> LibraryEntry:
     member = replace(
-        entry.member if entry else _NEVER_RUN,
+        row.member if row else _NEVER_RUN,
         id=adapter.name,
         kind="adapter",
         route="adapter",
@@ -156,9 +159,9 @@ def of_adapter(adapter: Adapter, entry: MemberRow | None) -> LibraryEntry:
         many=None,
         read_only=adapter.read_only,
     )
-    return LibraryEntry(member, entry, adapter)
+    return LibraryEntry(member, row, adapter)
 
 
-def unexplored(entry: MemberRow, obstacle: str) -> LibraryEntry:
-    member = replace(entry.member, kind="unexplored", route="", many=None)
-    return LibraryEntry(member, entry, None, obstacle)
+def unexplored(row: MemberRow, obstacle: str) -> LibraryEntry:
+    member = replace(row.member, kind="unexplored", route="", many=None)
+    return LibraryEntry(member, row, None, obstacle)

@@ -19,5 +19,5 @@ def has_keyword(text: str, keyword: str) -> bool:
 
 
 def word_starts(text: str) -> list[int]:
-    """Where a keyword that the text `mentions` can begin."""
+    """The offsets at which `has_keyword` could match in the text."""
     return [piece.start() for piece in re.finditer(rf"{_EDGE}+|\S", text)]

@@ -1,4 +1,4 @@
-"""The whole library: the database and the shelf, seen as one."""
+"""The whole library: the database and the member files, seen as one."""
 
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import replace as with_changes
@@ -35,10 +35,10 @@ class Library:
         db: aiosqlite.Connection,
         run: Callable[[Coroutine[Any, Any, Any]], Awaitable[Any]],
     ) -> None:
-        self.home, self.shelf = home, MemberFiles(home)
+        self.home, self.member_files = home, MemberFiles(home)
         self._db, self._run = db, run
         self.left_out: list[Problem] = []
-        """What could not be taken from the home's own browser-site-scraper files."""
+        """The entries of the home's browser-site-scraper files that could not be imported."""
 
     async def rows(
         self,
@@ -50,35 +50,35 @@ class Library:
         return result
 
     async def everything(self) -> tuple[list[LibraryEntry], list[Problem]]:
-        """The user's own members first."""
-        entries = await self.rows(member_rows.everything)
-        own = self.shelf.own()
-        found = self._joined(entries, own, self.shelf.bundled())
-        adapters, problems = await to_thread.run_sync(self.shelf.adapters)
-        scores = {entry.member.id: entry for entry in entries}
+        """All members, the user's before the bundled ones, and the files that cannot be used."""
+        rows = await self.rows(member_rows.everything)
+        own = self.member_files.own()
+        found = self._joined(rows, own, self.member_files.bundled())
+        adapters, problems = await to_thread.run_sync(self.member_files.adapters)
+        scores = {row.member.id: row for row in rows}
         found += [of_adapter(a, scores.get(a.name)) for a in adapters.values()]
-        found.sort(key=lambda holding: holding.member.origin == "bundled")
+        found.sort(key=lambda entry: entry.member.origin == "bundled")
         return found, [*(p for p in own.values() if isinstance(p, Problem)), *problems]
 
     async def near(self, url: str | None, text: str = "") -> list[LibraryEntry]:
         """All folders, and the members of the URL's host or else with a keyword in `text`."""
-        own, bundled = self.shelf.own(), self.shelf.bundled()
+        own, bundled = self.member_files.own(), self.member_files.bundled()
         if url:
-            entries = await self.rows(member_rows.by_host, Location.of(url).host, [*own, *bundled])
+            rows = await self.rows(member_rows.by_host, Location.of(url).host, [*own, *bundled])
         else:
-            entries = await self.rows(member_rows.by_keyword, plain_text(text), [*own, *bundled])
-        return self._joined(entries, own, bundled)
+            rows = await self.rows(member_rows.by_keyword, plain_text(text), [*own, *bundled])
+        return self._joined(rows, own, bundled)
 
     async def find(self, member: str) -> LibraryEntry | Problem | None:
-        entries = await self.rows(member_rows.by_id, member)
-        entry, own = entries[0] if entries else None, self.shelf.own().get(member)
-        if found := self._holding(entry, own, self.shelf.bundled().get(member)):
+        rows = await self.rows(member_rows.by_id, member)
+        row, own = rows[0] if rows else None, self.member_files.own().get(member)
+        if found := self._entry_of(row, own, self.member_files.bundled().get(member)):
             return found
         if isinstance(own, Problem):
             return own
-        adapters, problems = await to_thread.run_sync(self.shelf.adapters)
+        adapters, problems = await to_thread.run_sync(self.member_files.adapters)
         if member in adapters:
-            return of_adapter(adapters[member], entry)
+            return of_adapter(adapters[member], row)
         return next((problem for problem in problems if problem.name == member), None)
 
     async def named(self, member: str) -> LibraryEntry:
@@ -89,62 +89,62 @@ class Library:
         return found
 
     async def save(self, new: new_version.NewVersion) -> Member:
-        about = new.manifest
-        old = await self.find(about.id) if about.id else None
+        manifest = new.manifest
+        old = await self.find(manifest.id) if manifest.id else None
         over_file = isinstance(old, LibraryEntry) and isinstance(old.file, RecipeFolder)
-        if isinstance(old, LibraryEntry) and over_file:  # it goes on covering what the folder did
+        if isinstance(old, LibraryEntry) and over_file:  # keep the folder's pattern and keywords
             kept = old.manifest
-            about = replace(kept, keywords=(*kept.keywords, *about.keywords))
+            manifest = replace(kept, keywords=(*kept.keywords, *manifest.keywords))
         live = await self.live(new.recipe.url)
-        place = Location.of(new.recipe.url)
-        heirs = [
-            held.member.id
-            for held in live
-            if held.member.kind == "unexplored"
-            and held.member.pattern
-            and parse_pattern(held.member.pattern).covers(place)
+        location = Location.of(new.recipe.url)
+        unexplored_ids = [
+            entry.member.id
+            for entry in live
+            if entry.member.kind == "unexplored"
+            and entry.member.pattern
+            and parse_pattern(entry.member.pattern).covers(location)
         ]
-        like = overlapping(
-            intent_of(about.pattern, new.recipe, about.beside, about.description), live
+        overlaps = overlapping(
+            intent_of(manifest.pattern, new.recipe, manifest.beside, manifest.description), live
         )
-        new = with_changes(new, manifest=about)
-        return await self.rows(new_version.save, new, over_file, heirs, like)
+        new = with_changes(new, manifest=manifest)
+        return await self.rows(new_version.save, new, over_file, unexplored_ids, overlaps)
 
     async def live(self, url: str | None = None) -> list[LibraryEntry]:
-        """The most successful first."""
+        """The members that are not dead, the most successful first."""
         found = await self.near(url) if url else (await self.everything())[0]
-        found.sort(key=lambda held: (-held.member.success_count, held.member.id))
-        return [held for held in found if held.member.status != "dead"]
+        found.sort(key=lambda entry: (-entry.member.success_count, entry.member.id))
+        return [entry for entry in found if entry.member.status != "dead"]
 
     def _joined(
-        self, entries: list[member_rows.MemberRow], own: Files, bundled: Files
+        self, rows: list[member_rows.MemberRow], own: Files, bundled: Files
     ) -> list[LibraryEntry]:
-        rows = {entry.member.id: entry for entry in entries}
+        by_id = {row.member.id: row for row in rows}
         found = (
-            self._holding(rows.get(name), own.get(name), bundled.get(name))
-            for name in dict.fromkeys([*rows, *own, *bundled])
+            self._entry_of(by_id.get(name), own.get(name), bundled.get(name))
+            for name in dict.fromkeys([*by_id, *own, *bundled])
         )
-        return [holding for holding in found if holding]
+        return [entry for entry in found if entry]
 
-    def _holding(
+    def _entry_of(
         self,
-        entry: member_rows.MemberRow | None,
+        row: member_rows.MemberRow | None,
         own: Folder | Problem | None,
         bundled: Folder | Problem | None,
     ) -> LibraryEntry | None:
         """A stored version comes before a folder in the home, and that before a bundled one."""
         obstacle = ""
-        is_legacy = entry and entry.member.origin == "legacy" and not isinstance(own, RecipeFolder)
-        if entry and is_legacy and (obstacle := self.shelf.obstacle(entry.member.id)):
+        is_legacy = row and row.member.origin == "legacy" and not isinstance(own, RecipeFolder)
+        if row and is_legacy and (obstacle := self.member_files.obstacle(row.member.id)):
             own = None
         # A broken override must not quietly give way to the member that it replaces.
         file = own or bundled
-        if entry and entry.body is not None:
-            return LibraryEntry(entry.member, entry, None if isinstance(file, Problem) else file)
+        if row and row.body is not None:
+            return LibraryEntry(row.member, row, None if isinstance(file, Problem) else file)
         if isinstance(file, Folder):
-            return of_folder(file, entry, bundled=not own)
-        return unexplored(entry, obstacle) if entry and obstacle else None
+            return of_folder(file, row, bundled=not own)
+        return unexplored(row, obstacle) if row and obstacle else None
 
 
 def overlapping(intent: Intent, live: list[LibraryEntry]) -> list[str]:
-    return [held.member.id for held in live if intent.overlaps(held.profile.intent)]
+    return [entry.member.id for entry in live if intent.overlaps(entry.profile.intent)]

@@ -1,11 +1,11 @@
-"""How a member's runs change its standing."""
+"""How a member's runs change its status."""
 
 from tabwright.core.settings import Settings
 from tabwright.messages.member import Health
 
 
 def next_status(status: Health, successes: int, failures: int, settings: Settings) -> Health:
-    """The status after a run that leaves these runs of successes and failures."""
+    """The status after a run, given the new counts of consecutive successes and failures."""
     if status == "dead":
         return status
     if failures >= settings.degrade_after:

@@ -26,26 +26,26 @@ def folder_name(member: str) -> str:
 
 def name_of(pattern: str, fields: Iterable[str], recipe: Recipe, beside: bool) -> str:
     """The same intent always gets the same id, so that two processes cannot save it twice."""
-    intent = [sorted(fields), recipe.template.records is not None, _way(recipe, beside)]
-    place = f"{parse_pattern(pattern).host} {pattern.partition('/')[2]}"
-    words = re.findall(r"[a-z0-9]+", place.lower())
+    intent = [sorted(fields), recipe.template.records is not None, _distinction(recipe, beside)]
+    host_and_path = f"{parse_pattern(pattern).host} {pattern.partition('/')[2]}"
+    words = re.findall(r"[a-z0-9]+", host_and_path.lower())
     return f"{'-'.join(words)[:48].rstrip('-')}-{_digest([pattern, intent])}"
 
 
 def intent_of(pattern: str, recipe: Recipe, beside: bool, description: str) -> Intent:
-    # Steps that were chosen for one wish, as a playbook's are, serve no other.
-    wish = description if recipe.guided or recipe.playbook else ""
-    way = _way(recipe, beside)
+    # Steps that a model chose for one description, as a playbook's are, serve no other.
+    purpose = description if recipe.guided or recipe.playbook else ""
+    distinction = _distinction(recipe, beside)
     return Intent(
         pattern,
         tuple(field.name for field in recipe.template.fields),
         recipe.template.records is not None,
-        as_json([way, wish]) if way or wish else "",
+        as_json([distinction, purpose]) if distinction or purpose else "",
         bool(recipe.query_parameter or recipe.searches_by_steps),
     )
 
 
-def _way(recipe: Recipe, beside: bool) -> object:
+def _distinction(recipe: Recipe, beside: bool) -> object:
     """What sets a member apart from another with the same pages and fields."""
     layout = recipe.url if beside or recipe.is_pinned else ""
     steps = [(step.action, step.name, step.is_query or step.text) for step in recipe.steps]

@@ -46,15 +46,15 @@ class _Rank(NamedTuple):
     is_handwritten: bool
 
 
-def select_member(entries: list[LibraryEntry], wish: Resolve) -> Selection:
+def select_member(entries: list[LibraryEntry], message: Resolve) -> Selection:
     """`entries` is the member that the job names, or else all that may fit its page or text."""
-    job = wish.job
+    job = message.job
     if job.member is not None:
         found = _by_name(entries[0], job)
     elif job.url is None:
-        found = _by_keyword(entries, job, wish.chosen)
+        found = _by_keyword(entries, job, message.chosen)
     else:
-        found = _by_page([e for e in entries if e.member.id not in wish.refuted], job)
+        found = _by_page([e for e in entries if e.member.id not in message.refuted], job)
     if not isinstance(found, list):
         return found
     if job.examples and job.member is None:  # code cannot be taught
@@ -63,11 +63,11 @@ def select_member(entries: list[LibraryEntry], wish: Resolve) -> Selection:
         return found[0]
     if job.args:
         raise invalid("`args` is for adapters and scripts, and none fits.", "Name one as `member`.")
-    return _among_recipes([match for match in found if isinstance(match, Match)], wish)
+    return _among_recipes([match for match in found if isinstance(match, Match)], message)
 
 
 def similar_members(entries: list[LibraryEntry], job: Job, url: str) -> list[Match]:
-    """Those whose rules an exploration may borrow to read the results of a search."""
+    """The members whose rules an exploration may borrow to read the results of a search."""
     found = (entry.match(rank.covers_page) for rank, entry in _ranked(entries, job, url))
     return [
         match
@@ -114,17 +114,17 @@ def _by_page(entries: list[LibraryEntry], job: Job) -> _Found:
     return [entry.match(rank.covers_page) for rank, entry in ranked]
 
 
-def _among_recipes(matches: list[Match], wish: Resolve) -> Selection:
-    job = wish.job
+def _among_recipes(matches: list[Match], message: Resolve) -> Selection:
+    job = message.job
     for match in matches:
         if reads_examples_only(job, match) and _was_taught_examples(job, match):
             return ReadsExamples(match)
     if job.member is not None:
-        _check_named(job, matches[0], wish.has_model)
+        _check_named(job, matches[0], message.has_model)
     matches = [
         match
         for match in matches
-        if (wish.has_model or match.recipe.route != "model")
+        if (message.has_model or match.recipe.route != "model")
         and _has_types(job, match)
         and not reads_examples_only(job, match)
     ]
@@ -143,12 +143,12 @@ def _among_recipes(matches: list[Match], wish: Resolve) -> Selection:
         replace(m, certain=False) if m.recipe.searches_by_steps and not job.query else m
         for m in fitting
     ]
-    if not job.names:  # what was taught comes first, then a guess at this page, then other guesses
+    if not job.names:  # taught members first, then guesses at this page, then other guesses
         fitting.sort(
             key=lambda m: (not m.certain, m.recipe.guessed and 1 + (m.recipe.url != job.url))
         )
     untried = tuple(
-        m for m in fitting[:MEMBERS_TRIED] if (m.member.id, m.member.version) not in wish.tried
+        m for m in fitting[:MEMBERS_TRIED] if (m.member.id, m.member.version) not in message.tried
     )
     return Candidates(untried) if untried else NoMember(cannot_search)
 
@@ -186,7 +186,7 @@ def _rank(entry: LibraryEntry, job: Job, url: str | None) -> _Rank | None:
         worth_a_trial = keyword or (names and member.kind == "recipe")
         if not (covers or (pattern.covers_site(page) and worth_a_trial)):
             return None
-    # The member made for just these fields comes first; with none named, the fullest.
+    # With fields named, prefer the member with the fewest; otherwise the one with the most.
     field_fit = (-len(member.fields) or -(10**6)) if names else len(member.fields)
     status = _STATUS_RANKS[member.status]
     return _Rank(
@@ -258,7 +258,7 @@ def _was_taught_examples(job: Job, match: Match) -> bool:
 
 
 def _to_search_page(entry: LibraryEntry, job: Job) -> Detour | None:
-    """For a `query` with no page, or with only the site's front page."""
+    """The member's search page, for a `query` with no page or only the site's front page."""
     if not (entry.searches and job.query) or job.examples:
         return None
     if job.url:

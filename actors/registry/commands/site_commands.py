@@ -31,11 +31,11 @@ def find_adapter(name: str, adapters: dict[str, Adapter], problems: list[Problem
 
 
 def describe_sites(
-    order: SiteList | SiteSearch | SiteInfo, adapters: dict[str, Adapter], problems: list[Problem]
+    command: SiteList | SiteSearch | SiteInfo, adapters: dict[str, Adapter], problems: list[Problem]
 ) -> Reply:
-    if isinstance(order, SiteInfo):
-        return {"sites": [_shown(find_adapter(order.site_name, adapters, problems))]}
-    words = order.query.casefold().split() if isinstance(order, SiteSearch) else []
+    if isinstance(command, SiteInfo):
+        return {"sites": [_shown(find_adapter(command.site_name, adapters, problems))]}
+    words = command.query.casefold().split() if isinstance(command, SiteSearch) else []
     sites = [
         _shown(adapter)
         for _, adapter in sorted(adapters.items())

@@ -13,7 +13,7 @@ _PREAMBLE = re.compile(r"(?:\s++|//[^\n]*+|/\*.*?\*/)*+", re.DOTALL)
 
 
 def folders(home: Path) -> list[Path]:
-    """In order of precedence."""
+    """The folders that may hold adapters, in order of precedence."""
     theirs = Path.home() / ".bb-browser"
     return [home / "sites", theirs / "sites", home / "bb-sites", theirs / "bb-sites"]
 
@@ -21,7 +21,7 @@ def folders(home: Path) -> list[Path]:
 def parse_adapter(text: str, name: str, path: str = "", helper: str = "") -> Adapter:
     """Raises ValueError, saying what is wrong."""
     if block := _BLOCK.search(text):
-        # The JSON says where it ends. Looking for `*/` would stop at a URL pattern in it.
+        # Let the JSON parser find the header's end: a search for `*/` would stop at a URL pattern.
         try:
             meta, end = json.JSONDecoder(strict=False).raw_decode(text, block.end())
         except (ValueError, RecursionError) as error:

@@ -33,7 +33,7 @@ class RecipeFolder(Value, frozen=True):
     manifest: Manifest
     recipe: Recipe
     digest: str
-    """Of the recipe. An amendment holds until this changes."""
+    """The recipe's hash. An amendment is valid until this changes."""
 
 
 Folder = Script | RecipeFolder
@@ -52,7 +52,7 @@ def read_folder(name: str, folder: Path) -> Folder:
 
 
 def completed(manifest: Manifest, recipe: Recipe) -> Manifest:
-    """With what the recipe says, once the two have been checked against each other."""
+    """The manifest, checked against the recipe and filled in from it."""
     fields = tuple(field.name for field in recipe.template.fields)
     many = recipe.template.records is not None
     _check_recipe(recipe, fields)
@@ -88,7 +88,7 @@ def read_witnesses(folder: Path) -> tuple[Witness, ...]:
 
 
 def check_witnesses(witnesses: tuple[Witness, ...], pattern: str) -> None:
-    """The canary would go to their pages unasked."""
+    """Refuse witnesses on other sites: the canary visits their pages without being asked."""
     for witness in witnesses:
         _check_address(witness.url, WITNESSES)
         if not parse_pattern(pattern).covers_site(Location.of(witness.url)):
@@ -101,17 +101,17 @@ def read_json(path: Path, kind: type[T], newest: int = 0) -> T:
     try:
         # Given bytes, `json` itself tells UTF-8 from UTF-16, with or without a byte order mark.
         plain: Any = json.loads(path.read_bytes())
-        # First, since a newer format's keys would be refused with a less helpful word.
-        said = plain.get("format") if isinstance(plain, dict) else None
-        if newest and isinstance(said, int) and said > newest:
-            raise ValueError(f"it has format {said}, for a newer tabwright")
+        # Check the format first: a newer format's keys would fail with a less helpful message.
+        file_format = plain.get("format") if isinstance(plain, dict) else None
+        if newest and isinstance(file_format, int) and file_format > newest:
+            raise ValueError(f"it has format {file_format}, for a newer tabwright")
         return msgspec.json.decode(msgspec.json.encode(plain), type=kind)
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path.name}: {error}") from None
 
 
 def _check_recipe(recipe: Recipe, fields: tuple[str, ...]) -> None:
-    """What the runner takes for granted of a recipe that the distiller made."""
+    """Check what the runner assumes of every recipe, and the distiller would have ensured."""
     own = recipe.template.fields
     if not own or sorted(field.name for field in own) != sorted(set(fields)):
         raise ValueError(f"{RECIPE} must name each field once, and the same in each variant")

@@ -25,7 +25,7 @@ from tabwright.messages.member import Health
 
 INDEX, SCORES = "_index.json", "registry.json"
 
-_Tally = Annotated[int, Meta(ge=0, le=2**53)] | None
+_Count = Annotated[int, Meta(ge=0, le=2**53)] | None
 
 
 class _LegacyMatch(Value, frozen=True):
@@ -33,7 +33,7 @@ class _LegacyMatch(Value, frozen=True):
     keyword: list[str] | str | None = None
 
 
-class _Listed(Value, frozen=True):
+class _IndexEntry(Value, frozen=True):
     member_id: str
     description: str | None = None
     match: _LegacyMatch | None = None
@@ -49,9 +49,9 @@ class _Scores(Value, frozen=True):
 
 class Score(Value, frozen=True):
     status: str | None = None
-    success_count: _Tally = None
-    fail_count: _Tally = None
-    consecutive_failures: _Tally = None
+    success_count: _Count = None
+    fail_count: _Count = None
+    consecutive_failures: _Count = None
     last_success: str | float | None = None
     last_failure: str | float | None = None
 
@@ -62,7 +62,7 @@ class Legacy(Value, frozen=True):
 
 
 def read_legacy(root: Path) -> tuple[list[Legacy], list[Problem]]:
-    """A bad entry hides no other. A file that cannot be read raises ValueError or OSError."""
+    """A bad entry becomes a `Problem`. An unreadable file raises ValueError or OSError."""
     index = read_json(root / INDEX, _Index)
     scores = read_json(root / SCORES, _Scores) if (root / SCORES).exists() else _Scores()
     found: dict[str, Legacy] = {}
@@ -70,7 +70,7 @@ def read_legacy(root: Path) -> tuple[list[Legacy], list[Problem]]:
     for number, entry in enumerate(index.members, 1):
         name = f"entry {number}"
         try:
-            listed = msgspec.convert(entry, _Listed)
+            listed = msgspec.convert(entry, _IndexEntry)
             if not is_id(name := listed.member_id):
                 raise ValueError(f"an id is {ID_RULE}")
             if name in found:
@@ -83,7 +83,7 @@ def read_legacy(root: Path) -> tuple[list[Legacy], list[Problem]]:
     return list(found.values()), problems
 
 
-def _manifest(listed: _Listed) -> Manifest:
+def _manifest(listed: _IndexEntry) -> Manifest:
     match = listed.match or _LegacyMatch()
     if pattern := (match.domain_pattern or "").strip():
         parse_pattern(pattern)
@@ -97,7 +97,7 @@ def _manifest(listed: _Listed) -> Manifest:
 
 
 def _time(given: str | float | None) -> str | None:
-    """One with no zone is in this machine's, where that tool ran."""
+    """As ISO 8601 in UTC. A time with no zone is local, as browser-site-scraper wrote it here."""
     if not given:
         return None
     try:
@@ -111,14 +111,14 @@ def _time(given: str | float | None) -> str | None:
 
 
 def obstacle(script: Path, root: Path) -> str:
-    """Why a script cannot run here, if so. It is parsed, and never run."""
+    """Why a script cannot run here, or "" if it can. The script is parsed, and never run."""
     if not script.is_file():
         return f"it has no {SCRIPT}"
     try:
         tree = ast.parse(script.read_bytes())
     except (OSError, SyntaxError, ValueError, RecursionError) as error:
         return f"its script cannot be read: {error}"
-    if missing := sorted({n for n in _imports(tree) if not _is_here(n, script.parent, root)}):
+    if missing := sorted({n for n in _imports(tree) if not _is_importable(n, script.parent, root)}):
         return f"its script imports {', '.join(missing)}, which tabwright does not have"
     names = {
         getattr(node, key, None) for node in ast.walk(tree) for key in ("name", "asname", "id")
@@ -127,23 +127,23 @@ def obstacle(script: Path, root: Path) -> str:
 
 
 def _imports(node: ast.AST) -> Iterator[str]:
-    """The top-level names that it cannot do without."""
+    """The top-level modules that the code imports, except where it catches ImportError."""
     if isinstance(node, ast.Import):
         yield from (alias.name.partition(".")[0] for alias in node.names)
     elif isinstance(node, ast.ImportFrom):
         yield "." * node.level + (node.module or "").partition(".")[0]
-    optional = node.body if isinstance(node, ast.Try) and _expects_absence(node) else []
+    optional = node.body if isinstance(node, ast.Try) and _catches_import_error(node) else []
     for child in ast.iter_child_nodes(node):
         if child not in optional:
             yield from _imports(child)
 
 
-def _expects_absence(node: ast.Try) -> bool:
+def _catches_import_error(node: ast.Try) -> bool:
     caught = " ".join(ast.unparse(handler.type) for handler in node.handlers if handler.type)
     return "ImportError" in caught or "ModuleNotFoundError" in caught
 
 
-def _is_here(module: str, folder: Path, root: Path) -> bool:
+def _is_importable(module: str, folder: Path, root: Path) -> bool:
     def holds(place: Path) -> bool:
         return (place / f"{module}.py").is_file() or (place / module).is_dir()
 
@@ -156,12 +156,12 @@ def _is_here(module: str, folder: Path, root: Path) -> bool:
     return False
 
 
-async def enrol(
+async def register_members(
     db: aiosqlite.Connection, members: list[tuple[Legacy, str | None]], once: str = ""
 ) -> list[str]:
-    """Each comes with the live member that it overlaps. Returns the ids that were new.
+    """Add rows for the members, each paired with a live one that it overlaps. Returns new ids.
 
-    With `once`, nothing is done if that chore ever has been: a removed member stays removed.
+    `once` names a chore that runs only once for a home, so that a removed member stays removed.
     """
     added: list[str] = []
     async with transaction(db):
@@ -169,11 +169,11 @@ async def enrol(
             cursor = await db.execute("INSERT OR IGNORE INTO chores VALUES (?, 1)", (once,))
             if not cursor.rowcount:
                 return added
-        for legacy, like in members:
-            about, score = legacy.manifest, legacy.score
+        for legacy, duplicate_of in members:
+            manifest, score = legacy.manifest, legacy.score
             status = score.status if score.status in get_args(Health) else "probation"
-            await member_rows.keep_score(db, about.id, "script")
-            # A row that only keeps a file's score may be there already, and keeps its runs.
+            await member_rows.ensure_row(db, manifest.id, "script")
+            # A row with only a file's run counts may exist already. Those counts are added to.
             cursor = await db.execute(
                 """UPDATE members SET origin = 'legacy', status = ?, host = ?, pattern = ?,
                        description = ?, success_count = success_count + ?,
@@ -183,19 +183,19 @@ async def enrol(
                    WHERE id = ? AND host = '' AND origin != 'legacy'""",
                 (
                     status,
-                    about.pattern and parse_pattern(about.pattern).host,
-                    about.pattern,
-                    about.description,
+                    manifest.pattern and parse_pattern(manifest.pattern).host,
+                    manifest.pattern,
+                    manifest.description,
                     score.success_count or 0,
                     score.fail_count or 0,
                     score.consecutive_failures or 0,
                     score.last_success,
                     score.last_failure,
-                    like,
-                    about.id,
+                    duplicate_of,
+                    manifest.id,
                 ),
             )
             if cursor.rowcount:
-                await member_rows.add_keywords(db, about.id, about.keywords)
-                added.append(about.id)
+                await member_rows.add_keywords(db, manifest.id, manifest.keywords)
+                added.append(manifest.id)
     return added

@@ -19,7 +19,7 @@ class MemberFiles:
     def __init__(self, home: Path) -> None:
         self._home = home
         self._bundle = Path(str(files("tabwright.members")))
-        self._read: dict[str, tuple[object, Any]] = {}
+        self._cache: dict[str, tuple[object, Any]] = {}
 
     def adapters(self) -> tuple[dict[str, Adapter], list[Problem]]:
         found: dict[str, Adapter] = {}
@@ -40,7 +40,7 @@ class MemberFiles:
         return self._folders(self._bundle)
 
     def own(self) -> dict[str, Folder | Problem]:
-        """Those in the home."""
+        """The member folders in the home."""
         return self._folders(self._home / "members")
 
     def has_recipe(self, member: str) -> bool:
@@ -64,9 +64,9 @@ class MemberFiles:
 
     def _cached(self, key: str, parts: Sequence[str | Path], read: Callable[[], T]) -> T:
         stamp = [_stamp(part) for part in parts]
-        if key not in self._read or self._read[key][0] != stamp:
-            self._read[key] = (stamp, read())
-        result: T = self._read[key][1]
+        if key not in self._cache or self._cache[key][0] != stamp:
+            self._cache[key] = (stamp, read())
+        result: T = self._cache[key][1]
         return result
 
 

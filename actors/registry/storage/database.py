@@ -103,7 +103,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             version INTEGER NOT NULL,
             stamp TEXT NOT NULL
         )""",
-        # A trigger, since each statement of our own costs a replay a trip to another thread.
+        # A trigger, since each separate statement costs every replay a trip to the database thread.
         """CREATE TRIGGER keep_runs AFTER UPDATE OF last_run_ms ON members BEGIN
             INSERT INTO runs VALUES (
                 new.id,
@@ -128,7 +128,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
 
 @asynccontextmanager
 async def transaction(db: aiosqlite.Connection) -> AsyncIterator[None]:
-    """All or nothing. It takes the write lock first, so that what it reads stays true."""
+    """Takes the write lock at the start, so that what the block reads cannot change under it."""
     await db.execute("BEGIN IMMEDIATE")
     try:
         yield
@@ -140,8 +140,8 @@ async def transaction(db: aiosqlite.Connection) -> AsyncIterator[None]:
 
 async def open_library(path: Path) -> aiosqlite.Connection:
     if not os.path.exists(path):  # noqa: ASYNC240 - this loop serves only the library
-        # SQLite would make it readable to all. An existing file must not be opened here:
-        # closing any descriptor of it would drop this process's locks on it.
+        # Create the file here, as SQLite would make it readable to all. An existing file must not
+        # be opened: closing any descriptor of it would drop this process's locks on it.
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
     db = await aiosqlite.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
     try:

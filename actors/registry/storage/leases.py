@@ -13,31 +13,31 @@ LEASE_SECONDS = 10
 
 async def claim(db: aiosqlite.Connection, name: str, holder: str, shared: bool) -> bool:
     async with transaction(db):
-        if await _others(db, name, holder) and not shared:
+        if await _count_other_holders(db, name, holder) and not shared:
             return False
-        await _hold(db, [(name, holder)])
+        await _extend(db, [(name, holder)])
         return True
 
 
 async def renew(db: aiosqlite.Connection, held: list[tuple[str, str]]) -> None:
     async with transaction(db):
-        await _hold(db, held)
+        await _extend(db, held)
 
 
 async def disclaim(db: aiosqlite.Connection, name: str, holder: str) -> int:
     async with transaction(db):
         await db.execute("DELETE FROM leases WHERE name = ? AND holder = ?", (name, holder))
-        return await _others(db, name, holder)
+        return await _count_other_holders(db, name, holder)
 
 
-async def _hold(db: aiosqlite.Connection, held: list[tuple[str, str]]) -> None:
+async def _extend(db: aiosqlite.Connection, held: list[tuple[str, str]]) -> None:
     await db.executemany(
         "INSERT OR REPLACE INTO leases VALUES (?, ?, ?)",
         [(name, holder, time.time() + LEASE_SECONDS) for name, holder in held],
     )
 
 
-async def _others(db: aiosqlite.Connection, name: str, holder: str) -> int:
+async def _count_other_holders(db: aiosqlite.Connection, name: str, holder: str) -> int:
     await db.execute("DELETE FROM leases WHERE expires < ?", (time.time(),))
     rows = await db.execute_fetchall(
         "SELECT holder FROM leases WHERE name = ? AND holder != ?", (name, holder)

@@ -8,8 +8,8 @@ from tabwright.messages.library import Round
 from tabwright.messages.member import Member
 
 
-async def switch(db: aiosqlite.Connection, member: str, version: int, kind: str) -> None:
-    """Its record was earned by another version. Only `revive` brings back one that is dead."""
+async def switch_version(db: aiosqlite.Connection, member: str, version: int, kind: str) -> None:
+    """Put another version in use, on probation. A dead member stays dead until `revive`."""
     await db.execute(
         """UPDATE members SET version = ?, kind = ?,
                status = CASE status WHEN 'dead' THEN status ELSE 'probation' END,
@@ -22,7 +22,7 @@ async def switch(db: aiosqlite.Connection, member: str, version: int, kind: str)
 async def merge(db: aiosqlite.Connection, member: Member, into: Member) -> bool:
     async with transaction(db):
         for each in (member, into):
-            await member_rows.keep_score(db, each.id, each.kind)
+            await member_rows.ensure_row(db, each.id, each.kind)
         cursor = await db.execute(
             """UPDATE members
                SET status_before_merge = status, status = 'dead', died = ?3, merged_into = ?2
@@ -39,8 +39,8 @@ async def merge(db: aiosqlite.Connection, member: Member, into: Member) -> bool:
         return True
 
 
-async def revive(db: aiosqlite.Connection, member: Member, takes_back: list[str]) -> None:
-    """One that was merged is as it was before. One that died starts again."""
+async def revive(db: aiosqlite.Connection, member: Member, borrowed_keywords: list[str]) -> None:
+    """A merged member gets its earlier status back. One that died restarts on probation."""
     async with transaction(db):
         await db.execute(
             """UPDATE members SET status = coalesce(status_before_merge, 'probation'),
@@ -51,11 +51,11 @@ async def revive(db: aiosqlite.Connection, member: Member, takes_back: list[str]
         )
         await db.executemany(
             "DELETE FROM keywords WHERE member = ? AND keyword = ? AND borrowed",
-            [(member.merged_into, keyword) for keyword in takes_back],
+            [(member.merged_into, keyword) for keyword in borrowed_keywords],
         )
 
 
-async def kill(db: aiosqlite.Connection, member: str) -> None:
+async def mark_dead(db: aiosqlite.Connection, member: str) -> None:
     await db.execute(
         "UPDATE members SET status = 'dead', died = ? WHERE id = ?", (member_rows.now(), member)
     )
@@ -70,18 +70,18 @@ async def delete(db: aiosqlite.Connection, member: str) -> None:
         )
 
 
-async def give_up_script(db: aiosqlite.Connection, member: str) -> None:
+async def mark_unexplored(db: aiosqlite.Connection, member: str) -> None:
     await db.execute("UPDATE members SET kind = 'unexplored' WHERE id = ?", (member,))
 
 
-async def strays(db: aiosqlite.Connection, sweep: bool) -> list[str]:
+async def orphans(db: aiosqlite.Connection, delete_them: bool) -> list[str]:
     """The ids that keywords, versions or runs are kept for, though there is no such member."""
     lost = "WHERE member NOT IN (SELECT id FROM members)"
     tables = ("keywords", "versions", "runs")
     rows = await db.execute_fetchall(
         " UNION ".join(f"SELECT member FROM {table} {lost}" for table in tables)
     )
-    if rows and sweep:
+    if rows and delete_them:
         async with transaction(db):
             for table in tables:
                 await db.execute(f"DELETE FROM {table} {lost}")
@@ -95,11 +95,11 @@ async def rounds(db: aiosqlite.Connection, chore: str) -> int:
     return int(count)
 
 
-async def next_round(db: aiosqlite.Connection, order: Round) -> tuple[int, bool]:
-    if order.after is None:
-        return await rounds(db, order.chore), False
+async def next_round(db: aiosqlite.Connection, message: Round) -> tuple[int, bool]:
+    if message.after is None:
+        return await rounds(db, message.chore), False
     async with transaction(db):
-        if (count := await rounds(db, order.chore)) != order.after:
+        if (count := await rounds(db, message.chore)) != message.after:
             return count, False
-        await db.execute("INSERT OR REPLACE INTO chores VALUES (?, ?)", (order.chore, count + 1))
+        await db.execute("INSERT OR REPLACE INTO chores VALUES (?, ?)", (message.chore, count + 1))
         return count + 1, True

@@ -1,6 +1,6 @@
 """Members as rows.
 
-A row whose current version has no body keeps only a score: a file says what that member is.
+A row whose current version has no body holds only run counts: a file defines that member.
 """
 
 import sqlite3
@@ -39,7 +39,7 @@ _COUNT_ANY = f"""{_COUNT} status = ?6, consecutive_successes = ?7, consecutive_f
 _COUNT_TRUSTED = f"""{_COUNT}
         consecutive_successes = consecutive_successes + 1, consecutive_failures = 0
     WHERE id = ?1 AND version = ?5 AND status = 'trusted'"""
-# From each place in the text, take one more character for as long as some keyword begins so.
+# From each word start, add one character at a time while some keyword has that prefix.
 _KEYWORDS_AT = """
     WITH RECURSIVE piece (word, rest) AS (
         SELECT substr(value, 1, 1), substr(value, 2) FROM json_each(?)
@@ -103,24 +103,24 @@ async def history(db: aiosqlite.Connection, member: str) -> list[dict[str, Any]]
     return [dict(row) | {"ok": bool(row["ok"])} for row in rows]
 
 
-async def amend(db: aiosqlite.Connection, order: Amend) -> None:
+async def amend(db: aiosqlite.Connection, message: Amend) -> None:
     await db.execute(
         "UPDATE versions SET body = ? WHERE member = ? AND version = ?",
-        (as_json(order.recipe), order.member, order.version),
+        (as_json(message.recipe), message.member, message.version),
     )
 
 
-async def amend_file(db: aiosqlite.Connection, order: Amend) -> None:
-    """The file is its author's, so the amended recipe is kept in the member's row."""
+async def amend_file(db: aiosqlite.Connection, message: Amend) -> None:
+    """Keep the amended recipe in the member's row, since a hand-written file is never edited."""
     async with transaction(db):
-        await keep_score(db, order.member, "recipe")
+        await ensure_row(db, message.member, "recipe")
         await db.execute(
             "UPDATE members SET amended = ?, amended_from = ? WHERE id = ?",
-            (as_json(order.recipe), order.digest, order.member),
+            (as_json(message.recipe), message.digest, message.member),
         )
 
 
-async def keep_score(db: aiosqlite.Connection, member: str, kind: str) -> None:
+async def ensure_row(db: aiosqlite.Connection, member: str, kind: str) -> None:
     """Give a member its row, if it has none."""
     await db.execute(
         """INSERT INTO members (id, kind, status, version, host, pattern, fields,
@@ -135,20 +135,20 @@ async def count(
     db: aiosqlite.Connection, run: CountRun, settings: Settings, is_file: bool
 ) -> str | None:
     """Count a run. Returns the member's new status, if the run changed it."""
-    own = (run.member, run.success, now(), run.ms, run.version)
+    parameters = (run.member, run.success, now(), run.ms, run.version)
     # The usual case changes no status, so one statement does it.
-    if run.success and not run.witness and (await db.execute(_COUNT_TRUSTED, own)).rowcount:
+    if run.success and not run.witness and (await db.execute(_COUNT_TRUSTED, parameters)).rowcount:
         return None
     async with transaction(db):
         if is_file:
-            await keep_score(db, run.member, run.kind)
+            await ensure_row(db, run.member, run.kind)
         rows = await db.execute_fetchall("SELECT * FROM members WHERE id = ?", (run.member,))
         for row in rows:
             successes, failures = row["consecutive_successes"], row["consecutive_failures"]
-            if row["version"] == run.version:  # a replaced version says nothing of this one
+            if row["version"] == run.version:  # a replaced version's run leaves the streaks alone
                 successes, failures = (successes + 1, 0) if run.success else (0, failures + 1)
             status = next_status(row["status"], successes, failures, settings)
-            await db.execute(_COUNT_ANY, (*own, status, successes, failures))
+            await db.execute(_COUNT_ANY, (*parameters, status, successes, failures))
             if run.witness:
                 await add_witness(db, run.member, run.version, run.witness)
             if status != row["status"]:
@@ -167,7 +167,7 @@ async def retire(db: aiosqlite.Connection, member: str) -> bool:
 async def add_witness(
     db: aiosqlite.Connection, member: str, version: int, witness: Witness
 ) -> None:
-    """Only a stored version has any."""
+    """Does nothing unless the version is stored and has room for another witness."""
     await db.execute(
         """INSERT OR IGNORE INTO witnesses SELECT ?1, ?2, ?3, ?4, ?5
            FROM versions WHERE member = ?1 AND version = ?2
@@ -185,10 +185,10 @@ async def add_keywords(db: aiosqlite.Connection, member: str, keywords: Iterable
 
 
 async def _select(db: aiosqlite.Connection, clause: str, *values: object) -> list[MemberRow]:
-    return [_entry(row) for row in await db.execute_fetchall(_SELECT + clause, values)]
+    return [_member_row(row) for row in await db.execute_fetchall(_SELECT + clause, values)]
 
 
-def _entry(row: sqlite3.Row) -> MemberRow:
+def _member_row(row: sqlite3.Row) -> MemberRow:
     columns = dict(row)
     columns |= {name: msgspec.json.decode(row[name]) for name in ("fields", "keywords")}
     member = msgspec.convert(columns, Member, strict=False)

@@ -1,4 +1,4 @@
-"""The one way in which a recipe gets into the library."""
+"""Saves a recipe as a member's next version. Every stored recipe is added here."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ from tabwright.messages.recipe import Recipe
 @dataclass(frozen=True)
 class NewVersion:
     manifest: Manifest
-    """With no `id`, it is a version of the member with the same intent, or else a new one."""
+    """With no `id`, the recipe goes to the member with the same intent, or else to a new member."""
     recipe: Recipe
     witnesses: tuple[Witness, ...]
     origin: str = "learned"
@@ -27,19 +27,25 @@ def kind_of(recipe: Recipe) -> str:
 
 
 async def save(
-    db: aiosqlite.Connection, new: NewVersion, over_file: bool, heirs: list[str], like: list[str]
+    db: aiosqlite.Connection,
+    new: NewVersion,
+    over_file: bool,
+    unexplored_ids: list[str],
+    overlaps: list[str],
 ) -> Member:
-    """`over_file`: a folder is its version 1. `heirs` are unexplored members that it may fill in,
-    and `like` the live members that it overlaps, each best first.
+    """With `over_file`, a folder counts as the member's version 1.
+
+    `unexplored_ids` are members that the recipe may fill in, and `overlaps` the live members that
+    it overlaps, each best first.
     """
-    about, recipe, now = new.manifest, new.recipe, member_rows.now()
+    manifest, recipe, now = new.manifest, new.recipe, member_rows.now()
     fields = [field.name for field in recipe.template.fields]
-    intent = name_of(about.pattern, fields, recipe, about.beside)
+    intent = name_of(manifest.pattern, fields, recipe, manifest.beside)
     async with transaction(db):
-        member = about.id or await _place(db, intent, heirs)
+        member = manifest.id or await _choose_id(db, intent, unexplored_ids)
         known = await member_rows.versions(db, member)
         version = (known[-1]["version"] if known else int(over_file)) + 1
-        await member_rows.keep_score(db, member, kind_of(recipe))
+        await member_rows.ensure_row(db, member, kind_of(recipe))
         ((before,),) = await db.execute_fetchall(
             "SELECT version FROM members WHERE id = ?", (member,)
         )
@@ -51,15 +57,15 @@ async def save(
                        possible_duplicate_of = ?
                    WHERE id = ?""",
                 (
-                    parse_pattern(about.pattern).host,
-                    about.pattern,
+                    parse_pattern(manifest.pattern).host,
+                    manifest.pattern,
                     member_rows.as_json(fields),
                     recipe.template.records is not None,
-                    about.read_only,
-                    about.description,
+                    manifest.read_only,
+                    manifest.description,
                     intent,
                     new.origin,
-                    next((other for other in like if other != member), None),
+                    next((other for other in overlaps if other != member), None),
                     member,
                 ),
             )
@@ -72,22 +78,24 @@ async def save(
                    read_only = read_only AND ?, died = NULL, merged_into = NULL,
                    status_before_merge = NULL, consecutive_successes = 0, consecutive_failures = 0
                WHERE id = ?""",
-            (kind_of(recipe), version, about.read_only, member),
+            (kind_of(recipe), version, manifest.read_only, member),
         )
-        await member_rows.add_keywords(db, member, about.keywords)
+        await member_rows.add_keywords(db, member, manifest.keywords)
         for witness in new.witnesses:
             await member_rows.add_witness(db, member, version, witness)
         return (await member_rows.by_id(db, member))[0].member
 
 
-async def _place(db: aiosqlite.Connection, intent: str, heirs: list[str]) -> str:
+async def _choose_id(db: aiosqlite.Connection, intent: str, unexplored_ids: list[str]) -> str:
     for (member,) in await db.execute_fetchall(
         """SELECT id FROM members WHERE intent = ?1
            ORDER BY status = 'dead', id != ?1, success_count DESC LIMIT 1""",
         (intent,),
     ):
         return str(member)
-    for heir in heirs:
-        if not await member_rows.versions(db, heir):  # another process may have just filled it in
-            return heir
+    for unexplored_id in unexplored_ids:
+        if not await member_rows.versions(
+            db, unexplored_id
+        ):  # another process may have just filled it in
+            return unexplored_id
     return intent

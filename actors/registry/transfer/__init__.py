@@ -1,1 +1,1 @@
-"""Members on their way in and out: export, import, and a fleet's copies."""
+"""Moves members in and out of the library: export, import, and a fleet's copies."""

@@ -18,30 +18,30 @@ from tabwright.core.errors import CommandError, invalid
 from tabwright.messages.handwritten import MANIFEST_FORMAT, Adapter, Manifest, Script
 
 
-def export(held: LibraryEntry, target: Path, witnesses: bool) -> None:
-    if isinstance(held.file, Adapter):
-        raise invalid(f"{held.member.id} is an adapter, and one file.", f"Copy {held.file.path}.")
+def export(entry: LibraryEntry, target: Path, witnesses: bool) -> None:
+    if isinstance(entry.file, Adapter):
+        raise invalid(f"{entry.member.id} is an adapter, and one file.", f"Copy {entry.file.path}.")
     with staged(target) as folder:
-        if recipe := held.recipe:
-            _write(folder / RECIPE, recipe if witnesses else redacted(recipe, held.witnesses))
-        elif held.body is not None:
+        if recipe := entry.recipe:
+            _write(folder / RECIPE, recipe if witnesses else redacted(recipe, entry.witnesses))
+        elif entry.body is not None:
             if not witnesses:
                 raise invalid(
-                    f"The recipe of {held.member.id} cannot be read, so no value can be left out.",
+                    f"The recipe of {entry.member.id} cannot be read, so no value can be left out.",
                     "Add `witnesses` to export it as it is.",
                 )
-            (folder / RECIPE).write_text(held.body, encoding="utf-8")
-        elif isinstance(held.file, Script):
-            copy_files(Path(held.file.path).parent, folder)
-        if witnesses and held.witnesses:
-            _write(folder / WITNESSES, held.witnesses)
-        _write(folder / MANIFEST, _stated(held.manifest))
+            (folder / RECIPE).write_text(entry.body, encoding="utf-8")
+        elif isinstance(entry.file, Script):
+            copy_files(Path(entry.file.path).parent, folder)
+        if witnesses and entry.witnesses:
+            _write(folder / WITNESSES, entry.witnesses)
+        _write(folder / MANIFEST, _without_defaults(entry.manifest))
 
 
 def destination(member: str, given: str | None, home: Path) -> Path:
-    """As `cp` has it: in a folder that holds other things, the export gets one of its own."""
+    """The folder to export to. As with `cp`, a non-empty folder gets a subfolder."""
     if given is None:
-        return unused(home / "exports", member)
+        return unused_path(home / "exports", member)
     path = Path(os.path.abspath(os.path.expanduser(given)))
     if os.path.isdir(path) and not os.path.exists(path / MANIFEST) and not _is_free(path):
         path /= folder_name(member)
@@ -50,7 +50,7 @@ def destination(member: str, given: str | None, home: Path) -> Path:
     return path
 
 
-def unused(parent: Path, member: str) -> Path:
+def unused_path(parent: Path, member: str) -> Path:
     name = folder_name(member)
     names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
     return next(parent / name for name in names if not os.path.lexists(parent / name))
@@ -60,11 +60,11 @@ def unused(parent: Path, member: str) -> Path:
 def staged(target: Path) -> Iterator[Path]:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        # The dot hides it from the shelf, which may be reading this very folder's parent.
+        # The dot hides the scratch folder from `MemberFiles`, which may be listing its parent.
         with tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as scratch:
             (folder := Path(scratch) / "member").mkdir(mode=0o700)
             yield folder
-            if target.is_dir():  # kept, as it may be somebody's current folder
+            if target.is_dir():  # fill it in place: it may be somebody's working directory
                 if not _is_free(target):
                     raise FileExistsError("it is there already")
                 for file in folder.iterdir():
@@ -79,10 +79,10 @@ def staged(target: Path) -> Iterator[Path]:
         ) from None
 
 
-def copy_files(source: Path, target: Path, but: tuple[str, ...] = ()) -> None:
+def copy_files(source: Path, target: Path, exclude: tuple[str, ...] = ()) -> None:
     """Plain files only. A link could bring in any file of the machine."""
     for path in sorted(source.iterdir()):
-        if path.is_symlink() or path.name.startswith(".") or path.name in (*but, "__pycache__"):
+        if path.is_symlink() or path.name.startswith(".") or path.name in (*exclude, "__pycache__"):
             continue
         if path.is_file():
             shutil.copyfile(path, target / path.name)
@@ -98,7 +98,7 @@ def _is_free(path: Path) -> bool:
         return not os.path.lexists(path)
 
 
-def _stated(manifest: Manifest) -> dict[str, object]:
+def _without_defaults(manifest: Manifest) -> dict[str, object]:
     blank, given = msgspec.structs.asdict(Manifest()), msgspec.structs.asdict(manifest)
     stated = {key: value for key, value in given.items() if value != blank[key]}
     return {"format": MANIFEST_FORMAT, "id": manifest.id} | stated

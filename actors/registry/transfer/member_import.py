@@ -1,4 +1,4 @@
-"""Takes in exports and browser-site-scraper folders. The source is only read."""
+"""Imports exported members and browser-site-scraper folders. The source is only read."""
 
 import os
 from pathlib import Path
@@ -37,24 +37,24 @@ _ANOTHER_ID = "Give it another `id`, or `member remove` the one that is there."
 Imported = tuple[list[str], list[Problem]]
 
 
-async def take_in(library: Library, given: str, name: str | None) -> Imported:
+async def import_folder(library: Library, given: str, name: str | None) -> Imported:
     path = _folder(given)
     if not os.path.exists(path / legacy.INDEX):  # noqa: ASYNC240 - one look at a local path
-        return [await _take_member(library, path, name)], []
+        return [await _import_member(library, path, name)], []
     if name:
         raise invalid("`id` is for one member, and this folder lists several.", "Leave it out.")
-    return await _take_legacy(library, path)
+    return await _import_legacy(library, path)
 
 
 async def adopt_home(library: Library) -> Imported:
-    """A home that was browser-site-scraper's. If its files are unreadable, the next open tries."""
+    """Import the home's browser-site-scraper members once. A failure is retried at next start."""
     index = library.home / legacy.INDEX
     if not index.exists():
         return [], []
     try:
         if await library.rows(maintenance.rounds, _FIRST_OPEN) > 0:
             return [], (await _read_legacy(library.home))[1]
-        return await _take_legacy(library, library.home, _FIRST_OPEN)
+        return await _import_legacy(library, library.home, _FIRST_OPEN)
     except CommandError as error:
         return [], [Problem(legacy.INDEX, str(index), error.message)]
 
@@ -90,40 +90,42 @@ def _read(path: Path, name: str | None) -> tuple[Manifest, Folder | None, tuple[
         if any((path / file).is_symlink() for file in (MANIFEST, RECIPE, SCRIPT)):
             raise ValueError("one of its files is a link")
         folder, witnesses = read_folder(name, path), read_witnesses(path)
-        about = replace(folder.manifest, id=name)
-        check_witnesses(witnesses, about.pattern)
-        return about, folder, witnesses
+        manifest_with_id = replace(folder.manifest, id=name)
+        check_witnesses(witnesses, manifest_with_id.pattern)
+        return manifest_with_id, folder, witnesses
     except (OSError, ValueError) as error:
         raise _refusal(path, error) from None
 
 
-async def _take_member(library: Library, path: Path, name: str | None) -> str:
-    about, folder, witnesses = await to_thread.run_sync(_read, path, name)
-    old, place = await library.find(about.id), library.home / "members" / about.id
-    is_row = isinstance(folder, RecipeFolder) and not about.searches
+async def _import_member(library: Library, path: Path, name: str | None) -> str:
+    manifest, folder, witnesses = await to_thread.run_sync(_read, path, name)
+    old, target = await library.find(manifest.id), library.home / "members" / manifest.id
+    is_row = isinstance(folder, RecipeFolder) and not manifest.searches
     if isinstance(old, LibraryEntry) and isinstance(folder, RecipeFolder) and is_row and old.recipe:
-        if (old.member.pattern, set(old.member.fields)) != (about.pattern, set(about.fields)):
-            raise invalid(f"{about.id} is in the library, for other pages or fields.", _ANOTHER_ID)
+        if (old.member.pattern, set(old.member.fields)) != (manifest.pattern, set(manifest.fields)):
+            raise invalid(
+                f"{manifest.id} is in the library, for other pages or fields.", _ANOTHER_ID
+            )
         if folder.recipe in (old.recipe, redacted(old.recipe, old.witnesses)):
-            return about.id
+            return manifest.id
     elif old and not (
         isinstance(old, LibraryEntry) and old.member.origin == "bundled" and not is_row
     ):
-        raise invalid(f"{about.id} is in the library already.", _ANOTHER_ID)
+        raise invalid(f"{manifest.id} is in the library already.", _ANOTHER_ID)
     if folder is None:
-        await _enrol(library, [Legacy(about)])
+        await _register_legacy(library, [Legacy(manifest)])
     elif isinstance(folder, RecipeFolder) and is_row:
-        await library.save(NewVersion(about, folder.recipe, witnesses, "imported"))
+        await library.save(NewVersion(manifest, folder.recipe, witnesses, "imported"))
     else:
-        await to_thread.run_sync(_copy, path, place)
-    return about.id
+        await to_thread.run_sync(_copy, path, target)
+    return manifest.id
 
 
-def _copy(source: Path, target: Path, but: tuple[str, ...] = ()) -> None:
+def _copy(source: Path, target: Path, exclude: tuple[str, ...] = ()) -> None:
     if target.resolve().is_relative_to(source.resolve()):
         raise invalid(f"{source} holds the home itself.", "Give the member a folder of its own.")
     with staged(target) as folder:
-        copy_files(source, folder, but)
+        copy_files(source, folder, exclude)
 
 
 async def _read_legacy(root: Path) -> tuple[list[Legacy], list[Problem]]:
@@ -133,54 +135,57 @@ async def _read_legacy(root: Path) -> tuple[list[Legacy], list[Problem]]:
         raise _refusal(root, error) from None
 
 
-async def _take_legacy(library: Library, root: Path, once: str = "") -> Imported:
+async def _import_legacy(library: Library, root: Path, once: str = "") -> Imported:
     members, problems = await _read_legacy(root)
     is_home = await to_thread.run_sync(root.samefile, library.home)
-    held, shelf = (await library.everything())[0], library.shelf
+    entries, member_files = (await library.everything())[0], library.member_files
     taken = {
-        h.member.id for h in held if h.entry and (h.body or h.entry.member.origin == "legacy")
-    } | set(() if is_home else shelf.own())
+        e.member.id for e in entries if e.row and (e.body or e.row.member.origin == "legacy")
+    } | set(() if is_home else member_files.own())
     fresh, notes = [], {}
     for member in members:
         source = root / "members" / (name := member.manifest.id)
         if name in taken:
-            if not once:  # or else another process has just opened this home
+            if not once:  # with `once`, another process has just imported it
                 problems.append(Problem(name, str(source), "its id is in the library already"))
             continue
         if is_home:
-            obstacle = shelf.obstacle(name)
+            obstacle = member_files.obstacle(name)
         else:
-            obstacle = await to_thread.run_sync(_bring, root, name, library.home)
-        if obstacle and name in shelf.bundled():
+            obstacle = await to_thread.run_sync(_copy_script, root, name, library.home)
+        if obstacle and name in member_files.bundled():
             member = Legacy(member.manifest)  # that script's failures are not this member's
             notes[name] = Problem(name, str(source), f"{obstacle}, so the bundled member serves")
         elif obstacle:
             notes[name] = unusable(name, obstacle, root)
         fresh.append(member)
-    added = await _enrol(library, fresh, once)
+    added = await _register_legacy(library, fresh, once)
     return added, problems + [notes[name] for name in added if name in notes]
 
 
-def _bring(root: Path, name: str, home: Path) -> str:
+def _copy_script(root: Path, name: str, home: Path) -> str:
     """Copy a member's script if it can run here. Otherwise, say why not."""
     source = root / "members" / name
     if source.is_symlink() or (source / SCRIPT).is_symlink():
         return "its script is a link"
     if not (obstacle := legacy.obstacle(source / SCRIPT, root)):
         try:
-            _copy(source, home / "members" / name, but=(MANIFEST, RECIPE))
+            _copy(source, home / "members" / name, exclude=(MANIFEST, RECIPE))
         except CommandError as error:
             return error.message
     return obstacle
 
 
-async def _enrol(library: Library, members: list[Legacy], once: str = "") -> list[str]:
+async def _register_legacy(library: Library, members: list[Legacy], once: str = "") -> list[str]:
     live, earlier = await library.live(), dict[str, Intent]()
     rows = []
     for member in members:
         name, intent = member.manifest.id, Intent(member.manifest.pattern)
-        like = [*overlapping(intent, live), *(n for n, i in earlier.items() if i.overlaps(intent))]
-        rows.append((member, next((other for other in like if other != name), None)))
+        overlaps = [
+            *overlapping(intent, live),
+            *(n for n, i in earlier.items() if i.overlaps(intent)),
+        ]
+        rows.append((member, next((other for other in overlaps if other != name), None)))
         if member.score.status != "dead":
             earlier[name] = intent
-    return await library.rows(legacy.enrol, rows, once)
+    return await library.rows(legacy.register_members, rows, once)

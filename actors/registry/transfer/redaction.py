@@ -1,4 +1,4 @@
-"""A recipe without what it remembers of the pages that it has read."""
+"""Removes from a recipe the values that it has kept from the pages that it read."""
 
 import msgspec
 from msgspec.structs import replace
@@ -8,17 +8,17 @@ from tabwright.extraction.read.votes import key_of
 from tabwright.messages.member import Witness
 from tabwright.messages.recipe import WITHHELD, Field, Recipe, Rule
 
-_TELLING = 4
+_MIN_VALUE_LENGTH = 4
 """A shorter value is part of too many selectors by chance."""
 
 
 def redacted(recipe: Recipe, witnesses: tuple[Witness, ...], for_fleet: bool = False) -> Recipe:
-    """`for_fleet`: it must go on reading as carefully, so only values are taken out."""
+    """`for_fleet` removes only the values, so that other workers keep the recipe's checks."""
     values = {
         text
         for witness in witnesses
         for text in _texts([list(record.values()) for record in witness.records])
-        if len(text) >= _TELLING
+        if len(text) >= _MIN_VALUE_LENGTH
     }
     fields = tuple(_field(field, values) for field in recipe.template.fields)
     if for_fleet:
@@ -40,7 +40,7 @@ def redacted(recipe: Recipe, witnesses: tuple[Witness, ...], for_fleet: bool = F
 
 
 def _field(field: Field, values: set[str]) -> Field:
-    """Built anew, so that a key which is added to `Field` stays out until it is named here."""
+    """The `Field` is built anew, so that a key added to it stays out until it is named here."""
     rules = tuple(rule for rule in field.rules if not _quotes(rule, values))
     neighbours = tuple(word for word in field.neighbours if not any(word in v for v in values))
     kept = Field(field.name, field.kind, field.is_list, rules or field.rules, field.shape)
