@@ -33,7 +33,7 @@ class Disconnected(Exception):
     """The connection, or the session on it, is gone."""
 
 
-class _Fault(msgspec.Struct):
+class _WireError(msgspec.Struct):
     message: str = ""
 
 
@@ -45,7 +45,7 @@ class _WireMessage(msgspec.Struct, rename="camel"):
     method: str = ""
     params: msgspec.Raw = msgspec.Raw(b"{}")
     result: msgspec.Raw = msgspec.Raw(b"{}")
-    error: _Fault | None = None
+    error: _WireError | None = None
 
 
 _decode_frame = msgspec.json.Decoder(_WireMessage).decode
@@ -67,11 +67,11 @@ class _PendingCommand:
 
 
 class Inbox:
-    """Events of one or more channels, in order. When it is full they are dropped and counted."""
+    """Events of one or more channels, in order. Those that do not fit are dropped and counted."""
 
     def __init__(self) -> None:
         self._events: deque[tuple[Channel, str, msgspec.Raw]] = deque()
-        self._stirred = trio.Event()
+        self._changed = trio.Event()
         self.dropped: Counter[str] = Counter()
 
     def put(self, channel: "Channel", method: str, params: msgspec.Raw) -> None:
@@ -79,15 +79,15 @@ class Inbox:
             self.dropped[method] += 1
         else:
             self._events.append((channel, method, params))
-            self.stir()
+            self.notify()
 
-    def stir(self) -> None:
-        self._stirred.set()
+    def notify(self) -> None:
+        self._changed.set()
 
     async def wait(self) -> None:
-        """Until there may be something new: an event, or a channel that closed."""
-        await self._stirred.wait()
-        self._stirred = trio.Event()
+        """Wait until there may be something new: an event, or a channel that closed."""
+        await self._changed.wait()
+        self._changed = trio.Event()
 
     def drain(self) -> Iterator[tuple["Channel", str, msgspec.Raw]]:
         while self._events:
@@ -137,12 +137,12 @@ class Channel:
             del self.pending[number]
 
     def close(self) -> None:
-        """Fail all that waits, at once."""
+        """Close the channel, and fail its pending commands at once."""
         self._closed.set()
         self.connection.channels.pop(self.session_id, None)
         for pending in self.pending.values():
             pending.done.set()
-        self.inbox.stir()
+        self.inbox.notify()
 
 
 class Connection:

@@ -13,7 +13,7 @@ from tabwright.actors.runtime import Actor, Context
 from tabwright.actors.tab.commands import buffer_reports, evaluation, inspection, navigation
 from tabwright.actors.tab.commands.snapshots import Snapshots
 from tabwright.actors.tab.input import forms, pointer
-from tabwright.actors.tab.input.elements import patiently
+from tabwright.actors.tab.input.elements import with_retries
 from tabwright.actors.tab.page.parked_document import ParkedDocument
 from tabwright.actors.tab.page.refusals import refusal
 from tabwright.actors.tab.page.state import PageState
@@ -52,7 +52,7 @@ _INPUT: dict[type[c.Order], Callable[[PageState, Any], Awaitable[Reply]]] = {
     c.Select: forms.select,
     c.Upload: forms.upload,
 }
-_STEPS: dict[type[c.Order], int] = {c.Back: -1, c.Reload: 0, c.Forward: 1}
+_HISTORY_STEPS: dict[type[c.Order], int] = {c.Back: -1, c.Reload: 0, c.Forward: 1}
 _TRACED = ("ref", "selector", "url", "value", "paths", "direction", "pixels", "key")
 
 
@@ -66,14 +66,14 @@ class TabActor(Actor):
         self._snapshots = Snapshots(self._page)
         self._is_set_up = False
         self._acting = anyio.Lock(fast_acquire=True)
-        self._parking = ParkedDocument(self._page)
+        self._parked_document = ParkedDocument(self._page)
 
     @asynccontextmanager
     async def lifespan(self) -> AsyncIterator[None]:
         try:
             yield
         finally:  # after a crash, this tells the session that the tab has no actor
-            self._page.let_go(self._page.channel)
+            self._page.detach(self._page.channel)
 
     async def background(self) -> None:
         page = self._page
@@ -81,7 +81,7 @@ class TabActor(Actor):
         async def set_up() -> None:
             await page.set_up()
             self._is_set_up = True
-            page.stir()
+            page.notify()
 
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(set_up)
@@ -89,7 +89,7 @@ class TabActor(Actor):
                 await page.channel.inbox.wait()
                 page.catch_up()
         page.interrupt()
-        await page.until(lambda: not page.interruptible, 1)  # let each say what became of it
+        await page.until(lambda: not page.interruptible, 1)  # let each report its own error
         self.context.supervisor.cancel(self.context.address)
 
     async def receive(self, message: Message[Any]) -> object:
@@ -97,18 +97,20 @@ class TabActor(Actor):
         page.catch_up()
         try:
             if isinstance(message, c.Order):
-                reply = await self._obey(message)
+                reply = await self._run_command(message)
                 seq = self.bus.seq.next()
-                return {"tab": self._id, **reply, **page.happenings.announce(), "seq": seq}
+                return {"tab": self._id, **reply, **page.announcements.announce(), "seq": seq}
             if isinstance(message, OpenDialog):
-                return page.happenings.dialog
+                return page.announcements.dialog
             if isinstance(message, PopupOpened):
-                page.happenings.opened(message.tab, message.url)
-                page.stir()
+                page.announcements.opened(message.tab, message.url)
+                page.notify()
                 return None
             return await self._guarded(partial(self._serve, message))
         except cdp.Disconnected:
-            raise self._obstacle() or refusal("detached", "The element's frame has gone.") from None
+            raise self._blocking_error() or refusal(
+                "detached", "The element's frame has gone."
+            ) from None
         except cdp.CdpError as error:
             raise CommandError(
                 "page_changed",
@@ -117,13 +119,13 @@ class TabActor(Actor):
             ) from None
 
     async def _serve(self, message: Message[Any]) -> object:
-        """What the engine's own actors ask of a tab that they have borrowed."""
+        """Answer a message from an actor that has leased this tab."""
         page = self._page
         match message:
             case Load(url):
                 return await navigation.load(page, url)
             case Park(origin):
-                await self._parking.park(origin)
+                await self._parked_document.park(origin)
                 return None
             case Settle(quiet, limit):
                 return await navigation.settle(page, quiet, limit)
@@ -132,7 +134,7 @@ class TabActor(Actor):
             case Confine(url, asks):
                 page.wake()
                 page.gate.confine(url, asks)
-                await page.channel.send("Runtime.getIsolateId")  # by its answer, that is in place
+                await page.channel.send("Runtime.getIsolateId")  # its reply confirms the change
                 return None
             case Exchanges(cursor):
                 return await buffer_reports.exchanges(page, cursor)
@@ -140,7 +142,7 @@ class TabActor(Actor):
                 return demonstration(page.tracer)
             case Invoke(module, function, argument):
                 invoke = partial(navigation.invoke, page, module, function, argument)
-                return await self._parking.unclaimed(invoke)
+                return await self._parked_document.retry_if_claimed(invoke)
             case Where():
                 return navigation.where(page)
             case RunAdapter(helper, function, arguments):
@@ -148,66 +150,75 @@ class TabActor(Actor):
                 return await evaluation.run_adapter(page.channel, helper, function, arguments)
         return await super().receive(message)
 
-    async def _obey(self, order: c.Order) -> Reply:
+    async def _run_command(self, command: c.Order) -> Reply:
         page = self._page
-        match order:
+        match command:
             case c.Open(url=url):
-                return await self._act(order, partial(navigation.open_url, page, url), leaves=True)
+                return await self._act(
+                    command, partial(navigation.open_url, page, url), leaves=True
+                )
             case c.Back() | c.Forward() | c.Reload():
                 return await self._act(
-                    order, partial(navigation.travel, page, _STEPS[type(order)]), leaves=True
+                    command,
+                    partial(navigation.move_in_history, page, _HISTORY_STEPS[type(command)]),
+                    leaves=True,
                 )
             case c.Eval(script=script):
                 return {"result": None} | await self._eval(script)
             case c.Dialog():
-                return await self._answer_dialog(order)
+                return await self._answer_dialog(command)
             case c.Observe():
                 await page.until(lambda: self._is_set_up, 1)
                 page.catch_up()
-                if not isinstance(order, c.Network):
-                    await page.hear_what_was_missed()
-                return await buffer_reports.observe(page, order, self.bus.seq.next())
+                if not isinstance(command, c.Network):
+                    await page.replay_muted_messages()
+                return await buffer_reports.observe(page, command, self.bus.seq.next())
             case c.Trace(action="start"):
-                return await self._guarded(partial(buffer_reports.trace, page, order))
+                return await self._guarded(partial(buffer_reports.trace, page, command))
             case c.Trace():
-                return await buffer_reports.trace(page, order)
-            case _ if type(order) in _INPUT:
+                return await buffer_reports.trace(page, command)
+            case _ if type(command) in _INPUT:
                 return await self._act(
-                    order, partial(patiently, page, partial(_INPUT[type(order)], page, order))
+                    command,
+                    partial(with_retries, page, partial(_INPUT[type(command)], page, command)),
                 )
-        reply = await self._guarded(partial(self._look, order))
+        reply = await self._guarded(partial(self._inspect, command))
         return reply | {"cursor": self.bus.seq.next()}
 
-    async def _look(self, order: c.Order) -> Reply:
+    async def _inspect(self, command: c.Order) -> Reply:
         page = self._page
-        look: Callable[[], Awaitable[Reply]]
-        match order:
+        work: Callable[[], Awaitable[Reply]]
+        match command:
             case c.Wait():
-                return await inspection.wait(page, order)
+                return await inspection.wait(page, command)
             case c.Snap():
-                look = partial(self._snapshots.snap, order)
+                work = partial(self._snapshots.snap, command)
             case c.Get():
-                look = partial(inspection.get, page, order)
+                work = partial(inspection.get, page, command)
             case c.Source():
-                look = partial(inspection.source, page, order)
+                work = partial(inspection.source, page, command)
             case c.Screenshot():
-                look = partial(inspection.screenshot, page, self._snapshots, order, self._picture())
+                work = partial(
+                    inspection.screenshot, page, self._snapshots, command, self._screenshot_path()
+                )
             case c.Inspect():
-                look = partial(inspection.debug, page, self._snapshots, self._id, self._picture())
+                work = partial(
+                    inspection.debug, page, self._snapshots, self._id, self._screenshot_path()
+                )
             case _:
                 raise refusal(
-                    "invalid_params", f"{type(order).__name__} is not a command for a tab."
+                    "invalid_params", f"{type(command).__name__} is not a command for a tab."
                 )
-        return await patiently(page, look, acts=False)
+        return await with_retries(page, work, acts=False)
 
-    def _picture(self) -> Path:
+    def _screenshot_path(self) -> Path:
         return self.settings.home_path / "screenshots" / f"{self._id}-{self.bus.seq.next()}.png"
 
     async def _eval(self, script: str) -> Reply:
-        """Not in turn with the actions: a script may wait for just what the next action does."""
+        """Takes no action lock: a script may be waiting for just what the next action does."""
         page = self._page
         # A dialog that is open already is an error. One that the script opens, below, is not.
-        if not self._is_set_up or self._obstacle():
+        if not self._is_set_up or self._blocking_error():
             await self._guarded(anyio.lowlevel.checkpoint_if_cancelled)
         page.buffers.last_action = self.bus.seq.next()
         page.tracer.step("agent", "eval")
@@ -220,33 +231,35 @@ class TabActor(Actor):
         await navigation.await_popup(page)
         return reply
 
-    async def _answer_dialog(self, order: c.Dialog) -> Reply:
+    async def _answer_dialog(self, command: c.Dialog) -> Reply:
         page = self._page
-        answered, arrivals = page.happenings.dialog, page.progress.arrivals
-        text = order.text if order.text is not None else (answered or {}).get("defaultPrompt", "")
-        page.tracer.step("agent", "dialog", answer=order.action)
+        answered, arrivals = page.announcements.dialog, page.progress.arrivals
+        text = (
+            command.text if command.text is not None else (answered or {}).get("defaultPrompt", "")
+        )
+        page.tracer.step("agent", "dialog", answer=command.action)
         try:
             await page.channel.send(
-                "Page.handleJavaScriptDialog", accept=order.action == "accept", promptText=text
+                "Page.handleJavaScriptDialog", accept=command.action == "accept", promptText=text
             )
         except cdp.CdpError:
             raise refusal("no_dialog", "No dialog is open.") from None
-        await page.until(lambda: page.happenings.dialog is not answered or answered is None, 2)
+        await page.until(lambda: page.announcements.dialog is not answered or answered is None, 2)
 
         async def what_follows() -> Reply:
-            if order.action == "accept" and answered and answered["type"] == "beforeunload":
+            if command.action == "accept" and answered and answered["type"] == "beforeunload":
                 await page.until(
                     lambda: page.progress.arrivals > arrivals, navigation.FOLLOW_SECONDS
                 )
-            await page.unless_it_leaves(lambda: page.frames.top.world.call("tree.nextTask"))
+            await page.unless_navigating(lambda: page.frames.top.world.call("tree.nextTask"))
             return await navigation.follow_up(page, arrivals)
 
         with anyio.move_on_after(navigation.FOLLOW_SECONDS + 1), suppress(CommandError):
-            return await self._guarded(what_follows)  # which may be the next dialog
+            return await self._guarded(what_follows)  # which may open another dialog
         return {}
 
     async def _act(
-        self, order: c.Order, action: Callable[[], Awaitable[Reply]], leaves: bool = False
+        self, command: c.Order, action: Callable[[], Awaitable[Reply]], leaves: bool = False
     ) -> Reply:
         """One action at a time, since there is one pointer and one keyboard."""
         page, progress = self._page, self._page.progress
@@ -261,12 +274,12 @@ class TabActor(Actor):
         async with self._acting:
             page.begun = page.committed = False
             page.buffers.last_action = self.bus.seq.next()
-            page.tracer.step("agent", type(order).__name__.lower(), **_traced(order))
+            page.tracer.step("agent", type(command).__name__.lower(), **_traced(command))
             page.tracer.agent_is_acting = True
             try:
                 return await self._guarded(act, leaves)
             except CommandError as error:
-                # In these two cases the action did happen, and this is what came of it.
+                # In these two cases the action did happen, and caused the dialog or the closing.
                 if page.committed and error.code == "dialog_open":
                     return {}
                 if page.committed and error.code == "tab_closed" and not leaves:
@@ -279,12 +292,14 @@ class TabActor(Actor):
                 page.tracer.agent_is_acting = False
 
     async def _guarded(self, work: Callable[[], Awaitable[T]], leaves: bool = False) -> T:
-        """Do work that needs the page to answer, and give up at once when it no longer can."""
+        """Run work that needs a responsive page. A dialog, a crash or a close aborts it at once."""
         page = self._page
-        if leaves:  # a hung or discarded tab never gets set up, and leaving its page is the cure
-            await page.until(lambda: self._is_set_up or self._obstacle(), 3)
-        if (obstacle := self._obstacle()) and not (leaves and obstacle.code == "tab_crashed"):
-            raise obstacle
+        if leaves:  # a hung or discarded tab never gets set up, but navigating revives it
+            await page.until(lambda: self._is_set_up or self._blocking_error(), 3)
+        if (blocking_error := self._blocking_error()) and not (
+            leaves and blocking_error.code == "tab_crashed"
+        ):
+            raise blocking_error
         with anyio.CancelScope() as scope:
             page.interruptible.add(scope)
             try:
@@ -295,10 +310,10 @@ class TabActor(Actor):
                     raise
             finally:
                 page.interruptible.discard(scope)
-                page.stir()
-        raise self._obstacle() or refusal("dialog_open", "A dialog interrupted the command.")
+                page.notify()
+        raise self._blocking_error() or refusal("dialog_open", "A dialog interrupted the command.")
 
-    def _obstacle(self) -> CommandError | None:
+    def _blocking_error(self) -> CommandError | None:
         page = self._page
         if page.channel.connection.browser.closed:
             return browser_gone()
@@ -314,16 +329,18 @@ class TabActor(Actor):
             return refusal(
                 "tab_crashed", f"The tab {self._id} has crashed, or was discarded to save memory."
             )
-        if dialog := page.happenings.dialog:
+        if dialog := page.announcements.dialog:
             return refusal(
                 "dialog_open", f"A dialog is open: {dialog['type']} {dialog['message']!r}."
             )
         return None
 
 
-def _traced(order: c.Order) -> Reply:
+def _traced(command: c.Order) -> Reply:
     """Typed text is added later, once the field is known not to be for a password."""
-    detail = {name: value for name in _TRACED if (value := getattr(order, name, None)) is not None}
+    detail = {
+        name: value for name in _TRACED if (value := getattr(command, name, None)) is not None
+    }
     if len(detail.get("key", "")) == 1:  # it may be one letter of a password
         detail["key"] = MASK
     return detail

@@ -24,49 +24,49 @@ _KEYS: dict[Buffer, str] = {
 }
 
 
-async def observe(page: PageState, order: Observe, cursor: int) -> Reply:
+async def observe(page: PageState, command: Observe, cursor: int) -> Reply:
     name: Buffer = (
         "network"
-        if isinstance(order, Network)
+        if isinstance(command, Network)
         else "console"
-        if isinstance(order, Console)
+        if isinstance(command, Console)
         else "errors"
     )
     buffers = page.buffers
-    since = buffers.last_action if order.since == "last_action" else order.since
+    since = buffers.last_action if command.since == "last_action" else command.since
     entries = buffers.rings[name].since(since)
-    if isinstance(order, Network):
-        entries = [entry for entry in entries if _is_wanted(entry, order)]
+    if isinstance(command, Network):
+        entries = [entry for entry in entries if _is_wanted(entry, command)]
     reply: Reply = {"dropped": buffers.dropped(name, page.channel.inbox)}
-    if order.limit and len(entries) > order.limit:
-        # From a cursor, the next ones, so that none is skipped. Without one, the newest.
-        entries = entries[: order.limit] if since else entries[-order.limit :]
+    if command.limit and len(entries) > command.limit:
+        # After a cursor, keep the oldest, so that none is skipped. Otherwise keep the newest.
+        entries = entries[: command.limit] if since else entries[-command.limit :]
         cursor = entries[-1]["seq"] if since else cursor
         reply["truncated"] = True
-    if order.clear:
+    if command.clear:
         buffers.clear(name, page.channel.inbox)
     shown = [_public(entry) for entry in entries]
-    if isinstance(order, Network) and order.with_body:
+    if isinstance(command, Network) and command.with_body:
         room = BODIES_LIMIT
         for entry, public in zip(entries, shown, strict=True):
-            public |= await _details(entry, min(room, BODY_LIMIT), order.reveal)
+            public |= await _details(entry, min(room, BODY_LIMIT), command.reveal)
             room -= len(public["responseBody"] or "")
     return {
-        _KEYS[name]: shown if order.reveal else _masked(shown, buffers.secrets),
+        _KEYS[name]: shown if command.reveal else _masked(shown, buffers.secrets),
         "cursor": cursor,
         **reply,
     }
 
 
-async def trace(page: PageState, order: Trace) -> Reply:
+async def trace(page: PageState, command: Trace) -> Reply:
     tracer = page.tracer
-    if order.action == "start":
+    if command.action == "start":
         page.unmute()
         tracer.start(page.frames.channels)
-        await page.channel.send("Runtime.getIsolateId")  # by its answer, the recorder is in place
-    elif order.action == "stop":
+        await page.channel.send("Runtime.getIsolateId")  # its reply confirms the recorder is set
+    elif command.action == "stop":
         tracer.recording = False
-    report = tracer.report(with_events=order.action in ("stop", "events"))
+    report = tracer.report(with_events=command.action in ("stop", "events"))
     if steps := report.get("traceEvents"):
         shown = [_public(step) | {"requests": [*map(_public, step["requests"])]} for step in steps]
         report["traceEvents"] = _masked(shown, page.buffers.secrets)
@@ -91,11 +91,11 @@ async def exchanges(page: PageState, cursor: int) -> list[Exchange]:
     return found
 
 
-def _is_wanted(entry: Reply, order: Network) -> bool:
-    status = str(order.status or "").lower()
+def _is_wanted(entry: Reply, command: Network) -> bool:
+    status = str(command.status or "").lower()
     return (
-        (order.filter or "").lower() in entry["url"].lower()
-        and (order.http_method or entry["method"]).upper() == entry["method"]
+        (command.filter or "").lower() in entry["url"].lower()
+        and (command.http_method or entry["method"]).upper() == entry["method"]
         and str(entry["status"]).startswith(status.rstrip("x"))
     )
 
@@ -105,7 +105,7 @@ def _public(entry: Reply) -> Reply:
 
 
 async def _details(entry: Reply, room: int, reveal: bool) -> Reply:
-    """The browser holds the bodies, and lets go of them when the page is left."""
+    """A request's headers and bodies. The browser drops response bodies when the page is left."""
     headers = {"requestHeaders": entry["_sent"], "responseHeaders": entry.get("_received", {})}
     details: Reply = headers if reveal else {k: mask_headers(v) for k, v in headers.items()}
     details |= {"requestBody": entry["_posted"] or None, "responseBody": None}

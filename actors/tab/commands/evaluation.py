@@ -62,7 +62,7 @@ async def _evaluate(channel: cdp.Channel, script: str) -> dict[str, Any]:
 
 @cache
 def _compiled_once(expression: str) -> str:
-    """The browser keeps what it has compiled for `eval`, by its text."""
+    """Wrap code in `eval`, for which the browser caches compiled code by its text."""
     return f"(0, eval)({json.dumps(expression)})"
 
 

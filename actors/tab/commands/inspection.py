@@ -30,38 +30,38 @@ _FORMATS = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}
 _REF_LINE = re.compile(r' *- (\w+)(?: ("(?:[^"\\]|\\.)*"))?(?: \[[^\]]*\])*? \[ref=(\d+)\]')
 
 
-async def get(page: PageState, order: Get) -> Reply:
+async def get(page: PageState, command: Get) -> Reply:
     world, handle = page.frames.top.world, None
-    if is_named(order):
-        element = await find(page, order, strict=False)
+    if is_named(command):
+        element = await find(page, command, strict=False)
         world, handle = element.frame.world, element.handle
-    elif order.attribute in ("url", "title"):
-        return {"value": (await world.call("content.whereabouts"))[order.attribute]}
-    elif order.attribute not in ("text", "html"):
-        raise refusal("invalid_params", f"`get {order.attribute}` needs a `ref` or a `selector`.")
+    elif command.attribute in ("url", "title"):
+        return {"value": (await world.call("content.whereabouts"))[command.attribute]}
+    elif command.attribute not in ("text", "html"):
+        raise refusal("invalid_params", f"`get {command.attribute}` needs a `ref` or a `selector`.")
     value = await world.call(
-        "content.get", {"handle": handle, "attribute": order.attribute, "reveal": order.reveal}
+        "content.get", {"handle": handle, "attribute": command.attribute, "reveal": command.reveal}
     )
     if value and len(value) > VALUE_LIMIT:
         return {"value": value[:VALUE_LIMIT], "truncated": True}
     return {"value": value}
 
 
-async def source(page: PageState, order: Source) -> Reply:
-    element = await require(page, order.selector) if order.selector is not None else None
+async def source(page: PageState, command: Source) -> Reply:
+    element = await require(page, command.selector) if command.selector is not None else None
     world = (element.frame if element else page.frames.top).world
     html = await world.call(
         "content.get",
         {
             "handle": element.handle if element else None,
             "attribute": "html",
-            "reveal": order.reveal,
+            "reveal": command.reveal,
         },
     )
-    return {"html": html[: order.max_chars], "truncated": len(html) > order.max_chars}
+    return {"html": html[: command.max_chars], "truncated": len(html) > command.max_chars}
 
 
-async def glance(page: PageState) -> Debug:
+async def _debug_facts(page: PageState) -> Debug:
     described = await page.frames.top.world.invoke(
         "extraction/js/read/sheet.js", "describe", "null"
     )
@@ -71,41 +71,41 @@ async def glance(page: PageState) -> Debug:
 async def debug(page: PageState, snapshots: Snapshots, tab: str, default: Path) -> Reply:
     html = await source(page, Source(tab=tab, max_chars=4000))
     picture = await screenshot(page, snapshots, Screenshot(tab=tab), default)
-    seen = msgspec.structs.asdict(await glance(page))
+    seen = msgspec.structs.asdict(await _debug_facts(page))
     return seen | {"html_excerpt": html["html"], "screenshot_path": picture["path"]}
 
 
 async def screenshot(
-    page: PageState, snapshots: Snapshots, order: Screenshot, default: Path
+    page: PageState, snapshots: Snapshots, command: Screenshot, default: Path
 ) -> Reply:
-    path = Path(await anyio.Path(order.path).absolute()) if order.path else default
+    path = Path(await anyio.Path(command.path).absolute()) if command.path else default
     if path.suffix.lower() not in _FORMATS:
         raise refusal("invalid_params", f"{path.name} must end in .png, .jpg or .webp.")
     page.wake()
     reply: Reply = {"path": str(path)}
     options: dict[str, object] = {"format": _FORMATS[path.suffix.lower()]}
-    if order.full_page:
+    if command.full_page:
         size = (await page.channel.send("Page.getLayoutMetrics"))["cssContentSize"]
         clip = {side: min(size[side], TALLEST_PICTURE) for side in ("width", "height")}
         options |= {"clip": {"x": 0, "y": 0, "scale": 1, **clip}, "captureBeyondViewport": True}
         reply["truncated"] = max(size["width"], size["height"]) > TALLEST_PICTURE
     marked: list[Frame] = []
     try:
-        if order.annotate:
-            reply["elements"] = await _draw_refs(page, snapshots, order, marked)
+        if command.annotate:
+            reply["elements"] = await _draw_refs(page, snapshots, command, marked)
         picture = await page.channel.send("Page.captureScreenshot", **options)
     finally:
         for frame in marked:
             with anyio.move_on_after(1, shield=True), suppress(cdp.CdpError, cdp.Disconnected):
                 await frame.world.call("labels.erase")
-    await to_thread.run_sync(_save, path, picture["data"], order.path is None)
+    await to_thread.run_sync(_save, path, picture["data"], command.path is None)
     return reply
 
 
 async def _draw_refs(
-    page: PageState, snapshots: Snapshots, order: Screenshot, marked: list[Frame]
+    page: PageState, snapshots: Snapshots, command: Screenshot, marked: list[Frame]
 ) -> list[Reply]:
-    lines = await snapshots.lines(Snap(tab=order.tab, interactive=True))
+    lines = await snapshots.lines(Snap(tab=command.tab, interactive=True))
     found = {int(m[3]): m for m in map(_REF_LINE.match, lines) if m}
     by_frame: dict[Frame, list[int]] = {}
     for ref in found:
@@ -113,14 +113,16 @@ async def _draw_refs(
     drawn = []
     for frame, refs in by_frame.items():
         marked.append(frame)
-        drawn += await frame.world.call("labels.draw", {"refs": refs, "wholePage": order.full_page})
+        drawn += await frame.world.call(
+            "labels.draw", {"refs": refs, "wholePage": command.full_page}
+        )
     return [
         {"ref": ref, "role": found[ref][1], "name": msgspec.json.decode(found[ref][2] or '""')}
         for ref in drawn
     ]
 
 
-def _save(path: Path, encoded: str, among_our_own: bool) -> None:
+def _save(path: Path, encoded: str, prune_old: bool) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(base64.b64decode(encoded))
@@ -128,7 +130,7 @@ def _save(path: Path, encoded: str, among_our_own: bool) -> None:
         raise CommandError(
             "storage", f"The picture cannot be saved: {error}", "Give another `path`."
         ) from None
-    if among_our_own:
+    if prune_old:
         with suppress(OSError):  # another command may be pruning too
             for old in sorted(path.parent.glob("*.png"), key=lambda p: p.stat().st_mtime)[
                 :-SCREENSHOTS_KEPT
@@ -136,39 +138,41 @@ def _save(path: Path, encoded: str, among_our_own: bool) -> None:
                 old.unlink()
 
 
-async def wait(page: PageState, order: Wait) -> Reply:
+async def wait(page: PageState, command: Wait) -> Reply:
     left = time_left()
     with anyio.move_on_after(left - min(0.5, left / 5)):
         while True:
-            with suppress(cdp.CdpError):  # the page is moving on, which may be just what is awaited
-                if await _has_come(page, order):
+            with suppress(cdp.CdpError):  # the page is navigating, which may be what is awaited
+                if await _is_wait_over(page, command):
                     where: Reply = await page.frames.top.world.call("content.whereabouts")
                     return where
             await anyio.sleep(0.05)
     awaited = {
-        name: value for name in ("selector", "text", "url") if (value := getattr(order, name))
+        name: value for name in ("selector", "text", "url") if (value := getattr(command, name))
     }
     what = " and ".join(
-        f"the {name} {value!r} to be {order.state}" for name, value in awaited.items()
+        f"the {name} {value!r} to be {command.state}" for name, value in awaited.items()
     )
     seen = None
     with anyio.move_on_after(min(0.4, left / 6)), suppress(cdp.CdpError):
-        seen = await glance(page)
+        seen = await _debug_facts(page)
     raise timed_out(f"waiting for {what or 'the page to load'}", seen)
 
 
-async def _has_come(page: PageState, order: Wait) -> bool:
-    present, top, states = order.state in ("visible", "attached"), page.frames.top, []
-    if order.url is not None:
+async def _is_wait_over(page: PageState, command: Wait) -> bool:
+    present, top, states = command.state in ("visible", "attached"), page.frames.top, []
+    if command.url is not None:
         url = (await top.world.call("content.whereabouts"))["url"]
-        states.append(fnmatch.fnmatchcase(url, "*" + re.sub(r"[?[]", r"[\g<0>]", order.url) + "*"))
-    if order.selector is not None:
-        element = await search(page, order.selector)
         states.append(
-            element is not None and (element.visible or order.state in ("attached", "detached"))
+            fnmatch.fnmatchcase(url, "*" + re.sub(r"[?[]", r"[\g<0>]", command.url) + "*")
         )
-    if order.text is not None:
-        states.append(await _shows(page, order.text))
+    if command.selector is not None:
+        element = await search(page, command.selector)
+        states.append(
+            element is not None and (element.visible or command.state in ("attached", "detached"))
+        )
+    if command.text is not None:
+        states.append(await _shows(page, command.text))
     if not states:
         return page.progress.document.loaded and not page.progress.navigating
     return all(state == present for state in states)

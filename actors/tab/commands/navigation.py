@@ -1,4 +1,4 @@
-"""Going places, and waiting until the page is there."""
+"""Navigation, and waiting until the new page has loaded."""
 
 import re
 from contextlib import suppress
@@ -18,7 +18,7 @@ from tabwright.messages.tab import Invoke, Loaded
 from tabwright.messages.tab_commands import Reply
 
 LOAD_SECONDS = 5
-"""For pictures and the like, once the document is there."""
+"""How long to wait for images and other resources, once the document is parsed."""
 FOLLOW_SECONDS = 10
 POPUP_SECONDS = 2
 FRAME_SECONDS = 3
@@ -57,7 +57,7 @@ async def load(page: PageState, url: str) -> Loaded:
         raise invalid(f"The browser refused {mask_urls(url)}: {error}", "Check it.") from None
     page.catch_up()
     if reply.get("isDownload") and page.kind == "user":
-        await page.until(lambda: page.happenings.download, LOAD_SECONDS)
+        await page.until(lambda: page.announcements.download, LOAD_SECONDS)
     elif page.gate.refused or reply.get("isDownload"):
         raise CommandError(
             "unsupported",
@@ -93,7 +93,7 @@ async def settle(page: PageState, quiet: float, limit: float) -> bool:
 
 
 async def invoke(page: PageState, module: str, function: str, argument: str) -> str:
-    """If the page moves on meanwhile, ask the document that it moved to."""
+    """Call page code. If the page navigates meanwhile, call it again in the new document."""
     while True:
         await page.until(lambda: page.progress.document.parsed)
         top = page.frames.top
@@ -106,24 +106,27 @@ async def invoke(page: PageState, module: str, function: str, argument: str) -> 
                 ) from None
 
 
-async def invoke_within(page: PageState, order: Invoke) -> str:
-    """In a frame, which may come late or move on meanwhile, and with closed shadow roots."""
-    give_up = anyio.current_time() + FRAME_SECONDS
+async def invoke_within(page: PageState, command: Invoke) -> str:
+    """Call page code in a frame, or with closed shadow roots revealed.
+
+    The frame may load late or navigate meanwhile, so the call is retried for a while.
+    """
+    deadline = anyio.current_time() + FRAME_SECONDS
     while True:
         await page.until(lambda: page.progress.document.parsed)
         with suppress(cdp.CdpError, cdp.Disconnected):
             frame: Frame | None = page.frames.top
-            for selector in order.frame:
-                wish = {"selector": selector, "strict": False}
-                found = frame and await frame.world.call("find.bySelector", wish)
+            for selector in command.frame:
+                query = {"selector": selector, "strict": False}
+                found = frame and await frame.world.call("find.bySelector", query)
                 frame = await page.frames.child(frame, found["handle"]) if frame and found else None
             if frame:
-                if order.shadows:
+                if command.shadows:
                     await reveal_roots(frame.world)
-                return await frame.world.invoke(order.module, order.function, order.argument)
+                return await frame.world.invoke(command.module, command.function, command.argument)
         if page.channel.closed:
             raise cdp.Disconnected
-        if anyio.current_time() > give_up:
+        if anyio.current_time() > deadline:
             raise CommandError(
                 "site_changed",
                 "The page does not have the frame that held the data.",
@@ -140,7 +143,7 @@ async def open_url(page: PageState, url: str) -> Reply:
     return await _arrival(page) | {"status": loaded.status}
 
 
-async def travel(page: PageState, steps: int) -> Reply:
+async def move_in_history(page: PageState, steps: int) -> Reply:
     """Back, forward or, with no steps, to the same page again."""
     progress, before = page.progress, page.progress.arrivals
     history = await page.channel.send("Page.getNavigationHistory")
@@ -163,28 +166,28 @@ async def travel(page: PageState, steps: int) -> Reply:
 
 async def _arrival(page: PageState) -> Reply:
     await page.until(lambda: page.progress.document.loaded, LOAD_SECONDS)
-    place: Reply = msgspec.json.decode(
+    location: Reply = msgspec.json.decode(
         await invoke(page, "actors/tab/js/content.js", "whereabouts", "null")
     )
     return (
-        place
-        if place["url"].startswith(("http", "about"))
-        else place | {"url": page.progress.document.url}
+        location
+        if location["url"].startswith(("http", "about"))
+        else location | {"url": page.progress.document.url}
     )
 
 
 async def await_popup(page: PageState) -> None:
-    """If the page has just opened one, wait until the session has given it an id."""
+    """If the page has just opened a popup, wait until the session has given it an id."""
     page.catch_up()
-    happenings = page.happenings
-    if happenings.expects_popup:
-        await page.until(lambda: happenings.popup and happenings.popup["tab"], POPUP_SECONDS)
+    announcements = page.announcements
+    if announcements.expects_popup:
+        await page.until(lambda: announcements.popup and announcements.popup["tab"], POPUP_SECONDS)
 
 
 async def follow_up(page: PageState, arrivals: int) -> Reply:
     """After an action: wait for the page or popup that it led to, and say where the tab is now."""
     await await_popup(page)
-    progress, happenings = page.progress, page.happenings
+    progress, announcements = page.progress, page.announcements
     if progress.requested:
         await page.until(lambda: not progress.requested, 0.5)
     if progress.navigating or progress.arrivals > arrivals:
@@ -193,7 +196,7 @@ async def follow_up(page: PageState, arrivals: int) -> Reply:
         ):
             return {"loading": True}
         if progress.arrivals == arrivals:  # it led to no page, so perhaps to a file
-            await page.until(lambda: happenings.download, 0.3)
+            await page.until(lambda: announcements.download, 0.3)
     if progress.arrivals == arrivals:
         return {}
     document = progress.document

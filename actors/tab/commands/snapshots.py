@@ -25,7 +25,7 @@ _NOTICE_ROOM = 90
 
 
 @dataclass(frozen=True)
-class _Taken:
+class _Snapshot:
     world: World
     options: tuple[object, ...]
     lines: list[str]
@@ -35,37 +35,45 @@ class _Taken:
 class Snapshots:
     def __init__(self, page: PageState) -> None:
         self._page = page
-        self._last: _Taken | None = None
-        self._turn = anyio.Lock(fast_acquire=True)
+        self._last: _Snapshot | None = None
+        self._lock = anyio.Lock(fast_acquire=True)
 
-    async def snap(self, order: Snap) -> Reply:
+    async def snap(self, command: Snap) -> Reply:
         top, last = self._page.frames.top, self._last
-        options = (order.interactive, order.compact, order.max_depth, order.selector, order.reveal)
+        options = (
+            command.interactive,
+            command.compact,
+            command.max_depth,
+            command.selector,
+            command.reveal,
+        )
         if last and (last.world, last.options) != (top.world, options):
             last = None
-        # Going on reads the same snapshot, so that no line is lost or doubled if the page moves.
-        if not (order.offset and last):
-            lines = await self.lines(order)
-            text = _changes(last.lines, lines) if order.diff and last else "\n".join(lines)
-            last = self._last = _Taken(top.world, options, lines, text)
-        if order.offset > len(last.text):
+        # An `offset` reads the last snapshot, so no line is lost or doubled if the page changes.
+        if not (command.offset and last):
+            lines = await self.lines(command)
+            text = _changes(last.lines, lines) if command.diff and last else "\n".join(lines)
+            last = self._last = _Snapshot(top.world, options, lines, text)
+        if command.offset > len(last.text):
             raise refusal("invalid_params", f"`offset` is past the end, at {len(last.text)}.")
         where: Reply = await top.world.call("content.whereabouts")
-        return where | _portion(last.text, order.offset, order.max_chars)
+        return where | _portion(last.text, command.offset, command.max_chars)
 
-    async def lines(self, order: Snap) -> list[str]:
-        async with self._turn:  # refs are numbered in turn
-            if order.selector is None:
-                return await self._of(self._page.frames.top, None, order, order.max_depth)
-            root = await require(self._page, order.selector)
-            return await self._of(root.frame, root.handle, order, order.max_depth)
+    async def lines(self, command: Snap) -> list[str]:
+        async with self._lock:  # one snapshot at a time, or two would issue the same refs
+            if command.selector is None:
+                return await self._lines_of_frame(
+                    self._page.frames.top, None, command, command.max_depth
+                )
+            root = await require(self._page, command.selector)
+            return await self._lines_of_frame(root.frame, root.handle, command, command.max_depth)
 
-    async def _of(
-        self, frame: Frame, root: int | None, order: Snap, depth: int | None
+    async def _lines_of_frame(
+        self, frame: Frame, root: int | None, command: Snap, depth: int | None
     ) -> list[str]:
         refs = self._page.refs
-        options = {"root": root, "maxDepth": depth, "reveal": order.reveal}
-        options |= {"interactive": order.interactive, "compact": order.compact}
+        options = {"root": root, "maxDepth": depth, "reveal": command.reveal}
+        options |= {"interactive": command.interactive, "compact": command.compact}
 
         async def take() -> Any:
             try:
@@ -86,7 +94,11 @@ class Snapshots:
                 suppress(cdp.CdpError, cdp.Disconnected, CommandError),
             ):
                 child = await self._page.frames.child(frame, owner)
-                inner = await self._of(child, None, order, depth and depth - level) if child else []
+                inner = (
+                    await self._lines_of_frame(child, None, command, depth and depth - level)
+                    if child
+                    else []
+                )
             lines[index + added + 1 : index + added + 1] = ["  " * level + line for line in inner]
             added += len(inner)
         return lines
@@ -104,7 +116,7 @@ def _portion(text: str, offset: int, budget: int) -> Reply:
 
 
 def _changes(old: list[str], new: list[str]) -> str:
-    """Lines that went have a `-` before them, and lines that came a `+`."""
+    """Removed lines have a `-` before them, and added lines a `+`."""
     if old == new:
         return "[No changes]"
     pairs = zip(old, new, strict=False)

@@ -18,8 +18,8 @@ from tabwright.messages.tab_commands import OnElement
 
 T = TypeVar("T")
 
-PATIENCE_SECONDS = 1.5
-"""Enough for an animation or a re-render, while a real obstacle is still a prompt error."""
+RETRY_SECONDS = 1.5
+"""Long enough for an animation or a re-render, short enough that a real failure is prompt."""
 
 
 @dataclass(frozen=True)
@@ -34,41 +34,41 @@ class Element:
         )
 
 
-def is_named(order: OnElement) -> bool:
-    return order.ref is not None or order.selector is not None
+def is_named(command: OnElement) -> bool:
+    return command.ref is not None or command.selector is not None
 
 
-async def find(page: PageState, order: OnElement, strict: bool = True) -> Element:
-    element = await _named(page, order, strict)
+async def find(page: PageState, command: OnElement, strict: bool = True) -> Element:
+    element = await _named(page, command, strict)
     if page.tracer.recording and page.tracer.agent_is_acting:
         page.tracer.amend(_control=await element.call("identity.byHandle"))
     return element
 
 
-async def at_once(
-    page: PageState, order: OnElement, name: str, **more: object
+async def find_and_call(
+    page: PageState, command: OnElement, name: str, **more: object
 ) -> tuple[Element, dict[str, Any] | None]:
     """Find the element and, in the top document, also call `name` on it.
 
-    Calls are most of an action's time, so where it can, one call does both.
+    Round trips to the page are most of an action's time, so one call does both where it can.
     """
     top = page.frames.top
-    is_plain = order.selector is not None and order.ref is None and not page.tracer.recording
-    if is_plain and (done := await top.world.call(name, {"selector": order.selector, **more})):
+    is_plain = command.selector is not None and command.ref is None and not page.tracer.recording
+    if is_plain and (done := await top.world.call(name, {"selector": command.selector, **more})):
         return Element(top, done["handle"]), done
-    if (element := await find(page, order)).frame.parent:
+    if (element := await find(page, command)).frame.parent:
         return element, None
     done = await element.frame.world.call(name, {"handle": element.handle, **more})
     return Element(element.frame, done["handle"]), done
 
 
-async def _named(page: PageState, order: OnElement, strict: bool) -> Element:
-    if (order.ref is None) == (order.selector is None):
+async def _named(page: PageState, command: OnElement, strict: bool) -> Element:
+    if (command.ref is None) == (command.selector is None):
         raise refusal("invalid_params", "Name one element, by `ref` or by `selector`.")
-    if order.selector is not None:
-        return await require(page, order.selector, strict)
-    if not (number := re.fullmatch(r"(?:@|ref=)?([0-9]{1,15})", str(order.ref).strip())):
-        raise refusal("invalid_params", f"{order.ref!r} is not a ref. Give CSS as `selector`.")
+    if command.selector is not None:
+        return await require(page, command.selector, strict)
+    if not (number := re.fullmatch(r"(?:@|ref=)?([0-9]{1,15})", str(command.ref).strip())):
+        raise refusal("invalid_params", f"{command.ref!r} is not a ref. Give CSS as `selector`.")
     frame = page.refs.frame_of(int(number[1]))
     return Element(frame, await frame.world.call("find.byRef", int(number[1])))
 
@@ -99,11 +99,13 @@ async def search(page: PageState, selector: str, strict: bool = False) -> Elemen
     return None
 
 
-async def patiently(page: PageState, attempt: Callable[[], Awaitable[T]], acts: bool = True) -> T:
-    """Try again for a moment while the page may still be getting ready, and nothing was done."""
-    give_up = anyio.current_time() + PATIENCE_SECONDS
+async def with_retries(
+    page: PageState, attempt: Callable[[], Awaitable[T]], acts: bool = True
+) -> T:
+    """Retry briefly while the element is not ready, unless input has already reached the page."""
+    deadline = anyio.current_time() + RETRY_SECONDS
     while True:
-        late = anyio.current_time() > give_up
+        late = anyio.current_time() > deadline
         try:
             return await attempt()
         except CommandError as error:

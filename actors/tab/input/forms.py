@@ -9,7 +9,7 @@ from typing import Any
 import anyio
 
 from tabwright.actors.tab.input import keyboard
-from tabwright.actors.tab.input.elements import Element, at_once, find, is_named
+from tabwright.actors.tab.input.elements import Element, find, find_and_call, is_named
 from tabwright.actors.tab.input.pointer import aim, press_on
 from tabwright.actors.tab.page.refusals import refusal
 from tabwright.actors.tab.page.state import PageState
@@ -32,8 +32,8 @@ CHOOSER_SECONDS = 2
 State = dict[str, Any]
 
 
-async def _control(page: PageState, order: OnElement) -> Element:
-    element = await find(page, order)
+async def _control(page: PageState, command: OnElement) -> Element:
+    element = await find(page, command)
     return Element(element.frame, await element.call("fields.controlOf"))
 
 
@@ -41,15 +41,15 @@ async def _read_back(
     page: PageState,
     element: Element,
     took: Callable[[State], bool],
-    complaint: Callable[[State], str],
+    error_message: Callable[[State], str],
 ) -> Reply:
     """Fail unless the page takes the change. If the field has gone, say that it was not checked."""
-    give_up = anyio.current_time() + READ_BACK_SECONDS
-    while state := await page.unless_it_leaves(lambda: element.call("fields.settled")):
+    deadline = anyio.current_time() + READ_BACK_SECONDS
+    while state := await page.unless_navigating(lambda: element.call("fields.settled")):
         if took(state):
             return {}
-        if anyio.current_time() > give_up:
-            raise refusal("not_applied", complaint(state))
+        if anyio.current_time() > deadline:
+            raise refusal("not_applied", error_message(state))
         await anyio.sleep(0.03)
     return {"note": "The field left the page at once, so it could not be read back."}
 
@@ -63,16 +63,16 @@ def _holds(value: str, text: str, whole: bool) -> bool:
     return bool(wanted) and len(value) >= len(text) and (has == wanted if whole else wanted in has)
 
 
-async def _prepare(page: PageState, order: Fill | Type) -> tuple[Element, State]:
-    replace = isinstance(order, Fill)
-    element, ready = await at_once(page, order, "fields.ready", replace=replace)
+async def _prepare(page: PageState, command: Fill | Type) -> tuple[Element, State]:
+    replace = isinstance(command, Fill)
+    element, ready = await find_and_call(page, command, "fields.ready", replace=replace)
     if not ready:
         element = Element(element.frame, await element.call("fields.controlOf"))
         await aim(element, for_keys=True)
     field: State = ready or await element.call("fields.prepare", replace=replace)
     if field["secret"]:
-        page.buffers.keep_secret(order.text)
-    page.tracer.amend(text=MASK if field["secret"] else order.text)
+        page.buffers.add_secret(command.text)
+    page.tracer.amend(text=MASK if field["secret"] else command.text)
     return element, field
 
 
@@ -81,27 +81,27 @@ def _not_taken(field: State, state: State) -> str:
     return f"The page did not take the text as given: the field has {now}."
 
 
-async def write(page: PageState, order: Fill | Type) -> Reply:
-    element, field = await _prepare(page, order)
-    if isinstance(order, Type) and not field["picked"]:
-        return await _type(page, element, field, order.text)
+async def write(page: PageState, command: Fill | Type) -> Reply:
+    element, field = await _prepare(page, command)
+    if isinstance(command, Type) and not field["picked"]:
+        return await _type(page, element, field, command.text)
     page.committed = True
     if field["picked"]:
-        await element.call("fields.pick", text=order.text)
-    elif order.text:
-        await page.channel.send("Input.insertText", text=order.text)
+        await element.call("fields.pick", text=command.text)
+    elif command.text:
+        await page.channel.send("Input.insertText", text=command.text)
     else:
         await keyboard.press(page.channel, keyboard.parse_chord("Delete"))
     return await _read_back(
         page,
         element,
-        lambda state: _holds(state["value"], order.text, True),
+        lambda state: _holds(state["value"], command.text, True),
         partial(_not_taken, field),
     )
 
 
 async def _type(page: PageState, element: Element, field: State, text: str) -> Reply:
-    """Line by line, since Enter may well send the text away and clear the field."""
+    """Type line by line, since Enter may submit the text and clear the field."""
 
     def took(line: str, state: State) -> bool:
         # A row of one-digit boxes passes the focus on, and the rest of the text with it.
@@ -119,25 +119,25 @@ async def _type(page: PageState, element: Element, field: State, text: str) -> R
             reply = await _read_back(
                 page, element, partial(took, piece), partial(_not_taken, field)
             )
-        elif state := await page.unless_it_leaves(lambda: element.call("fields.settled")):
+        elif state := await page.unless_navigating(lambda: element.call("fields.settled")):
             field["value"] = state["value"]
         elif number < len(pieces):
             raise refusal("not_applied", "Enter took the field away, so the rest was not typed.")
     return reply
 
 
-async def press(page: PageState, order: Press) -> Reply:
-    keys = keyboard.parse_chord(order.key)
-    if is_named(order):
-        await (await find(page, order)).call("fields.focus")
+async def press(page: PageState, command: Press) -> Reply:
+    keys = keyboard.parse_chord(command.key)
+    if is_named(command):
+        await (await find(page, command)).call("fields.focus")
     page.committed = True
     await keyboard.press(page.channel, keys)
-    await page.unless_it_leaves(lambda: page.frames.top.world.call("tree.nextTask"))
+    await page.unless_navigating(lambda: page.frames.top.world.call("tree.nextTask"))
     return {}
 
 
-async def check(page: PageState, order: Check | Uncheck) -> Reply:
-    element, wanted = await _control(page, order), isinstance(order, Check)
+async def check(page: PageState, command: Check | Uncheck) -> Reply:
+    element, wanted = await _control(page, command), isinstance(command, Check)
     if await element.call("fields.isChecked") != wanted:
         await press_on(page, element)
         still = f"It was clicked, but is still {'un' * wanted}checked."
@@ -147,11 +147,11 @@ async def check(page: PageState, order: Check | Uncheck) -> Reply:
     return {}
 
 
-async def select(page: PageState, order: Select) -> Reply:
-    element = await _control(page, order)
+async def select(page: PageState, command: Select) -> Reply:
+    element = await _control(page, command)
     await aim(element)
     page.committed = True
-    values = [order.value] if isinstance(order.value, str) else order.value
+    values = [command.value] if isinstance(command.value, str) else command.value
     chosen = await element.call("fields.choose", values=values)
     return {"selected": chosen} | await _read_back(
         page,
@@ -161,12 +161,12 @@ async def select(page: PageState, order: Select) -> Reply:
     )
 
 
-async def upload(page: PageState, order: Upload) -> Reply:
-    files = [os.fspath(await anyio.Path(path).absolute()) for path in order.paths]
+async def upload(page: PageState, command: Upload) -> Reply:
+    files = [os.fspath(await anyio.Path(path).absolute()) for path in command.paths]
     for file in files:
         if not await anyio.Path(file).is_file() or not os.access(file, os.R_OK):
             raise refusal("invalid_params", f"{file} is not a file that can be read.")
-    element = await _control(page, order)
+    element = await _control(page, command)
     world = element.frame.world
     with world.objects() as group:
         if takes := await element.call("fields.takesFiles"):
@@ -185,15 +185,15 @@ async def upload(page: PageState, order: Upload) -> Reply:
 
 
 async def _open_chooser(page: PageState, element: Element) -> State:
-    """Catch the file chooser that a button opens. At other times the user's own still appear."""
-    channel, happenings = element.frame.world.channel, page.happenings
-    happenings.file_chooser = None
+    """Intercept the file chooser that a click opens. The user's own choosers still appear later."""
+    channel, announcements = element.frame.world.channel, page.announcements
+    announcements.file_chooser = None
     await channel.send("Page.setInterceptFileChooserDialog", enabled=True)
     try:
         await press_on(page, element)
-        await page.until(lambda: happenings.file_chooser, CHOOSER_SECONDS)
+        await page.until(lambda: announcements.file_chooser, CHOOSER_SECONDS)
     finally:
         channel.post("Page.setInterceptFileChooserDialog", enabled=False)
-    if not (chooser := page.happenings.file_chooser) or "backendNodeId" not in chooser:
+    if not (chooser := page.announcements.file_chooser) or "backendNodeId" not in chooser:
         raise refusal("wrong_element", "It is no file field, and clicking it opened none.")
     return chooser

@@ -1,6 +1,6 @@
 """Real mouse input, at a point where a hit test finds the element."""
 
-from tabwright.actors.tab.input.elements import Element, at_once, find, is_named
+from tabwright.actors.tab.input.elements import Element, find, find_and_call, is_named
 from tabwright.actors.tab.page.state import PageState
 from tabwright.core.errors import CommandError
 from tabwright.messages.tab_commands import Click, Hover, Reply, Scroll
@@ -8,7 +8,7 @@ from tabwright.messages.tab_commands import Click, Hover, Reply, Scroll
 DOWNLOAD_SECONDS = 3
 
 _BUTTONS = {"left": 1, "right": 2, "middle": 4}
-_WAYS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
+_DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 
 Point = dict[str, float]
 
@@ -46,7 +46,7 @@ async def press_on(page: PageState, element: Element, button: str = "left", coun
 async def _press(page: PageState, element: Element, point: Point, button: str, count: int) -> None:
     channel, mouse = page.channel, "Input.dispatchMouseEvent"
     page.committed = True
-    # Not waited for: a move alone waits for the next frame, but a press pushes it through.
+    # Not awaited: a move alone is delayed until the next frame, but a press flushes it.
     channel.post(mouse, type="mouseMoved", **point)
     for number in range(1, count + 1):
         click = {"button": button, "clickCount": number}
@@ -56,7 +56,7 @@ async def _press(page: PageState, element: Element, point: Point, button: str, c
             )
             # A click needs its press and its release on one element, so follow that if it moves.
             if number == 1 and (
-                moved := await page.unless_it_leaves(lambda: element.frame.world.call("aim.drift"))
+                moved := await page.unless_navigating(lambda: element.frame.world.call("aim.drift"))
             ):
                 point = {"x": point["x"] + moved[0], "y": point["y"] + moved[1]}
         except BaseException:
@@ -64,36 +64,36 @@ async def _press(page: PageState, element: Element, point: Point, button: str, c
             raise
         await channel.send(mouse, type="mouseReleased", **click, **point)
     try:
-        download = await page.unless_it_leaves(lambda: element.frame.world.call("aim.outcome"))
+        download = await page.unless_navigating(lambda: element.frame.world.call("aim.outcome"))
     except CommandError as error:
         page.committed = (
             error.code != "covered"
-        )  # the guard stopped that one, so it may be repeated
+        )  # the guard blocked a covered click, so it may be repeated
         raise
     if download:
-        await page.until(lambda: page.happenings.download, DOWNLOAD_SECONDS)
+        await page.until(lambda: page.announcements.download, DOWNLOAD_SECONDS)
 
 
-async def click(page: PageState, order: Click) -> Reply:
-    element, ready = await at_once(page, order, "aim.ready")
+async def click(page: PageState, command: Click) -> Reply:
+    element, ready = await find_and_call(page, command, "aim.ready")
     if ready:
-        await _press(page, element, ready["point"], order.button, order.count)
+        await _press(page, element, ready["point"], command.button, command.count)
     else:
-        await press_on(page, element, order.button, order.count)
+        await press_on(page, element, command.button, command.count)
     return {}
 
 
-async def hover(page: PageState, order: Hover) -> Reply:
-    point = await aim(await find(page, order), enabled=False)
+async def hover(page: PageState, command: Hover) -> Reply:
+    point = await aim(await find(page, command), enabled=False)
     page.committed = True
     await page.channel.send("Input.dispatchMouseEvent", type="mouseMoved", **point)
     return {}
 
 
-async def scroll(page: PageState, order: Scroll) -> Reply:
-    element = await find(page, order) if is_named(order) else None
+async def scroll(page: PageState, command: Scroll) -> Reply:
+    element = await find(page, command) if is_named(command) else None
     world = (element.frame if element else page.frames.top).world
-    x, y = (way * order.pixels for way in _WAYS[order.direction])
+    x, y = (way * command.pixels for way in _DIRECTIONS[command.direction])
     page.committed = True
     position: Reply | None = await world.call(
         "aim.scroll", {"handle": element.handle if element else None, "x": x, "y": y}

@@ -1,4 +1,4 @@
-// Where to put the pointer, and proof that the click went there.
+// Finds where to put the pointer, and checks that the click reached the element.
 
 import { bySelector, elementOf } from "./find.js";
 import { noteAction } from "./refs.js";
@@ -28,7 +28,7 @@ function reaches(hit, element) {
   return slotted || lineOf(hit).some((node) => targets.includes(node));
 }
 
-/** A link in a label, or Delete in a row, takes a click for itself. @param {Element | null} hit @param {Element} element */
+/** Whether an inner control, such as a link in a label, would take the click. @param {Element | null} hit @param {Element} element */
 function isIntercepted(hit, element) {
   for (const node of lineOf(hit)) {
     if (node === element || labelsOf(element).includes(node)) break;
@@ -43,7 +43,7 @@ function isIntercepted(hit, element) {
  * @param {Element[]} surfaces The element, or the labels that stand in for it.
  * @returns {{ point?: { x: number, y: number }, cover?: Element | null }}
  */
-function look(element, surfaces) {
+function findPoint(element, surfaces) {
   let cover;
   let shared;
   for (const box of surfaces.flatMap((surface) => [...surface.getClientRects()])) {
@@ -64,7 +64,7 @@ function look(element, surfaces) {
 
 /**
  * Brings an element into view, and finds a point at which nothing covers it.
- * @param {{ handle: number, enabled: boolean, centre: boolean, forKeys: boolean }} order
+ * @param {{ handle: number, enabled: boolean, centre: boolean, forKeys: boolean }} args
  */
 export async function aim({ handle, enabled, centre, forKeys }) {
   const element = elementOf(handle);
@@ -74,17 +74,17 @@ export async function aim({ handle, enabled, centre, forKeys }) {
   if (!surfaces.length) throw new Refusal("not_visible", `${sketch(element)} is not visible.`);
   if (enabled && isDisabled(element))
     throw new Refusal("disabled", `${sketch(element)} is disabled.`);
-  let seen = centre ? {} : look(element, surfaces);
-  // The other two clear a header or a footer that sticks.
+  let seen = centre ? {} : findPoint(element, surfaces);
+  // "start" and "end" move the element out from under a sticky footer or header.
   for (const surface of surfaces.slice(0, 3)) {
     for (const block of /** @type {const} */ (["center", "start", "end"])) {
       if (seen.point) break;
       surface.scrollIntoView({ block, inline: "center", behavior: "instant" });
       await nextFrame();
-      seen = look(element, surfaces);
+      seen = findPoint(element, surfaces);
     }
   }
-  // A field's own floating label covers it, and keeps no key from it.
+  // A field's own floating label may cover it, but does not block typing.
   const wrapper = element.parentElement;
   const own = seen.cover && wrapper !== document.body && wrapper?.contains(seen.cover);
   if (
@@ -101,7 +101,7 @@ export async function aim({ handle, enabled, centre, forKeys }) {
 
 /**
  * A point in a frame, as a point in the document that holds the frame.
- * @param {{ handle: number, x: number, y: number }} order
+ * @param {{ handle: number, x: number, y: number }} args
  */
 export async function throughFrame({ handle, x, y }) {
   const frame = /** @type {HTMLElement} */ (elementOf(handle));
@@ -124,16 +124,16 @@ export async function throughFrame({ handle, x, y }) {
 }
 
 /** @type {{ outcome: string, cover: string, download: boolean, element: Element, box: DOMRect, stop: AbortController } | undefined} */
-let watch;
+let guarded;
 
 /**
- * Watches the next press. If the element has moved away, nothing else gets the press instead.
+ * Watches the next press, and blocks it if it would land on another element.
  * @param {number} handle
  */
 export function guard(handle) {
   const element = elementOf(handle);
-  watch?.stop.abort();
-  watch = {
+  guarded?.stop.abort();
+  guarded = {
     outcome: "unseen",
     cover: "",
     download: false,
@@ -141,7 +141,7 @@ export function guard(handle) {
     box: element.getBoundingClientRect(),
     stop: new AbortController(),
   };
-  const own = watch;
+  const own = guarded;
   // If nobody asks for the outcome, a person's next click must not be taken for ours.
   const signal = AbortSignal.any([own.stop.signal, AbortSignal.timeout(5000)]);
   /** @param {Event} event */
@@ -163,8 +163,8 @@ export function guard(handle) {
 }
 
 /**
- * All the steps before a press, in the top document. Null if it has no such element.
- * @param {{ handle?: number, selector?: string }} order
+ * All the steps before a press, in the top document. Null if the element is not there.
+ * @param {{ handle?: number, selector?: string }} args
  */
 export async function ready({ handle, selector }) {
   const named = selector === undefined ? handle : bySelector({ selector, strict: true })?.handle;
@@ -176,34 +176,34 @@ export async function ready({ handle, selector }) {
 
 /** How far the press has moved the element, as when a field that loses focus shows an error. */
 export function drift() {
-  if (watch?.outcome !== "hit" || !watch.element.isConnected || !isVisible(watch.element))
+  if (guarded?.outcome !== "hit" || !guarded.element.isConnected || !isVisible(guarded.element))
     return [0, 0];
-  const { x, y } = watch.element.getBoundingClientRect();
-  return [x - watch.box.x, y - watch.box.y];
+  const { x, y } = guarded.element.getBoundingClientRect();
+  return [x - guarded.box.x, y - guarded.box.y];
 }
 
 /** @returns {Promise<boolean>} whether the click asked for a download */
 export async function outcome() {
   await nextTask();
-  watch?.stop.abort();
-  if (watch?.outcome === "missed") {
+  guarded?.stop.abort();
+  if (guarded?.outcome === "missed") {
     throw new Refusal(
       "covered",
-      `The element moved, or ${watch.cover} came over it. Nothing was clicked.`,
+      `The element moved, or ${guarded.cover} came over it. Nothing was clicked.`,
     );
   }
-  if (watch?.outcome === "unseen" && runsScripts()) {
+  if (guarded?.outcome === "unseen" && runsScripts()) {
     throw new Refusal(
       "not_applied",
       "The click was sent, but not seen to arrive. The page may have kept it from view.",
     );
   }
-  return watch?.download ?? false;
+  return guarded?.download ?? false;
 }
 
 /**
  * Scrolls the nearest thing that can scroll that way.
- * @param {{ handle: number | null, x: number, y: number }} order
+ * @param {{ handle: number | null, x: number, y: number }} args
  */
 export async function scroll({ handle, x, y }) {
   const page = document.scrollingElement ?? document.documentElement;

@@ -15,7 +15,7 @@ export function keepWindowsShut() {
   for (const type of ["click", "submit"]) {
     addEventListener(type, (event) => event.composedPath().forEach(keep), true);
   }
-  // An element that is not in the document is heard by no listener.
+  // Events on an element outside the document never reach the listeners above.
   for (const [prototype, name] of /** @type {[any, string][]} */ ([
     [HTMLElement.prototype, "click"],
     [HTMLFormElement.prototype, "submit"],

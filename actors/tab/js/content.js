@@ -5,7 +5,7 @@ import { Refusal } from "../../../extraction/js/dom/refusal.js";
 import { MASK, isSecret, textIn, valueOf } from "../../../extraction/js/dom/roles.js";
 import { shadowOf, sketch, squeeze } from "../../../extraction/js/dom/tree.js";
 
-/** @param {{ handle: number | null, attribute: string, reveal: boolean }} order */
+/** @param {{ handle: number | null, attribute: string, reveal: boolean }} args */
 export function get({ handle, attribute, reveal }) {
   const element = handle === null ? document.documentElement : elementOf(handle);
   if (attribute === "text") {

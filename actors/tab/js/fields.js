@@ -1,17 +1,17 @@
 // Getting form fields ready for input, and reading them back afterwards.
 
 import { aim } from "./aim.js";
-import { bySelector, elementOf, hold, peek } from "./find.js";
+import { bySelector, elementOf, handleOf, peek } from "./find.js";
 import { Refusal } from "../../../extraction/js/dom/refusal.js";
 import { checkedState, isDisabled, isSecret, valueOf } from "../../../extraction/js/dom/roles.js";
 import { focused, nextTask, shadowOf, sketch, squeeze } from "../../../extraction/js/dom/tree.js";
 
-// These take no keystrokes that mean the same in every locale, so their value is set.
+// Typing into these input types depends on the locale, so their value is set directly.
 const PICKED = /^(date|time|datetime-local|month|week|color|range)$/;
 const UNTYPED = /^(button|checkbox|file|hidden|image|radio|reset|submit)$/;
 
-/** How to know each field again if the page draws it anew. @type {Map<number, string>} */
-const successors = new Map();
+/** A selector that finds each field again if the page re-renders it. @type {Map<number, string>} */
+const fallbackSelectors = new Map();
 
 /** A label stands for its control, and a component for the one field in it. @param {number} handle */
 export function controlOf(handle) {
@@ -21,17 +21,17 @@ export function controlOf(handle) {
     (element instanceof HTMLLabelElement && element.control) ||
     (inner?.length === 1 ? inner[0] : element);
   const attribute = ["id", "name"].find((name) => control.getAttribute(name));
-  successors.clear();
+  fallbackSelectors.clear();
   if (attribute)
-    successors.set(
-      hold(control),
+    fallbackSelectors.set(
+      handleOf(control),
       `${control.localName}[${attribute}="${CSS.escape(control.getAttribute(attribute) ?? "")}"]`,
     );
-  return hold(control);
+  return handleOf(control);
 }
 
 /** @param {Element} element @returns {element is HTMLInputElement | HTMLTextAreaElement} */
-function isBox(element) {
+function isTextBox(element) {
   return (
     element instanceof HTMLTextAreaElement ||
     (element instanceof HTMLInputElement && !UNTYPED.test(element.type))
@@ -51,31 +51,31 @@ export function focus(handle) {
 
 /**
  * Focuses a field, and selects what the text will replace.
- * @param {{ handle: number, replace: boolean }} order
+ * @param {{ handle: number, replace: boolean }} args
  */
 export function prepare({ handle, replace }) {
   const element = elementOf(handle);
-  if (!isBox(element) && !(element instanceof HTMLElement && element.isContentEditable)) {
+  if (!isTextBox(element) && !(element instanceof HTMLElement && element.isContentEditable)) {
     throw new Refusal("wrong_element", `${sketch(element)} is not a text field.`);
   }
-  if (isBox(element) && element.readOnly)
+  if (isTextBox(element) && element.readOnly)
     throw new Refusal("disabled", `${sketch(element)} is read-only.`);
   // Text that the caller has selected is replaced, as it would be by a person's typing.
   const selecting = focused() === element && getSelection()?.type === "Range";
   const picked = element instanceof HTMLInputElement && PICKED.test(element.type);
   focus(handle);
   if ((replace || !selecting) && !picked) {
-    if (isBox(element)) element.select();
+    if (isTextBox(element)) element.select();
     else getSelection()?.selectAllChildren(element);
     if (!replace) getSelection()?.modify("move", "forward", "documentboundary");
   }
-  const oneDigit = isBox(element) && element.maxLength === 1;
+  const oneDigit = isTextBox(element) && element.maxLength === 1;
   return { secret: isSecret(element), picked, oneDigit, value: valueOf(element, true) ?? "" };
 }
 
 /**
- * All the steps before writing, for a field of the top document. Null if it has no such element.
- * @param {{ handle?: number, selector?: string, replace: boolean }} order
+ * All the steps before writing, for a field of the top document. Null if it is not there.
+ * @param {{ handle?: number, selector?: string, replace: boolean }} args
  */
 export async function ready({ handle, selector, replace }) {
   const named = selector === undefined ? handle : bySelector({ selector, strict: true })?.handle;
@@ -86,12 +86,12 @@ export async function ready({ handle, selector, replace }) {
 }
 
 /** @param {Element} element */
-function announce(element) {
+function dispatchChange(element) {
   element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
   element.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
-/** @param {{ handle: number, text: string }} order */
+/** @param {{ handle: number, text: string }} args */
 export function pick({ handle, text }) {
   const input = /** @type {HTMLInputElement} */ (elementOf(handle));
   const before = input.value;
@@ -103,7 +103,7 @@ export function pick({ handle, text }) {
       `A ${input.type} field does not take ${JSON.stringify(text)}.`,
     );
   }
-  announce(input);
+  dispatchChange(input);
 }
 
 /**
@@ -112,8 +112,8 @@ export function pick({ handle, text }) {
  */
 export async function settled(handle) {
   await nextTask();
-  const twins = successors.has(handle)
-    ? document.querySelectorAll(successors.get(handle) ?? "")
+  const twins = fallbackSelectors.has(handle)
+    ? document.querySelectorAll(fallbackSelectors.get(handle) ?? "")
     : [];
   const element = peek(handle) ?? (twins.length === 1 ? twins[0] : null);
   if (!element) return null;
@@ -136,8 +136,8 @@ export function isChecked(handle) {
 }
 
 /**
- * A native list opens outside the page, where no input event can reach it.
- * @param {{ handle: number, values: string[] }} order Each is an option's value or its label.
+ * Selects options by script: a native list opens outside the page, beyond input events.
+ * @param {{ handle: number, values: string[] }} args Each is an option's value or its label.
  */
 export function choose({ handle, values }) {
   const list = elementOf(handle);
@@ -165,7 +165,7 @@ export function choose({ handle, values }) {
   list.selectedIndex = -1;
   for (const option of chosen) option.selected = true;
   const result = [...list.selectedOptions].map((option) => option.value);
-  announce(list);
+  dispatchChange(list);
   return result;
 }
 

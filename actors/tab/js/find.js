@@ -14,23 +14,24 @@ import {
 const HANDLES_KEPT = 1000;
 
 /** @type {Map<number, WeakRef<Element>>} */
-const held = new Map();
+const elementsByHandle = new Map();
 /** @type {WeakMap<Element, number>} */
 const handles = new WeakMap();
 let lastHandle = 0;
 
 /** @param {Element} element */
-export function hold(element) {
+export function handleOf(element) {
   const handle = handles.get(element) ?? ++lastHandle;
   handles.set(element, handle);
-  held.set(handle, new WeakRef(element));
-  if (handle % HANDLES_KEPT === 0) for (const [old, node] of held) node.deref() || held.delete(old);
+  elementsByHandle.set(handle, new WeakRef(element));
+  if (handle % HANDLES_KEPT === 0)
+    for (const [old, node] of elementsByHandle) node.deref() || elementsByHandle.delete(old);
   return handle;
 }
 
 /** @param {number} handle */
 export function peek(handle) {
-  const element = held.get(handle)?.deref();
+  const element = elementsByHandle.get(handle)?.deref();
   return element?.isConnected ? element : null;
 }
 
@@ -43,12 +44,12 @@ export function elementOf(handle) {
 
 /** @param {number} ref */
 export function byRef(ref) {
-  return hold(nodeOf(ref));
+  return handleOf(nodeOf(ref));
 }
 
 /**
  * The visible match if there is one, else the first.
- * @param {{ selector: string, strict: boolean }} order With `strict`, several matches are refused.
+ * @param {{ selector: string, strict: boolean }} args With `strict`, several matches are refused.
  */
 export function bySelector({ selector, strict }) {
   const all = matching(selector);
@@ -61,7 +62,7 @@ export function bySelector({ selector, strict }) {
       `${JSON.stringify(selector)} matches ${all.length} elements: ${some}`,
     );
   }
-  return found.length ? { handle: hold(found[0]), visible: visible.length > 0 } : null;
+  return found.length ? { handle: handleOf(found[0]), visible: visible.length > 0 } : null;
 }
 
 /** @param {string} text */
@@ -85,5 +86,5 @@ export function showsText(text) {
 }
 
 export function frameOwners() {
-  return matching("iframe, frame").filter(isVisible).map(hold);
+  return matching("iframe, frame").filter(isVisible).map(handleOf);
 }

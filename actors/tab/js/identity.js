@@ -13,7 +13,7 @@ export function byHandle(handle) {
 
 /**
  * The control that a ref or a selector names. Null if this document does not have it.
- * @param {{ ref: number | null, selector: string | null }} order
+ * @param {{ ref: number | null, selector: string | null }} args
  */
 export function named({ ref, selector }) {
   if (selector) {

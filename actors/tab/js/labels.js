@@ -7,7 +7,7 @@ import { Refusal } from "../../../extraction/js/dom/refusal.js";
 let overlay;
 
 /**
- * @param {{ refs: number[], wholePage: boolean }} order
+ * @param {{ refs: number[], wholePage: boolean }} args
  * @returns {number[]} those that are in the picture
  */
 export function draw({ refs, wholePage }) {

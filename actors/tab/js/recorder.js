@@ -19,9 +19,12 @@ function selectorOf(element) {
     const id = node.getAttribute("id");
     if (id) return [`#${CSS.escape(id)}`, ...steps].join(" > ");
     const { localName } = node;
-    const kin = [...(node.parentNode?.children ?? [])].filter((e) => e.localName === localName);
+    const siblings = [...(node.parentNode?.children ?? [])].filter(
+      (e) => e.localName === localName,
+    );
     steps.unshift(
-      CSS.escape(localName) + (kin.length > 1 ? `:nth-of-type(${kin.indexOf(node) + 1})` : ""),
+      CSS.escape(localName) +
+        (siblings.length > 1 ? `:nth-of-type(${siblings.indexOf(node) + 1})` : ""),
     );
   }
   return steps.join(" > ");

@@ -65,7 +65,7 @@ export class Numbering {
   }
 }
 
-/** Its first texts, less what a person can edit. @param {Element} element */
+/** An element's first texts, except those that a person can edit. @param {Element} element */
 function textsOf(element) {
   /** @type {string[]} */
   const texts = [];

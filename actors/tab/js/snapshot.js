@@ -1,6 +1,6 @@
 // The page as lines of roles, names and states. It changes nothing in the page.
 
-import { elementOf, hold } from "./find.js";
+import { elementOf, handleOf } from "./find.js";
 import { Numbering } from "./refs.js";
 import {
   CONTROLS,
@@ -24,7 +24,7 @@ import { childrenOf, isFolded, shadowOf, squeeze } from "../../../extraction/js/
  *
  * @typedef {Item | string} Part
  *
- * @typedef {object} Order
+ * @typedef {object} Options
  * @property {number} next The first ref that is free.
  * @property {number | null} root
  * @property {boolean} interactive
@@ -35,30 +35,30 @@ import { childrenOf, isFolded, shadowOf, squeeze } from "../../../extraction/js/
 
 const NAME_LIMIT = 200;
 const OPTIONS_SHOWN = 50;
-/** Asking for generated content triples the cost of an element, so a huge page gets it in part. */
+/** Reading ::before and ::after triples an element's cost, so only this many get it. */
 const DECORATED_LIMIT = 2000;
 let decorated = 0;
 const UNSHOWN = new Set(["script", "style", "noscript", "template", "head", "legend"]);
 const TEXT_LEVEL = new Set(["span", "a", "code", "em", "strong", "b", "i"]);
 const USABLE = "a, button, input, select, textarea, [role=button], [onclick]";
 const CELLS = new Set(["cell", "gridcell", "columnheader", "rowheader"]);
-const ALWAYS = new Set(["iframe", "dialog", "alertdialog", "alert"]);
-const EMPTY_BUT_TELLING = new Set([...CELLS, "iframe", "separator", "canvas", "video", "audio"]);
+const ALWAYS_KEPT = new Set(["iframe", "dialog", "alertdialog", "alert"]);
+const KEPT_WHEN_EMPTY = new Set([...CELLS, "iframe", "separator", "canvas", "video", "audio"]);
 
 /**
- * @param {Order} order
+ * @param {Options} options
  * @returns {{ lines: string[], frames: [number, number, number][], next: number }}
  *   `frames` has, for each frame, its line's index, its depth, and its element's handle.
  */
-export function snapshot(order) {
+export function snapshot(options) {
   /** @type {Part[]} */
   const parts = [];
   // Behind a modal dialog, nothing can be read aloud or acted on.
   const page = [...document.querySelectorAll("dialog:modal")].at(-1) ?? document.documentElement;
-  const root = order.root === null ? page : elementOf(order.root);
+  const root = options.root === null ? page : elementOf(options.root);
   decorated = 0;
-  if (root) visit(root, parts, order, false);
-  const numbering = new Numbering(order.next);
+  if (root) visit(root, parts, options, false);
+  const numbering = new Numbering(options.next);
   /** @type {string[]} */
   const lines = [];
   /** @type {[number, number, number][]} */
@@ -66,19 +66,19 @@ export function snapshot(order) {
 
   /** @param {Part[]} siblings @param {number} depth */
   const write = (siblings, depth) => {
-    if (order.maxDepth !== null && depth >= order.maxDepth) return;
+    if (options.maxDepth !== null && depth >= options.maxDepth) return;
     const bullet = `${"  ".repeat(depth)}- `;
     for (const part of siblings) {
       if (typeof part === "string") {
-        if (!order.interactive) lines.push(`${bullet}text: ${part}`);
+        if (!options.interactive) lines.push(`${bullet}text: ${part}`);
         continue;
       }
       const { role, name, states, element } = part;
       const plain = part.parts.length === 1 && typeof part.parts[0] === "string";
       const kept =
         element ||
-        ALWAYS.has(role) ||
-        (!order.interactive && (!order.compact || name || plain || role === "row"));
+        ALWAYS_KEPT.has(role) ||
+        (!options.interactive && (!options.compact || name || plain || role === "row"));
       if (!kept) {
         write(part.parts, depth);
         continue;
@@ -86,7 +86,7 @@ export function snapshot(order) {
       const marks =
         element && role !== "iframe" ? [...states, `ref=${numbering.refOf(element)}`] : states;
       const head = `${bullet}${role}${name && ` ${JSON.stringify(name)}`}${marks.map((mark) => ` [${mark}]`).join("")}`;
-      if (element && role === "iframe") frames.push([lines.length, depth + 1, hold(element)]);
+      if (element && role === "iframe") frames.push([lines.length, depth + 1, handleOf(element)]);
       lines.push(plain ? `${head}: ${part.parts[0]}` : head);
       if (!plain) write(part.parts, depth + 1);
     }
@@ -100,17 +100,17 @@ export function snapshot(order) {
  * Adds what an element shows to `parts`.
  * @param {Element} element
  * @param {Part[]} parts
- * @param {Order} order
+ * @param {Options} options
  * @param {boolean} inControl
  */
-function visit(element, parts, order, inControl) {
+function visit(element, parts, options, inControl) {
   const tag = element.localName;
   if (UNSHOWN.has(tag) || element.hasAttribute("inert")) return;
   const style = getComputedStyle(element);
   const { display } = style;
   // Reading styles is most of the work, and a run of text can be neither folded nor contained.
   const hasBox = display !== "inline" || !TEXT_LEVEL.has(tag);
-  // Sites hide these two behind a label or a button of their own, and they still work.
+  // Sites hide file inputs, checkboxes and radios behind their own controls, and they still work.
   const standIn =
     element instanceof HTMLInputElement &&
     (element.type === "file" || (/checkbox|radio/.test(element.type) && element.labels?.length));
@@ -133,8 +133,8 @@ function visit(element, parts, order, inControl) {
   /** @type {Part[]} */
   const inner = role ? [] : parts;
   if (!role) add(parts, tag === "br" ? "\n" : gap);
-  const held = role || !TEXT_LEVEL.has(tag) ? holdings(element, role, order) : null;
-  if (held) inner.push(...held);
+  const ownParts = role || !TEXT_LEVEL.has(tag) ? fieldParts(element, role, options) : null;
+  if (ownParts) inner.push(...ownParts);
   else if (!hasBox || style.contentVisibility !== "hidden") {
     const folded = element instanceof HTMLDetailsElement && !element.open;
     const styled =
@@ -152,7 +152,7 @@ function visit(element, parts, order, inControl) {
         if (node.nodeType === Node.TEXT_NODE) {
           if (shown && !folded) add(inner, /** @type {Text} */ (node).data.replaceAll("\n", " "));
         } else if (node instanceof Element && (!folded || node.localName === "summary")) {
-          visit(node, inner, order, inControl || role === "link" || role === "button");
+          visit(node, inner, options, inControl || role === "link" || role === "button");
         }
       }
     }
@@ -160,7 +160,13 @@ function visit(element, parts, order, inControl) {
     add(inner, struck);
   }
   if (!role) return add(parts, gap);
-  const item = itemFor(element, role, tidy(inner), clickable || CONTROLS.has(role), Boolean(held));
+  const item = itemFor(
+    element,
+    role,
+    tidy(inner),
+    clickable || CONTROLS.has(role),
+    Boolean(ownParts),
+  );
   if (item) parts.push(item);
 }
 
@@ -182,10 +188,10 @@ function generated(element, side) {
  * What a field holds, which stands in place of its children. Null for other elements.
  * @param {Element} element
  * @param {string} role
- * @param {Order} order
+ * @param {Options} options
  * @returns {Part[] | null}
  */
-function holdings(element, role, { reveal }) {
+function fieldParts(element, role, { reveal }) {
   if (element instanceof HTMLSelectElement) {
     const all = [...element.options];
     const listed = all.filter((option, at) => at < OPTIONS_SHOWN || option.selected);
@@ -229,7 +235,7 @@ function itemFor(element, role, content, isControl, isField) {
   }
   if (!name && (isControl || role === "iframe" || role === "img")) name = lastResortName(element);
   if (role === "row" && parts.every(isPlainCell)) parts = [parts.map(wordsIn).join(" | ")];
-  if (!isControl && !name && !parts.length && !EMPTY_BUT_TELLING.has(role)) return null;
+  if (!isControl && !name && !parts.length && !KEPT_WHEN_EMPTY.has(role)) return null;
   const item = { role, name: name.slice(0, NAME_LIMIT), states: statesOf(element, role), parts };
   return isControl || role === "iframe" ? { ...item, element } : item;
 }
@@ -249,7 +255,7 @@ function isPlainCell(part) {
   return typeof part !== "string" && CELLS.has(part.role) && !hasElement(part);
 }
 
-/** Keeps one text for each line. @param {Part[]} parts */
+/** Splits texts into lines, and drops those that are blank. @param {Part[]} parts */
 function tidy(parts) {
   /** @type {Part[]} */
   const tidied = [];

@@ -26,8 +26,8 @@ class Announcements:
             case "Page.windowOpen":
                 self.expects_popup = True
                 self.popup = {"tab": None, **(self.popup or {}), "url": event["url"][:TEXT_LIMIT]}
-            # Its successor, in the Browser domain, is only sent to a client that has taken over
-            # where the user's downloads go.
+            # This event is deprecated. Its successor, in the Browser domain, is only sent to a
+            # client that has taken over where the user's downloads go.
             case "Page.downloadWillBegin":
                 self.download = {
                     "url": event["url"][:TEXT_LIMIT],

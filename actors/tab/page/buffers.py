@@ -28,19 +28,23 @@ class Buffers:
         self.secrets: deque[str] = deque(maxlen=80)
         """Passwords that the agent has typed, in each form that they may travel in."""
         self._requests: dict[str, Reply] = {}
-        self._forgiven: Counter[str] = Counter()
+        self._dropped_before_clear: Counter[str] = Counter()
 
-    def keep_secret(self, text: str) -> None:
+    def add_secret(self, text: str) -> None:
         if len(text) >= 4:  # a shorter one would be found everywhere
             self.secrets += {text, quote(text, safe=""), quote_plus(text), json.dumps(text)[1:-1]}
 
     def dropped(self, name: Buffer, inbox: cdp.Inbox) -> int:
-        """Also those that never got this far."""
-        return self.rings[name].dropped + inbox.dropped[_SOURCES[name]] - self._forgiven[name]
+        """How many entries were lost, including the events that the full inbox dropped."""
+        return (
+            self.rings[name].dropped
+            + inbox.dropped[_SOURCES[name]]
+            - self._dropped_before_clear[name]
+        )
 
     def clear(self, name: Buffer, inbox: cdp.Inbox) -> None:
         self.rings[name] = Ring(KEPT)
-        self._forgiven[name] = inbox.dropped[_SOURCES[name]]
+        self._dropped_before_clear[name] = inbox.dropped[_SOURCES[name]]
 
     def see(self, channel: cdp.Channel, method: str, event: dict[str, Any]) -> Reply | None:
         """Returns the entry of a request that has just begun. Its `_` keys are for `withBody`."""
@@ -75,7 +79,7 @@ class Buffers:
         return None
 
     def _request(self, event: dict[str, Any]) -> Reply:
-        """Its parts arrive in any order, so the entry may be begun by any of them."""
+        """A request's entry. Its events arrive in any order, so any of them may create it."""
         if len(self._requests) > KEPT:
             del self._requests[next(iter(self._requests))]
         return self._requests.setdefault(event["requestId"], {})

@@ -6,15 +6,15 @@ NOISY = ("Runtime.consoleAPICalled", "Runtime.exceptionThrown")
 
 BURST = 5000
 BURST_MS = 10_000
-"""That many within this time, by the page's clock, are a flood."""
-UNHEEDED = 100_000
-"""A script that logs in an endless loop never lets the page hear that it is to stop."""
+"""`BURST` messages within this time, by the page's clock, are a flood."""
+ENDLESS_AFTER = 100_000
+"""This many more mean an endless loop, in which the page never handles the command to mute it."""
 
 
 @dataclass
 class FloodMeter:
     known_through: float = 0
-    """On being asked to report again, the browser repeats its last thousand messages."""
+    """Messages up to this time are repeats: on unmuting, the browser resends its last 1000."""
     newest: float = 0
     muted: bool = False
     _began: float = 0
@@ -34,5 +34,5 @@ class FloodMeter:
         return self._count >= BURST
 
     @property
-    def is_hopeless(self) -> bool:
-        return self._count >= BURST + UNHEEDED
+    def is_endless(self) -> bool:
+        return self._count >= BURST + ENDLESS_AFTER

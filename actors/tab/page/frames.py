@@ -15,7 +15,7 @@ MAX_DEPTH = 8
 
 @dataclass(frozen=True)
 class Frame:
-    """One document of one frame, and the way up from it."""
+    """One document of one frame, with a link to its parent."""
 
     id: str
     world: World

@@ -1,4 +1,4 @@
-"""Shows a world what scripts cannot see: closed shadow roots, and who listens for clicks."""
+"""Hands the isolated world what scripts cannot see: closed shadow roots and click listeners."""
 
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
@@ -20,27 +20,29 @@ async def reveal_roots(world: World) -> None:
     with world.objects() as group:
         document = {"objectId": await world.remote("tree.theDocument", group)}
         markup = await world.channel.send("DOM.getOuterHTML", **document, includeShadowDOM=True)
-        await _show_roots(world, document, markup)
+        await _reveal_closed_roots(world, document, markup)
 
 
 async def with_all_revealed(world: World, look: Callable[[], Awaitable[T]]) -> T:
-    """The markup travels while the page is looked at. If it has new closed roots, look again."""
+    """Run `look` while the markup is fetched, and again if that shows new closed shadow roots."""
     with world.objects() as group:
         document = {"objectId": await world.remote("tree.theDocument", group)}
-        await _show(world, await _listening(world.channel, document["objectId"]))
+        await _reveal(world, await _click_listeners(world.channel, document["objectId"]))
         with world.channel.sending("DOM.getOuterHTML", **document, includeShadowDOM=True) as markup:
             seen = await look()
-            has_more = await _show_roots(world, document, await markup.result())
+            has_more = await _reveal_closed_roots(world, document, await markup.result())
         return await look() if has_more else seen
 
 
-async def _show_roots(world: World, document: dict[str, str], markup: dict[str, Any]) -> bool:
+async def _reveal_closed_roots(
+    world: World, document: dict[str, str], markup: dict[str, Any]
+) -> bool:
     """The markup is far cheaper to get than the tree, and says whether the tree is needed."""
     has_any = 'shadowrootmode="closed"' in markup["outerHTML"]
-    return has_any and await _show(world, await _closed_roots(world.channel, document))
+    return has_any and await _reveal(world, await _closed_roots(world.channel, document))
 
 
-async def _show(world: World, nodes: list[int]) -> bool:
+async def _reveal(world: World, nodes: list[int]) -> bool:
     """Returns whether any was new."""
     fresh = [node for node in dict.fromkeys(nodes) if node not in world.revealed][:NODES_REVEALED]
     if not fresh:
@@ -67,8 +69,8 @@ async def _show(world: World, nodes: list[int]) -> bool:
     return True
 
 
-async def _listening(channel: cdp.Channel, document: str) -> list[int]:
-    """Asked of the page's own world, and in no object group.
+async def _click_listeners(channel: cdp.Channel, document: str) -> list[int]:
+    """The nodes with click listeners, queried in the page's own world and in no object group.
 
     Otherwise Chrome wraps the page's handlers for the isolated world, which corrupts the renderer.
     """
@@ -88,7 +90,7 @@ async def _listening(channel: cdp.Channel, document: str) -> list[int]:
 
 
 async def _closed_roots(channel: cdp.Channel, start: dict[str, Any]) -> list[int]:
-    """In slices, because the browser refuses to send a deeply nested answer."""
+    """Reads the tree 40 levels at a time, as the browser refuses to send a deeply nested reply."""
     described = await channel.send("DOM.describeNode", **start, depth=40, pierce=True)
     roots = []
     for node in _nodes(described["node"]):

@@ -40,7 +40,7 @@ class World:
         self._name = WORLD if is_top else f"{WORLD} {frame}"
         self.context: int | None = None
         self.revealed: set[int] = set()
-        """The nodes that `tree.js` has been shown, by the protocol's ids."""
+        """The backend ids of the nodes that have been handed to `tree.js`."""
         self._modules: set[str] = set()
         self._installing = anyio.Lock(fast_acquire=True)
 

@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 # Requests whose answers may still change what the page says.
-_FEEDING = {"Document", "XHR", "Fetch", "Script"}
+_CONTENT_REQUEST_TYPES = {"Document", "XHR", "Fetch", "Script"}
 
 
 @dataclass
@@ -29,7 +29,7 @@ class LoadProgress:
         self.requests: dict[str, str] = {}
         """The main frame's unfinished requests, and the loader of each."""
         self.activity = 0
-        """Grows whenever one of those begins or ends."""
+        """Grows whenever one of `requests` begins or ends."""
         self.statuses: dict[str, int] = {}
         self.requested = False
         """The page has asked to navigate, which may yet come to nothing."""
@@ -37,7 +37,7 @@ class LoadProgress:
         self.arrivals = 0
         """Grows with each new document, and each move within one."""
         self.retry_after = ""
-        """What came with the last 429 or 503."""
+        """The `Retry-After` header of the last 429 or 503."""
         self._error = ""
 
     def see(self, method: str, event: dict[str, Any]) -> None:
@@ -75,7 +75,7 @@ class LoadProgress:
                 self.navigating = False
             case "Network.requestWillBeSent" if event.get("frameId") == self.frame:
                 # A worker's script is asked for here, but ends in the worker's own session.
-                if event.get("type") in _FEEDING and event["loaderId"]:
+                if event.get("type") in _CONTENT_REQUEST_TYPES and event["loaderId"]:
                     self.requests[event["requestId"]] = event["loaderId"]
                     self.activity += 1
                     own = (

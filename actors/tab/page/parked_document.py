@@ -21,11 +21,11 @@ class ParkedDocument:
         elif origin != self._origin:
             await self._move(origin)
         elif next(self._uses) % SWEEP_EVERY == 0:
-            # It never navigates, so its renderer would keep every document that it has parsed.
+            # The tab never navigates, so its renderer would keep every document that it has parsed.
             page.channel.post("HeapProfiler.collectGarbage")
 
-    async def unclaimed(self, work: Callable[[], Awaitable[str]]) -> str:
-        """A service worker may claim the document, and would answer from its cache. So move."""
+    async def retry_if_claimed(self, work: Callable[[], Awaitable[str]]) -> str:
+        """Park again and retry if a service worker, which answers from its cache, took the page."""
         try:
             return await work()
         except CommandError as error:
@@ -35,7 +35,7 @@ class ParkedDocument:
         return await work()
 
     async def _move(self, origin: str) -> None:
-        """The two domains are on only for this, since they double the time of a request."""
+        """Network and Fetch are enabled only for this load, as they double a request's time."""
         channel, self._origin = self._page.channel, ""
         channel.post("Network.enable", maxTotalBufferSize=1, maxResourceBufferSize=1)
         channel.post("Network.setBypassServiceWorker", bypass=True)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from tabwright import cdp
-from tabwright.actors.tab.page.write_guard import is_own, objection
+from tabwright.actors.tab.page.write_guard import block_reason, is_same_site
 from tabwright.core.js_linker import inline
 from tabwright.core.limits import PAGE_BYTES
 
@@ -25,17 +25,17 @@ class RequestGate:
         self._document, self._size = "", 0
         self.blocked = ""
         """The last request that was stopped because it would write, or leave the site."""
-        self._home, self._may_post = "", True
+        self._confined_to, self._may_post = "", True
 
     def open(self) -> None:
-        kinds = ("Document", "XHR", "Fetch", "Ping") if self._home else ("Document",)
+        kinds = ("Document", "XHR", "Fetch", "Ping") if self._confined_to else ("Document",)
         patterns = [{"resourceType": kind} for kind in kinds]
         self._channel.post("Fetch.enable", patterns=patterns, handleAuthRequests=True)
 
-    def confine(self, home: str, may_post: bool) -> None:
-        was_free = not self._home
-        self._home, self._may_post, self.blocked = home, may_post, ""
-        if was_free:
+    def confine(self, site_url: str, may_post: bool) -> None:
+        was_unconfined = not self._confined_to
+        self._confined_to, self._may_post, self.blocked = site_url, may_post, ""
+        if was_unconfined:
             self.open()
             # What a service worker sends, and what a new window does, would pass unseen.
             self._channel.post("Network.setBypassServiceWorker", bypass=True)
@@ -45,14 +45,14 @@ class RequestGate:
         )
 
     def release(self) -> None:
-        if self._home:
-            self._home, self.blocked = "", ""
+        if self._confined_to:
+            self._confined_to, self.blocked = "", ""
             self.open()
             self._channel.post("Network.setBypassServiceWorker", bypass=False)
 
     @contextmanager
     def parking(self) -> Iterator[None]:
-        """Meanwhile, every document is an empty one, and the site is not asked for it."""
+        """During the block, every document is served empty, and the site gets no request for it."""
         self._parks = True
         try:
             yield
@@ -69,7 +69,7 @@ class RequestGate:
                 "Fetch.continueWithAuth", requestId=event["requestId"], authChallengeResponse=answer
             )
         elif method == "Page.frameNavigated" and event["frame"]["id"] == self._frame:
-            self._may_post = True  # what a new page asks for is its own loading
+            self._may_post = True  # a new page may POST as part of its own loading
         elif method == "Fetch.requestPaused":
             command, params = self._decide(event)
             post(command, requestId=event["requestId"], **params)
@@ -86,11 +86,15 @@ class RequestGate:
                 "body": "",
             }
         is_page = event["frameId"] == self._frame and event["resourceType"] == "Document"
-        if self._home and not {"responseStatusCode", "responseErrorReason"} & set(event):
+        if self._confined_to and not {"responseStatusCode", "responseErrorReason"} & set(event):
             request = event["request"]
             sent = request["method"], request["url"], request.get("postData", "")
-            if what := objection(self._home, *sent, is_page=is_page, may_post=self._may_post):
-                if is_page or (event["resourceType"] != "Ping" and is_own(self._home, sent[1])):
+            if what := block_reason(
+                self._confined_to, *sent, is_page=is_page, may_post=self._may_post
+            ):
+                if is_page or (
+                    event["resourceType"] != "Ping" and is_same_site(self._confined_to, sent[1])
+                ):
                     self.blocked = what
                 return "Fetch.failRequest", {"errorReason": "Aborted"}
         if not is_page or "responseErrorReason" in event:

@@ -31,20 +31,20 @@ class PageState:
         self.frames = Frames(channel, frame)
         self.refs = Refs(self.frames)
         self.buffers = Buffers(seq)
-        self.happenings = Announcements()
+        self.announcements = Announcements()
         self.tracer = Tracer(seq, self.progress)
         self.gate = RequestGate(channel, frame)
         self.crashed = False
         self.begun = False
         """Some of the action in progress has reached the page, so it must not be tried again."""
         self.committed = False
-        """All of it has."""
+        """The whole action has reached the page."""
         self.interruptible: set[anyio.CancelScope] = set()
         """Work that a dialog, a crash or the tab's end would otherwise leave hanging."""
         self._checks: dict[anyio.CancelScope, Document] = {}
-        self._flows: dict[cdp.Channel, FloodMeter] = {}
+        self._flood_meters: dict[cdp.Channel, FloodMeter] = {}
         self._awake = False
-        self._stirred = anyio.Event()
+        self._changed = anyio.Event()
 
     async def set_up(self) -> None:
         channel = self.channel
@@ -60,8 +60,8 @@ class PageState:
                 source=link("extraction/js/dom/stillness.js"),
                 worldName=WORLD,
             )
-        # The renderer takes commands in order, so this answer stands for all. Navigating before
-        # it comes can crash the renderer.
+        # The renderer handles commands in order, so this reply confirms all the earlier ones.
+        # Navigating before it comes can crash the renderer.
         with suppress(cdp.Disconnected, cdp.CdpError):
             await channel.send("Page.enable")
 
@@ -89,7 +89,7 @@ class PageState:
     def catch_up(self) -> None:
         for channel, method, body in self.channel.inbox.drain():
             event = msgspec.json.decode(body)
-            if method in NOISY and not self._is_news(channel, event["timestamp"]):
+            if method in NOISY and not self._is_new_message(channel, event["timestamp"]):
                 continue
             if channel is self.channel:
                 self.progress.see(method, event)
@@ -101,12 +101,12 @@ class PageState:
             if self.kind != "fetch" and (request := self.buffers.see(channel, method, event)):
                 self.tracer.caused(request)
             self.tracer.see(method, event)
-            self.happenings.see(method, event)
+            self.announcements.see(method, event)
             match method:
                 case "Page.frameNavigated" if event["frame"]["id"] == self.progress.frame:
                     self.unmute()
-                case "Page.javascriptDialogOpening" if self.kind != "user":  # nobody is there
-                    self.happenings.dialog = None
+                case "Page.javascriptDialogOpening" if self.kind != "user":  # no one to answer
+                    self.announcements.dialog = None
                     channel.post(
                         "Page.handleJavaScriptDialog", accept=event["type"] == "beforeunload"
                     )
@@ -122,38 +122,45 @@ class PageState:
                 scope.cancel()
         if self.gate.oversized:
             self.interrupt()
-        self.stir()
+        self.notify()
 
-    def _is_news(self, channel: cdp.Channel, at: float) -> bool:
-        """Also stops a flood, which would fill the connection that all tabs share."""
-        if (flow := self._flows.get(channel)) is None:
-            self._flows = {known: f for known, f in self._flows.items() if not known.closed}
-            flow = self._flows[channel] = FloodMeter()
-        if not flow.admits(at):
+    def _is_new_message(self, channel: cdp.Channel, at: float) -> bool:
+        """False for a repeated message.
+
+        Also mutes a flood, which would fill the shared connection.
+        """
+        if (meter := self._flood_meters.get(channel)) is None:
+            self._flood_meters = {
+                known: f for known, f in self._flood_meters.items() if not known.closed
+            }
+            meter = self._flood_meters[channel] = FloodMeter()
+        if not meter.admits(at):
             return False
-        if flow.is_flood and not flow.muted:
-            flow.muted = True
+        if meter.is_flood and not meter.muted:
+            meter.muted = True
             channel.post("Runtime.disable")
             self.tracer.bind(channel)
-        elif flow.is_hopeless:
-            self.let_go(channel)
+        elif meter.is_endless:
+            self.detach(channel)
         return True
 
     def unmute(self) -> list[cdp.Channel]:
-        muted = [channel for channel, flow in self._flows.items() if flow.muted]
+        muted = [channel for channel, meter in self._flood_meters.items() if meter.muted]
         for channel in muted:
-            self._flows[channel] = FloodMeter(known_through=self._flows[channel].newest)
+            self._flood_meters[channel] = FloodMeter(
+                known_through=self._flood_meters[channel].newest
+            )
             channel.post("Runtime.enable")
         return muted
 
-    async def hear_what_was_missed(self) -> None:
+    async def replay_muted_messages(self) -> None:
         with anyio.move_on_after(2), suppress(cdp.Disconnected, cdp.CdpError):
             for channel in self.unmute():
-                await channel.send("Runtime.getIsolateId")  # by its answer, they have come
+                await channel.send("Runtime.getIsolateId")  # the messages precede its reply
         self.catch_up()
 
-    def let_go(self, channel: cdp.Channel) -> None:
-        """Stop hearing from it. The browser does this by itself, so it works on a hung page."""
+    def detach(self, channel: cdp.Channel) -> None:
+        """Detach from a target. The browser process does that, so it works on a hung page."""
         if not channel.closed:
             owner = channel.connection.browser if channel is self.channel else self.channel
             owner.post("Target.detachFromTarget", sessionId=channel.session_id)
@@ -163,21 +170,21 @@ class PageState:
         for scope in self.interruptible:
             scope.cancel()
 
-    def stir(self) -> None:
-        if self._stirred.statistics().tasks_waiting:
-            self._stirred.set()
-            self._stirred = anyio.Event()
+    def notify(self) -> None:
+        if self._changed.statistics().tasks_waiting:
+            self._changed.set()
+            self._changed = anyio.Event()
 
     async def until(self, condition: Callable[[], object], seconds: float | None = None) -> bool:
         if condition():
             return True
         with anyio.move_on_after(seconds):
             while not condition():
-                await self._stirred.wait()
+                await self._changed.wait()
         return bool(condition())
 
-    async def unless_it_leaves(self, work: Callable[[], Awaitable[T]]) -> T | None:
-        """Check on an action, unless that sent the page elsewhere, or took its frame away."""
+    async def unless_navigating(self, work: Callable[[], Awaitable[T]]) -> T | None:
+        """Run a check that follows an action. None if the page navigated, or the frame is gone."""
         outcome = None
         with anyio.CancelScope() as scope, suppress(cdp.CdpError, cdp.Disconnected):
             self._checks[scope] = self.progress.document

@@ -17,8 +17,8 @@ _ACTION = re.compile(r"action|do|op|cmd|act|task|mode|_method", re.IGNORECASE)
 _GRAPH = re.compile(r'"query"\s*:\s*"(?:\s|\\[nrt])*(query\b|mutation\b|\{)')
 
 
-def is_own(home: str, url: str) -> bool:
-    return url.startswith("http") and Location.of(home).shares_site(Location.of(url))
+def is_same_site(site_url: str, url: str) -> bool:
+    return url.startswith("http") and Location.of(site_url).shares_site(Location.of(url))
 
 
 def _names_a_change(url: str) -> bool:
@@ -36,21 +36,23 @@ def _words(name: str) -> str:
     return _NEW_WORD.sub(" ", re.sub(r"\.\w+$", "", name)).lower()
 
 
-def writes(home: str, method: str, url: str, body: str, may_post: bool) -> bool:
+def writes(site_url: str, method: str, url: str, body: str, may_post: bool) -> bool:
     """`may_post` says that the page is loading, searching or paging."""
-    if _names_a_change(url) and not _names_a_change(home):  # a list may be about deleting
+    if _names_a_change(url) and not _names_a_change(site_url):  # a list may be about deleting
         return True
     if method != "POST":
         return method not in ("GET", "HEAD", "OPTIONS")
-    if operations := _GRAPH.findall(body):  # GraphQL says for itself which it is
+    if operations := _GRAPH.findall(body):  # a GraphQL body says whether it reads or writes
         return "mutation" in operations
     return not may_post
 
 
-def objection(home: str, method: str, url: str, body: str, is_page: bool, may_post: bool) -> str:
-    """What is wrong with a confined tab's request, if anything is."""
-    if is_page and not is_own(home, url):
+def block_reason(
+    site_url: str, method: str, url: str, body: str, is_page: bool, may_post: bool
+) -> str:
+    """Why a confined tab's request must be stopped, or "" if it may go."""
+    if is_page and not is_same_site(site_url, url):
         return f"a move to another site, {urlsplit(url).hostname}"
-    if writes(home, method, url, body, may_post):
+    if writes(site_url, method, url, body, may_post):
         return f"{method} {mask_urls(url)[:200]}"
     return ""

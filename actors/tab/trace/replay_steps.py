@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from tabwright.actors.tab.page.write_guard import is_own, writes
+from tabwright.actors.tab.page.write_guard import is_same_site, writes
 from tabwright.actors.tab.trace.tracer import Tracer
 from tabwright.core.errors import CommandError, invalid
 from tabwright.core.masking import MASK, mask_urls
@@ -10,7 +10,7 @@ from tabwright.messages.recipe import Action, Step
 from tabwright.messages.tab import Demonstration
 from tabwright.messages.tab_commands import Reply
 
-_AGAIN = "Start the trace again on the first page, and only look, search and move about."
+_RETRY_HINT = "Start the trace again on the first page, and only look, search and move about."
 
 
 def demonstration(tracer: Tracer) -> Demonstration:
@@ -35,7 +35,7 @@ def demonstration(tracer: Tracer) -> Demonstration:
     return Demonstration(url, tuple(steps))
 
 
-def _check(event: Reply, control: Reply, home: str) -> None:
+def _check(event: Reply, control: Reply, site_url: str) -> None:
     if control.get("secret"):
         raise CommandError(
             "unsupported",
@@ -50,8 +50,12 @@ def _check(event: Reply, control: Reply, home: str) -> None:
         raise _refused(f"uses {control['name']!r}, which changes something")
     may_post = bool(control.get("asks")) or event["action"] in ("open", "back", "reload")
     for request in event["requests"]:
-        own = request["type"] in ("Document", "XHR", "Fetch") and is_own(home, request["url"])
-        if own and writes(home, request["method"], request["url"], request["_posted"], may_post):
+        own = request["type"] in ("Document", "XHR", "Fetch") and is_same_site(
+            site_url, request["url"]
+        )
+        if own and writes(
+            site_url, request["method"], request["url"], request["_posted"], may_post
+        ):
             sent = f"{request['method']} {mask_urls(request['url'])[:200]}"
             raise _refused(f"changes something: it sent {sent}")
         may_post = may_post or request["type"] == "Document"
@@ -88,4 +92,4 @@ def _without_detours(events: list[Reply]) -> list[Reply]:
 
 
 def _refused(why: str) -> CommandError:
-    return CommandError("unsupported", f"The demonstration {why}.", _AGAIN)
+    return CommandError("unsupported", f"The demonstration {why}.", _RETRY_HINT)

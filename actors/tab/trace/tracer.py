@@ -34,7 +34,7 @@ class Tracer:
 
     @property
     def steps(self) -> list[Reply]:
-        """Their `_` keys are for learning, and are not shown."""
+        """The recorded steps. Their `_` keys are for learning, and are not shown."""
         return self._steps.since(0)
 
     @property
@@ -48,7 +48,7 @@ class Tracer:
             self.install(channel)
 
     def bind(self, channel: cdp.Channel) -> None:
-        """The recorder's way out of the page, which `Runtime.disable` takes away."""
+        """Add the binding through which the recorder reports. `Runtime.disable` removes it."""
         if channel in self._installed:
             channel.post("Runtime.addBinding", name=_BINDING, executionContextName=_WORLD)
 
