@@ -1,4 +1,4 @@
-"""The fleet actor. It knows nothing of NATS, which is behind its link."""
+"""The fleet actor. It reaches NATS only through the `Link` that it is given."""
 
 from contextlib import suppress
 from typing import Any
@@ -31,7 +31,7 @@ class FleetActor(Actor):
 
     def __init__(self, context: Context, link: Link) -> None:
         super().__init__(context)
-        self._link, self._turn = link, anyio.Lock(fast_acquire=True)
+        self._link, self._lock = link, anyio.Lock(fast_acquire=True)
         self._caught_up = self._published = 0
         self._stored: set[str] = set()
         """The members that the fleet has a copy of."""
@@ -51,12 +51,12 @@ class FleetActor(Actor):
                     await self._catch_up()
                 return None
             case ShareMember():
-                is_taken = await self._offer(message)
-                return max(self._caught_up, self._published) if is_taken else None
+                is_shared = await self._share(message)
+                return max(self._caught_up, self._published) if is_shared else None
         return await super().receive(message)
 
     async def _catch_up(self) -> None:
-        async with self._turn:
+        async with self._lock:
             while True:
                 revision, copies = await self._link(Since(self._caught_up))
                 if revision == self._caught_up:
@@ -71,23 +71,23 @@ class FleetActor(Actor):
                         self.log.warning("member_refused", error=error.message)
                 self._caught_up = revision
 
-    async def _offer(self, offer: ShareMember) -> bool:
-        if not await self._due(member := offer.member):
+    async def _share(self, message: ShareMember) -> bool:
+        if not await self._unshared_copy(member := message.member):
             return True
-        if not offer.is_new:
+        if not message.is_new:
             await self._catch_up()
-        async with self._turn:  # or catching up would take its own copy for another's
-            if due := await self._due(member):
-                version, copy = due
-                if not (taken := await self._link(Publish(copy))):
+        async with self._lock:  # or a catch-up would import this worker's own copy
+            if unshared := await self._unshared_copy(member):
+                version, copy = unshared
+                if not (published := await self._link(Publish(copy))):
                     return False
-                self._published, stamp = taken
+                self._published, stamp = published
                 self._stored.add(member)
                 await self.bus.ask("registry", Shared(member, version, stamp), time_left())
                 self.publish("member_shared", member=member, version=version)
         return True
 
-    async def _due(self, member: str) -> tuple[int, MemberCopy] | None:
+    async def _unshared_copy(self, member: str) -> tuple[int, MemberCopy] | None:
         return await self.bus.ask(
             "registry", Unshared(member, member not in self._stored), time_left()
         )

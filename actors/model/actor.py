@@ -55,11 +55,11 @@ class ModelActor(Actor):
                     raise
                 except Exception as error:  # the host's code, or an SDK's
                     raise _failure(error) from None
-                return _turn(reply, len(messages))
+                return _parse_reply(reply, len(messages))
         return await super().receive(message)
 
 
-def _turn(reply: object, number: int) -> Turn:
+def _parse_reply(reply: object, number: int) -> Turn:
     try:
         message = msgspec.convert(reply, _RawReply, from_attributes=True)
         calls = [
@@ -76,7 +76,7 @@ def _turn(reply: object, number: int) -> Turn:
 
 
 def _text(arguments: str | dict[str, Any]) -> str:
-    """With no half of a surrogate pair, which nothing further on could encode."""
+    """As text, without lone surrogates, which later steps could not encode."""
     text = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
     return text.encode(errors="replace").decode()
 
@@ -86,12 +86,14 @@ def _failure(error: Exception) -> CommandError:
     if status == 429:
         message = "The model's provider answered with HTTP 429. The site did not."
         return CommandError("rate_limited", message, "Wait, or raise the account's limits.")
-    if status in (401, 403):  # its words may quote the key
+    if status in (401, 403):  # the provider's message may quote the key
         message = f"The model's provider refused the key, with HTTP {status}."
         return CommandError("needs_model", message, "Check the provider's API key.")
-    passing = (isinstance(status, int) and status >= 500) or "Connection" in type(error).__name__
+    is_transient = (isinstance(status, int) and status >= 500) or "Connection" in type(
+        error
+    ).__name__
     return CommandError(
-        "network" if passing else "needs_model",
+        "network" if is_transient else "needs_model",
         f"The model failed: {type(error).__name__}: {mask_text(str(error))[:300]}",
         "Check the model's name, key and address, or give `examples`.",
     )

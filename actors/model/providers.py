@@ -1,4 +1,4 @@
-"""The official SDKs, each behind the callable that a host could also give."""
+"""Wraps the official SDKs in the `Model` callable that a host could also supply."""
 
 import importlib
 import os

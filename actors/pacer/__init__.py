@@ -1,4 +1,4 @@
-"""The pacer: one pace for each site, and a pause for everyone when the site objects."""
+"""The pacer: spaces out the requests to each site, and pauses them when the site objects."""
 
 from tabwright.actors.pacer.actor import Pacer
 

@@ -17,8 +17,8 @@ from tabwright.messages.base import Message
 from tabwright.messages.pace import AwaitTurn, Delay, Hold, Pause, Reserve
 
 LONGEST_PAUSE_SECONDS = 3600
-_ROOM_SECONDS = 2
-"""What a call needs, at least, once it has waited."""
+_CALL_RESERVE_SECONDS = 2
+"""The least time that a call must have left after a pause, for the wait to be worthwhile."""
 
 
 class Pacer(Actor):
@@ -33,10 +33,10 @@ class Pacer(Actor):
         match message:
             case AwaitTurn(url):
                 if pace := pace_of(self.settings, url):
-                    await self._turn(*pace)
+                    await self._await_turn(*pace)
             case Hold(url, cause, retry_after):
                 if pace := pace_of(self.settings, url):
-                    seconds = _seconds(retry_after) or self.settings.pause_seconds
+                    seconds = _retry_after_seconds(retry_after) or self.settings.pause_seconds
                     await self.bus.ask(self._keeper, Pause(pace[0], seconds, cause), time_left())
                     if cause:
                         self.publish("site_paused", site=pace[0], seconds=seconds, cause=cause)
@@ -44,8 +44,8 @@ class Pacer(Actor):
                 return await super().receive(message)
         return None
 
-    async def _turn(self, site: str, gap: float) -> None:
-        """No turn is booked ahead, so that a pause also stops those who are already waiting."""
+    async def _await_turn(self, site: str, gap: float) -> None:
+        """Turns are not booked ahead, so that a pause also stops the callers already waiting."""
         queue = self._queues.setdefault(site, anyio.Lock())
         while True:
             async with queue:
@@ -56,13 +56,13 @@ class Pacer(Actor):
             if wait is None:
                 return
             # A block is not waited out: it needs a person.
-            if wait.cause == "blocked" or wait.seconds > time_left() - _ROOM_SECONDS:
-                raise _paused(site, wait)
+            if wait.cause == "blocked" or wait.seconds > time_left() - _CALL_RESERVE_SECONDS:
+                raise _paused_error(site, wait)
             await anyio.sleep(wait.seconds)
 
 
-def _seconds(retry_after: str) -> float:
-    """It is a count of seconds, or a date. Zero if it is neither."""
+def _retry_after_seconds(retry_after: str) -> float:
+    """Parse `Retry-After`, which is a number of seconds or a date. Zero if it is neither."""
     seconds = 0.0
     with suppress(ValueError, OverflowError):
         text = retry_after.strip()
@@ -73,7 +73,7 @@ def _seconds(retry_after: str) -> float:
     return min(seconds, LONGEST_PAUSE_SECONDS)
 
 
-def _paused(site: str, wait: Delay) -> CommandError:
+def _paused_error(site: str, wait: Delay) -> CommandError:
     why = "showed a block or a CAPTCHA" if wait.cause == "blocked" else "asked for a pause"
     return CommandError(
         wait.cause,

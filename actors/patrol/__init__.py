@@ -1,4 +1,4 @@
-"""The patrol: the library's health, and canary runs that meet a fault before a user does."""
+"""The patrol: checks the library's health, and runs members to find faults before a user does."""
 
 from tabwright.actors.patrol.actor import PatrolActor
 

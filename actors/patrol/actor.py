@@ -33,17 +33,17 @@ class PatrolActor(Actor):
     async def lifespan(self) -> AsyncIterator[None]:
         # An engine that only reports must not use up the turn of one that runs the canary.
         self._chore = "canary" if self.settings.patrol_canary else "patrol"
-        self._rounds, _ = await self._registry(Round(self._chore))
+        self._rounds, _ = await self._ask_registry(Round(self._chore))
         self._due = anyio.current_time() + self.settings.patrol_seconds
         yield
 
     async def background(self) -> None:
-        """Of the engines on one home, the first to wake patrols, and the others sit that out."""
+        """Of the engines on one home, the first to wake patrols, and the others skip that round."""
         while seconds := self.settings.patrol_seconds:
             await anyio.sleep_until(self._due)
             self._due = anyio.current_time() + seconds
             try:
-                self._rounds, is_ours = await self._registry(Round(self._chore, self._rounds))
+                self._rounds, is_ours = await self._ask_registry(Round(self._chore, self._rounds))
                 if not is_ours:
                     self.publish("patrol_skipped")
                     continue
@@ -60,11 +60,15 @@ class PatrolActor(Actor):
                 return {"id": message.id, **asdict(await self._test(message))}
         return await super().receive(message)
 
-    async def _patrol(self, order: Patrol) -> Reply:
-        acts = order.merge_duplicates or order.fix_inconsistencies or order.apply_cleanup
-        # A report need not wait for another process's canary.
-        async with exclusively(self.bus, "patrol") if acts or order.canary else nullcontext():
-            found, checkups = await self._inspect(order)
+    async def _patrol(self, command: Patrol) -> Reply:
+        changes_library = (
+            command.merge_duplicates or command.fix_inconsistencies or command.apply_cleanup
+        )
+        # A mere report takes no lock, so it need not wait for another process's canary.
+        async with (
+            exclusively(self.bus, "patrol") if changes_library or command.canary else nullcontext()
+        ):
+            found, checkups = await self._inspect(command)
         for finding in found:
             self.publish(
                 "patrol_finding",
@@ -75,38 +79,42 @@ class PatrolActor(Actor):
             )
         self.publish("patrol_finished", findings=len(found), examined=len(checkups))
         reply: Reply = {"findings": msgspec.to_builtins(found)}
-        if order.canary:
+        if command.canary:
             reply["checkups"] = [{"member_id": m, **asdict(c)} for m, c in checkups.items()]
         return reply
 
-    async def _inspect(self, order: Patrol) -> tuple[list[PatrolFinding], dict[str, Checkup]]:
-        flaws = await self._registry(Audit(order.fix_inconsistencies))
-        found = [PatrolFinding("inconsistency", f.member, f.detail, f.action) for f in flaws]
-        profiles, now = await self._registry(ListProfiles()), datetime.now(UTC)
+    async def _inspect(self, command: Patrol) -> tuple[list[PatrolFinding], dict[str, Checkup]]:
+        inconsistencies = await self._ask_registry(Audit(command.fix_inconsistencies))
+        found = [
+            PatrolFinding("inconsistency", f.member, f.detail, f.action) for f in inconsistencies
+        ]
+        profiles, now = await self._ask_registry(ListProfiles()), datetime.now(UTC)
         for finding, better in findings.duplicates(profiles):
-            if order.merge_duplicates and await self._registry(Merge(finding.member_id, better)):
+            if command.merge_duplicates and await self._ask_registry(
+                Merge(finding.member_id, better)
+            ):
                 finding = replace(finding, action=f"merged into {better}")
             found.append(finding)
-        # From before the merge, so that no member is merged and removed in one patrol.
+        # These profiles predate the merge, so no member is merged and removed in one patrol.
         for finding in findings.expired(profiles, self.settings, now):
-            found.append(await self._buried(finding) if order.apply_cleanup else finding)
-        if order.merge_duplicates:
-            profiles = await self._registry(ListProfiles())
+            found.append(await self._remove_expired(finding) if command.apply_cleanup else finding)
+        if command.merge_duplicates:
+            profiles = await self._ask_registry(ListProfiles())
         found += findings.stale(profiles, self.settings, now)
-        checkups = await self._canary(profiles, order.session) if order.canary else {}
+        checkups = await self._canary(profiles, command.session) if command.canary else {}
         for member, checkup in checkups.items():
             if checkup.state in ("repaired", "broken"):
-                mended = checkup.state == "repaired"
-                action = f"repaired as version {checkup.version}" if mended else None
+                is_repaired = checkup.state == "repaired"
+                action = f"repaired as version {checkup.version}" if is_repaired else None
                 found.append(PatrolFinding("drift", member, checkup.detail, action))
-        told = {finding.member_id for finding in found if finding.kind == "drift"}
-        rest = [p.member for p in profiles if p.member.id not in told]
+        reported = {finding.member_id for finding in found if finding.kind == "drift"}
+        rest = [p.member for p in profiles if p.member.id not in reported]
         found += findings.drifting(rest, self.settings)
         return found, checkups
 
-    async def _buried(self, finding: PatrolFinding) -> PatrolFinding:
+    async def _remove_expired(self, finding: PatrolFinding) -> PatrolFinding:
         try:
-            folder = await self._registry(RemoveDead(finding.member_id))
+            folder = await self._ask_registry(RemoveDead(finding.member_id))
         except CommandError as error:
             return replace(finding, detail=f"{finding.detail} It stays: {error.message}")
         return replace(finding, action=folder and f"exported to {folder}, and removed")
@@ -116,41 +124,41 @@ class PatrolActor(Actor):
         for member in (profile.member for profile in profiles if profile.witnesses):
             if member.kind != "recipe" or not member.read_only or member.status == "dead":
                 continue
-            # A call's time for each witness, and for the repair.
+            # Allow one call's timeout for each witness, and one for the repair.
             seconds = self.settings.timeout * (WITNESSES_KEPT + 1)
-            order = Examine(member.id, self._session(wanted), repair=True)
+            examine = Examine(member.id, self._session(wanted), repair=True)
             try:
-                checkup = await self.bus.ask("dispatcher", order, seconds)
+                checkup = await self.bus.ask("dispatcher", examine, seconds)
             except CommandError as error:
                 checkup = Checkup("unknown", error.message, member.version)
             checkups[member.id] = checkup
             self.publish("member_examined", member=member.id, state=checkup.state)
         return checkups
 
-    async def _test(self, order: MemberTest) -> Checkup:
-        """By its witnesses. With none, or with a request, by an ordinary run."""
-        (profile,) = await self._registry(ListProfiles(order.id))
+    async def _test(self, command: MemberTest) -> Checkup:
+        """Test a member on its witnesses. With none, or with a request, use an ordinary run."""
+        (profile,) = await self._ask_registry(ListProfiles(command.id))
         member = profile.member
         if member.kind == "unexplored":
             return Checkup("unknown", "It has nothing to run until it has been explored.", 1)
-        if profile.witnesses and member.read_only and not order.request:
-            examine = Examine(member.id, self._session(order.session), repair=False)
+        if profile.witnesses and member.read_only and not command.request:
+            examine = Examine(member.id, self._session(command.session), repair=False)
             return await self.bus.ask("dispatcher", examine, time_left())
-        if not order.request and (profile.example is None or not member.read_only):
+        if not command.request and (profile.example is None or not member.read_only):
             why = "has no example request" if member.read_only else "may change something"
             raise invalid(
                 f"{member.id} {why}, so it is not run unasked.", "Give the test a `request`."
             )
-        request = {"session": order.session, **(order.request or profile.example or {})}
+        request = {"session": command.session, **(command.request or profile.example or {})}
         call = Call(request | {"member": member.id})
         result = await self.bus.ask("dispatcher", call, time_left())
-        (after,) = await self._registry(ListProfiles(order.id))
+        (after,) = await self._ask_registry(ListProfiles(command.id))
         return _checkup(result, after.member.version)
 
     def _session(self, wanted: Session | None) -> str:
         return session_for(self.context.supervisor, self.settings.session(wanted))
 
-    async def _registry(self, message: Message[ReplyT]) -> ReplyT:
+    async def _ask_registry(self, message: Message[ReplyT]) -> ReplyT:
         return await self.bus.ask("registry", message, REGISTRY_SECONDS)
 
 

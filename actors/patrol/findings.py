@@ -1,4 +1,4 @@
-"""What the members' records say of the library's health."""
+"""Finds duplicate, expired, stale and drifting members from their run statistics."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -22,7 +22,7 @@ def duplicates(profiles: list[Profile]) -> Iterator[tuple[PatrolFinding, str]]:
     """Each member that a better one can stand in for, with the id of that one."""
     by_pages: dict[object, list[Profile]] = {}
     live = [p for p in profiles if p.is_own and p.member.status != "dead"]
-    # One that cannot run never displaces one that can, whatever its past.
+    # An unexplored member never displaces one that can run, whatever its success count.
     live.sort(key=lambda p: (p.member.kind == "unexplored", -p.member.success_count, p.member.id))
     for profile in live:
         kept = by_pages.setdefault(profile.intent.pages, [])

@@ -30,7 +30,7 @@ class Spawner(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Context:
-    """All that an actor is given of the world."""
+    """Everything outside itself that an actor can use."""
 
     address: str
     bus: Bus
@@ -47,7 +47,7 @@ class Actor:
     """Some state, and one `match` over its messages."""
 
     concurrency: ClassVar[int] = 1
-    """How many messages it works on at once, each in a child task."""
+    """How many messages the actor handles at once, each in a child task."""
 
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -57,7 +57,7 @@ class Actor:
 
     @asynccontextmanager
     async def lifespan(self) -> AsyncIterator[None]:
-        """Takes and gives back resources. Never cancelled, so it must bound its own waits."""
+        """Acquires and releases resources. Never cancelled, so it must bound its own waits."""
         yield
 
     async def background(self) -> None:
@@ -76,8 +76,8 @@ class Actor:
         self.log.info(kind, **detail)
 
 
-async def serve(actor: Actor, mailbox: Mailbox, in_hand: set[Envelope]) -> None:
-    """Feed the actor until cancelled. What it leaves unanswered stays in `in_hand`."""
+async def serve(actor: Actor, mailbox: Mailbox, in_flight: set[Envelope]) -> None:
+    """Feed the actor until cancelled. Messages left unanswered stay in `in_flight`."""
     slots = anyio.Semaphore(actor.concurrency, fast_acquire=True)
 
     async def handle(envelope: Envelope) -> None:
@@ -99,7 +99,7 @@ async def serve(actor: Actor, mailbox: Mailbox, in_hand: set[Envelope]) -> None:
             envelope.reply.give(value, error)
         elif error:
             actor.log.warning("message_failed", code=error.code, error=error.message)
-        in_hand.discard(envelope)
+        in_flight.discard(envelope)
         slots.release()
 
     async with trio.open_nursery() as tasks:
@@ -107,7 +107,7 @@ async def serve(actor: Actor, mailbox: Mailbox, in_hand: set[Envelope]) -> None:
         while True:
             await slots.acquire()
             envelope = await mailbox.receive()
-            in_hand.add(envelope)
+            in_flight.add(envelope)
             tasks.start_soon(handle, envelope)
 
 
@@ -126,8 +126,8 @@ def report_crash(context: Context, crash: BaseException) -> CommandError:
     return error
 
 
-def abandon(address: str, in_hand: set[Envelope], error: CommandError | None = None) -> None:
+def abandon(address: str, in_flight: set[Envelope], error: CommandError | None = None) -> None:
     """Fail the asks that an actor took and will not answer."""
-    while in_hand:
-        if reply := in_hand.pop().reply:
+    while in_flight:
+        if reply := in_flight.pop().reply:
             reply.give(error=error or stopped(address))

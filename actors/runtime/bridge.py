@@ -1,7 +1,7 @@
-"""Crossings between event loops.
+"""Runs work on another thread's event loop.
 
-Actors run on trio, because trio-websocket does. aiosqlite and most hosts run on asyncio. So a
-loop of the other kind gets a thread of its own, and work and its cancellation are handed across.
+Actors run on trio, because trio-websocket does. aiosqlite and most hosts run on asyncio. So a loop
+of the other kind gets a thread of its own, and work and its cancellation are handed across.
 """
 
 import asyncio
@@ -55,14 +55,15 @@ async def call_on(
 class TrioThread:
     """A trio loop on its own thread, which takes work from any other thread.
 
-    Stopping cancels `main` only. Work that is in hand must end by itself once `main` has.
+    Stopping cancels `main` only. Submitted work must end by itself once `main` has.
     """
 
     def __init__(self, main: Callable[[], Awaitable[None]]) -> None:
         self._entry: Future[tuple[trio.lowlevel.TrioToken, trio.Nursery]] = Future()
         self._main_scope = trio.CancelScope()
         self.ended: Future[None] = Future()
-        # A daemon, or the interpreter would wait for it before it ran the exit hook that stops it.
+        # A daemon thread: otherwise Python would wait for it before running the exit hook that
+        # stops it.
         self._thread = threading.Thread(
             target=self._run, args=[main], name="tabwright", daemon=True
         )
@@ -124,7 +125,7 @@ class TrioThread:
             cancel()
 
     def stop(self) -> None:
-        """`ended` resolves when the loop is gone."""
+        """Cancel `main` without waiting. `ended` resolves when the loop has exited."""
         self._soon(self._main_scope.cancel)
 
     def join(self) -> None:

@@ -1,6 +1,6 @@
 """Carries messages between actors, and events to whoever listens.
 
-Here and in the loop that feeds an actor, trio is used directly: anyio's wrappers would add a third.
+Here and in `actor.serve`, trio is used directly: anyio's wrappers would cost a third more time.
 """
 
 import contextvars
@@ -39,7 +39,7 @@ class Bus:
         self._events: Ring[Event] = Ring(EVENTS_KEPT)
         self._published = trio.Event()
         self._finished = False
-        self._trails: dict[str | None, CallPath] = {}
+        self._call_paths: dict[str | None, CallPath] = {}
 
     def open(self, address: str, size: int = MAILBOX_SIZE) -> Mailbox:
         self._mailboxes[address] = anyio.create_memory_object_stream[Envelope](size)
@@ -58,28 +58,28 @@ class Bus:
 
     @contextmanager
     def following(self) -> Iterator[CallPath]:
-        """Where the current call's messages go, from any actor, for the length of the block."""
-        trail = CallPath()
+        """Record which actors the current call's messages reach during the block."""
+        call_path = CallPath()
         if call := current_call.get():
-            self._trails[call] = trail
+            self._call_paths[call] = call_path
         try:
-            yield trail
+            yield call_path
         finally:
-            self._trails.pop(call, None)
+            self._call_paths.pop(call, None)
 
-    def _reach(self, address: str) -> AbstractContextManager[None]:
-        trail = self._trails.get(current_call.get())
-        return trail.reach(address) if trail else nullcontext()
+    def _count_message(self, address: str) -> AbstractContextManager[None]:
+        call_path = self._call_paths.get(current_call.get())
+        return call_path.reach(address) if call_path else nullcontext()
 
     async def tell(self, address: str, message: Message[Any]) -> None:
         """Deliver a message, waiting only while the mailbox is full."""
-        self._reach(address)
+        self._count_message(address)
         await self._post(address, message, None, trio.CancelScope())
 
     async def ask(self, address: str, message: Message[ReplyT], timeout: float) -> ReplyT:
         """Deliver a message and return its answer, or raise `CommandError`."""
         reply = ReplySlot()
-        with self._reach(address), trio.move_on_after(timeout):
+        with self._count_message(address), trio.move_on_after(timeout):
             # The handler sees the deadline, so that it can give up early with a better error.
             scope = trio.CancelScope(deadline=trio.current_effective_deadline())
             try:

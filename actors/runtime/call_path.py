@@ -6,7 +6,7 @@ from time import perf_counter
 
 @dataclass(slots=True)
 class RoleTimer:
-    """One role. Asks that overlap are timed once, so that no role takes longer than the call."""
+    """Times the asks to one role. Overlaps count once, so no role takes longer than the call."""
 
     messages: int = 0
     _asks: int = 0
@@ -25,25 +25,25 @@ class RoleTimer:
 
     @property
     def ms(self) -> int:
-        """Also of asks that are still open, as they are when a call is cancelled."""
+        """Includes asks that are still open, as they are when a call is cancelled."""
         return round((self._seconds + (perf_counter() - self._since if self._asks else 0)) * 1000)
 
 
 class CallPath:
     def __init__(self) -> None:
-        self._stops: dict[str, RoleTimer] = {}
+        self._timers: dict[str, RoleTimer] = {}
 
     def reach(self, address: str) -> RoleTimer:
         """Count a message. To time the wait for its answer, enter what this returns."""
         role = address.partition("/")[0]
-        if (stop := self._stops.get(role)) is None:
-            stop = self._stops[role] = RoleTimer()
-        stop.messages += 1
-        return stop
+        if (timer := self._timers.get(role)) is None:
+            timer = self._timers[role] = RoleTimer()
+        timer.messages += 1
+        return timer
 
     def path(self) -> list[dict[str, object]]:
-        """In order of first contact."""
+        """Each role's message count and time, in order of first contact."""
         return [
-            {"actor": role, "messages": stop.messages, "ms": stop.ms}
-            for role, stop in self._stops.items()
+            {"actor": role, "messages": timer.messages, "ms": timer.ms}
+            for role, timer in self._timers.items()
         ]

@@ -1,4 +1,4 @@
-"""A message on its way, and the way back."""
+"""A message in transit, and the slot for its reply."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -1,4 +1,4 @@
-"""Taking turns with the other processes that share a home."""
+"""Locks between the processes that share a home, or the workers of a fleet."""
 
 import os
 import socket
@@ -17,7 +17,7 @@ _POLL_SECONDS = 0.05
 
 
 def new_holder() -> str:
-    """It names this process, so that others on the machine can see when it has died."""
+    """A lock holder's id. It has the pid, so that other processes can tell when it has died."""
     return f"{socket.gethostname()} {os.getpid()} {uuid.uuid4().hex}"
 
 
@@ -31,5 +31,5 @@ async def exclusively(bus: Bus, name: str, keeper: str = "registry") -> AsyncIte
             await anyio.sleep(_POLL_SECONDS)
         yield
     finally:
-        with anyio.CancelScope(shield=True), suppress(CommandError):  # it runs out by itself
+        with anyio.CancelScope(shield=True), suppress(CommandError):  # a lease also expires
             await bus.ask(keeper, Disclaim(name, holder), REGISTRY_SECONDS)

@@ -32,7 +32,7 @@ def rotate(path: str | os.PathLike[str]) -> None:
             os.truncate(path, 0)
 
 
-class _Lines:
+class _LineWriter:
     """Writes lines, and never lets a full disk or a closed stream fail the work being logged."""
 
     def __init__(self, file: TextIO | None) -> None:
@@ -65,7 +65,7 @@ def open_log(settings: Settings, seq: Seq) -> Iterator[FilteringBoundLogger]:
                 ) from None
         level = logging.getLevelNamesMapping()[settings.log_level.upper()]
         yield structlog.make_filtering_bound_logger(level)(
-            _Lines(file),  # type: ignore[call-arg]
+            _LineWriter(file),  # type: ignore[call-arg]
             [
                 structlog.processors.add_log_level,
                 structlog.processors.TimeStamper("iso"),

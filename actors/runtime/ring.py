@@ -7,13 +7,13 @@ ItemT = TypeVar("ItemT")
 
 
 class Ring(Generic[ItemT]):
-    """Keeps the newest items, each under its `seq`, and counts those that it let go."""
+    """Keeps the newest items, each under its `seq`, and counts those that it dropped."""
 
     def __init__(self, size: int) -> None:
         self._items: deque[tuple[int, ItemT]] = deque(maxlen=size)
         self.dropped = 0
         self.dropped_through = 0
-        """The `seq` of the newest item that was let go."""
+        """The `seq` of the newest item that was dropped."""
 
     def add(self, seq: int, item: ItemT) -> None:
         if len(self._items) == self._items.maxlen:

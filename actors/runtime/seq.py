@@ -1,4 +1,4 @@
-"""The one counter of an engine."""
+"""The counter that numbers an engine's messages, events and replies."""
 
 from collections import deque
 
@@ -8,7 +8,7 @@ LIMIT = 2**53  # above this, JavaScript clients would round
 class Seq:
     """Hands out growing numbers from blocks that were reserved for it.
 
-    Reserving is someone else's job, because it is slow and must outlive the process.
+    The registry reserves the blocks, because that is slow and must outlive the process.
     """
 
     def __init__(self) -> None:

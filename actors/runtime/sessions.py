@@ -9,7 +9,7 @@ from tabwright.core.settings import Session
 
 
 def session_for(supervisor: Spawner, spec: Session) -> str:
-    """Its actor starts on first use, and touches no browser until it is asked to."""
+    """Start the session's actor if needed, and return its address. No browser is contacted yet."""
     address = f"session/{hashlib.sha256(msgspec.json.encode(spec)).hexdigest()[:8]}"
     supervisor.spawn(address, spec)
     return address

@@ -4,7 +4,7 @@ from time import perf_counter
 
 
 class Stopwatch:
-    """It runs from when it is made."""
+    """Starts when it is created."""
 
     def __init__(self) -> None:
         self._began = perf_counter()

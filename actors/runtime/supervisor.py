@@ -30,12 +30,12 @@ class Role:
 
 @dataclass
 class _Cell:
-    """One address: its workers' lives, over all restarts."""
+    """The state of one address and its workers, kept across restarts."""
 
     running: int
     stopping: bool = False
     scopes: set[anyio.CancelScope] = field(default_factory=set)
-    hands: list[set[Envelope]] = field(default_factory=list)
+    in_flight: list[set[Envelope]] = field(default_factory=list)
     crashes: deque[float] = field(default_factory=lambda: deque(maxlen=CRASH_LIMIT))
     ready: anyio.Event = field(default_factory=anyio.Event)
     ended: anyio.Event = field(default_factory=anyio.Event)
@@ -64,12 +64,12 @@ class Supervisor:
     def is_running(self, address: str) -> bool:
         return address in self._cells and not self._cells[address].stopping
 
-    def census(self) -> list[dict[str, object]]:
+    def actor_stats(self) -> list[dict[str, object]]:
         return [
             {
                 "actor": address,
                 "workers": cell.running,
-                "working": sum(map(len, cell.hands)),
+                "working": sum(map(len, cell.in_flight)),
                 "waiting": self._bus.waiting(address),
                 "crashes": len(cell.crashes),
             }
@@ -85,10 +85,10 @@ class Supervisor:
             cell = self._cells[address] = _Cell(role.workers)
             mailbox = self._bus.open(address)
             for _ in range(role.workers):
-                self._tasks.start_soon(self._keep, address, role, arguments, cell, mailbox)
+                self._tasks.start_soon(self._supervise, address, role, arguments, cell, mailbox)
 
     async def start(self, address: str, *arguments: object) -> None:
-        """Like `spawn`, but wait until it has its resources, and raise if it cannot get them."""
+        """Like `spawn`, but wait until the actor has its resources, and raise if that fails."""
         self.spawn(address, *arguments)
         await self._cells[address].ready.wait()
         if self.failure:
@@ -115,13 +115,13 @@ class Supervisor:
                     for address in self.addresses(role):
                         stops.start_soon(self.stop, address)
 
-    async def _keep(
+    async def _supervise(
         self, address: str, role: Role, arguments: tuple[object, ...], cell: _Cell, mailbox: Mailbox
     ) -> None:
         context = Context(address, self._bus, self, self._settings, self._log.bind(actor=address))
-        in_hand: set[Envelope] = set()
-        cell.hands.append(in_hand)
-        current_call.set(None)  # it outlives the call that happened to start it
+        in_flight: set[Envelope] = set()
+        cell.in_flight.append(in_flight)
+        current_call.set(None)  # an actor outlives the call that happened to start it
         # Shielded, so that actors stop in order and can still talk while they clean up.
         with anyio.CancelScope(shield=True):
             while not cell.stopping:
@@ -132,11 +132,11 @@ class Supervisor:
                     async with actor.lifespan():
                         cell.ready.set()
                         with scope:
-                            await serve(actor, mailbox, in_hand)
+                            await serve(actor, mailbox, in_flight)
                 except Exception as crash:
-                    abandon(address, in_hand, self._crashed(context, role, cell, crash))
+                    abandon(address, in_flight, self._crashed(context, role, cell, crash))
                 cell.scopes.discard(scope)
-            abandon(address, in_hand)
+            abandon(address, in_flight)
             cell.running -= 1
             if not cell.running:
                 self._bus.close(address)
@@ -148,16 +148,16 @@ class Supervisor:
         while isinstance(crash, ExceptionGroup):
             crash = crash.exceptions[0]
         if isinstance(crash, CommandError) and not cell.ready.is_set():
-            error, hopeless = crash, True  # it said why it cannot start
+            error, is_fatal = crash, True  # the actor reported why it cannot start
         else:
             error = report_crash(context, crash)
             cell.crashes.append(now := anyio.current_time())
-            hopeless = (
+            is_fatal = (
                 len(cell.crashes) == CRASH_LIMIT and now - cell.crashes[0] < CRASH_WINDOW_SECONDS
             )
-        if hopeless or not role.restart:
+        if is_fatal or not role.restart:
             self.cancel(context.address)
-        if hopeless and role.restart:
+        if is_fatal and role.restart:
             self.failure = error
             self.finished.set()
         return error

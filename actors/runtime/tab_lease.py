@@ -32,9 +32,9 @@ from tabwright.messages.tab import (
     Where,
 )
 
-_LAST_LOOK_SECONDS = 0.5
+_DEBUG_SECONDS = 0.5
 
-_leases = itertools.count()
+_lease_ids = itertools.count()
 
 
 class LeasedTab:
@@ -107,12 +107,12 @@ async def lease_tab(
     bus: Bus, session: str, kind: TabKind, url: str, fresh: bool = False
 ) -> AsyncIterator[LeasedTab]:
     """A tab for the length of the block, which ends a little before the caller's deadline."""
-    lease, reusable = next(_leases), False
+    lease, reusable = next(_lease_ids), False
     try:
         address = await bus.ask(session, Lease(lease, kind, origin_of(url), fresh), time_left())
         tab = LeasedTab(bus, address)
-        reserve = min(_LAST_LOOK_SECONDS, time_left() / 5)
-        # The inner deadline comes first, to leave time for a look at what the page was showing.
+        reserve = min(_DEBUG_SECONDS, time_left() / 5)
+        # The inner deadline comes first, to leave time to capture the page for the timeout error.
         with anyio.move_on_after(time_left() - reserve) as scope:
             try:
                 yield tab

@@ -26,8 +26,8 @@ from tabwright.messages.tab_commands import Close, Open, Reply
 
 
 class SessionActor(Actor):
-    # Borrowers are bounded by the runner pool and the explorers, and a `Release` must never
-    # queue behind the `Lease` that waits for it.
+    # In effect unlimited: a `Release` must never queue behind the `Lease` that waits for it. The
+    # runner pool and the explorers already limit how many leases are requested.
     concurrency = 4096
 
     def __init__(self, context: Context, spec: Session, ids: TabIds) -> None:
@@ -76,7 +76,7 @@ class SessionActor(Actor):
             case Close(tab=tab):
                 return await self._close(tab)
             case SessionClose(force=force):
-                return await self._leave(force)
+                return await self._close_session(force)
             case CleanUpBrowsers():
                 await to_thread.run_sync(launcher.sweep, self.settings.home_path)
                 await self._connect_if_running(left_by_us=True)
@@ -92,8 +92,8 @@ class SessionActor(Actor):
         targets = await self._connect()
         target = await targets.open()
         try:
-            # This waits for its set-up, however slow. `Open` would give up on that, as on a hung
-            # tab, and navigating so early can crash the renderer.
+            # `Where` waits for the tab's set-up, however slow. `Open` would stop waiting, as for a
+            # hung tab, and navigating so early can crash the renderer.
             await self.bus.ask(target.address, Where(), time_left())
             reply = await self.bus.ask(target.address, Open(url=url, tab=target.id), time_left())
         except BaseException:
@@ -115,14 +115,14 @@ class SessionActor(Actor):
         return found is not None
 
     async def _close(self, tab: str) -> Reply:
-        """Done from here, so that it works on a tab that is hung or shows a dialog."""
+        """The session closes the tab, so that this works when the tab is hung or shows a dialog."""
         if not (found := await self._find(tab)):
             raise unknown_tab(tab)
         if not await found[0].close(found[1]):
             raise timed_out(f"waiting for the tab {tab} to close")
         return {"tab": tab}
 
-    async def _leave(self, force: bool) -> Reply:
+    async def _close_session(self, force: bool) -> Reply:
         if force:
             await self._connect(launch=False)
         async with self._opening:

@@ -1,4 +1,4 @@
-"""A connection to the browser that a session's mode calls for, and the right way to leave it."""
+"""Attaches to or launches the browser that a session's mode calls for, and disconnects from it."""
 
 import subprocess
 import threading
@@ -81,9 +81,9 @@ class Browser:
         if folder := self._spec.user_data_dir:
             with _usable_profile():
                 path = await (await anyio.Path(folder).expanduser()).resolve()
-            await self._share(Path(path), launch)
+            await self._join_shared(Path(path), launch)
         elif self.mode == "launch_headed":
-            await self._share(self._settings.home_path / "profile", launch)
+            await self._join_shared(self._settings.home_path / "profile", launch)
         elif not launch:
             raise _not_running()
         else:
@@ -99,13 +99,13 @@ class Browser:
                 await self._quit(self._throwaway.path)
                 await to_thread.run_sync(self._throwaway.discard)
             elif self._shared:
-                await self._leave(self._shared)
+                await self._leave_shared(self._shared)
             if force:
                 await self._quit(self._shared)
             ended = not self.alive
             if self._connected:
                 self.connection.close()
-            self._let_go()
+            self._release_process()
         return ended
 
     async def _attach(self, required: bool) -> bool:
@@ -131,7 +131,7 @@ class Browser:
             )
         return bool(found)
 
-    async def _share(self, profile: Path, launch: bool) -> None:
+    async def _join_shared(self, profile: Path, launch: bool) -> None:
         """One browser runs on a lasting profile, for all the engines that want it."""
         async with exclusively(self._bus, f"launch {profile}"):
             if endpoint := launcher.logged_endpoint(profile):
@@ -145,7 +145,7 @@ class Browser:
             if not self._connected:
                 await self._launch(profile)
 
-    async def _leave(self, profile: Path) -> None:
+    async def _leave_shared(self, profile: Path) -> None:
         with anyio.move_on_after(launcher.START_SECONDS), suppress(CommandError):
             async with exclusively(self._bus, f"launch {profile}"):
                 disclaim = Disclaim(f"browser {profile}", self._holder)
@@ -193,7 +193,7 @@ class Browser:
         )
 
     async def _quit(self, profile: Path | None) -> None:
-        """Ask first, so that the browser writes its cookies out.
+        """Ask the browser to close before killing it, so that it saves its cookies.
 
         Unless we are connected, what runs on the profile may be the user's, and is left alone.
         """
@@ -208,7 +208,7 @@ class Browser:
             self._process.kill()
             await to_thread.run_sync(self._process.wait)
 
-    def _let_go(self) -> None:
+    def _release_process(self) -> None:
         process, self._process = self._process, None
         if process and process.stdin:
             process.stdin.close()

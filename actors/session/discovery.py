@@ -119,7 +119,7 @@ def ask_endpoint(url: str, profile: str | None = None) -> tuple[str, bool] | Non
                 return f"{'wss' if secure else 'ws'}://{parts.netloc}{path}", False
     except (OSError, ValueError, KeyError, TypeError, http.client.HTTPException):
         return None
-    # Debugging that was turned on at chrome://inspect serves no HTTP; only the profile tells.
+    # Debugging turned on at chrome://inspect serves no HTTP, so read the address from the profile.
     profiles = (
         [Path(profile)] if profile else default_profiles(sys.platform, os.environ, Path.home())
     )

@@ -31,7 +31,7 @@ _FLAGS = (
 _HEADLESS = (
     "--headless",
     "--window-size=1280,900",
-    # Nobody can see the address bar, and loading its pop-ups is two thirds of a start's work.
+    # The address bar is unseen when headless, and loading its pop-ups is two thirds of start-up.
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
 )
 _THROWAWAY = ("--disable-background-networking", "--disable-component-update", "--disable-sync")

@@ -14,12 +14,12 @@ from tabwright.messages.tab import Lease, Load
 
 
 @dataclass(eq=False)
-class _Pooled:
+class _PooledTab:
     targets: Targets
     target: BrowserTarget
     origin: str = ""
     idle_since: float = 0
-    share: anyio.Semaphore | None = None
+    site_slots: anyio.Semaphore | None = None
 
     async def close(self) -> None:
         await self.targets.close(self.target)
@@ -29,61 +29,65 @@ class Pool:
     def __init__(self, context: Context, connect: Callable[[], Awaitable[Targets]]) -> None:
         self._bus, self._settings, self._connect = context.bus, context.settings, connect
         self._slots = anyio.Semaphore(context.settings.max_tabs, fast_acquire=True)
-        self._leased: dict[int, _Pooled] = {}
-        self._idle: list[_Pooled] = []
-        self._shares: WeakValueDictionary[str, anyio.Semaphore] = WeakValueDictionary()
+        self._leased: dict[int, _PooledTab] = {}
+        self._idle: list[_PooledTab] = []
+        self._site_slots: WeakValueDictionary[str, anyio.Semaphore] = WeakValueDictionary()
 
     async def close_idle_tabs(self) -> None:
-        """For ever: tabs that nobody has wanted for a while should clutter no window."""
-        patience = self._settings.tab_idle_seconds
+        """Until cancelled, close the tabs left idle for a while, so they clutter no window."""
+        idle_seconds = self._settings.tab_idle_seconds
         while True:
-            await anyio.sleep(patience / 4)
-            while self._idle and anyio.current_time() - self._idle[0].idle_since > patience:
+            await anyio.sleep(idle_seconds / 4)
+            while self._idle and anyio.current_time() - self._idle[0].idle_since > idle_seconds:
                 await self._idle.pop(0).close()
 
-    async def lease(self, wish: Lease) -> str:
-        # Callers wait for a site's pace in their tabs, and must leave some for other sites.
-        pace, share = pace_of(self._settings, wish.origin), max(1, self._settings.max_tabs // 2)
+    async def lease(self, message: Lease) -> str:
+        # A caller holds its tab while it waits for the site's pace, so a paced site gets only half
+        # of the tabs.
+        pace = pace_of(self._settings, message.origin)
+        tabs_per_site = max(1, self._settings.max_tabs // 2)
         if not (pace and pace[1]):
-            return await self._lease(wish)
-        own = self._shares.setdefault(pace[0], anyio.Semaphore(share, fast_acquire=True))
-        await own.acquire()
+            return await self._lease(message)
+        site_slots = self._site_slots.setdefault(
+            pace[0], anyio.Semaphore(tabs_per_site, fast_acquire=True)
+        )
+        await site_slots.acquire()
         try:
-            address = await self._lease(wish)
+            address = await self._lease(message)
         except BaseException:
-            own.release()
+            site_slots.release()
             raise
-        self._leased[wish.lease].share = own
+        self._leased[message.lease].site_slots = site_slots
         return address
 
-    async def _lease(self, wish: Lease) -> str:
+    async def _lease(self, message: Lease) -> str:
         await self._slots.acquire()
         tab = None
         try:
             targets = await self._connect()
-            tab = None if wish.fresh else self._take_idle(wish)
+            tab = None if message.fresh else self._take_idle(message)
             if tab is None:
                 if self._idle and len(self._idle) + len(self._leased) >= self._settings.max_tabs:
                     await self._idle.pop(0).close()
-                tab = _Pooled(targets, await targets.create(wish.kind))
-            # If the borrower left meanwhile, its `Release` has come and gone.
+                tab = _PooledTab(targets, await targets.create(message.kind))
+            # If the borrower was cancelled meanwhile, its `Release` came too early for this tab.
             await anyio.lowlevel.checkpoint_if_cancelled()
         except BaseException:
             if tab:
                 await tab.close()
             self._slots.release()
             raise
-        tab.origin = wish.origin
-        self._leased[wish.lease] = tab
+        tab.origin = message.origin
+        self._leased[message.lease] = tab
         return tab.target.address
 
-    def _take_idle(self, wish: Lease) -> _Pooled | None:
+    def _take_idle(self, message: Lease) -> _PooledTab | None:
         """The tab last used on this origin, which is warm; else any of the right kind."""
         fitting = [
-            t for t in reversed(self._idle) if t.target.kind == wish.kind and t.target.attached
+            t for t in reversed(self._idle) if t.target.kind == message.kind and t.target.attached
         ]
-        tab = next((t for t in fitting if t.origin == wish.origin), None)
-        if tab is None and fitting and (wish.kind == "render" or len(fitting) > 1):
+        tab = next((t for t in fitting if t.origin == message.origin), None)
+        if tab is None and fitting and (message.kind == "render" or len(fitting) > 1):
             tab = fitting[-1]
         if tab:
             self._idle.remove(tab)
@@ -92,9 +96,9 @@ class Pool:
     async def release(self, lease: int, reusable: bool) -> None:
         if (tab := self._leased.pop(lease, None)) is None:
             return
-        if share := tab.share:
-            tab.share = None
-            share.release()
+        if site_slots := tab.site_slots:
+            tab.site_slots = None
+            site_slots.release()
         try:
             if reusable and tab.target.kind == "render":
                 try:  # or the site's scripts would run on for as long as the tab is idle

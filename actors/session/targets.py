@@ -27,7 +27,7 @@ class BrowserTarget:
     channel: cdp.Channel | None = None
     """None until a command needs the tab: a user may have hundreds, some of them hung."""
     opened: bool = False
-    """By a command, and not by the user or a page."""
+    """Whether a command opened the tab, and not the user or a page."""
 
     @property
     def address(self) -> str:
@@ -61,12 +61,12 @@ class Targets:
 
     async def _announce(self, info: dict[str, Any]) -> None:
         if (opener := self._known.get(info.get("openerId", ""))) and opener.attached:
-            popup = self._named(info["targetId"])
+            popup = self._target_for(info["targetId"])
             with anyio.move_on_after(2), suppress(CommandError, cdp.CdpError, cdp.Disconnected):
                 await self.attach(popup)  # at once: a dialog that opens first could not be answered
                 await self._context.bus.tell(opener.address, PopupOpened(popup.id, info["url"]))
 
-    def _named(self, target_id: str) -> BrowserTarget:
+    def _target_for(self, target_id: str) -> BrowserTarget:
         if target_id not in self._known:
             self._known[target_id] = BrowserTarget(self._ids.new(target_id), target_id, "user")
         return self._known[target_id]
@@ -78,7 +78,7 @@ class Targets:
         return [
             {"tab": target.id, "url": info["url"], "title": info["title"]}
             for info in pages
-            if (target := self._named(info["targetId"])).kind == "user"
+            if (target := self._target_for(info["targetId"])).kind == "user"
         ]
 
     async def find(self, tab: str) -> BrowserTarget | None:
@@ -86,12 +86,12 @@ class Targets:
         return next((t for t in self._known.values() if t.id == tab and t.kind == "user"), None)
 
     async def open(self) -> BrowserTarget:
-        """A tab for a command. It stays until it is closed, so there is a limit to them."""
-        most = self._context.settings.max_open_tabs
-        if self._opening + sum(target.opened for target in self._known.values()) >= most:
+        """Open a tab for a command. Such tabs stay until closed, so their number is limited."""
+        limit = self._context.settings.max_open_tabs
+        if self._opening + sum(target.opened for target in self._known.values()) >= limit:
             raise CommandError(
                 "too_many_tabs",
-                f"{most} tabs that commands opened are still open.",
+                f"{limit} tabs that commands opened are still open.",
                 "Close some, or raise `max_open_tabs`.",
             )
         self._opening += 1
@@ -107,14 +107,14 @@ class Targets:
         # Shielded, or a tab could come to exist whose id nobody has learned.
         with anyio.move_on_after(TARGET_SECONDS, shield=True):
             try:
-                # A hidden target cannot render, but it is in no tab strip and ends with us.
+                # A hidden target cannot render, but is in no tab strip and ends with this client.
                 made = await self._send(
                     "Target.createTarget",
                     url="about:blank",
                     background=True,
                     hidden=kind == "fetch",
                 )
-                target = self._named(made["targetId"])
+                target = self._target_for(made["targetId"])
                 target.kind = kind
                 await self.attach(target)
             except (cdp.CdpError, cdp.Disconnected) as error:
@@ -138,7 +138,7 @@ class Targets:
                 supervisor.spawn(target.address, target.channel, target.target_id, target.kind)
 
     async def close(self, target: BrowserTarget) -> bool:
-        """Returns whether the browser has confirmed it."""
+        """Returns whether the browser has confirmed that the tab is closed."""
         closed = False
         with (
             anyio.move_on_after(CLOSE_SECONDS, shield=True),

@@ -1,4 +1,4 @@
-"""The stream actor: it keeps the streamer, a child process that sends a tab's video."""
+"""The stream actor: it manages the streamer, a child process that sends a tab's video."""
 
 from tabwright.actors.stream.actor import StreamActor
 

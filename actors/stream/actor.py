@@ -47,9 +47,9 @@ class StreamActor(Actor):
                 self._stream = secrets.token_hex(8)
                 return offer | {"stream": self._stream, "ice": list(ice)}
             case Show(StreamSwitch(stream=stream), cdp_url):
-                return await self._command(self._serving(stream), "switch", cdpUrl=cdp_url)
+                return await self._command(self._child_for(stream), "switch", cdpUrl=cdp_url)
             case StreamAnswer(answer_sdp=sdp, candidates=candidates, stream=stream):
-                child = self._serving(stream)
+                child = self._child_for(stream)
                 return await self._command(child, "answer", answer_sdp=sdp, candidates=candidates)
             case StreamClose(stream=stream):
                 if not (self._child and self._stream and stream in (None, self._stream)):
@@ -58,21 +58,21 @@ class StreamActor(Actor):
                 return await self._command(self._child, "stop")
         return await super().receive(message)
 
-    def _serving(self, stream: str | None) -> Child:
+    def _child_for(self, stream: str | None) -> Child:
         if not (self._child and self._stream and stream in (None, self._stream)):
             raise CommandError("no_stream", "That stream has ended.", "Start a new one.")
         return self._child
 
     async def _command(self, child: Child, method: str, **params: Any) -> Reply:
-        patient = time_left() > _HUNG_SECONDS
+        can_detect_hang = time_left() > _HUNG_SECONDS
         try:
-            with anyio.move_on_after(time_left() - patient):
+            with anyio.move_on_after(time_left() - can_detect_hang):
                 return await child.command(method, **params)
         except CommandError as error:
             if error.code == "stream_lost":
                 await self._end_child()
             raise
-        await self._end_child()  # or a hung one would refuse every viewer from now on
+        await self._end_child()  # or a hung streamer would refuse every viewer from now on
         raise CommandError("timeout", "The streamer did not answer.", "Connect again.")
 
     async def _started(self) -> Child:

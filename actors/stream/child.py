@@ -30,7 +30,7 @@ class Child:
 
     @classmethod
     async def start(cls, addresses: tuple[str, ...]) -> Self:
-        """It ends when its stdin does, which the system sees to however this process ends."""
+        """The streamer exits when its stdin closes, which happens however this process ends."""
         require("view")
         command = [sys.executable, "-P", "-m", "tabwright.streamer"]
         process = await anyio.open_process(

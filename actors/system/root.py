@@ -39,7 +39,7 @@ _PERMANENT = ("registry", "fleet", "pacer", "runner", "distiller", "dispatcher",
 def _roles(
     settings: Settings, model: Model | None, in_daemon: bool, fleet: Link | None
 ) -> dict[str, Role]:
-    """Those that others depend on come first, and so are stopped last."""
+    """The roles that others depend on come first, and so are stopped last."""
     return {
         "registry": Role(Registry),
         **({"fleet": Role(partial(FleetActor, link=fleet))} if fleet else {}),
@@ -85,13 +85,13 @@ class System:
 
     async def command(self, method: str, params: dict[str, Any], call: str | None = None) -> Reply:
         command = find_command(method)
-        order = command.parse(params)
+        message = command.parse(params)
         with _serving(call or self.new_call()):
-            if not isinstance(order, Order) or isinstance(order, MemberRun):
-                return (await self._result(order)).to_dict()
+            if not isinstance(message, Order) or isinstance(message, MemberRun):
+                return (await self._result(message)).to_dict()
             try:
-                with anyio.move_on_after(seconds := order.timeout or command.seconds):
-                    reply = await self._router.deliver(command, order)
+                with anyio.move_on_after(seconds := message.timeout or command.seconds):
+                    reply = await self._router.deliver(command, message)
                     return reply if "seq" in reply else reply | {"seq": self.bus.seq.next()}
             except CommandError as error:
                 raise self.supervisor.failure or error from None
@@ -110,7 +110,7 @@ class System:
                     f"The engine already has {self._max_calls} calls in hand or waiting.",
                     "Try again when some have ended, use `map` or `batch`, or raise `max_calls`.",
                 )
-            # The request has its own deadline, which the dispatcher reads and keeps.
+            # The request has its own deadline, which the dispatcher enforces.
             result: Result = await self.bus.ask("dispatcher", message, 2 * MAX_SECONDS)
         except CommandError as error:
             return failed(self.supervisor.failure or error, self.bus.seq.next(), exploring=False)
@@ -123,7 +123,7 @@ class System:
             return await self._router.session_of(tab, wanted)
         raise timed_out(f"looking for the tab {tab[:40]}")
 
-    async def tidy(self) -> None:
+    async def clean_up_browsers(self) -> None:
         await self.bus.ask(self._router.session(), CleanUpBrowsers(), 60)
 
     async def events_after(self, cursor: int) -> list[Event]:
@@ -138,7 +138,7 @@ async def running(
     in_daemon: bool = False,
     fleet: Link | None = None,
 ) -> AsyncIterator[System]:
-    """The actors, for the length of the block. The block's own exception leaves unwrapped."""
+    """Run the actors during the block. Its exception is raised as it is, not in a group."""
     bus, escaped = Bus(), None
 
     async def stop_when_finished() -> None:

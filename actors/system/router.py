@@ -41,7 +41,7 @@ class Router:
         return session_for(self._supervisor, self._settings.session(wanted))
 
     async def session_of(self, tab: str, wanted: Session) -> Session:
-        """The browser that has this tab. `wanted` is connected to only if no known one has."""
+        """The session that has this tab. `wanted` is connected only if no known session has it."""
         for also in (None, wanted):
             if also:
                 await self._bus.ask(self.session(also), TabList(), time_left())
@@ -49,48 +49,50 @@ class Router:
                 return (await self._locate(tab)).session
         raise unknown_tab(tab)
 
-    async def deliver(self, command: Command, order: Order) -> Reply:
-        match order:
+    async def deliver(self, command: Command, message: Order) -> Reply:
+        match message:
             case Events(since=since):
                 events = self._bus.recent_events(since)
                 return {"events": msgspec.to_builtins(events), "cursor": self._bus.seq.last}
             case Actors():
-                return {"actors": self._supervisor.census()}
+                return {"actors": self._supervisor.actor_stats()}
             case SessionList():
                 return {
                     "sessions": [msgspec.to_builtins(c) for c in (await self._connected()).values()]
                 }
             case SessionClose():
-                return await self._bus.ask(await self._session_to_close(order), order, time_left())
+                return await self._bus.ask(
+                    await self._session_to_close(message), message, time_left()
+                )
             case Close(tab=tab):
-                return await self._close(tab.lower(), order)
-            case Trace() if order.learn is not False or order.request:
-                return await self._learn(order)
+                return await self._close(tab.lower(), message)
+            case Trace() if message.learn is not False or message.request:
+                return await self._learn(message)
             case StreamStart() | StreamSwitch():
-                return await self._show(order)
+                return await self._show(message)
             case StreamAnswer() | StreamClose():
                 self._supervisor.spawn("stream")
-        if named := getattr(order, "tab", None):
-            return await self._to_tab(named.lower(), order)
+        if named := getattr(message, "tab", None):
+            return await self._to_tab(named.lower(), message)
         address = (
-            self.session(getattr(order, "session", None))
+            self.session(getattr(message, "session", None))
             if command.actor == "session"
             else command.actor
         )
-        return await self._bus.ask(address, order, time_left())
+        return await self._bus.ask(address, message, time_left())
 
     def _sessions(self) -> list[str]:
-        """The default one too: a tab's id still holds after the engine has restarted."""
+        """Includes the default session, since a tab's id stays valid when the engine restarts."""
         return list(dict.fromkeys([*self._supervisor.addresses("session"), self.session()]))
 
-    async def _to_tab(self, tab: str, order: Order) -> Reply:
+    async def _to_tab(self, tab: str, message: Order) -> Reply:
         address = f"tab/{tab}"
         if not self._supervisor.is_running(address):
             for session in self._sessions():
                 if await self._bus.ask(session, Adopt(tab), time_left()):
                     break
         try:
-            return await self._bus.ask(address, order, time_left())
+            return await self._bus.ask(address, message, time_left())
         except CommandError as error:
             raise unknown_tab(tab) if error.code == "stopped" else error from None
 
@@ -100,45 +102,45 @@ class Router:
                 return located
         raise unknown_tab(tab)
 
-    async def _show(self, order: StreamStart | StreamSwitch) -> Reply:
-        if not (tab := (order.tab or "").lower()):
-            session = self.session(getattr(order, "session", None))
+    async def _show(self, message: StreamStart | StreamSwitch) -> Reply:
+        if not (tab := (message.tab or "").lower()):
+            session = self.session(getattr(message, "session", None))
             tabs = (await self._bus.ask(session, TabList(), time_left()))["tabs"]
             tab = (tabs[0] if tabs else await self._bus.ask(session, TabNew(), time_left()))["tab"]
         located = await self._locate(tab)
         self._supervisor.spawn("stream")
-        reply = await self._bus.ask("stream", Show(order, located.cdp_url), time_left())
+        reply = await self._bus.ask("stream", Show(message, located.cdp_url), time_left())
         # A dialog that is open already stops the page, and the streamer has not seen it open.
         dialog = await self._bus.ask(f"tab/{tab}", OpenDialog(), time_left())
         return {"tab": tab, **reply} | ({"dialog": dialog} if dialog else {})
 
-    async def _learn(self, order: Trace) -> Reply:
-        """The trace is kept, so that a refused request can be mended and tried again."""
-        if order.action != "stop" or order.learn is False:
+    async def _learn(self, message: Trace) -> Reply:
+        """The trace is kept, so that a refused request can be corrected and tried again."""
+        if message.action != "stop" or message.learn is False:
             raise CommandError(
                 "invalid_params",
                 "`request` needs `learn`, and that needs stop.",
                 "Use `trace stop --learn`.",
             )
-        tab = order.tab.lower()
-        reply = await self._to_tab(tab, order)
-        shown = await self._bus.ask(f"tab/{tab}", GetDemonstration(), time_left())
-        request = (order.learn if isinstance(order.learn, dict) else {}) | order.request
+        tab = message.tab.lower()
+        reply = await self._to_tab(tab, message)
+        demonstration = await self._bus.ask(f"tab/{tab}", GetDemonstration(), time_left())
+        request = (message.learn if isinstance(message.learn, dict) else {}) | message.request
         for session in self._sessions():
             if await self._bus.ask(session, Adopt(tab), time_left()):
                 result = await self._bus.ask(
-                    "dispatcher", Learn(request, session, shown), time_left()
+                    "dispatcher", Learn(request, session, demonstration), time_left()
                 )
                 if result.reason:
                     raise error_of(result)
                 return reply | result.to_dict()
         raise unknown_tab(tab)
 
-    async def _close(self, tab: str, order: Close) -> Reply:
+    async def _close(self, tab: str, message: Close) -> Reply:
         for session in self._sessions():
             try:
                 return await self._bus.ask(
-                    session, msgspec.structs.replace(order, tab=tab), time_left()
+                    session, msgspec.structs.replace(message, tab=tab), time_left()
                 )
             except CommandError as error:
                 if error.code != "unknown_tab":
@@ -153,12 +155,14 @@ class Router:
                     found[address] = connected
         return found
 
-    async def _session_to_close(self, order: SessionClose) -> str:
-        fitting = [a for a, c in (await self._connected()).items() if order.port in (None, c.port)]
-        if len(fitting) == 1 or (fitting and order.port):
+    async def _session_to_close(self, message: SessionClose) -> str:
+        fitting = [
+            a for a, c in (await self._connected()).items() if message.port in (None, c.port)
+        ]
+        if len(fitting) == 1 or (fitting and message.port):
             return fitting[0]
-        if order.force and order.port:
-            return self.session(Session("attach", port=order.port))
+        if message.force and message.port:
+            return self.session(Session("attach", port=message.port))
         raise CommandError(
             "unknown_session",
             "Several browsers are connected." if fitting else "No such browser is connected.",

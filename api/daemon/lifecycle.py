@@ -34,7 +34,7 @@ def main() -> int:
         settings = load_settings(None, None, {})
         for name in ("TABWRIGHT_HUB_URL", "TABWRIGHT_HUB_TOKEN"):
             os.environ.pop(name, None)  # or the browser and every script would inherit it
-        # Held for life. The system frees it however we end, which a pid in a file cannot tell.
+        # Held until exit. The system releases it however the process ends, unlike a pid file.
         with filelock.FileLock(settings.home_path / "daemon.lock", timeout=5):
             (settings.home_path / "daemon.json").unlink(missing_ok=True)
             trio.run(_serve, settings)
@@ -53,7 +53,13 @@ async def _serve(settings: Settings) -> None:
     config = hypercorn.Config()
     config.bind, config.backlog = [f"fd://{listener.detach()}"], 512
     config.graceful_timeout, config.loglevel = 0.5, "WARNING"
-    card = {"pid": os.getpid(), "host": HOST, "port": port, "token": token, "version": __version__}
+    daemon_info = {
+        "pid": os.getpid(),
+        "host": HOST,
+        "port": port,
+        "token": token,
+        "version": __version__,
+    }
     path = settings.home_path / "daemon.json"
     without_token = replace(settings, hub_token=None)
     async with running(without_token, in_daemon=True) as system, trio.open_nursery() as nursery:
@@ -64,8 +70,8 @@ async def _serve(settings: Settings) -> None:
             )
         )
         with suppress(CommandError):
-            await system.tidy()
-        with _published(path, card):
+            await system.clean_up_browsers()
+        with _published(path, daemon_info):
             async with trio.open_nursery() as watchers:
                 watchers.start_soon(_end_on_signal, app)
                 watchers.start_soon(_end_when_useless, app, system, path)
@@ -90,11 +96,11 @@ def _listen(port: int) -> socket.socket:
 
 
 @contextmanager
-def _published(path: Path, card: dict[str, Any]) -> Iterator[None]:
+def _published(path: Path, daemon_info: dict[str, Any]) -> Iterator[None]:
     draft = path.with_suffix(".new")
     draft.unlink(missing_ok=True)
     with open(draft, "x", encoding="utf-8", opener=partial(os.open, mode=0o600)) as file:
-        json.dump(card, file)
+        json.dump(daemon_info, file)
     draft.replace(path)  # in one step, so that no client reads half of it
     try:
         yield
@@ -109,14 +115,14 @@ async def _end_on_signal(app: DaemonApp) -> None:
 
 
 async def _end_when_useless(app: DaemonApp, system: System, path: Path) -> None:
-    """With its card gone nobody can reach it, and after a crash loop a new one would do better."""
+    """Stop if daemon.json is gone, as no client can find the daemon, or after a crash loop."""
     while await trio.Path(path).exists() and not system.supervisor.failure:  # noqa: ASYNC110
         await trio.sleep(CHECK_SECONDS)
     app.ending.set()
 
 
 async def _bound_log(path: Path) -> None:
-    """On a timer, since scripts and the HTTP server write to it too."""
+    """Rotate the log on a timer, since scripts and the HTTP server write to it too."""
     while True:
         await trio.sleep(CHECK_SECONDS)
         rotate(path)

@@ -108,7 +108,7 @@ async def test_a_call_that_is_refused_or_cancelled_starts_and_finishes_too(home)
             calls.start_soon(system.call, {"member": "slow", "query": "tea"})
             while not any(
                 actor["actor"] == "runner" and actor["working"]
-                for actor in system.supervisor.census()
+                for actor in system.supervisor.actor_stats()
             ):
                 await anyio.sleep(0.01)
             calls.cancel_scope.cancel()
@@ -119,7 +119,7 @@ async def test_a_call_that_is_refused_or_cancelled_starts_and_finishes_too(home)
     assert asked == {"url": None, "member": "slow", "query": "tea"}
     assert (cancelled["status"], cancelled["records"]) == ("cancelled", None)
     assert [stop["actor"] for stop in cancelled["path"]] == ["dispatcher", "registry", "runner"]
-    assert not system.bus._trails
+    assert not system.bus._call_paths
 
 
 async def test_commands_return_dicts_or_raise(taught, shop):
