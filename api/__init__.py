@@ -30,7 +30,7 @@ __all__ = [
 ]
 
 # Loaded on first use, so that importing the package costs nothing.
-_HOMES = {
+_MODULE_OF = {
     "CapabilityEngine": "python.engine",
     "CommandError": "core.errors",
     "Engine": "python.engine",
@@ -49,9 +49,9 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         from importlib import import_module
 
-        if name not in _HOMES:
+        if name not in _MODULE_OF:
             raise AttributeError(f"module 'tabwright' has no attribute {name!r}")
-        return getattr(import_module(f"tabwright.{_HOMES[name]}"), name)
+        return getattr(import_module(f"tabwright.{_MODULE_OF[name]}"), name)
 
     def __dir__() -> list[str]:
         return sorted([*globals(), *__all__])

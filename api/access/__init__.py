@@ -1,1 +1,1 @@
-"""Who may call a door, and what they may ask for."""
+"""Authenticates the callers of tabwright's servers, and limits what they may ask for."""

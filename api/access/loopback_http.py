@@ -14,7 +14,7 @@ STREAM = b"application/x-ndjson"
 Receive = Callable[[], Awaitable[Any]]
 Send = Callable[[Any], Awaitable[None]]
 
-_ENVELOPE = 'Send JSON such as {"method": "snap", "params": {"tab": "3ef9"}}.'
+_ENVELOPE_HINT = 'Send JSON such as {"method": "snap", "params": {"tab": "3ef9"}}.'
 
 
 class HttpExchange:
@@ -47,7 +47,7 @@ class HttpExchange:
             )
 
     async def read_object(self) -> dict[str, Any]:
-        """An oversized one is read through, or the client would be reset before it saw why."""
+        """An oversized body is drained, or the client would be reset before it saw the error."""
         body, size = bytearray(), 0
         while (message := await self.receive())["type"] == "http.request":
             if (size := size + len(message["body"])) <= BODY_BYTES:
@@ -62,14 +62,16 @@ class HttpExchange:
             return msgspec.json.decode(body, type=dict[str, Any])
         except (ValueError, RecursionError) as error:
             message = f"The body is not a JSON object: {error}"
-            raise CommandError("invalid_json", message, _ENVELOPE) from None
+            raise CommandError("invalid_json", message, _ENVELOPE_HINT) from None
 
     async def read_command(self) -> tuple[str, dict[str, Any]]:
         envelope = await self.read_object()
         method, params = envelope.pop("method", None), envelope.pop("params", None) or {}
         if not isinstance(method, str) or not isinstance(params, dict):
             raise CommandError(
-                "invalid_params", "`method` must be a string, and `params` an object.", _ENVELOPE
+                "invalid_params",
+                "`method` must be a string, and `params` an object.",
+                _ENVELOPE_HINT,
             )
         # The flat form has the parameters beside the method. There, `id` is also a client's label.
         if not method.startswith("member_"):
@@ -100,7 +102,7 @@ class LoopbackApp:
         self._origins = {None, *(b"http://" + host for host in self._hosts)}
 
     async def answer(self, exchange: HttpExchange) -> None:
-        """A `CommandError` becomes the reply."""
+        """Handle one request. A `CommandError` that is raised becomes the reply."""
         raise NotImplementedError
 
     async def __call__(self, scope: Any, receive: Receive, send: Send) -> None:
@@ -112,7 +114,7 @@ class LoopbackApp:
         else:
             exchange = HttpExchange(scope, receive, send)
             try:
-                self._admit(exchange.headers)
+                self._check_origin(exchange.headers)
                 await self.answer(exchange)
             except ConnectionAbortedError:
                 pass  # the client left before it had sent its request
@@ -120,8 +122,8 @@ class LoopbackApp:
                 status = error_kind(error.code).http_status
                 await exchange.write({"error": error.to_dict()}, status, last=True)
 
-    def _admit(self, headers: dict[bytes, bytes]) -> None:
-        # A web page can reach loopback too, by its own name or by a rebound one.
+    def _check_origin(self, headers: dict[bytes, bytes]) -> None:
+        # Any web page can reach loopback too, directly or through DNS rebinding.
         if headers.get(b"host") not in self._hosts or headers.get(b"origin") not in self._origins:
             hint = f"Use 127.0.0.1:{self.port}."
             raise CommandError("forbidden", "The Host or Origin is foreign.", hint)

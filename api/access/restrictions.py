@@ -1,4 +1,4 @@
-"""What a caller on another machine may not ask for: the browser is offered, and the host is not.
+"""Restricts callers on other machines: they may use the browser, but not the host.
 
 The rules go by the names of parameters, so that they hold for a new command too.
 """
@@ -22,20 +22,20 @@ PATHS = ("path", "paths")
 REQUESTS = ("request", "learn")
 
 _WHO = "A remote caller"
-_TRUST = "The machine's owner can allow it, with the setting `trust_remote`."
-_SHOWN = re.compile(
+_TRUST_HINT = "The machine's owner can allow it, with the setting `trust_remote`."
+_WEB_OR_BLANK = re.compile(
     r"(blob:)?https?://|about:blank([#?]|$)|(chrome|edge)://(newtab|new-tab-page)/$|$"
 )
 """A new tab has the browser's own start page, or no address yet."""
 
 
 def is_address(method: str, name: str) -> bool:
-    """Whether the parameter names a page to open. That of `wait` is only a text to look for."""
+    """Whether the parameter names a page to open. The `url` of `wait` is only matched against."""
     return name in ("url", "examples_url", "examplesUrl") and method != "wait"
 
 
 def shows_web(url: str) -> bool:
-    return bool(_SHOWN.match(url))
+    return bool(_WEB_OR_BLANK.match(url))
 
 
 def web_address(given: str, who: str) -> str:
@@ -48,29 +48,29 @@ def web_address(given: str, who: str) -> str:
 
 
 def restrict(method: str, params: dict[str, Any], settings: Settings) -> dict[str, Any]:
-    """The parameters to send. One of a wrong type is left for the command to refuse."""
+    """The checked parameters. A value of the wrong type is left for the command to refuse."""
     if method in INSTALLERS:
         raise CommandError(
             "forbidden", f"{_WHO} may not install members.", "Do that on the machine itself."
         )
     try:
-        return params if settings.trust_remote else _admitted(method, params)
+        return params if settings.trust_remote else _checked_params(method, params)
     except RecursionError:
         raise CommandError("invalid_params", "That is nested too deeply.", "Send less.") from None
 
 
-def _admitted(method: str, params: dict[str, Any]) -> dict[str, Any]:
-    """Examples, schemas and arguments are not entered: a `path` or `url` there is the site's."""
+def _checked_params(method: str, params: dict[str, Any]) -> dict[str, Any]:
+    """Examples, schemas and arguments are not checked: a `path` or `url` there is site data."""
     admitted = {}
     for name, value in params.items():
         if name in (*PRIVILEGES, *PATHS):
             if value:
-                raise CommandError("forbidden", f"{_WHO} may not set `{name}`.", _TRUST)
+                raise CommandError("forbidden", f"{_WHO} may not set `{name}`.", _TRUST_HINT)
             continue  # an empty path would be the daemon's own folder
         if is_address(method, name) and isinstance(value, str):
             web_address(value, _WHO)
         is_nested = name in (*REQUESTS, "target") and isinstance(value, dict)
-        admitted[name] = _admitted(method, value) if is_nested else value
+        admitted[name] = _checked_params(method, value) if is_nested else value
     return admitted
 
 
@@ -79,7 +79,7 @@ async def run_restricted(
 ) -> Reply:
     """Like `restrict`, and also keeps the caller to the default browser's tabs that show the web.
 
-    A file that the owner has open would otherwise be as good as one that the caller opened.
+    Otherwise the caller could read a local file through a tab that the owner has open.
     """
     params = restrict(method, params, settings)
     if settings.trust_remote:
@@ -98,10 +98,12 @@ async def run_restricted(
         raise unknown_tab(tab)
     if offered[tab]:
         reply = await send(method, params | {"tab": tab})
-        # The command itself, as `back` can, or the owner may have led the tab elsewhere since.
+        # Check again: the command (such as `back`) or the owner may have navigated the tab since.
         if method == "close" or (await _offered_tabs(send)).get(tab, True):
             return reply
-    raise CommandError("forbidden", f"{_WHO} may not use a tab that shows no web page.", _TRUST)
+    raise CommandError(
+        "forbidden", f"{_WHO} may not use a tab that shows no web page.", _TRUST_HINT
+    )
 
 
 async def _offered_tabs(send: Send) -> dict[str, bool]:

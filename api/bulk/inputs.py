@@ -1,4 +1,4 @@
-"""From an input and what all inputs share, to one request."""
+"""Builds a request from one input and the options that all inputs share."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -21,7 +21,7 @@ def as_plain(given: object) -> Plain:
     if isinstance(given, Request):
         return {k: v for k, v in msgspec.structs.asdict(given).items() if v is not None}
     if isinstance(given, Mapping):
-        # Inputs are read ahead, and their source may change one dict for each.
+        # Copy: inputs are read ahead, and their source may reuse one dict for all of them.
         request = {k: dict(v) if isinstance(v, Mapping) else v for k, v in given.items()}
         return _with_target(request) if "url" in request else request
     raise invalid(f"An input is a URL or a request, not {type(given).__name__}.", "Correct it.")
@@ -35,29 +35,32 @@ def _with_target(request: Plain) -> Plain:
         url = with_scheme(url.strip()) if url.strip() else None
     if url is not None:
         return request | {"target": {"url": url}}
-    # Without its subject, a request would read some other page, and succeed.
+    # With neither a URL nor a query, a request would read some other page, and succeed.
     if not request.get("query"):
         raise invalid("An input's `url` is blank.", "Correct it.")
     return request
 
 
 def url_of(request: Plain) -> str:
-    """Empty if there is none, or the request is malformed, which the engine will report."""
+    """The request's URL. Empty if it has none or is malformed, which the engine will report."""
     target = request.get("target")
     url = target.get("url") if isinstance(target, Mapping) else getattr(target, "url", None)
     return url if isinstance(url, str) else ""
 
 
-def lesson_of(shared: Plain) -> Plain | None:
+def teaching_request(shared: Plain) -> Plain | None:
     """The request that teaches the shared examples, if they name a page of their own."""
     if not (shared.get("examples") and shared.get("examples_url")):
         return None
-    lesson = {key: shared[key] for key in _TAUGHT_WITH if key in shared}
-    return lesson | {"target": {"url": shared["examples_url"]}}
+    teaching = {key: shared[key] for key in _TAUGHT_WITH if key in shared}
+    return teaching | {"target": {"url": shared["examples_url"]}}
 
 
-def once_taught(shared: Plain) -> Plain:
-    """Asks for what the examples showed. Their values may well be out of date by the last input."""
+def after_teaching(shared: Plain) -> Plain:
+    """The shared options with the examples replaced by their field names.
+
+    The examples' values may well be out of date by the last input.
+    """
     rest = {k: v for k, v in shared.items() if k not in ("examples", "examples_url")}
     if not (examples := shared.get("examples")):
         return shared

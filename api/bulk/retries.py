@@ -1,4 +1,4 @@
-"""Tries a request again while its fault may pass, unless its member may have written."""
+"""Retries a request after a transient failure, unless its member may have written."""
 
 import random
 from abc import ABC, abstractmethod
@@ -26,13 +26,13 @@ class Retrier(ABC):
     async def answer(self, request: Plain) -> Result:
         result, wait = await self.once(request), FIRST_WAIT_SECONDS
         for _ in range(self._retries):
-            if not self.may_pass(result) or await self.may_have_written(request, result):
+            if not self.is_transient(result) or await self.may_have_written(request, result):
                 break
             await anyio.sleep(wait * random.SystemRandom().uniform(0.75, 1.25))
             result, wait = await self.once(request), min(4 * wait, LONGEST_WAIT_SECONDS)
         return result
 
-    def may_pass(self, result: Result) -> bool:
+    def is_transient(self, result: Result) -> bool:
         return has_trait(result.reason, Trait.TRANSIENT)
 
     @abstractmethod
@@ -43,7 +43,7 @@ class Retrier(ABC):
 
 
 class LocalRetrier(Retrier):
-    """Of an engine or a daemon."""
+    """Retries calls to an engine or a daemon on this machine."""
 
     def __init__(self, command: Command, retries: int) -> None:
         super().__init__(retries)
@@ -59,7 +59,7 @@ class LocalRetrier(Retrier):
             self._writers = [member for member in members if not member["read_only"]]
         if named := result.member or request.get("member"):
             return any(writer["id"] == named for writer in self._writers)
-        # The engine numbers its Results. Without one, nobody knows which member was running.
+        # A Result with no `seq` is not the engine's, so nobody knows which member was running.
         return not result.seq and any(_may_serve(w, url_of(request)) for w in self._writers)
 
     async def _members(self) -> list[Reply]:

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import anyio
 
-from tabwright.bulk.inputs import Plain, lesson_of, once_taught, url_of
+from tabwright.bulk.inputs import Plain, after_teaching, teaching_request, url_of
 from tabwright.bulk.retries import Retrier
 from tabwright.bulk.site_queue import SiteQueue
 from tabwright.core.errors import CommandError, invalid
@@ -20,7 +20,7 @@ Spawn = Callable[[Callable[[], Coroutine[Any, Any, None]]], object]
 """Starts a task that someone else owns. A generator cannot hold a task group across a `yield`."""
 
 WINDOW = 1000
-"""Inputs that have been read and not yet yielded. It bounds the memory."""
+"""How many inputs may be read but not yet yielded. This bounds the memory used."""
 
 
 @dataclass(frozen=True)
@@ -35,21 +35,21 @@ class Scheduler(Generic[T]):
 
     def __init__(
         self,
-        attempts: Retrier,
+        retrier: Retrier,
         settings: Settings,
         concurrency: int,
         spawn: Spawn,
         request_of: Callable[[T], Plain],
     ) -> None:
-        self._attempts, self._spawn, self._request_of = attempts, spawn, request_of
-        self._schedule = SiteQueue[Task[T]](settings, concurrency)
+        self._retrier, self._spawn, self._request_of = retrier, spawn, request_of
+        self._queue = SiteQueue[Task[T]](settings, concurrency)
         self._window = anyio.Semaphore(WINDOW, fast_acquire=True)
         self._scopes: set[anyio.CancelScope] = set()
         self._ready: deque[tuple[Task[T], Result]] = deque()
         self._changed = anyio.Event()
         self._read, self._all_read = 0, False
         self._failure: Exception | None = None
-        self._unreadable: Exception | None = None
+        self._input_error: Exception | None = None
 
     async def outcomes(
         self, inputs: Iterable[T] | AsyncIterable[T], shared: Plain, ordered: bool
@@ -62,7 +62,7 @@ class Scheduler(Generic[T]):
             while not (self._all_read and yielded == self._read):
                 if self._failure:
                     raise self._failure
-                while turn := self._schedule.take():
+                while turn := self._queue.take():
                     self._start(partial(self._run, *turn))
                 if yielded in early:
                     outcome = early.pop(yielded)
@@ -76,8 +76,8 @@ class Scheduler(Generic[T]):
                 yielded += 1
                 self._window.release()
                 yield outcome
-            if self._unreadable:  # after the outcomes of all that could be read
-                raise self._unreadable
+            if self._input_error:  # after the outcomes of all that could be read
+                raise self._input_error
         finally:
             for scope in self._scopes:
                 scope.cancel()
@@ -118,22 +118,22 @@ class Scheduler(Generic[T]):
                         message = "The shared examples are of the first input, which has its own."
                         raise invalid(message, "Name their page in `examples_url`.")
                     self._ready.append((task, await self.teach(task.request)))
-                    shared = once_taught(shared)
+                    shared = after_teaching(shared)
                 elif for_search and task.request.get("query") and "examples" not in task.request:
                     # The search may have a member already, which must agree with the examples too.
                     request, for_search = for_search | task.request, {}
-                    self._ready.append((task, await self._attempts.answer(request)))
+                    self._ready.append((task, await self._retrier.answer(request)))
                 else:
-                    self._schedule.add(url_of(task.request), task)
+                    self._queue.add(url_of(task.request), task)
             self._read += 1
             self._changed.set()
             await anyio.lowlevel.checkpoint()
 
         try:
-            if lesson := lesson_of(shared):
-                await self.teach(lesson)
+            if teaching := teaching_request(shared):
+                await self.teach(teaching)
                 for_search = {key: shared[key] for key in ("examples", "examples_url")}
-                shared = once_taught(shared)
+                shared = after_teaching(shared)
             if isinstance(inputs, AsyncIterable):
                 async for given in inputs:
                     await admit(given)
@@ -141,18 +141,18 @@ class Scheduler(Generic[T]):
                 for given in inputs:
                     await admit(given)
         except Exception as error:
-            self._unreadable = error
+            self._input_error = error
         self._all_read = True
 
     async def teach(self, request: Plain) -> Result:
-        result = await self._attempts.answer(request)
+        result = await self._retrier.answer(request)
         if result.reason:
             error = error_of(result)
             error.message = f"The examples could not be taught. {error.message}"
             raise error
         return result
 
-    async def _run(self, site: str, task: Task[T], verdict: Result | None) -> None:
-        result = verdict or await self._attempts.answer(task.request)
-        self._schedule.done(site, result)
+    async def _run(self, site: str, task: Task[T], not_asked: Result | None) -> None:
+        result = not_asked or await self._retrier.answer(task.request)
+        self._queue.done(site, result)
         self._ready.append((task, result))

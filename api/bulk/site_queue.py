@@ -1,4 +1,4 @@
-"""Which input goes next, so that no site holds up another, and none is asked in vain."""
+"""Picks the next input, so that no site holds up another and a failing site is given up."""
 
 from collections import deque
 from contextlib import suppress
@@ -27,11 +27,11 @@ class NotAsked(Result, frozen=True, kw_only=True):
 
 @dataclass
 class _Site(Generic[T]):
-    room: int
+    max_running: int
     waiting: deque[T] = field(default_factory=deque)
     running: int = 0
     faults: int = 0
-    verdict: Result | None = None
+    not_asked: Result | None = None
 
 
 def site_of(settings: Settings, url: str) -> str:
@@ -46,7 +46,7 @@ class SiteQueue(Generic[T]):
     def __init__(self, settings: Settings, concurrency: int) -> None:
         self._settings, self._concurrency, self.running = settings, concurrency, 0
         self._sites: dict[str, _Site[T]] = {}
-        self._turns: dict[str, _Site[T]] = {}
+        self._waiting_sites: dict[str, _Site[T]] = {}
 
     def add(self, url: str, task: T) -> None:
         name = site_of(self._settings, url)
@@ -55,32 +55,36 @@ class SiteQueue(Generic[T]):
                 self._sites = {k: s for k, s in self._sites.items() if s.waiting or s.running}
             gap = (pace_of(self._settings, url) or ("", 0))[1]
             self._sites[name] = _Site(max(1, int(QUEUED_SECONDS / gap)) if gap else 2**31)
-        self._turns.setdefault(name, self._sites[name]).waiting.append(task)
+        self._waiting_sites.setdefault(name, self._sites[name]).waiting.append(task)
 
     def take(self) -> tuple[str, T, Result | None] | None:
         """The site, the task, and its Result if the site has been given up. Then call `done`."""
         if self.running >= self._concurrency:
             return None
-        free = [(name, site) for name, site in self._turns.items() if site.running < site.room]
+        free = [
+            (name, site)
+            for name, site in self._waiting_sites.items()
+            if site.running < site.max_running
+        ]
         if not free:
             return None
         name, site = min(free, key=lambda pair: pair[1].running)
         task = site.waiting.popleft()
-        del self._turns[name]
+        del self._waiting_sites[name]
         if site.waiting:
-            self._turns[name] = site
+            self._waiting_sites[name] = site
         site.running += 1
         self.running += 1
-        return name, task, site.verdict
+        return name, task, site.not_asked
 
     def done(self, name: str, result: Result) -> None:
         site = self._sites[name]
         site.running -= 1
         self.running -= 1
-        if result is site.verdict:
+        if result is site.not_asked:
             return
         if not has_trait(result.reason, Trait.NOT_THE_PAGE):
-            site.faults, site.verdict = 0, None
+            site.faults, site.not_asked = 0, None
             return
         site.faults += 1
         if site.faults == GIVE_UP_AFTER:
@@ -89,4 +93,4 @@ class SiteQueue(Generic[T]):
             failure = replace(
                 result, status="fail", error=error, note=None, debug=None, member=None
             )
-            site.verdict = NotAsked(**asdict(failure))
+            site.not_asked = NotAsked(**asdict(failure))

@@ -33,7 +33,7 @@ def run_line(words: list[str], console: bool = False) -> dict[str, Any]:
         if isinstance(outcome, dict):
             return emit(outcome)
         connection = outcome
-    if connection.card.get("version") != __version__:
+    if connection.daemon_info.get("version") != __version__:
         print(
             "note: the daemon is of another version. Run `tabwright daemon stop`.", file=sys.stderr
         )

@@ -1,4 +1,4 @@
-"""Completes commands and flags from the table, and tabs, refs and members from earlier replies."""
+"""Completes commands and their flags, and the tabs, refs and members of earlier replies."""
 
 from collections.abc import Iterator
 

@@ -24,7 +24,7 @@ _GREETING = "tabwright. `help` lists commands, Tab completes, Ctrl-C cancels, Ct
 
 class _ConsoleHistory(FileHistory):
     def store_string(self, string: str) -> None:
-        """What is typed into a page may be a password, so such lines are not written down."""
+        """Text typed into a page may be a password, so such lines stay out of the history."""
         if (
             not re.search(r"(^|\s)(fill|type|dialog|--hub-token)[\s=]", string)
             and mask_text(string) == string
@@ -34,7 +34,7 @@ class _ConsoleHistory(FileHistory):
 
 def run_console() -> int:
     if sys.stdin.isatty():
-        return _converse()
+        return _run_prompt()
     # As a script would: go on after a failure, and end with the last failure's status.
     status = 0
     for line in sys.stdin:
@@ -44,7 +44,7 @@ def run_console() -> int:
     return status
 
 
-def _converse() -> int:
+def _run_prompt() -> int:
     home, completions = find_home(), Completions()
     try:
         connect_or_start(home).close()

@@ -55,7 +55,7 @@ def _browser(settings: Settings) -> Iterator[Finding]:
         yield "ok", "None is needed here, since the session mode is attach.", ""
         return
     program, version = discovery.find_browser(settings.browser), ""
-    if psutil.POSIX:  # on Windows this would open a window
+    if psutil.POSIX:  # on Windows, --version would open a window
         with suppress(OSError, subprocess.TimeoutExpired):
             version = subprocess.run(
                 [program, "--version"], capture_output=True, text=True, timeout=20

@@ -11,9 +11,11 @@ from tabwright.daemon_client.launcher import connect_or_start
 
 
 def open_viewer(home: str, flags: dict[str, Any]) -> dict[str, Any]:
-    wish = {"tab": flags.get("tab"), "session": flags.get("session", {}), **caller()}
-    said = connect_or_start(home).request("POST", "/command", {"method": "view", "params": wish})
-    reply: dict[str, Any] = next(said, {"error": LOST})
+    params = {"tab": flags.get("tab"), "session": flags.get("session", {}), **caller()}
+    reply_lines = connect_or_start(home).request(
+        "POST", "/command", {"method": "view", "params": params}
+    )
+    reply: dict[str, Any] = next(reply_lines, {"error": LOST})
     if "error" in reply:
         raise CommandError.from_dict(reply["error"])
     opened, printed = reply["result"]["urls"]

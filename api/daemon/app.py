@@ -23,16 +23,16 @@ _TOKEN_HINT = "Send `Authorization: Bearer TOKEN`, with the token in daemon.json
 class DaemonApp(LoopbackApp):
     def __init__(self, system: System, settings: Settings, port: int, token: str) -> None:
         super().__init__(port)
-        self._viewing = ViewerRoutes(system, settings, port)
-        self._service, self._system = CommandService(system, settings, self._viewing), system
+        self._viewer_routes = ViewerRoutes(system, settings, port)
+        self._service, self._system = CommandService(system, settings, self._viewer_routes), system
         self._token, self._started = token, time.monotonic()
         self.ending = anyio.Event()
         self.details: dict[str, Callable[[], object]] = {}
-        """More for `/status` to say."""
+        """Extra keys of `/status`, each with the function that gives its value."""
 
     async def answer(self, exchange: HttpExchange) -> None:
         if exchange.path.startswith(PREFIX):
-            if command := await self._viewing.answer(exchange):
+            if command := await self._viewer_routes.answer(exchange):
                 await _unless_the_client_leaves(exchange, command)
             return
         exchange.check_token(self._token, _TOKEN_HINT)

@@ -64,8 +64,8 @@ def _read(params: dict[str, Any], kind: type[C]) -> C:
 
 
 class CommandService:
-    def __init__(self, system: System, settings: Settings, viewing: ViewerRoutes) -> None:
-        self._system, self._settings, self._viewing = system, settings, viewing
+    def __init__(self, system: System, settings: Settings, viewer_routes: ViewerRoutes) -> None:
+        self._system, self._settings, self._viewer_routes = system, settings, viewer_routes
 
     async def serve(self, method: str, params: dict[str, Any], write: Write | None) -> Reply:
         async def report(event: Reply) -> None:
@@ -75,7 +75,7 @@ class CommandService:
         if method == "view":
             view = _read(params, _View)
             chosen = view.session or session_of(self._variables(view), Path(view.folder))
-            return await self._viewing.links(view.tab, _read(chosen, Session))
+            return await self._viewer_routes.links(view.tab, _read(chosen, Session))
         if method == "relay":
             relayed = _read(params, _Relayed)
             method, params = relayed.method, relayed.params

@@ -41,7 +41,7 @@ class ViewerRoutes:
         self._passes: dict[bytes, Session] = {}
 
     async def links(self, tab: str | None, session: Session) -> Reply:
-        """Two: one to open, and one to print, since opening spends the first."""
+        """Two one-time links: one to open, and one to print, since opening uses up the first."""
         if tab:
             session = await self._system.session_of(tab.lower(), session)
         now = anyio.current_time()
@@ -55,7 +55,7 @@ class ViewerRoutes:
         return {"urls": urls}
 
     async def answer(self, exchange: HttpExchange) -> Callable[[], Awaitable[Reply]] | None:
-        """A command is returned, to be run for as long as its client stays."""
+        """Answer the request, or return a command to run while its client stays connected."""
         if not exchange.path.startswith(_API):
             if not (asset := find_asset(exchange.path.removeprefix(PREFIX))):
                 raise CommandError("unknown_route", "There is no such file.", f"Open {PREFIX}.")
@@ -68,7 +68,7 @@ class ViewerRoutes:
             await exchange.write({"result": {"token": self._enter(exchange.token)}}, last=True)
             return None
         if (session := self._passes.get(_digest(exchange.token))) is None:
-            raise _shut_out("This page has no pass, or the daemon has restarted since.")
+            raise _unauthorized("This page has no pass, or the daemon has restarted since.")
         if method not in _METHODS:
             raise CommandError("forbidden", f"The viewer has no use for {method[:50]!r}.", "")
         params = restrict(method, await exchange.read_object(), self._settings)
@@ -79,7 +79,7 @@ class ViewerRoutes:
     def _enter(self, code: bytes) -> str:
         until, session = self._links.pop(_digest(code), (0, Session()))
         if anyio.current_time() > until:
-            raise _shut_out("This link has been used, or has expired.")
+            raise _unauthorized("This link has been used, or has expired.")
         token = secrets.token_urlsafe(32)
         self._passes[_digest(token.encode())] = session
         if len(self._passes) > PASSES_KEPT:
@@ -88,9 +88,9 @@ class ViewerRoutes:
 
 
 def _digest(secret: bytes) -> bytes:
-    """So that the time of a look-up says nothing of the secrets."""
+    """Secrets are looked up by hash, so that the time of a look-up reveals nothing of them."""
     return hashlib.sha256(secret).digest()
 
 
-def _shut_out(message: str) -> CommandError:
+def _unauthorized(message: str) -> CommandError:
     return CommandError("unauthorized", message, "Run `tabwright view` for a new link.")

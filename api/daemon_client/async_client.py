@@ -32,7 +32,7 @@ class DaemonClient:
         relayed = {"method": method, "params": params, **caller()}
         connection = await self._connect()
         body = {"method": "relay", "params": relayed}
-        request = request_bytes(connection.card, "POST", "/command", body)
+        request = request_bytes(connection.daemon_info, "POST", "/command", body)
         async with await SocketStream.from_socket(connection.socket) as stream:
             lines = BufferedByteReceiveStream(stream)
             with suppress(anyio.BrokenResourceError, anyio.IncompleteRead):

@@ -20,7 +20,7 @@ LOST = {
 
 
 def is_locked(home: str) -> bool:
-    """Whether a daemon lives. What daemon.json names may by now be another program's."""
+    """Whether a daemon is running. The pid and port in daemon.json may be another program's."""
     try:
         with open(os.path.join(home, "daemon.lock"), "r+b") as lock:
             if sys.platform == "win32":
@@ -39,17 +39,17 @@ def is_locked(home: str) -> bool:
 
 
 def caller() -> dict[str, Any]:
-    """What the daemon must know of this process, to act as it would."""
+    """This process's folder and variables, which the daemon needs to act on its behalf."""
     variables = {k: v for k, v in os.environ.items() if k.startswith("TABWRIGHT_")}
     return {"folder": os.getcwd(), "variables": variables}
 
 
-def request_bytes(card: dict[str, Any], verb: str, path: str, body: object) -> bytes:
+def request_bytes(daemon_info: dict[str, Any], verb: str, path: str, body: object) -> bytes:
     payload = b"" if body is None else json.dumps(body).encode()
     # HTTP/1.0, so that the reply is not chunked and simply ends when the connection does.
     head = (
-        f"{verb} {path} HTTP/1.0\r\nHost: {card['host']}:{card['port']}\r\n"
-        f"Authorization: Bearer {card['token']}\r\nAccept: application/x-ndjson\r\n"
+        f"{verb} {path} HTTP/1.0\r\nHost: {daemon_info['host']}:{daemon_info['port']}\r\n"
+        f"Authorization: Bearer {daemon_info['token']}\r\nAccept: application/x-ndjson\r\n"
         f"Content-Length: {len(payload)}\r\n\r\n"
     )
     return head.encode() + payload
@@ -62,8 +62,8 @@ class DaemonConnection:
             raise ConnectionRefusedError
         with open(os.path.join(home, "daemon.json"), "rb") as file:
             try:
-                self.card = json.load(file)
-                address = (self.card["host"].encode(), int(self.card["port"]))
+                self.daemon_info = json.load(file)
+                address = (self.daemon_info["host"].encode(), int(self.daemon_info["port"]))
             except (ValueError, KeyError, TypeError, AttributeError):
                 raise ConnectionRefusedError from None
         self.socket = socket.socket()
@@ -80,7 +80,7 @@ class DaemonConnection:
         """The reply's lines. Closing this early cancels the command."""
         with self.socket, self.socket.makefile("rb") as reply:
             try:
-                self.socket.sendall(request_bytes(self.card, verb, path, body))
+                self.socket.sendall(request_bytes(self.daemon_info, verb, path, body))
                 while reply.readline().strip():
                     pass
                 for line in reply:

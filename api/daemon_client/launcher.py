@@ -29,19 +29,19 @@ def daemon_status(home: str) -> dict[str, Any]:
 
 
 def stop_daemon(home: str) -> dict[str, Any]:
-    """By asking. No pid is ever signalled, since it may have passed to another program."""
+    """Ask the daemon to stop. No pid is signalled, since it may now be another program's."""
     with suppress(OSError):
         list(DaemonConnection(home).request("POST", "/shutdown"))
-    give_up = time.monotonic() + STOP_SECONDS
+    deadline = time.monotonic() + STOP_SECONDS
     while is_locked(home):
-        if time.monotonic() > give_up:
+        if time.monotonic() > deadline:
             raise CommandError("timeout", "The daemon has not stopped.", f"See {home}/daemon.log.")
         time.sleep(0.02)
     return {"running": False}
 
 
 def connect_or_start(home: str, variables: Mapping[str, str] | None = None) -> DaemonConnection:
-    """`variables` are for a daemon that this starts. Other users could read its command line."""
+    """`variables` go in a new daemon's environment, as other users can read its command line."""
     load_settings(home, None, {})  # makes the home, and reports a bad setting here
     try:
         return _start(home, variables or {})
@@ -52,10 +52,10 @@ def connect_or_start(home: str, variables: Mapping[str, str] | None = None) -> D
 
 def _start(home: str, variables: Mapping[str, str]) -> DaemonConnection:
     log, daemon = Path(home, "daemon.log"), None
-    give_up = time.monotonic() + START_SECONDS
+    deadline = time.monotonic() + START_SECONDS
     # One client at a time: the first starts the daemon, and the others find it running.
     with suppress(filelock.Timeout), filelock.FileLock(Path(home, "starting.lock"), START_SECONDS):
-        while time.monotonic() < give_up and (daemon is None or daemon.returncode is None):
+        while time.monotonic() < deadline and (daemon is None or daemon.returncode is None):
             if daemon is None and not is_locked(home):
                 Path(home, "daemon.json").unlink(missing_ok=True)
                 daemon = _spawn(home, log, variables)
@@ -64,11 +64,13 @@ def _start(home: str, variables: Mapping[str, str]) -> DaemonConnection:
             with suppress(OSError):
                 return DaemonConnection(home)
             time.sleep(0.02)
-    said = log.read_text(errors="replace").strip().splitlines()[-1:] if log.exists() else []
+    last_log_line = (
+        log.read_text(errors="replace").strip().splitlines()[-1:] if log.exists() else []
+    )
     with suppress(ValueError, KeyError, TypeError):
-        raise CommandError.from_dict(json.loads("".join(said)))
-    hint = f"See {log}." if said else f"{log} is empty. Check the disk's free space."
-    raise CommandError("no_daemon", f"The daemon did not start. {''.join(said)}", hint)
+        raise CommandError.from_dict(json.loads("".join(last_log_line)))
+    hint = f"See {log}." if last_log_line else f"{log} is empty. Check the disk's free space."
+    raise CommandError("no_daemon", f"The daemon did not start. {''.join(last_log_line)}", hint)
 
 
 def _spawn(home: str, log: Path, variables: Mapping[str, str]) -> subprocess.Popen[bytes]:

@@ -6,7 +6,7 @@ from tabwright.core.terminal import escape_controls
 
 
 def progress_line(event: dict[str, Any]) -> str:
-    """Nothing, for an event that a person who waits does not care about."""
+    """Empty for an event that is of no interest to a person who is waiting."""
     lines = {
         "browser_connected": "Connected to the browser",
         "exploring": "Exploring {url}",

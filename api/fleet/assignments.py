@@ -22,13 +22,13 @@ from tabwright.messages.fleet import Assignment, CatchUp, Deferred, Report, Shar
 from tabwright.messages.request import Result, failed
 
 STRIKES = 2
-"""How many workers an assignment may take down while it is the only one that they work on."""
-LEAVE_SECONDS = 5
-"""How long an assignment that cannot be read here is left before it is offered again."""
+"""How many workers may die while running an assignment alone, before it is failed."""
+REDELIVERY_SECONDS = 5
+"""The delay before an assignment that this worker cannot decode is offered again."""
 
 
-async def quietly(signal: Callable[[], Awaitable[object]]) -> None:
-    """If it does not arrive, the assignment is only delivered again."""
+async def best_effort(signal: Callable[[], Awaitable[object]]) -> None:
+    """Send an acknowledgement. If it is lost, the message is only delivered again."""
     with suppress(Error, OSError):
         await signal()
 
@@ -38,11 +38,11 @@ class AssignmentHandler:
         self,
         streams: Streams,
         engine: ThreadedSystem,
-        floor: WorkSlots,
+        slots: WorkSlots,
         settings: Settings,
         name: str,
     ) -> None:
-        self._streams, self._engine, self._floor = streams, engine, floor
+        self._streams, self._engine, self._slots = streams, engine, slots
         self._settings, self._name = settings, name
 
     async def serve(self, delivery: Msg) -> Result | None:
@@ -53,17 +53,19 @@ class AssignmentHandler:
             self._streams.server.remark(f"{error.message} It stays in the queue. {error.hint}")
             error.message = f"The worker {self._name}: {error.message}"
             await self._send(run, Report("", failed(error, 0, exploring=False)))
-            await quietly(partial(delivery.nak, LEAVE_SECONDS))
+            await best_effort(partial(delivery.nak, REDELIVERY_SECONDS))
             return None
-        # One that comes again may be what ended a worker. Alone, it takes no other down with it.
+        # A redelivered assignment may be what killed a worker, so it runs with no other beside it.
         is_repeat = assignment.again or delivery.metadata.num_delivered > 1
-        async with self._floor.working(alone=is_repeat):
-            report = await (self._repeat(assignment) if is_repeat else self._first(assignment))
+        async with self._slots.working(alone=is_repeat):
+            report = await (
+                self._run_redelivered(assignment) if is_repeat else self._run_call(assignment)
+            )
         await self._send(run, report)
-        await quietly(delivery.ack)
+        await best_effort(delivery.ack)
         return report.result
 
-    async def _repeat(self, assignment: Assignment) -> Report:
+    async def _run_redelivered(self, assignment: Assignment) -> Report:
         unknown = self._lost("A worker was lost while it may have run a member that writes.")
         if await self._may_have_written(assignment, unknown):
             return Report(assignment.id, unknown)
@@ -73,11 +75,11 @@ class AssignmentHandler:
             result = self._lost(f"{STRIKES + 1} workers ended while they worked on this request.")
             return Report(assignment.id, result)
         await streams.server.persist(partial(bucket.put, key, strikes + b"x"))
-        report = await self._first(assignment)
+        report = await self._run_call(assignment)
         await streams.server.persist(partial(bucket.delete, key))
         return report
 
-    async def _first(self, assignment: Assignment) -> Report:
+    async def _run_call(self, assignment: Assignment) -> Report:
         try:
             if not isinstance(request := assignment.call.request, dict):
                 raise invalid("The request is not an object.", "Correct it.")
@@ -113,8 +115,8 @@ class AssignmentHandler:
             return await self._engine.run(partial(System.command, method=method, params=params))
 
         request = assignment.call.request
-        attempts = LocalRetrier(command, 0)
-        return isinstance(request, dict) and await attempts.may_have_written(request, result)
+        retrier = LocalRetrier(command, 0)
+        return isinstance(request, dict) and await retrier.may_have_written(request, result)
 
     def _lost(self, message: str) -> Result:
         hint = "See the workers' logs. `--retry-failed` asks again."

@@ -1,4 +1,4 @@
-"""Who is at work: each worker's own word, and the fleet's status from all of them."""
+"""Each worker's heartbeat, and the fleet's status that is put together from them."""
 
 import time
 from collections import deque
@@ -19,7 +19,7 @@ from tabwright.messages.fleet import Presence
 BEATS_AVERAGED = 10
 
 
-class Beacon:
+class Heartbeat:
     def __init__(self, streams: Streams, name: str, labels: tuple[str, ...], tabs: int) -> None:
         self._streams, self._key, self._who = streams, token(name), (name, labels, tabs)
         self.succeeded = self.failed = 0
@@ -36,7 +36,7 @@ class Beacon:
         after, entry = time.time(), await streams.last("workers", self._key)
         if not (entry and entry.time and after - before < 1):
             return None
-        # It took the entry between these two moments. Within that, the clocks may as well agree.
+        # The server stored the entry between these two moments. Only a time outside them is skew.
         taken = entry.time.timestamp()
         return taken - min(max(taken, before), after)
 

@@ -1,4 +1,4 @@
-"""The connection to NATS. It outlasts a server's restart, and names what it cannot outlast."""
+"""The connection to NATS. It survives a server's restart, and explains failures that are fatal."""
 
 import re
 import ssl
@@ -24,10 +24,10 @@ Remark = Callable[[str], None]
 
 RETRY_SECONDS = 0.3
 REPEAT_SECONDS = 60
-"""How long a remark is not made again."""
+"""How long a remark is suppressed after it has been made."""
 
-# These are answers. Any other error may pass.
-_ANSWERS = (js_errors.NotFoundError, js_errors.BadRequestError, errors.MaxPayloadError)
+# These are the server's final answer. Any other error may be transient, and is retried.
+_FINAL_ERRORS = (js_errors.NotFoundError, js_errors.BadRequestError, errors.MaxPayloadError)
 _CREDENTIALS = "Check `nats_user` and `nats_password`, `nats_token` or `nats_credentials`."
 _TLS = "Check `nats_tls_ca`, `nats_tls_cert` and `nats_tls_key`, and that the server has TLS."
 
@@ -61,7 +61,7 @@ class Server:
             if self.client.is_connected:
                 try:
                     return await request()
-                except _ANSWERS:
+                except _FINAL_ERRORS:
                     raise
                 except (errors.Error, OSError) as error:
                     if isinstance(error, js_errors.APIError):
@@ -118,21 +118,21 @@ class Server:
             self.fail(self._explained(self.client.last_error or errors.ConnectionClosedError()))
 
     def _explained(self, error: Exception) -> CommandError:
-        said = str(error).removeprefix("nats: ").strip("'") or "it did not answer"
-        if "authorization" in said.lower() or "permissions violation" in said.lower():
-            message = f"NATS at {self.name} refused the credentials: {said}."
+        reason = str(error).removeprefix("nats: ").strip("'") or "it did not answer"
+        if "authorization" in reason.lower() or "permissions violation" in reason.lower():
+            message = f"NATS at {self.name} refused the credentials: {reason}."
             return CommandError("fleet_refused", message, _CREDENTIALS)
-        has_tls = isinstance(error, ssl.SSLError) or "secure" in said or "tls" in said.lower()
+        has_tls = isinstance(error, ssl.SSLError) or "secure" in reason or "tls" in reason.lower()
         hint = "Check the address, and that `nats-server -js` is running."
-        # A server that dislikes this machine's certificate may only hang up.
+        # A server that rejects this machine's certificate may just close the connection.
         if has_tls or self._settings.nats_tls_ca or self._urls[0].startswith("tls:"):
             hint = _TLS if has_tls else f"{hint} {_TLS}"
-        return CommandError("fleet_unreachable", f"NATS at {self.name} failed: {said}.", hint)
+        return CommandError("fleet_unreachable", f"NATS at {self.name} failed: {reason}.", hint)
 
 
 @asynccontextmanager
 async def connected(settings: Settings, remark: Remark) -> AsyncIterator[Server]:
-    """The first error of the block, or of a task in `server.tasks`, leaves unwrapped."""
+    """The first error of the block, or of a task in `server.tasks`, is raised outside any group."""
     server = None
     try:
         async with anyio.create_task_group() as tasks:
@@ -145,7 +145,7 @@ async def connected(settings: Settings, remark: Remark) -> AsyncIterator[Server]
         first: Any = group
         while isinstance(first, ExceptionGroup):
             first = first.exceptions[0]
-        if server and isinstance(first, _ANSWERS):
+        if server and isinstance(first, _FINAL_ERRORS):
             message = (
                 f"NATS at {server.name} refused a message: {getattr(first, 'description', first)}."
             )
@@ -173,7 +173,7 @@ def _addresses(given: str | None) -> list[str]:
             is_bare = parts.netloc == url.partition("://")[2].removesuffix("/")
             if parts.scheme in ("nats", "tls") and parts.hostname and parts.port != 0 and is_bare:
                 continue
-        # It is not repeated, as it may hold a password.
+        # The URL is not quoted, as it may hold a password.
         raise usage_error("The address of NATS is not a nats:// or tls:// URL.", hint)
     return urls
 

@@ -16,9 +16,9 @@ from tabwright.core.errors import CommandError
 from tabwright.fleet.server import RETRY_SECONDS, Server
 
 LEASE_SECONDS = 15
-"""How long a worker's assignments, turns and presence outlast its last sign of life."""
+"""How long a worker's assignments, locks and presence outlast its last heartbeat."""
 KEPT_SECONDS = 7 * 86400
-"""For the assignments and reports of a batch that was killed."""
+"""How long the server keeps the assignments and reports of a batch that was killed."""
 CHECK_SECONDS = 3
 
 _BUCKETS = {
@@ -41,10 +41,10 @@ class Streams:
         self.assignments, self.reports = f"{fleet}-assignments", f"{fleet}-reports"
         self.buckets: dict[str, KeyValue] = {}
         self.store, self.revision = "", 0
-        """What tells this store of members from any other, and its revision at the opening."""
+        """The member store's identity (its creation time), and its revision when it was opened."""
 
     async def open(self) -> None:
-        """Make what is missing. What is there stays as its operator has set it."""
+        """Create the missing streams and buckets. Existing ones keep their operator's settings."""
         try:
             for name in (self.assignments, self.reports):
                 try:
@@ -60,26 +60,26 @@ class Streams:
                     self.buckets[name] = await self.js.key_value(bucket)
                 except errors.BucketNotFoundError:
                     self.buckets[name] = await self.js.create_key_value(bucket=bucket, ttl=seconds)
-            members = await self.js.stream_info(self._of("members"))
+            members = await self.js.stream_info(self._stream_of("members"))
         except Error as error:
             message = f"JetStream at {self.server.name} cannot be used: {error}"
             hint = "Start the server with -js, and let this account use JetStream."
             raise CommandError("fleet_unreachable", message, hint) from None
         self.store, self.revision = str(members.created), members.state.last_seq
-        self.server.tasks.start_soon(self._guard, members)
+        self.server.tasks.start_soon(self._watch_for_lost_store, members)
 
-    async def _guard(self, last: api.StreamInfo) -> None:
-        """Revisions start again on a server that has lost its store, so nobody can go on."""
-        ask = partial(self.js.stream_info, self._of("members"))
+    async def _watch_for_lost_store(self, last: api.StreamInfo) -> None:
+        """Raise if the server loses its store: revisions then restart, so nobody can go on."""
+        ask = partial(self.js.stream_info, self._stream_of("members"))
         with suppress(errors.NotFoundError):
             while (now := await self.server.persist(ask)).created == last.created:
                 if now.state.last_seq < last.state.last_seq:
                     break
                 last = now
                 await anyio.sleep(CHECK_SECONDS)
-        raise self._gone()
+        raise self._store_lost_error()
 
-    def _gone(self) -> CommandError:
+    def _store_lost_error(self) -> CommandError:
         message = f"NATS at {self.server.name} no longer has what the fleet had stored."
         hint = "Run the same command again. Give the server a lasting folder, with -sd."
         return CommandError("fleet_unreachable", message, hint)
@@ -110,27 +110,27 @@ class Streams:
         return run
 
     async def realign(self, label: str, run: str) -> int:
-        """Returns the place in the queue up to which nothing will be delivered any more.
+        """Repair the consumers. Returns the queue position up to which all is acknowledged.
 
-        After a crash, a stream can count again from an earlier number than its consumer has
-        reached, which would then pass over what comes. A consumer may also have run out.
+        After a crash, a stream's numbers can restart below the one that its consumer has reached,
+        which would then skip new messages. A consumer may also have expired.
         """
         js, persist = self.js, self.server.persist
         if (await self._progress(self.reports, await self.inbox_of(run)))[1]:
             with suppress(errors.NotFoundError):
                 await persist(partial(js.delete_consumer, self.reports, run))
             await self.inbox_of(run)
-        floor, ahead_at = await self._progress(self.assignments, await self.queue_of(label))
+        ack_floor, ahead_at = await self._progress(self.assignments, await self.queue_of(label))
         if ahead_at:  # a new consumer would not know which calls have been delivered before
             await persist(partial(js.purge_stream, self.assignments, seq=ahead_at + 1))
-        return floor
+        return ack_floor
 
     async def _progress(self, stream: str, consumer: str) -> tuple[int, int]:
-        """Up to where all is acknowledged; and where it is, if that is past the stream's end."""
+        """The consumer's ack floor, and its position if that is past the stream's end, else 0."""
         info = await self.server.persist(partial(self.js.consumer_info, stream, consumer))
         end = (await self.server.persist(partial(self.js.stream_info, stream))).state.last_seq
-        floor, at = (seq.stream_seq if seq else 0 for seq in (info.ack_floor, info.delivered))
-        return floor, at if at > end else 0
+        ack_floor, at = (seq.stream_seq if seq else 0 for seq in (info.ack_floor, info.delivered))
+        return ack_floor, at if at > end else 0
 
     async def _consumer(self, stream: str, **own: object) -> None:
         add = partial(
@@ -139,7 +139,7 @@ class Streams:
         try:
             await self.server.persist(partial(add, **own))
         except errors.NotFoundError:
-            raise self._gone() from None
+            raise self._store_lost_error() from None
         except errors.APIError as error:
             message = f"JetStream refused a consumer of {stream}: {error.description}."
             raise CommandError("fleet_refused", message, "Check the account's limits.") from None
@@ -148,23 +148,23 @@ class Streams:
         return Reader(self.server, await self.js.pull_subscribe_bind(consumer, stream))
 
     async def last(self, bucket: str, key: str) -> api.RawStreamMsg | None:
-        """With the server's time. A key that was deleted has no data."""
+        """A key's latest entry, with the server's timestamp. A deleted key's has no data."""
         subject = f"$KV.{self._fleet}-{bucket}.{key}"
         with suppress(errors.NotFoundError):
             return await self.server.persist(
-                partial(self.js.get_msg, self._of(bucket), subject=subject)
+                partial(self.js.get_msg, self._stream_of(bucket), subject=subject)
             )
         return None
 
     async def after(self, bucket: str, revision: int) -> AsyncGenerator[api.RawStreamMsg, None]:
-        """The entries that are newer. Unlike a watcher, this knows when it has seen them all."""
-        ask = partial(self.js.get_msg, self._of(bucket), subject="$KV.>", next=True)
+        """The entries after `revision`. Unlike a watcher, this ends when it has seen them all."""
+        ask = partial(self.js.get_msg, self._stream_of(bucket), subject="$KV.>", next=True)
         with suppress(errors.NotFoundError):
             while entry := await self.server.persist(partial(ask, seq=revision + 1)):
                 yield entry
                 revision = entry.seq or 0
 
-    def _of(self, bucket: str) -> str:
+    def _stream_of(self, bucket: str) -> str:
         return f"KV_{self._fleet}-{bucket}"
 
 

@@ -1,4 +1,4 @@
-"""A batch's calls, made by the fleet."""
+"""Sends a batch's calls to the fleet's workers, and collects their reports."""
 
 import itertools
 import uuid
@@ -17,7 +17,7 @@ from tabwright.bulk.retries import Retrier
 from tabwright.core.errors import invalid
 from tabwright.core.settings import Settings
 from tabwright.fleet import wire
-from tabwright.fleet.assignments import quietly
+from tabwright.fleet.assignments import best_effort
 from tabwright.fleet.presence import present
 from tabwright.fleet.server import Remark, connected
 from tabwright.fleet.streams import Reader, Streams
@@ -26,14 +26,14 @@ from tabwright.messages.fleet import Assignment, Deferred, Report
 from tabwright.messages.request import Result, failed
 
 SILENCE_SECONDS = 5
-"""After this long with no report, it looks for the cause."""
+"""After this long with no report, the submitter checks for missing workers and lost calls."""
 
 
 @dataclass
 class _Awaited:
     assignment: Assignment
-    place: int = 0
-    """In the queue."""
+    queue_seq: int = 0
+    """The assignment's sequence number in the queue. Zero until the server has confirmed it."""
     may_have_arrived: bool = False
     is_missing: bool = False
     report: Report | None = None
@@ -49,10 +49,10 @@ class Submitter(Retrier):
         self._awaited: dict[str, _Awaited] = {}
         self._revision, self._reports = streams.revision, 0
         self._writers: set[str] = set()
-        """Members, or the requests whose member is unknown."""
+        """The members that may have written. Where the member is unknown, the request's `repr`."""
 
-    def may_pass(self, result: Result) -> bool:
-        return super().may_pass(result) or isinstance(result, Deferred)
+    def is_transient(self, result: Result) -> bool:
+        return super().is_transient(result) or isinstance(result, Deferred)
 
     async def may_have_written(self, request: Plain, result: Result) -> bool:
         return (result.member or repr(request)) in self._writers
@@ -77,8 +77,8 @@ class Submitter(Retrier):
         return Deferred(**asdict(result)) if awaited.report.deferred else result
 
     async def _submit(self, awaited: _Awaited) -> None:
-        # By this id, the server drops a second copy if only its answer to the first was lost.
-        # It forgets ids after two minutes, so a second copy also says that it is one.
+        # The server drops a resend with the same id, as when only its acknowledgement was lost. It
+        # forgets ids after two minutes, so a resend is also marked `again`.
         headers = {"Nats-Msg-Id": uuid.uuid4().hex}
 
         async def publish() -> int:
@@ -91,14 +91,14 @@ class Submitter(Retrier):
             awaited.may_have_arrived = True
             return ack.seq
 
-        awaited.place = await self._server.persist(publish)
+        awaited.queue_seq = await self._server.persist(publish)
 
     async def open(self) -> None:
         streams, tasks = self._streams, self._server.tasks
         await streams.realign(self._label, self._run)
         reader = await streams.reader(streams.reports, self._run)
         tasks.start_soon(self._collect, reader)
-        tasks.start_soon(self._look_after)
+        tasks.start_soon(self._watch_for_losses)
 
     async def _collect(self, reader: Reader) -> None:
         assembly = wire.Assembly()
@@ -113,28 +113,31 @@ class Submitter(Retrier):
                 elif (awaited := self._awaited.get(report.id)) and not awaited.report:
                     awaited.report, self._reports = report, self._reports + 1
                     awaited.reported.set()
-            await quietly(delivery.ack)
+            await best_effort(delivery.ack)
 
-    async def _look_after(self) -> None:
+    async def _watch_for_losses(self) -> None:
         reports = 0
         while True:
             if reports == self._reports:
-                floor = await self._streams.realign(self._label, self._run)
+                ack_floor = await self._streams.realign(self._label, self._run)
                 workers = await present(self._streams)
                 if not any(self._label in ("", *worker.labels) for worker in workers):
                     wanted = f" with the label {self._label!r}" if self._label else ""
                     self._server.remark(f"No worker{wanted} is running. Waiting for one.")
                 for awaited in list(self._awaited.values()):
-                    await self._send_again_if_lost(awaited, floor)
+                    await self._send_again_if_lost(awaited, ack_floor)
             reports = self._reports
             await anyio.sleep(SILENCE_SECONDS)
 
-    async def _send_again_if_lost(self, awaited: _Awaited, floor: int) -> None:
-        """A server that loses power loses its last writes. One look may just miss a report."""
-        streams, is_there = self._streams, not awaited.place
+    async def _send_again_if_lost(self, awaited: _Awaited, ack_floor: int) -> None:
+        """Resend an assignment that the server has lost, as it can in a power cut.
+
+        The assignment must be missing twice, since its report may be on the way the first time.
+        """
+        streams, is_there = self._streams, not awaited.queue_seq
         with suppress(NotFoundError):
-            if awaited.place > floor:
-                look = partial(streams.js.get_msg, streams.assignments, awaited.place)
+            if awaited.queue_seq > ack_floor:
+                look = partial(streams.js.get_msg, streams.assignments, awaited.queue_seq)
                 found = (await self._server.persist(look)).data or b""
                 is_there = f'"{awaited.assignment.id}"'.encode() in found
         if is_there or awaited.report:
@@ -144,12 +147,12 @@ class Submitter(Retrier):
         awaited.is_missing = not awaited.is_missing
 
     async def withdraw_earlier(self, subject: str) -> None:
-        """The calls of a run that could not take them back itself."""
+        """Remove the queued calls of an earlier run that could not withdraw them itself."""
         purge = partial(self._streams.js.purge_stream, self._streams.assignments, subject=subject)
         await self._server.persist(purge)
 
     async def withdraw(self) -> None:
-        """What is left after a kill is worked off, and its reports run out."""
+        """Remove this run's messages. After a kill, workers run them, and the reports expire."""
         streams = self._streams
         with anyio.move_on_after(3, shield=True), suppress(Error, OSError):
             if self._server.client.is_connected:

@@ -35,7 +35,7 @@ def decode(data: bytes, kind: type[W]) -> W:
 
 
 def parts_of(data: bytes, limit: int) -> list[tuple[bytes, dict[str, str] | None]]:
-    """Each with its headers."""
+    """Split data into parts that fit the server's limit, each with its headers."""
     if len(data) <= (size := limit - HEADER_ROOM):
         return [(data, None)]
     whole, starts = uuid.uuid4().hex, range(0, len(data), size)
@@ -43,13 +43,13 @@ def parts_of(data: bytes, limit: int) -> list[tuple[bytes, dict[str, str] | None
 
 
 class Assembly:
-    """Parts may come twice, and in any order."""
+    """Reassembles split messages. Parts may come twice, and in any order."""
 
     def __init__(self) -> None:
         self._wholes: dict[str, dict[int, bytes]] = {}
 
     def add(self, data: bytes, headers: dict[str, str] | None) -> bytes | None:
-        """The whole, if this completes it."""
+        """The whole message if this part completes it, else None."""
         match (headers or {}).get(PART, "").split():
             case [whole, at, length] if (at + length).isdecimal():
                 (parts := self._wholes.setdefault(whole, {}))[int(at)] = data

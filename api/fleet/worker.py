@@ -16,8 +16,8 @@ from tabwright.actors.runtime.bridge import call_on
 from tabwright.actors.system.root import System
 from tabwright.actors.system.thread import ThreadedSystem
 from tabwright.core.settings import Settings
-from tabwright.fleet.assignments import AssignmentHandler, quietly
-from tabwright.fleet.presence import Beacon
+from tabwright.fleet.assignments import AssignmentHandler, best_effort
+from tabwright.fleet.presence import Heartbeat
 from tabwright.fleet.server import Remark, connected
 from tabwright.fleet.shared_store import SharedStore
 from tabwright.fleet.streams import CHECK_SECONDS, Reader, Streams
@@ -25,22 +25,22 @@ from tabwright.fleet.work_slots import WorkSlots
 from tabwright.messages.fleet import CatchUp
 
 STOP_SECONDS = 30
-"""For the calls in hand, once it is told to stop."""
+"""How long the running calls get to finish, once the worker is told to stop."""
 NO_BROWSER_SECONDS = 5
-"""A worker that fails at once would otherwise empty the queue before the others could."""
+"""The rest after a `no_browser` failure, or this worker would drain the queue with failures."""
 
 
 async def work(settings: Settings, labels: tuple[str, ...], remark: Remark) -> dict[str, Any]:
-    """Until SIGINT or SIGTERM."""
+    """Run a worker until SIGINT or SIGTERM."""
     async with connected(settings, remark) as server:
         await (streams := Streams(server, settings.fleet_name)).open()
-        commons, loop = SharedStore(streams), asyncio.get_running_loop()
-        engine = ThreadedSystem(settings, fleet=partial(call_on, loop, commons.answer))
+        store, loop = SharedStore(streams), asyncio.get_running_loop()
+        engine = ThreadedSystem(settings, fleet=partial(call_on, loop, store.answer))
         try:
             await engine.started()
             await engine.run(partial(System.command, method="tab_list", params={}))
             await engine.run(lambda system: system.bus.ask("fleet", CatchUp(), 3600))
-            return await _Worker(streams, commons, engine, settings, labels).run()
+            return await _Worker(streams, store, engine, settings, labels).run()
         finally:
             await engine.aclose()
     raise AssertionError("only the end of the block cancels it")
@@ -55,19 +55,19 @@ class _Worker:
     def __init__(
         self,
         streams: Streams,
-        commons: SharedStore,
+        store: SharedStore,
         engine: ThreadedSystem,
         settings: Settings,
         labels: tuple[str, ...],
     ) -> None:
-        self._streams, self._commons, self._labels = streams, commons, labels
-        self._name, self._floor = (
+        self._streams, self._store, self._labels = streams, store, labels
+        self._name, self._slots = (
             f"{socket.gethostname()}:{os.getpid()}",
             WorkSlots(settings.max_tabs),
         )
-        self._desk = AssignmentHandler(streams, engine, self._floor, settings, self._name)
-        self._beacon = Beacon(streams, self._name, labels, settings.max_tabs)
-        self._in_hand: dict[int, Msg] = {}
+        self._handler = AssignmentHandler(streams, engine, self._slots, settings, self._name)
+        self._heartbeat = Heartbeat(streams, self._name, labels, settings.max_tabs)
+        self._in_flight: dict[int, Msg] = {}
         self._stopping, self._resting_until = False, 0.0
 
     async def run(self) -> dict[str, Any]:
@@ -90,48 +90,48 @@ class _Worker:
                     tasks.start_soon(_cancel_at_next, signals, tasks.cancel_scope)
                     self._stopping = True
                     tasks.cancel_scope.deadline = anyio.current_time() + STOP_SECONDS
-                await self._floor.empty()
+                await self._slots.wait_until_empty()
                 tasks.cancel_scope.cancel()
         with anyio.move_on_after(2):
-            await self._beacon.leave()
-        return {"succeeded": self._beacon.succeeded, "failed": self._beacon.failed}
+            await self._heartbeat.leave()
+        return {"succeeded": self._heartbeat.succeeded, "failed": self._heartbeat.failed}
 
     async def _pull(self, reader: Reader, tasks: TaskGroup) -> None:
-        """A pull is never cut short, or what it brings would wait for its lease to run out."""
+        """A pull is never cancelled, or its message would be stuck until its lease expires."""
         while True:
-            await self._floor.room()
+            await self._slots.wait_for_room()
             if self._stopping:
                 return
             if anyio.current_time() < self._resting_until:
                 await anyio.sleep(0.2)
             elif delivery := await reader.next():
-                self._floor.take()
-                self._in_hand[id(delivery)] = delivery
+                self._slots.take()
+                self._in_flight[id(delivery)] = delivery
                 tasks.start_soon(self._serve, delivery)
 
     async def _serve(self, delivery: Msg) -> None:
         try:
-            if result := await self._desk.serve(delivery):
-                self._beacon.succeeded += not result.reason
-                self._beacon.failed += bool(result.reason)
+            if result := await self._handler.serve(delivery):
+                self._heartbeat.succeeded += not result.reason
+                self._heartbeat.failed += bool(result.reason)
                 if result.reason == "no_browser":
                     self._resting_until = anyio.current_time() + NO_BROWSER_SECONDS
         finally:
-            del self._in_hand[id(delivery)]
-            self._floor.give_back()
+            del self._in_flight[id(delivery)]
+            self._slots.give_back()
 
     async def _keep_assignments(self) -> None:
         while True:
             await anyio.sleep(CHECK_SECONDS)
-            for delivery in list(self._in_hand.values()):
-                await quietly(delivery.in_progress)
+            for delivery in list(self._in_flight.values()):
+                await best_effort(delivery.in_progress)
 
     async def _keep_alive(self) -> None:
         while True:
             await anyio.sleep(CHECK_SECONDS)
-            await self._commons.renew()
+            await self._store.renew()
             await self._beat()
 
     async def _beat(self) -> None:
-        if (ahead := await self._beacon.beat(self._floor.busy)) is not None:
-            self._commons.clock_ahead = ahead
+        if (ahead := await self._heartbeat.beat(self._slots.busy)) is not None:
+            self._store.clock_ahead = ahead

@@ -1,4 +1,4 @@
-"""Where the hub is, and who we are to it."""
+"""The hub's address, and this provider's name and token."""
 
 import re
 import socket
@@ -26,9 +26,9 @@ class HubAddress:
     def url(self) -> str:
         return f"{'https' if self.secure else 'http'}://{self.authority}"
 
-    def quoted(self, said: str) -> str:
-        """The hub's own words, which may repeat the token that it was given."""
-        return (said.replace(self.token, MASK) if self.token else said)[:300].strip().rstrip(".")
+    def quoted(self, text: str) -> str:
+        """A message from the hub, shortened, and with the token masked in case it is repeated."""
+        return (text.replace(self.token, MASK) if self.token else text)[:300].strip().rstrip(".")
 
 
 def address_of(settings: Settings) -> HubAddress:

@@ -19,7 +19,7 @@ _LOOPBACK = re.compile(r"localhost|127(\.[0-9]+){3}|::1")
 
 class HubChannel:
     def __init__(self, address: HubAddress, connection: grpc.Channel) -> None:
-        self._address, self._has_heard = address, False
+        self._address, self._has_received = address, False
         self._outbox, self._unsent = trio.open_memory_channel[bytes](0)
         self._reader = trio.CapacityLimiter(1)  # so that it takes no thread from the engine's share
         stream: Any = connection.stream_stream(wire.METHOD, response_deserializer=wire.decode)
@@ -42,12 +42,12 @@ class HubChannel:
             raise self._explained(error.code(), error.details() or error.code().name) from None
         if message is None:
             raise self.failure("it closed the stream")
-        self._has_heard = True
+        self._has_received = True
         return message
 
     def failure(self, cause: str) -> CommandError:
         url = self._address.url
-        if self._has_heard:
+        if self._has_received:
             message = f"The connection to the hub {url} was lost: {cause}."
             return CommandError("hub_lost", message, "If that recurs, see the hub's own log.")
         message = f"The hub {url} cannot be reached: {cause}."
@@ -58,13 +58,13 @@ class HubChannel:
         self._unsent.close()
 
     def _explained(self, code: grpc.StatusCode, details: str) -> CommandError:
-        said = self._address.quoted(details)
+        text = self._address.quoted(details)
         if code not in _DENIALS:
-            return self.failure(said)
+            return self.failure(text)
         what = "refused the token" if self._address.token else "wants a token"
         return CommandError(
             "hub_unauthorized",
-            f"The hub {self._address.url} {what}: {said}.",
+            f"The hub {self._address.url} {what}: {text}.",
             "Give a valid one, in TABWRIGHT_HUB_TOKEN or with --hub-token.",
         )
 

@@ -27,7 +27,7 @@ class ClipCommand:
     input: str
     output: str
 
-    def order(self, given: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    def method_and_params(self, given: dict[str, Any]) -> tuple[str, dict[str, Any]]:
         match self.kind:
             case "adapter":
                 return "site_run", {"siteName": self.runs, "siteArgs": given}
@@ -40,12 +40,12 @@ class ClipCommand:
 class Clip:
     alias: str
     domain: str
-    offers: dict[str, ClipCommand] = field(default_factory=dict)
+    commands: dict[str, ClipCommand] = field(default_factory=dict)
 
     def on_the_wire(self) -> dict[str, Any]:
         commands = [
-            {"name": name, "description": o.description, "input": o.input, "output": o.output}
-            for name, o in self.offers.items()
+            {"name": name, "description": c.description, "input": c.input, "output": c.output}
+            for name, c in self.commands.items()
         ]
         return {
             "alias": self.alias,
@@ -59,7 +59,7 @@ class Clip:
 
 @cache
 def browser_clip(trusted: bool) -> Clip:
-    offers = {
+    commands = {
         method: ClipCommand(
             "method",
             method,
@@ -70,20 +70,20 @@ def browser_clip(trusted: bool) -> Clip:
         for method, command in COMMANDS.items()
         if method not in INSTALLERS
     }
-    return Clip(BROWSER, BROWSER, offers)
+    return Clip(BROWSER, BROWSER, commands)
 
 
 def platform_clips(sites: list[Reply], members: list[Reply], trusted: bool) -> dict[str, Clip]:
-    """From what `site_list` and `member_list` give."""
+    """One clip for each platform, from the replies of `site_list` and `member_list`."""
     clips: dict[str, Clip] = {}
-    for platform, domain, name, offer in (*_adapters(sites), *_members(members, trusted)):
+    for platform, domain, name, clip_command in (*_adapters(sites), *_members(members, trusted)):
         alias = alias_of(platform)
-        clips.setdefault(alias, Clip(alias, domain)).offers.setdefault(name, offer)
+        clips.setdefault(alias, Clip(alias, domain)).commands.setdefault(name, clip_command)
     return clips
 
 
 def alias_of(platform: str) -> str:
-    """As the hub would rewrite it, since it then calls the clip by the rewritten name."""
+    """The platform's name as the hub would rewrite it, since the hub calls the clip by that."""
     if not platform.isascii():
         platform = f"xn-{platform.encode('punycode').decode()}"
     alias = "-".join(re.findall("[a-z0-9]+", platform.lower())) or "site"
@@ -94,8 +94,8 @@ def _adapters(sites: list[Reply]) -> Iterator[tuple[str, str, str, ClipCommand]]
     for site in sites:
         platform, _, name = site["name"].partition("/")
         takes, gives = json.dumps(schemas.adapter_input(site["args"])), json.dumps(schemas.REPLY)
-        offer = ClipCommand("adapter", site["name"], site["description"], takes, gives)
-        yield platform, site["domain"], name or platform, offer
+        clip_command = ClipCommand("adapter", site["name"], site["description"], takes, gives)
+        yield platform, site["domain"], name or platform, clip_command
 
 
 def _members(members: list[Reply], trusted: bool) -> Iterator[tuple[str, str, str, ClipCommand]]:
@@ -105,8 +105,10 @@ def _members(members: list[Reply], trusted: bool) -> Iterator[tuple[str, str, st
             continue
         facts = {"Pages": member["pattern"], "Fields": ", ".join(member["fields"])}
         about = [member["description"].rstrip("."), *(f"{k}: {v}" for k, v in facts.items() if v)]
-        offer = ClipCommand("member", member["id"], ". ".join(filter(None, about)), takes, gives)
-        yield *_platform(member), member["id"], offer
+        clip_command = ClipCommand(
+            "member", member["id"], ". ".join(filter(None, about)), takes, gives
+        )
+        yield *_platform(member), member["id"], clip_command
 
 
 def _platform(member: Reply) -> tuple[str, str]:

@@ -1,4 +1,4 @@
-"""One stream's life: register, and then answer the hub until either side leaves."""
+"""One stream to the hub: it registers, and then answers the hub until either side leaves."""
 
 import time
 from collections.abc import Collection
@@ -23,7 +23,7 @@ REGISTER_SECONDS = 10
 PING_SECONDS = 15
 SILENCE_SECONDS = 45
 LIBRARY_SECONDS = 5
-"""Another process on the home, or an editor, changes the library without an event here."""
+"""How often the library is polled: another process or an editor changes it with no event here."""
 
 
 class HubStream:
@@ -73,34 +73,34 @@ class HubStream:
                 nursery.cancel_scope.cancel()
         raise failure
 
-    async def _answer(self, nursery: trio.Nursery, kind: str, asked: dict[str, Any]) -> None:
+    async def _answer(self, nursery: trio.Nursery, kind: str, request: dict[str, Any]) -> None:
         if kind == "get_clip_web_command":
             await self._channel.send(
-                "get_clip_web_result", request_id=asked["request_id"], **web_file(asked)
+                "get_clip_web_result", request_id=request["request_id"], **web_file(request)
             )
         elif kind == "invoke_command" and self._running < MOST_AT_ONCE:
             self._running += 1
-            nursery.start_soon(self._invoke, asked)
+            nursery.start_soon(self._invoke, request)
         elif kind == "invoke_command":
             busy = CommandError("busy", f"{MOST_AT_ONCE} commands are running.", "Try again.")
-            await self._finish(asked, error=as_hub_error(busy))
+            await self._finish(request, error=as_hub_error(busy))
 
-    async def _invoke(self, asked: dict[str, Any]) -> None:
+    async def _invoke(self, request: dict[str, Any]) -> None:
         try:
-            output = await invoke(self._system, self._settings, self.clips, asked)
-            await self._finish(asked, output=output)
+            output = await invoke(self._system, self._settings, self.clips, request)
+            await self._finish(request, output=output)
         except CommandError as error:
-            await self._finish(asked, error=as_hub_error(error))
+            await self._finish(request, error=as_hub_error(error))
         except Exception as crash:  # one caller's input must not end the others' commands
             self._log.error("invoke_crashed", exc_info=crash)
             unknown = CommandError("crashed", "The command crashed.", "See the daemon's log.")
-            await self._finish(asked, error=as_hub_error(unknown))
+            await self._finish(request, error=as_hub_error(unknown))
         finally:
             self._running -= 1
 
-    async def _finish(self, asked: dict[str, Any], **outcome: object) -> None:
+    async def _finish(self, request: dict[str, Any], **outcome: object) -> None:
         await self._channel.send(
-            "invoke_result", request_id=asked["request_id"], done=True, **outcome
+            "invoke_result", request_id=request["request_id"], done=True, **outcome
         )
 
     async def _ping(self) -> None:
@@ -113,7 +113,7 @@ class HubStream:
             with trio.move_on_after(LIBRARY_SECONDS):
                 await self._member_event()
             before, self.clips = self.clips, await self._current_clips()
-            # A changed clip goes first: not every hub lets an alias be added twice.
+            # A changed clip is removed first: not every hub lets an alias be added twice.
             for alias in dict.fromkeys([*before, *self.clips]):
                 old, new = before.get(alias), self.clips.get(alias)
                 if old and old != new:

@@ -21,14 +21,14 @@ _PICTURE_KEYS = {"screenshot": "path", "debug": "screenshot_path"}
 
 
 async def invoke(
-    system: System, settings: Settings, clips: Mapping[str, Clip], asked: dict[str, Any]
+    system: System, settings: Settings, clips: Mapping[str, Clip], request: dict[str, Any]
 ) -> bytes:
-    alias, method, params = asked["clip_name"], asked["command"], _params(asked["input"])
+    alias, method, params = request["clip_name"], request["command"], _params(request["input"])
     if alias != BROWSER:
-        if alias not in clips or method not in clips[alias].offers:
+        if alias not in clips or method not in clips[alias].commands:
             message = f"There is no command {method[:100]!r} in a clip {alias[:100]!r}."
             raise CommandError("not_found", message, "List the hub's clips again.")
-        method, params = clips[alias].offers[method].order(params)
+        method, params = clips[alias].commands[method].method_and_params(params)
     reply = await run_restricted(system.command, method, params, settings)
     if method in _PICTURE_KEYS:
         reply |= await _picture(reply[_PICTURE_KEYS[method]])
@@ -36,7 +36,7 @@ async def invoke(
 
 
 def as_hub_error(error: CommandError) -> dict[str, str]:
-    """The hub's errors have no place for a hint."""
+    """The hint goes in the message, since the hub's errors have no field for it."""
     return {"code": error.code, "message": f"{error.message} Hint: {error.hint}"}
 
 
@@ -54,7 +54,7 @@ def _params(given: bytes) -> dict[str, Any]:
 
 
 async def _picture(path: str) -> Reply:
-    """A path on this machine is of no use to the caller."""
+    """The picture's content, since a path on this machine is of no use to the caller."""
     try:
         content = await anyio.Path(path).read_bytes()
     except OSError as error:

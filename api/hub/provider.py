@@ -1,4 +1,4 @@
-"""Keeps the daemon on the hub, and knows how that stands."""
+"""Keeps the daemon connected to the hub, and reports the connection's state."""
 
 import os
 import random
@@ -33,32 +33,32 @@ class Provider:
             self._about = {"url": address.url, "name": address.name}
         self._state, self._since = "connecting", trio.current_time()
         self._error: CommandError | None = None
-        self._conversation: HubStream | None = None
+        self._stream: HubStream | None = None
         self._left_out: set[str] = set()
 
     def status(self) -> dict[str, Any]:
         return self._about | {
             "state": self._state,
-            "clips": list(self._conversation.clips) if self._conversation else [],
+            "clips": list(self._stream.clips) if self._stream else [],
             "left_out": sorted(self._left_out),
             "error": self._error and self._error.to_dict(),
         }
 
     async def run(self) -> None:
-        """Until it is cancelled. It never raises, since the daemon has its own callers to serve."""
+        """Runs until cancelled. Never raises, since the daemon has its own callers to serve."""
         try:
             address = address_of(self._settings)
             require("hub")
             with open_log(self._settings, self._system.bus.seq) as log:
-                await self._persist(address, log.bind(actor="hub"))
+                await self._stay_connected(address, log.bind(actor="hub"))
         except CommandError as error:
-            self._become("off", error)
+            self._set_state("off", error)
 
-    async def _persist(self, address: HubAddress, log: FilteringBoundLogger) -> NoReturn:
+    async def _stay_connected(self, address: HubAddress, log: FilteringBoundLogger) -> NoReturn:
         pause = FIRST_PAUSE
         while True:
             error = await self._attempt(address, log)
-            # A hub that takes us and drops us at once is no better than one that is down.
+            # Reset the back-off only after a lasting connection, not one that was dropped at once.
             if self._state == "connected" and trio.current_time() - self._since > LONGEST_PAUSE:
                 pause = FIRST_PAUSE
                 self._left_out.clear()
@@ -67,35 +67,35 @@ class Provider:
             if taken:
                 self._left_out |= taken
                 log.warning("clip_left_out", alias=", ".join(taken))
-                self._become("connecting", None)
+                self._set_state("connecting", None)
                 continue
             if self._error is None or self._error.code != error.code:
                 log.warning(error.code, error=error.message)
-            self._become("retrying", error)
+            self._set_state("retrying", error)
             await trio.sleep(pause * random.uniform(0.7, 1))
             pause = min(2 * pause, LONGEST_PAUSE)
 
     async def _attempt(self, address: HubAddress, log: FilteringBoundLogger) -> CommandError:
-        # The daemon forks only to start programs, and gRPC's care for forks can hang just then.
+        # The daemon forks only to start programs, and gRPC's fork handlers can hang just then.
         os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
         try:
             from tabwright.hub.channel import open_channel
 
             async with open_channel(address) as channel:
-                talk = HubStream(self._system, self._settings, log, channel, self._left_out)
-                await talk.register(address)
-                self._conversation = talk
-                self._become("connected", None)
-                await talk.serve()
+                stream = HubStream(self._system, self._settings, log, channel, self._left_out)
+                await stream.register(address)
+                self._stream = stream
+                self._set_state("connected", None)
+                await stream.serve()
         except CommandError as error:
             return error
         except Exception as crash:
             log.error("hub_crashed", exc_info=crash)
             return CommandError("crashed", "Hub mode crashed.", "See the daemon's log.")
         finally:
-            self._conversation = None
+            self._stream = None
 
-    def _become(self, state: str, error: CommandError | None) -> None:
+    def _set_state(self, state: str, error: CommandError | None) -> None:
         self._error = error
         if state != self._state:
             self._state, self._since = state, trio.current_time()

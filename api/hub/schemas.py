@@ -14,7 +14,7 @@ RESULT: Schema = next(iter(msgspec.json.schema(Result)["$defs"].values()))
 
 
 def command_input(command: Command, trusted: bool) -> Schema:
-    """Without what would be refused, unless the command means nothing without it."""
+    """Omits the optional parameters that an untrusted caller would be refused."""
     if command.message is Call:
         return _request(trusted)
     fields = [

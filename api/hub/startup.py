@@ -15,13 +15,13 @@ _AGAIN = "run `tabwright daemon stop`, and start it again"
 
 
 def join(home: str, settings: Settings) -> dict[str, Any]:
-    """The daemon's status, once it is on the hub. One that runs is left alone: it has the tabs."""
+    """The daemon's status, once it is on the hub. A running daemon is kept, as it has the tabs."""
     address = address_of(settings)
     require("hub")
     variables = {"TABWRIGHT_HUB_URL": address.url, "TABWRIGHT_HUB_TOKEN": address.token}
     connect_or_start(home, variables).close()
-    give_up = time.monotonic() + WAIT_SECONDS
-    while (status := daemon_status(home))["running"] and time.monotonic() < give_up:
+    deadline = time.monotonic() + WAIT_SECONDS
+    while (status := daemon_status(home))["running"] and time.monotonic() < deadline:
         hub = status.get("hub", {})
         if hub.get("url") != address.url:
             where = f"for the hub {hub['url']}" if "url" in hub else "with no hub"

@@ -6,13 +6,13 @@ from tabwright.hub.clips import BROWSER
 from tabwright.viewer.assets import find_asset
 
 
-def web_file(asked: dict[str, Any]) -> dict[str, Any]:
+def web_file(request: dict[str, Any]) -> dict[str, Any]:
     """The error codes are the hub's own, which it turns into HTTP's 404 and 400."""
-    if asked["clip_name"] != BROWSER or (asset := find_asset(asked["path"])) is None:
+    if request["clip_name"] != BROWSER or (asset := find_asset(request["path"])) is None:
         return {"error": {"code": "not_found", "message": "There is no such file."}}
-    size, offset, length = len(asset.content), asked["offset"], asked["length"]
+    size, offset, length = len(asset.content), request["offset"], request["length"]
     about = {"content_type": asset.content_type, "etag": asset.etag, "total_size": size}
-    known = {tag.strip().removeprefix("W/") for tag in asked["if_none_match"].split(",")}
+    known = {tag.strip().removeprefix("W/") for tag in request["if_none_match"].split(",")}
     if known & {asset.etag, "*"}:
         return about | {"not_modified": True}
     if not 0 <= offset <= size or length < 0:

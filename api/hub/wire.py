@@ -14,7 +14,7 @@ _SCALARS = {
     "int64": _Field.TYPE_INT64,
 }
 _ENVELOPES = ("ToHub", "FromHub")
-"""Each holds just one of its fields."""
+"""Each of these messages has exactly one field set, as a protobuf `oneof`."""
 _MESSAGES = {
     "ToHub": {
         1: "Register register",
@@ -101,7 +101,7 @@ def encode(kind: str, fields: dict[str, Any]) -> bytes:
 
 
 def decode(encoded: bytes) -> tuple[str, dict[str, Any]]:
-    """The kind of message, and its fields. A kind that we do not know is the empty one."""
+    """The kind of message, and its fields. An unknown kind gives "" and no fields."""
     envelope = _FromHub.FromString(encoded)
     if (kind := envelope.WhichOneof("payload")) is None:
         return "", {}

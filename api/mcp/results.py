@@ -26,7 +26,7 @@ async def as_result(method: str, reply: Reply) -> types.CallToolResult:
 
 
 def _exact(value: Any) -> Any:
-    """A client in JavaScript would round a long integer without a word, so it goes as text."""
+    """A JavaScript client would silently round a long integer, so it is sent as text."""
     if isinstance(value, dict):
         return {key: _exact(item) for key, item in value.items()}
     if isinstance(value, list):

@@ -27,7 +27,7 @@ _INSTRUCTIONS = (
 
 
 def serve(home: str, tools: str) -> None:
-    """Until the client closes stdin. Raises `CommandError` if `tools` names an unknown one."""
+    """Serve until the client closes stdin. Raises `CommandError` for an unknown name in `tools`."""
     server = _server(home, choose(tools, trusted=False))
     # A KeyboardInterrupt would wait for the SDK's thread, which waits for stdin. There is nothing
     # to tidy here: the daemon cancels the commands of a client that has gone.

@@ -1,1 +1,1 @@
-"""The Python door: `Engine`, `Tab`, and the process in which a script member runs."""
+"""The Python API: `Engine`, `Tab`, and the process in which a script member runs."""

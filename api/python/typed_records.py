@@ -24,12 +24,12 @@ def typed_request(
     """The request with the type's schema, and what turns its Result's records into that type."""
     if into is None:
         return request, lambda result: result
-    mould = _record_type(into) if isinstance(into, type) else _RecordType(into)
+    record_type = _record_type(into) if isinstance(into, type) else _RecordType(into)
     if isinstance(request, Request):
-        request = replace(request, schema=request.schema or mould.schema)
+        request = replace(request, schema=request.schema or record_type.schema)
     elif isinstance(request, Mapping):
-        request = {**request, "schema": request.get("schema") or mould.schema}
-    return request, mould.fill
+        request = {**request, "schema": request.get("schema") or record_type.schema}
+    return request, record_type.fill
 
 
 class _RecordType:
@@ -50,7 +50,7 @@ class _RecordType:
                 schema, self._decode = msgspec.json.schema(into), msgspec.json.Decoder(into).decode
             else:
                 raise TypeError("it is not a type of record")
-        except Exception as error:  # a type runs its author's code as it is described
+        except Exception as error:  # building a schema runs the type's own code
             raise invalid(f"`into` cannot be {self._name}: {error}", _HINT) from None
         if root := schema.pop("$ref", None):
             schema |= schema["$defs"][root.rpartition("/")[2]]
@@ -63,30 +63,32 @@ class _RecordType:
     def fill(self, result: Result[Any]) -> Result[Any]:
         if result.data is None:
             return result
-        made, refusals = [], []
+        converted, errors = [], []
         for record in result.records:
             try:
-                made.append(self._made(record))
-            except Exception as refusal:  # a validator may raise anything
-                refusals.append(" ".join(str(refusal).split())[:300] or repr(refusal))
+                converted.append(self._convert(record))
+            except Exception as exception:  # a validator may raise anything
+                errors.append(" ".join(str(exception).split())[:300] or repr(exception))
         note = result.note
-        if refusals and not made:
-            message = f"The page gave no record that fits {self._name}: {refusals[0]}"
+        if errors and not converted:
+            message = f"The page gave no record that fits {self._name}: {errors[0]}"
             hint = "Check the type against the page, or teach it again with `examples`."
             error = CommandError("site_changed", message, hint)
             return failed(error, result.seq, exploring=False, member=result.member)
-        if refusals:
-            left_out = f"{len(refusals)} records were left out: {refusals[0]}"
+        if errors:
+            left_out = f"{len(errors)} records were left out: {errors[0]}"
             note = f"{note} {left_out}" if note else left_out
-        return replace(result, data={"results": made}, note=note)
+        return replace(result, data={"results": converted}, note=note)
 
-    def _made(self, record: Record) -> Any:
-        made = self._decode(msgspec.json.encode(self._present(record)))
+    def _convert(self, record: Record) -> Any:
+        converted = self._decode(msgspec.json.encode(self._present(record)))
         for name in self._dated:
             for value in _items(record.get(name)):
-                if re.fullmatch(r"[-+]?[0-9.]+", str(value)) and _has_as_timestamp(made, value):
+                if re.fullmatch(r"[-+]?[0-9.]+", str(value)) and _has_as_timestamp(
+                    converted, value
+                ):
                     raise ValueError(f"`{name}` is {value!r}, which is not a date in ISO 8601")
-        return made
+        return converted
 
     def _present(self, record: Record) -> Record:
         """A null that the field cannot hold is left out, so that the field's default applies."""
@@ -100,15 +102,15 @@ def _items(value: object) -> list[object]:
     return list(value) if isinstance(value, list | tuple | set | frozenset) else [value]
 
 
-def _has_as_timestamp(made: object, digits: object) -> bool:
+def _has_as_timestamp(converted: object, digits: object) -> bool:
     """Pydantic takes `2024` and `20240304` for seconds since 1970, unless a validator steps in."""
-    if hasattr(made, "__pydantic_validator__"):
+    if hasattr(converted, "__pydantic_validator__"):
         from pydantic import TypeAdapter
 
         with suppress(ValueError):
             moment = TypeAdapter(datetime).validate_python(digits)
-            names = getattr(made, "__pydantic_fields__", ())
-            values = [value for name in names for value in _items(getattr(made, name))]
+            names = getattr(converted, "__pydantic_fields__", ())
+            values = [value for name in names for value in _items(getattr(converted, name))]
             return any(v in (moment, moment.date()) for v in values if isinstance(v, date))
     return False
 

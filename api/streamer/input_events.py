@@ -15,7 +15,8 @@ Distance = Annotated[float, Meta(ge=-100_000, le=100_000)]
 Name = Annotated[str, Meta(max_length=50)]
 
 _META = 4
-# On macOS the menu bar handles these, and elsewhere the key that a Mac's user holds means nothing.
+# Sent as editing commands: on macOS the menu bar handles these shortcuts, and on other systems a
+# Mac user's Command key does nothing.
 _COMMANDS = {"a": "selectAll", "c": "copy", "x": "cut", "z": "undo"}
 _MOUSE = {"move": "mouseMoved", "down": "mousePressed", "up": "mouseReleased"}
 
@@ -65,7 +66,7 @@ _KINDS: dict[bytes, type[Value]] = {
 
 
 def command_of(message: bytes, size: tuple[float, float]) -> tuple[str, dict[str, Any]] | None:
-    """None for a message that is malformed, or of a later viewer."""
+    """None for a message that is malformed, or of a kind that only a newer viewer sends."""
     try:
         given = msgspec.json.decode(message[1:], type=_KINDS[message[:1]])
     except (KeyError, ValueError, RecursionError):

@@ -1,7 +1,7 @@
 """Gives a page the viewer's input, and never leaves it in the middle of a drag.
 
-Such a page takes no more input, from anyone. Chrome tells only the frame under the pointer that a
-drag has ended, so the frame where it began is told here.
+A page left in a drag takes no more input, from anyone. Chrome tells only the frame under the
+pointer that a drag has ended, so this module tells the frame where it began.
 """
 
 import math
@@ -15,10 +15,10 @@ from tabwright import cdp
 
 DRAG_PIXELS = 3
 DROP_SECONDS = 0.5
-"""For the drop to land first."""
-PARTING_SECONDS = 1
+"""How long the page gets to handle a drop before the drag is cancelled."""
+CANCEL_DRAG_SECONDS = 1
 
-_NOTHING = {"items": [], "dragOperationsMask": 0}
+_NO_DRAG_DATA = {"items": [], "dragOperationsMask": 0}
 
 
 class InputForwarder:
@@ -26,7 +26,7 @@ class InputForwarder:
         self._nursery, self._channel = nursery, channel
         self._pressed: tuple[float, float] | None = None
         self._dragged: tuple[float, float] | None = None
-        """Where the drag began that may not have ended."""
+        """The start of a drag that may not have ended."""
 
     def post(self, method: str, params: dict[str, Any]) -> None:
         self._channel.post(method, **params)
@@ -41,11 +41,11 @@ class InputForwarder:
                 if self._dragged:
                     self._nursery.start_soon(self._after_drop)
 
-    async def let_go(self) -> None:
+    async def cancel_drag(self) -> None:
         place, self._dragged = self._dragged, None
         if place:
             with (
-                anyio.move_on_after(PARTING_SECONDS, shield=True),
+                anyio.move_on_after(CANCEL_DRAG_SECONDS, shield=True),
                 suppress(cdp.Disconnected, cdp.CdpError),
             ):
                 await self._channel.send(
@@ -53,10 +53,10 @@ class InputForwarder:
                     type="dragCancel",
                     x=place[0],
                     y=place[1],
-                    data=_NOTHING,
+                    data=_NO_DRAG_DATA,
                 )
 
     async def _after_drop(self) -> None:
         await anyio.sleep(DROP_SECONDS)
         if not self._pressed:
-            await self.let_go()
+            await self.cancel_drag()

@@ -1,4 +1,4 @@
-"""The WebRTC peer. aiortc runs on asyncio, and this is its face towards trio."""
+"""The WebRTC peer. aiortc runs on asyncio, and this module wraps it for trio."""
 
 import asyncio
 import json
@@ -23,19 +23,19 @@ from tabwright.streamer.track import PageTrack
 
 INPUT_QUEUED = 10_000
 
-# A browser hides its addresses behind these names. Its own checks reach us without them, so they
-# are not looked up. Nor is it said that no more will come, which would end the wait for those.
+# A browser hides its addresses behind mDNS `.local` names. Its connectivity checks reach us anyway,
+# so those candidates are dropped. So is `end-of-candidates`, which would end the wait for them.
 _HIDDEN = re.compile(r"^(a=)?(candidate:.* \S+\.local .*|end-of-candidates\s*)$\n?", re.MULTILINE)
 
 
 def tune(addresses: Sequence[str]) -> None:
-    """aiortc has no options for these, and this process has no other user of it."""
+    """Patch aiortc, which has no options for these. Nothing else in this process uses it."""
     found = aioice.ice.get_host_addresses
-    # It leaves out loopback, which is all that a machine without a network has.
+    # aioice leaves out loopback, which is all that a machine without a network has.
     aioice.ice.get_host_addresses = lambda use_ipv4, use_ipv6: (
         list(addresses) or ["127.0.0.1", *found(use_ipv4, use_ipv6)]
     )
-    # Its rates are for faces. Small print needs more, and the viewer's estimate still bounds it.
+    # The default rates suit faces. Small print needs more, and the viewer's estimate still caps it.
     vpx.DEFAULT_BITRATE, vpx.MIN_BITRATE, vpx.MAX_BITRATE = 3_000_000, 1_000_000, 6_000_000
 
 
@@ -46,13 +46,13 @@ class Peer:
         self._track = PageTrack()
         self._connection: aiortc.RTCPeerConnection | None = None
         self._channel: aiortc.RTCDataChannel | None = None
-        self._untold: list[dict[str, Any]] = []
+        self._unsent: list[dict[str, Any]] = []
 
     def show(self, jpeg: bytes) -> None:
         self._loop.loop.call_soon_threadsafe(self._track.show, jpeg)
 
-    def tell(self, news: dict[str, Any]) -> None:
-        self._loop.loop.call_soon_threadsafe(self._tell, news)
+    def tell(self, notice: dict[str, Any]) -> None:
+        self._loop.loop.call_soon_threadsafe(self._tell, notice)
 
     async def receive(self) -> bytes | None:
         """The viewer's next message. None once it has gone."""
@@ -104,7 +104,7 @@ class Peer:
                     candidate = candidate_from_sdp(text)
                     candidate.sdpMLineIndex = given.line or 0
                     await self._connection.addIceCandidate(candidate)
-        except Exception as error:  # its parser asserts, indexes and converts as it goes
+        except Exception as error:  # aiortc's parser raises all kinds of exception
             message = f"The answer cannot be used: {error or type(error).__name__}"
             raise CommandError("invalid_params", message, "Start a new stream.") from None
 
@@ -116,13 +116,13 @@ class Peer:
         if self._connection:
             await self._connection.close()
 
-    def _tell(self, news: dict[str, Any]) -> None:
-        self._untold = [*self._untold[-20:], news]
+    def _tell(self, notice: dict[str, Any]) -> None:
+        self._unsent = [*self._unsent[-20:], notice]
         self._flush()
 
     def _flush(self) -> None:
-        while self._untold and self._channel and self._channel.readyState == "open":
-            self._channel.send(json.dumps(self._untold.pop(0)))
+        while self._unsent and self._channel and self._channel.readyState == "open":
+            self._channel.send(json.dumps(self._unsent.pop(0)))
 
     def _to_trio(self, message: object) -> None:
         def deliver() -> None:

@@ -36,19 +36,20 @@ class Screen:
         tell: Callable[[dict[str, Any]], None],
         refuse: Callable[[], None] | None,
     ) -> None:
-        """With `refuse`, only the web is shown: it is called for a page that is anything else."""
+        """With `refuse`, only web pages are shown, and `refuse` is called for any other page."""
         self._nursery, self._show, self._tell, self._refuse = nursery, show, tell, refuse
         self._endpoint = ""
         self._connections: list[cdp.Connection] = []
         self._channels: list[cdp.Channel] = []
-        self._hands: InputForwarder | None = None
+        self._forwarder: InputForwarder | None = None
         self._capturing = anyio.CancelScope()
         self.size = (0.0, 0.0)
-        """Of the page in the last picture. Nothing until there is one."""
+        """The page's size in the last picture. Zero until there is a picture."""
 
     async def show(self, cdp_url: str) -> None:
-        """A page's own URL; or a browser's, then `#` and a target's id. If this fails, the page
-        that was shown still is.
+        """Show the page at `cdp_url`. If that fails, the previous page is still shown.
+
+        The URL is a page's own, or a browser's followed by `#` and a target's id.
         """
         endpoint, _, target = cdp_url.partition("#")
         kept = bool(target) and endpoint == self._endpoint
@@ -69,13 +70,13 @@ class Screen:
         await self._leave(keep_connections=kept)
         self._endpoint, self._connections, self._channels = endpoint, connections, channels
         self._capturing = anyio.CancelScope()
-        self._hands = InputForwarder(self._nursery, channels[1])
+        self._forwarder = InputForwarder(self._nursery, channels[1])
         self._nursery.start_soon(self._capture, channels[0], self._capturing)
 
     def post(self, method: str, params: dict[str, Any]) -> None:
         """Input that was aimed at the last page's picture must not land on this one."""
-        if self._hands and all(self.size):
-            self._hands.post(method, params)
+        if self._forwarder and all(self.size):
+            self._forwarder.post(method, params)
 
     async def close(self) -> None:
         await self._leave(keep_connections=False)
@@ -84,9 +85,9 @@ class Screen:
     async def _leave(self, keep_connections: bool) -> None:
         self._capturing.cancel()
         self.size = (0, 0)
-        hands, self._hands = self._hands, None
-        if hands:
-            await hands.let_go()
+        forwarder, self._forwarder = self._forwarder, None
+        if forwarder:
+            await forwarder.cancel_drag()
         for channel in self._channels:
             if keep_connections:
                 browser = channel.connection.browser
@@ -104,31 +105,31 @@ class Screen:
             channel.post("Page.enable")
             channel.post("Inspector.enable")
             if self._refuse:
-                # A crashed page has no frames, and its next address will be told.
+                # A crashed page has no frames. Its next address is checked when it navigates.
                 with suppress(cdp.Disconnected, cdp.CdpError):
                     self._check((await channel.send("Page.getFrameTree"))["frameTree"]["frame"])
             start()
-            patience, is_second_look = math.inf, False
+            timeout, is_second_look = math.inf, False
             while not channel.closed:
-                with anyio.move_on_after(patience) as quiet:
+                with anyio.move_on_after(timeout) as quiet:
                     await channel.inbox.wait()
                 if quiet.cancelled_caught:
                     # A browser without `sendLastFrame` may have dropped the last change.
                     channel.post("Page.stopScreencast")
                     start()
-                    patience, is_second_look = math.inf, True
+                    timeout, is_second_look = math.inf, True
                 for _, method, body in channel.inbox.drain():
                     event = msgspec.json.decode(body)
                     if method == "Page.screencastFrame":
                         self._picture(event)
-                        patience = math.inf if is_second_look else QUIET_SECONDS
+                        timeout = math.inf if is_second_look else QUIET_SECONDS
                         is_second_look = False
                         await anyio.sleep(FRAME_SECONDS)
                         channel.post("Page.screencastFrameAck", sessionId=event["sessionId"])
                     elif method == "Page.frameNavigated":
                         self._check(event["frame"])
-                    elif news := _news(method, event):
-                        self._tell(news)
+                    elif notice := _notice_of(method, event):
+                        self._tell(notice)
             self.size = (0, 0)
             self._tell({"type": "page_closed"})
 
@@ -151,7 +152,7 @@ async def _attach(connection: cdp.Connection, target: str) -> cdp.Channel:
     return connection.channel(reply["sessionId"])
 
 
-def _news(method: str, event: dict[str, Any]) -> dict[str, Any] | None:
+def _notice_of(method: str, event: dict[str, Any]) -> dict[str, Any] | None:
     match method:
         case "Page.loadEventFired" | "Page.navigatedWithinDocument":
             return {"type": "moved"}

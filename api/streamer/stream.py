@@ -39,19 +39,19 @@ class _AnswerParams(Value, frozen=True):
 class _Stream:
     peer: "Peer"
     screen: Screen
-    life: anyio.CancelScope = field(default_factory=anyio.CancelScope)
+    scope: anyio.CancelScope = field(default_factory=anyio.CancelScope)
     reason: str = "inactive"
-    """Why it ended, if no command ends it."""
+    """The reason given to the viewer, unless a command ends the stream."""
 
 
 class Streamer:
     def __init__(self, nursery: trio.Nursery, make_peer: Callable[[], "Peer"]) -> None:
         self._nursery, self._make_peer = nursery, make_peer
         self._stream: _Stream | None = None
-        self._turn = anyio.Lock()
+        self._lock = anyio.Lock()
 
     async def command(self, method: str, params: dict[str, Any]) -> Reply:
-        async with self._turn:
+        async with self._lock:
             match method:
                 case "connect":
                     return await self._connect(_read(params, _SourceParams))
@@ -70,7 +70,7 @@ class Streamer:
     async def end(self, reason: str) -> bool:
         stream, self._stream = self._stream, None
         if stream:
-            stream.life.cancel()
+            stream.scope.cancel()
             await stream.screen.close()
             await stream.peer.close(reason)
         return stream is not None
@@ -83,7 +83,7 @@ class Streamer:
     async def _connect(self, source: _SourceParams) -> Reply:
         def refuse() -> None:
             stream.reason = "forbidden"
-            stream.life.cancel()
+            stream.scope.cancel()
 
         peer = self._make_peer()
         screen = Screen(self._nursery, peer.show, peer.tell, refuse if source.web_only else None)
@@ -97,12 +97,12 @@ class Streamer:
             raise
         await self.end("replaced")
         self._stream = stream
-        self._nursery.start_soon(self._attend, stream)
+        self._nursery.start_soon(self._forward_input, stream)
         return offer
 
-    async def _attend(self, stream: _Stream) -> None:
-        """Only a ping keeps it alive, so that a viewer who has gone leaves nothing running."""
-        with stream.life, anyio.move_on_after(WATCHDOG_SECONDS) as watchdog:
+    async def _forward_input(self, stream: _Stream) -> None:
+        """Only pings keep the stream alive, so a viewer who has gone leaves nothing running."""
+        with stream.scope, anyio.move_on_after(WATCHDOG_SECONDS) as watchdog:
             while (message := await stream.peer.receive()) is not None:
                 if message[:1] == PING:
                     watchdog.deadline = anyio.current_time() + WATCHDOG_SECONDS

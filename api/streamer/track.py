@@ -12,7 +12,7 @@ SHARPENING_FRAMES = 12
 """A picture that has stopped changing is sent a few times more, and the encoder refines it."""
 SHARPENING_SECONDS = 0.08
 IDLE_SECONDS = 1
-"""After that it is still repeated, or a viewer that lost a packet would wait for ever."""
+"""A still picture is resent this often, or a viewer that lost a packet would wait for ever."""
 
 
 class PageTrack(MediaStreamTrack):

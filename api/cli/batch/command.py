@@ -13,7 +13,7 @@ from typing import Any
 
 import anyio
 
-from tabwright.bulk.inputs import Plain, as_plain, lesson_of, once_taught, url_of
+from tabwright.bulk.inputs import Plain, after_teaching, as_plain, teaching_request, url_of
 from tabwright.bulk.retries import LocalRetrier, Retrier
 from tabwright.bulk.scheduler import Scheduler
 from tabwright.bulk.site_queue import NotAsked, site_of
@@ -28,7 +28,7 @@ from tabwright.cli.batch.ledger import (
     PendingInput,
 )
 from tabwright.cli.batch.output_file import Output
-from tabwright.cli.batch.output_formats import FORMS
+from tabwright.cli.batch.output_formats import FORMATS
 from tabwright.cli.output.terminal_text import remark
 from tabwright.core.config import load_settings
 from tabwright.core.errors import CommandError, Trait, has_trait, usage_error
@@ -58,7 +58,7 @@ def run_batch(home: str, flags: dict[str, Any]) -> dict[str, Any]:
             ledger.reopen(flags["retry_failed"])
             output.rewrite()
             try:
-                loop = "asyncio" if "nats" in flags else "trio"  # as each one's client needs
+                loop = "asyncio" if "nats" in flags else "trio"  # nats-py needs asyncio
                 asked = anyio.run(_run, ledger, output, settings, flags, backend=loop)
             finally:
                 output.rewrite()
@@ -69,7 +69,7 @@ def run_batch(home: str, flags: dict[str, Any]) -> dict[str, Any]:
 
 
 def _check_paths(file: str, out: Path, state: Path, restart: bool) -> None:
-    if out.suffix.lower() not in FORMS:
+    if out.suffix.lower() not in FORMATS:
         raise usage_error(f"--out cannot be {out.name!r}.", "End its name with .jsonl or .csv.")
     if not out.parent.is_dir() or (out.exists() and not out.is_file()):
         raise usage_error(f"--out: {out} is not a file in a folder that exists.", "Choose another.")
@@ -110,8 +110,8 @@ async def _run(
 ) -> dict[str, Any]:
     work = partial(_work, ledger, output, settings, flags["request"])
     if "nats" not in flags:
-        attempts = LocalRetrier(DaemonClient(settings.home).command, flags["retries"])
-        return await work(attempts, flags.get("concurrency") or settings.max_tabs, None)
+        retrier = LocalRetrier(DaemonClient(settings.home).command, flags["retries"])
+        return await work(retrier, flags.get("concurrency") or settings.max_tabs, None)
     from tabwright.fleet.submitter import open_submitter
 
     async with open_submitter(
@@ -128,20 +128,24 @@ async def _work(
     output: Output,
     settings: Settings,
     shared: Plain,
-    attempts: Retrier,
+    retrier: Retrier,
     concurrency: int,
     store: str | None,
 ) -> dict[str, Any]:
-    """`store` is that of the fleet's members, if they are not the home's."""
+    """`store` identifies the fleet's member store. It is None for a local run."""
     tally, asked, interrupted, failure = ledger.tally(), 0, False, None
-    lesson, is_elsewhere = None, ledger.fact("store") != store
+    teaching, store_changed = None, ledger.fact("store") != store
     if not tally.get("pending"):
-        shared = once_taught(shared)
+        shared = after_teaching(shared)
     elif ledger.fact("taught"):
-        if not (is_elsewhere and lesson_of(shared)):  # which `Flow` teaches
-            lesson = ledger.fact("lesson") if is_elsewhere else None
-            shared = once_taught(shared)
-    elif shared.get("examples") and not lesson_of(shared) and (line := ledger.bad_first_line()):
+        if not (store_changed and teaching_request(shared)):  # else `Scheduler` teaches it
+            teaching = ledger.fact("lesson") if store_changed else None
+            shared = after_teaching(shared)
+    elif (
+        shared.get("examples")
+        and not teaching_request(shared)
+        and (line := ledger.bad_first_line())
+    ):
         # The next page may well show the same values, as those of a related item.
         message = f"The examples are of the first input, and line {line} cannot be read."
         raise usage_error(message, "Correct it, or name their page with --examples-url.")
@@ -155,36 +159,41 @@ async def _work(
 
     async with anyio.create_task_group() as tasks:
         tasks.start_soon(stop_on_signal)
-        flow = Scheduler[PendingInput](
-            attempts, settings, concurrency, tasks.start_soon, lambda p: as_plain(p.input)
+        scheduler = Scheduler[PendingInput](
+            retrier, settings, concurrency, tasks.start_soon, lambda p: as_plain(p.input)
         )
         try:
             with progress.shown(tally) as advance:
-                if lesson:
-                    await flow.teach(lesson)
-                async with aclosing(flow.outcomes(ledger.pending(), shared, False)) as outcomes:
+                if teaching:
+                    await scheduler.teach(teaching)
+                async with aclosing(
+                    scheduler.outcomes(ledger.pending(), shared, False)
+                ) as outcomes:
                     async for task, result in outcomes:
                         again = SETTLED
                         if isinstance(result, NotAsked):
                             again = FIRST
                         elif has_trait(result.reason, Trait.NOT_THE_PAGE):
-                            wrote = await attempts.may_have_written(task.request, result)
+                            wrote = await retrier.may_have_written(task.request, result)
                             again = SETTLED if wrote else AFTER_THE_REST
                         if not asked:
-                            _note_lesson(ledger, shared, task.request, store)
+                            _note_teaching_request(ledger, shared, task.request, store)
                         output.add(ledger.record(task.input.position, result, again))
                         asked += 1
                         advance(result.reason is None)
         except Exception as error:
-            failure = error  # so that it leaves the task group unwrapped
+            failure = error  # raised below, so that no ExceptionGroup wraps it
         tasks.cancel_scope.cancel()
     if failure:
         raise failure
     return {"asked": asked, "interrupted": interrupted}
 
 
-def _note_lesson(ledger: Ledger, shared: Plain, first: Plain, store: str | None) -> None:
-    """Resumed where its member is unknown, a batch must teach again, or fields would be guessed."""
+def _note_teaching_request(ledger: Ledger, shared: Plain, first: Plain, store: str | None) -> None:
+    """Record how the examples were taught.
+
+    A batch resumed on another store must teach again, or its fields would be guessed.
+    """
     if not ledger.fact("taught"):
         ledger.note("lesson", first if shared.get("examples") else None)
     ledger.note("store", store)

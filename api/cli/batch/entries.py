@@ -24,7 +24,7 @@ _HOST = re.compile(
 class InputEntry:
     line: int
     input: Any
-    """A URL or a request. With a `fault`, what the line said."""
+    """A URL or a request. With a `fault`, the line's own content."""
     row: dict[str, Any] = field(default_factory=dict)
     """The other columns, which the output repeats."""
     fault: str | None = None
@@ -71,7 +71,7 @@ def of_keys(line: int, given: dict[str, Any], row: dict[str, Any]) -> InputEntry
     if isinstance(target := request.pop("url", None), dict):
         target = {key_of(key): value for key, value in target.items()}
         target = target["url"] if set(target) == {"url"} else target
-    # Without its subject, a request would read some other page, and succeed.
+    # With neither a URL nor a query, a request would read some other page, and succeed.
     if given.keys() & {"url", "query"} and not (target or request.get("query")):
         return InputEntry(line, request, row, f"it has no {'URL' if 'url' in given else 'query'}")
     if target is None:

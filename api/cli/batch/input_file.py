@@ -32,14 +32,14 @@ SAMPLE_LINES = 200
 Lines = Iterator[tuple[int, str]]
 Remark = Callable[[str], None]
 
-_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _COLUMNS: dict[str, Callable[[str], Any]] = {
     "query": str,
     "text": str,
     "member": str,
     "fields": lambda cell: [name.strip() for name in re.split("[,;]", cell) if name.strip()],
     "max_results": lambda cell: int(cell.removesuffix(".0")),
-    "many": lambda cell: _TRUTHS[cell.casefold()],
+    "many": lambda cell: _BOOLEANS[cell.casefold()],
 }
 
 
@@ -141,7 +141,7 @@ def _table(lines: Lines, layout: Layout, delimiter: str, remark: Remark) -> Iter
 
 def _records(lines: Lines, layout: Layout, delimiter: str) -> Lines:
     """Joins the lines that a quoted cell spans."""
-    held: list[tuple[int, str]] = []
+    record_lines: list[tuple[int, str]] = []
 
     def is_skipped(text: str) -> bool:
         could_be_a_row = layout.urls is None or (layout.delimiter and delimiter in text)
@@ -149,21 +149,21 @@ def _records(lines: Lines, layout: Layout, delimiter: str) -> Lines:
 
     def feed() -> Iterator[str]:
         for number, text in lines:
-            if held or not is_skipped(text):
-                held.append((number, text))
+            if record_lines or not is_skipped(text):
+                record_lines.append((number, text))
                 yield text
-        if held:
-            raise _unclosed(held[0][0])
+        if record_lines:
+            raise _unclosed(record_lines[0][0])
 
     for found in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True):
-        number, record = held[0][0], "".join(text for _, text in held)
-        if held[1:]:  # a stray quote would otherwise swallow the rows up to the next one
+        number, record = record_lines[0][0], "".join(text for _, text in record_lines)
+        if record_lines[1:]:  # a stray quote would otherwise swallow the rows up to the next one
             cells = [trimmed(cell) for cell in found]
-            urls = {_url_in(text, layout, delimiter) for _, text in held[1:]}
+            urls = {_url_in(text, layout, delimiter) for _, text in record_lines[1:]}
             if urls - {None, *cells} or cells != cells_of(record, delimiter):
                 raise _unclosed(number)
         yield number, record
-        held.clear()
+        record_lines.clear()
 
 
 def _url_in(line: str, layout: Layout, delimiter: str) -> str | None:

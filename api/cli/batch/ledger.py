@@ -12,9 +12,9 @@ from tabwright.core.errors import CommandError, invalid, usage_error
 from tabwright.messages.request import Result, failed
 
 FORMAT = 1
-_MARK = 0x74776274
+_APPLICATION_ID = 0x74776274
 """SQLite's `application_id`, which tells this file from any other database."""
-_PAGE = 500
+_PAGE_SIZE = 500
 _ENTRIES = """(
     position INTEGER PRIMARY KEY, line INTEGER NOT NULL, input TEXT NOT NULL, nth INTEGER NOT NULL,
     row TEXT NOT NULL, site TEXT NOT NULL,
@@ -53,9 +53,9 @@ class Ledger:
             if not self._one("SELECT count(*) FROM sqlite_master"):
                 db.execute(f"CREATE TABLE entries {_ENTRIES}")
                 db.execute("CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)")
-                db.execute(f"PRAGMA application_id = {_MARK}")
+                db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
                 db.execute(f"PRAGMA user_version = {FORMAT}")
-            if self._one("PRAGMA application_id") != _MARK:
+            if self._one("PRAGMA application_id") != _APPLICATION_ID:
                 raise usage_error(f"{path} is not a batch's state.", "Choose another --out.")
             if self._one("PRAGMA user_version") > FORMAT:
                 raise usage_error(f"{path} is from a later tabwright.", "Upgrade tabwright.")
@@ -74,7 +74,7 @@ class Ledger:
     def load(
         self, entries: Iterable[InputEntry], asked: Any, site_of: Callable[[Any], str], fresh: bool
     ) -> None:
-        """Take the file as it is now. An input that was there before keeps its outcome."""
+        """Load the input file as it is now. An input that was there before keeps its outcome."""
         db = self._db
         with self._transaction():
             if not fresh and (changed := self.fact("asked") != asked):
@@ -112,7 +112,7 @@ class Ledger:
             db.execute("ALTER TABLE latest RENAME TO entries")
 
     def reopen(self, all_failed: bool) -> None:
-        """Forget the failures that are to be tried again. A line that was not read has no site."""
+        """Clear the failures that are to be retried. An unreadable line, with site `?`, is not."""
         which = "reason IS NOT NULL AND site != '?'" if all_failed else "again"
         self._db.execute(f"UPDATE entries SET result = NULL, reason = NULL WHERE {which}")
 
@@ -124,7 +124,7 @@ class Ledger:
             CREATE TEMP TABLE queue AS SELECT position, input FROM entries WHERE result IS NULL
             ORDER BY row_number() OVER (
                 PARTITION BY site ORDER BY again = {AFTER_THE_REST}, position), position""")
-        page = f"SELECT rowid, * FROM queue WHERE rowid > ? ORDER BY rowid LIMIT {_PAGE}"
+        page = f"SELECT rowid, * FROM queue WHERE rowid > ? ORDER BY rowid LIMIT {_PAGE_SIZE}"
         while rows := db.execute(page, (last,)).fetchall():
             yield from (PendingInput(position, json.loads(given)) for _, position, given in rows)
             last = rows[-1][0]
@@ -147,7 +147,7 @@ class Ledger:
         return (_outcome(*row) for row in self._db.execute(query))
 
     def tally(self) -> dict[str, int]:
-        """By `success`, `pending` and each reason."""
+        """The number of inputs by state: `success`, `pending`, or the reason for failing."""
         return dict(
             self._db.execute("""
                 SELECT coalesce(reason, iif(result IS NULL, 'pending', 'success')), count(*)

@@ -10,7 +10,7 @@ from tabwright.messages.request import Request
 
 Written = dict[str, Any]
 
-_VERDICT = ("status", "reason", "error", "note")
+_STATUS_COLUMNS = ("status", "reason", "error", "note")
 
 
 class JsonLines:
@@ -34,37 +34,40 @@ class Csv(JsonLines):
 
     def __init__(self, url: str = "") -> None:
         super().__init__(url)
-        self._asked: dict[str, None] = {}
-        self._carried: dict[str, None] = {}
+        self._request_columns: dict[str, None] = {}
+        self._row_columns: dict[str, None] = {}
         self._fields: dict[str, None] = {}
 
     def widens(self, outcome: Written) -> bool:
-        columns = (self._asked, self._carried, self._fields)
+        columns = (self._request_columns, self._row_columns, self._fields)
         before = sum(map(len, columns))
-        self._asked |= dict.fromkeys(self._parts(outcome["input"])[1])
-        self._carried |= dict.fromkeys(outcome.get("row", ()))
+        self._request_columns |= dict.fromkeys(self._parts(outcome["input"])[1])
+        self._row_columns |= dict.fromkeys(outcome.get("row", ()))
         self._fields |= dict.fromkeys(name for record in _records(outcome) for name in record)
         return sum(map(len, columns)) > before
 
     def head(self) -> str:
-        own = {"input", *self._asked, *_VERDICT}
+        own = {"input", *self._request_columns, *_STATUS_COLUMNS}
         fields = [f"data.{name}" if name in own else name for name in self._fields]
-        carried = [f"row.{name}" if name in {*own, *fields} else name for name in self._carried]
+        row_columns = [
+            f"row.{name}" if name in {*own, *fields} else name for name in self._row_columns
+        ]
+        names = ["input", *self._request_columns, *row_columns, *fields, *_STATUS_COLUMNS]
         # Without the byte order mark, Excel reads UTF-8 as the local code page.
-        return f"\ufeff{csv_line(['input', *self._asked, *carried, *fields, *_VERDICT])}\r\n"
+        return f"\ufeff{csv_line(names)}\r\n"
 
     def lines(self, outcome: Written) -> str:
-        subject, asked = self._parts(outcome["input"])
-        start = [subject, *map(asked.get, self._asked)]
-        start += map(outcome.get("row", {}).get, self._carried)
-        end = [outcome[key] for key in _VERDICT]
+        subject, request_keys = self._parts(outcome["input"])
+        start = [subject, *map(request_keys.get, self._request_columns)]
+        start += map(outcome.get("row", {}).get, self._row_columns)
+        end = [outcome[key] for key in _STATUS_COLUMNS]
         return "".join(
             f"{csv_line([*start, *map(record.get, self._fields), *end])}\r\n"
             for record in _records(outcome)
         )
 
     def _parts(self, given: Any) -> tuple[Any, dict[str, Any]]:
-        """A request's URL and its other keys. A line that is no request stays as it was said."""
+        """A request's URL and its other keys. An input that is no request is returned as is."""
         if not isinstance(given, dict) or given.keys() - set(Request.__struct_fields__):
             return given, {}
         url = url_of(given) or given.get("target") or (self._url if given else "")
@@ -75,4 +78,4 @@ def _records(outcome: Written) -> Iterator[dict[str, Any]]:
     yield from (outcome["data"] or {}).get("results") or [{}]
 
 
-FORMS = {".jsonl": JsonLines, ".ndjson": JsonLines, ".csv": Csv}
+FORMATS = {".jsonl": JsonLines, ".ndjson": JsonLines, ".csv": Csv}

@@ -11,7 +11,7 @@ from tabwright.core.errors import usage_error
 DELIMITERS = "\t,;|，；"
 
 _ESCAPE = "\0"
-"""No line has one of its own: `lines_of` refuses those."""
+"""NUL is safe as the escape character, since `lines_of` refuses a line that has one."""
 _REQUEST_NAMES = ("query", "text", "member")
 
 Rows = list[list[str]]
@@ -25,9 +25,9 @@ class Layout:
     delimiter: str | None = None
     """None if each line is one value."""
     urls: int | None = 0
-    """The column that has them, if any does."""
+    """The index of the URL column, if there is one."""
     is_inferred: bool = False
-    """The header has no name that we know, so it could be an input that went wrong."""
+    """The header has no known column name, so it could also be a malformed input."""
 
 
 def cells_of(record: str, delimiter: str) -> list[str]:
@@ -54,42 +54,48 @@ def is_comment(line: str) -> bool:
 
 
 def layout_of(sample: list[str], column: str | None, is_table: bool) -> Layout:
-    ways = {
-        mark: [
-            [] if is_blank(x) or is_comment(x) else cells_of(x.strip("\n"), mark) for x in sample
+    splits = {
+        delimiter: [
+            [] if is_blank(x) or is_comment(x) else cells_of(x.strip("\n"), delimiter)
+            for x in sample
         ]
-        for mark in DELIMITERS
+        for delimiter in DELIMITERS
     }
     lines = range(len(sample))
-    first = next((n for n in lines if any(any(map(as_url, r[n])) for r in ways.values())), None)
+    first = next((n for n in lines if any(any(map(as_url, r[n])) for r in splits.values())), None)
     wanted = (key_of(column),) if column else (*LINK_NAMES, *_REQUEST_NAMES)
     named = [
-        (_width(rows[n]), n, mark)
+        (_width(rows[n]), n, delimiter)
         for n in lines[:first]
-        for mark, rows in ways.items()
+        for delimiter, rows in splits.items()
         if any(key_of(cell) in wanted for cell in rows[n])
     ]
     if column and not named:
         raise usage_error(f"No header has a column {column!r}.", "Check --column against the file.")
-    # With no name that we know, a header is what has as many cells as every row of a URL.
-    widths = {mark: {len(r) for r in rows if any(map(as_url, r))} for mark, rows in ways.items()}
+    # With no known column name, the header is a line with as many cells as every row with a URL.
+    widths = {
+        delimiter: {len(r) for r in rows if any(map(as_url, r))}
+        for delimiter, rows in splits.items()
+    }
     alike = [
-        (_width(rows[n]), n, mark)
+        (_width(rows[n]), n, delimiter)
         for n in lines[: first or 0]
-        for mark, rows in ways.items()
-        if (is_table or mark == "\t") and widths[mark] == {len(rows[n])} and _width(rows[n]) > 1
+        for delimiter, rows in splits.items()
+        if (is_table or delimiter == "\t")
+        and widths[delimiter] == {len(rows[n])}
+        and _width(rows[n]) > 1
     ]
-    keys = {way: {key_of(cell) for cell in ways[way[2]][way[1]]} for way in named}
+    keys = {choice: {key_of(cell) for cell in splits[choice[2]][choice[1]]} for choice in named}
     # Under a header with `query`, a line such as "chain, link" is a query.
-    top = min((way[1] for way in named if "query" in keys[way]), default=len(sample))
-    named = [way for way in named if way[1] <= top or "url" in keys[way]]
+    top = min((choice[1] for choice in named if "query" in keys[choice]), default=len(sample))
+    named = [choice for choice in named if choice[1] <= top or "url" in keys[choice]]
 
-    def rank(way: tuple[int, int, str]) -> tuple[int, ...]:
-        return way[0], -way[1], len(ways[way[2]][way[1]])
+    def rank(choice: tuple[int, int, str]) -> tuple[int, ...]:
+        return choice[0], -choice[1], len(splits[choice[2]][choice[1]])
 
-    def names_the_urls(at: int, mark: str) -> bool:
-        header, rows = ways[mark][at], ways[mark][at + 1 :]
-        return widths[mark] == {len(header)} and any(
+    def names_the_urls(at: int, delimiter: str) -> bool:
+        header, rows = splits[delimiter][at], splits[delimiter][at + 1 :]
+        return widths[delimiter] == {len(header)} and any(
             key_of(name) in wanted and row[n:] and as_url(row[n])
             for n, name in enumerate(header)
             for row in rows
@@ -97,19 +103,21 @@ def layout_of(sample: list[str], column: str | None, is_table: bool) -> Layout:
 
     if found := named or alike:
         if named and alike and max(alike)[0] > max(named)[0]:
-            _, at, mark = max(named, key=rank)
-            if not (column or at == top or names_the_urls(at, mark)):
+            _, at, delimiter = max(named, key=rank)
+            if not (column or at == top or names_the_urls(at, delimiter)):
                 found = alike  # "Links" was only the title
-        _, at, mark = max(found, key=rank)
-        header = ways[mark][at]
-        urls = _url_column(header, ways[mark][at + 1 :], column, at + 1)
-        return Layout(at + 1, tuple(header), mark if header[1:] else None, urls, found is alike)
+        _, at, delimiter = max(found, key=rank)
+        header = splits[delimiter][at]
+        urls = _url_column(header, splits[delimiter][at + 1 :], column, at + 1)
+        return Layout(
+            at + 1, tuple(header), delimiter if header[1:] else None, urls, found is alike
+        )
     if first is None:
         raise usage_error(
             f"No URL is in the first {len(sample)} lines.",
             "Give one URL on each line, or a header row with a column `url` or `query`.",
         )
-    # What comes before is a title, unless it is a URL that went wrong.
+    # Lines before the first URL are a title, unless they look like a mistyped URL.
     start = next((n for n in lines[:first] if _is_mistyped(sample[n])), first)
     return Layout(start)
 

@@ -1,1 +1,1 @@
-"""How a reply is printed. For a command of the table, this runs in the daemon."""
+"""Formats replies for printing. For the commands in `COMMANDS`, this runs in the daemon."""

@@ -15,7 +15,7 @@ _NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]+)*")
 
 
 def csv_line(values: Iterable[object]) -> str:
-    """Without its end."""
+    """One row as CSV, without the line ending."""
     csv.writer(line := io.StringIO()).writerow(map(_cell, values))
     return line.getvalue().removesuffix("\r\n")
 

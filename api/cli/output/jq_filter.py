@@ -1,9 +1,9 @@
-"""`--jq`."""
+"""Applies a `--jq` expression to a reply."""
 
 import json
 from typing import Any
 
-from tabwright.cli.output.terminal_text import as_json, complaint
+from tabwright.cli.output.terminal_text import as_json, error_text
 from tabwright.core.errors import CommandError, usage_error
 from tabwright.core.terminal import escape_controls
 
@@ -31,7 +31,7 @@ def filtered(expression: str, reply: dict[str, Any]) -> dict[str, Any]:
         )
     except (ValueError, CommandError) as error:
         failure = usage_error(f"--jq: {error}", "Run with --json to see the reply's shape.")
-        return {"stderr": complaint(failure.to_dict()), "status": 2}
+        return {"stderr": error_text(failure.to_dict()), "status": 2}
     return {
         "stdout": "\n".join(
             escape_controls(v) if isinstance(v, str) else as_json(v) for v in values

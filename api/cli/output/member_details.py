@@ -1,11 +1,11 @@
-"""`member show`, for people. The caller makes its lines harmless."""
+"""`member show`, for people. The caller escapes control characters in the lines."""
 
 import json
 from collections.abc import Iterator
 from statistics import median
 from typing import Any
 
-_UNSAID = ("consecutive_successes", "consecutive_failures")
+_HIDDEN_IF_ZERO = ("consecutive_successes", "consecutive_failures")
 
 
 def member_details(reply: dict[str, Any]) -> Iterator[str]:
@@ -13,7 +13,7 @@ def member_details(reply: dict[str, Any]) -> Iterator[str]:
     facts = member | {"file": reply["file"], "taught_on": recipe.get("url")}
     facts["history"] = _summary(reply["history"])
     for key, value in facts.items():
-        if value not in (None, "", []) and (value or key not in _UNSAID):
+        if value not in (None, "", []) and (value or key not in _HIDDEN_IF_ZERO):
             yield f"{key.replace('_', ' ') + ':':<23}{_words(value)}"
     versions = [
         f"{row['version']}  {row['created']}{'  in use' * (row['version'] == member['version'])}"

@@ -19,7 +19,7 @@ def of_text(text: str) -> Printout:
 def of_error(error: CommandError, words: list[str]) -> Printout:
     return {
         "stdout": terminal_text.as_json({"error": error.to_dict()}) if _wants_json(words) else "",
-        "stderr": terminal_text.complaint(error.to_dict()),
+        "stderr": terminal_text.error_text(error.to_dict()),
         "status": error_kind(error.code).exit_status,
     }
 

@@ -1,4 +1,4 @@
-"""Replies as text. What a page wrote stays text: it cannot steer the terminal."""
+"""Replies as text. Control characters are escaped, so that a page cannot control the terminal."""
 
 import io
 import json
@@ -36,7 +36,7 @@ _TABLES = {
     "jsErrors": ("seq", "text", "url", "line"),
 }
 _BARE = ("snapshot", "html", "value", "result")
-_ASIDE = ("note", "dropped", "truncated")
+_STDERR_KEYS = ("note", "dropped", "truncated")
 
 
 def remark(text: str) -> None:
@@ -84,10 +84,16 @@ def for_people(method: str, reply: dict[str, Any], width: int) -> tuple[str, str
     if method == "site_info":
         return as_json(reply["sites"][0]), ""
     rest = {key: value for key, value in reply.items() if key not in ("seq", "nextOffset")}
-    aside = [f"problem: {p['name']}: {p['error']} ({p['path']})" for p in rest.pop("problems", ())]
+    stderr_lines = [
+        f"problem: {p['name']}: {p['error']} ({p['path']})" for p in rest.pop("problems", ())
+    ]
     if method == "member_show":
-        return escape_controls("\n".join(member_details(reply))), escape_controls("\n".join(aside))
-    aside += [f"{key}: {_text(value)}" for key in _ASIDE if (value := rest.pop(key, None))]
+        return escape_controls("\n".join(member_details(reply))), escape_controls(
+            "\n".join(stderr_lines)
+        )
+    stderr_lines += [
+        f"{key}: {_text(value)}" for key in _STDERR_KEYS if (value := rest.pop(key, None))
+    ]
     parts = []
     for key in [key for key in rest if key in _TABLES]:
         rows = rest.pop(key)
@@ -96,7 +102,7 @@ def for_people(method: str, reply: dict[str, Any], width: int) -> tuple[str, str
         elif rows:
             parts.append(table(rows, width, _TABLES[key]))
         else:
-            aside.append(f"No {key}.")
+            stderr_lines.append(f"No {key}.")
     parts += map(_step, rest.pop("traceEvents", ()))
     bare = next((key for key in _BARE if key in rest), None)
     if bare:
@@ -108,9 +114,9 @@ def for_people(method: str, reply: dict[str, Any], width: int) -> tuple[str, str
         rest.pop("tab", None)
     facts = [f"{key}: {_text(value)}" for key, value in rest.items()]
     if bare and bare != "snapshot":  # so that the value can be piped as it is
-        aside, facts = aside + facts, []
-    shown = "\n".join([*facts, *parts]) if facts or parts or aside else "ok"
-    return escape_controls(shown), escape_controls("\n".join(aside))
+        stderr_lines, facts = stderr_lines + facts, []
+    shown = "\n".join([*facts, *parts]) if facts or parts or stderr_lines else "ok"
+    return escape_controls(shown), escape_controls("\n".join(stderr_lines))
 
 
 def _step(step: dict[str, Any]) -> str:
@@ -125,7 +131,7 @@ def outcome(result: dict[str, Any]) -> str:
         note = f"\nnote: {result['note']}" if result["note"] else ""
         return escape_controls(f"{verb} {result['member']}{note}")
     error = {"code": result["reason"], "message": result["error"]}
-    return complaint(
+    return error_text(
         error | {"hint": result["hint"], "debug": result["debug"], "outline": result["outline"]}
     )
 
@@ -142,7 +148,7 @@ def batch_summary(reply: dict[str, Any]) -> str:
     return escape_controls("\n".join(lines))
 
 
-def complaint(error: dict[str, Any]) -> str:
+def error_text(error: dict[str, Any]) -> str:
     lines = [f"error ({error['code']}): {error['message']}", f"hint: {error['hint']}"]
     if (page := error.get("debug")) and page["body_excerpt"]:
         lines.append(f"page: {page['title']} | {page['body_excerpt'][:200]}")
@@ -155,6 +161,6 @@ def complaint(error: dict[str, Any]) -> str:
 def event_line(event: dict[str, Any]) -> str:
     shown = dict(event["detail"])
     if event["kind"] == "call_finished":
-        shown["path"] = ">".join(stop["actor"] for stop in shown["path"])
+        shown["path"] = ">".join(role["actor"] for role in shown["path"])
     detail = " ".join(f"{key}={_text(value)}" for key, value in shown.items() if value)
     return escape_controls(f"{event['seq']} {event['actor']} {event['kind']} {detail}".rstrip())

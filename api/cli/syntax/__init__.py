@@ -1,1 +1,1 @@
-"""What a command line means. For a command of the table, this runs in the daemon."""
+"""Parses command lines. For the commands in `COMMANDS`, this runs in the daemon."""

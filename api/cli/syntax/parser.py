@@ -70,7 +70,7 @@ def parse(words: list[str], folder: Path, variables: Mapping[str, str]) -> Invoc
     if (form := flags.pop("format", None)) and (jq or (as_json and form != "json")):
         parser.error("--format does not go with --json or --jq.")
     params = {key: value for key, value in flags.items() if value is not None}
-    _place(loose, positionals_of(name), params, parser)
+    _fill_positionals(loose, positionals_of(name), params, parser)
     if method == "batch":
         check_batch(params, parser)
     if "session" in flags and "nats" not in params:
@@ -81,10 +81,12 @@ def parse(words: list[str], folder: Path, variables: Mapping[str, str]) -> Invoc
         own = {key: params.pop(key) for key in BATCH_FLAGS if key in params}
         own |= {k: str(folder / own[k]) for k in ("file", "out") if own[k] != "-"}
         return Invocation(method, own | {"request": request_of(params, folder)}, as_json, jq)
-    if method == "trace" and (lesson := {k: params.pop(k) for k in LESSON_FLAGS if k in params}):
+    if method == "trace" and (
+        learn_flags := {k: params.pop(k) for k in LESSON_FLAGS if k in params}
+    ):
         if "learn" not in params:
             parser.error("The request's flags need --learn.")
-        params["learn"] = request_of(lesson, folder)
+        params["learn"] = request_of(learn_flags, folder)
     for key, value in params.items():
         if key in ("path", "paths"):
             params[key] = str(folder / value) if key == "path" else [str(folder / p) for p in value]
@@ -154,7 +156,7 @@ def _cut(words: list[str], mark: str) -> tuple[list[str], list[str]]:
 
 
 def _adapter_words(words: list[str]) -> tuple[list[str], list[str]]:
-    """After an adapter's name, every word is the adapter's but the flags that all commands have."""
+    """Split our words from the adapter's, which gets all after its name but the common flags."""
     start = next(
         (n for n, w in enumerate(words) if "/" in w and words[n - 1 : n] != ["--jq"]), len(words)
     )
@@ -168,7 +170,9 @@ def _adapter_words(words: list[str]) -> tuple[list[str], list[str]]:
     return ours, theirs + rest
 
 
-def _place(words: list[str], positionals: str, params: dict[str, Any], parser: _Parser) -> None:
+def _fill_positionals(
+    words: list[str], positionals: str, params: dict[str, Any], parser: _Parser
+) -> None:
     """Give the loose words to the parameters that flags have not filled."""
     taken = {*params, *(["ref"] if "selector" in params else [])}
     slots = [slot for slot in positionals.split() if slot.rstrip("?") not in taken]
@@ -210,7 +214,7 @@ def parser_for(name: str) -> _Parser:
         usage=" ".join(["%(prog)s", *shown, "[options]"]),
         description=summary_of(name),
         formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,  # each would break on the day that a flag with the same start is added
+        allow_abbrev=False,  # an abbreviation would break when a similar flag is added
     )
     parser.add_argument("words", nargs="*", help=argparse.SUPPRESS)
     if name == "call":

@@ -27,7 +27,7 @@ LESSON_FLAGS = ("example", "fields", "schema", "text", "query", "many", "max_res
 
 
 def add_lesson_flags(parser: argparse.ArgumentParser) -> None:
-    """Those that say what is wanted, and not where."""
+    """Add the flags that say what data is wanted, and not from which page."""
     add = parser.add_argument
     add("--example", action="append", metavar="NAME=VALUE", help="a value as the page shows it")
     add("--fields", metavar="A,B", help="the fields to return")

@@ -1,4 +1,4 @@
-"""A client's choice of browser. The daemon has the variables of whoever started it, not these."""
+"""The variables that choose a browser. A client sends its own, as the daemon's may differ."""
 
 import re
 from collections.abc import Mapping
@@ -26,7 +26,7 @@ def session_of(variables: Mapping[str, str], folder: Path) -> dict[str, Any]:
     """The `session` that these variables choose. Empty if they choose none."""
     session: dict[str, Any] = {k: v for k, name in _VARIABLES.items() if (v := variables.get(name))}
     if "user_data_dir" in session:
-        with suppress(RuntimeError, ValueError):  # `~nobody`: the session says what is wrong
+        with suppress(RuntimeError, ValueError):  # `~nobody`: the session reports the error
             session["user_data_dir"] = str(folder / Path(session["user_data_dir"]).expanduser())
     if re.fullmatch("[0-9]{1,5}", session.get("port", "")):
         session["port"] = int(session["port"])

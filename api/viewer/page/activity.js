@@ -26,7 +26,8 @@ let cursor = 0;
 export const showActivity = poll(byId("activity-view"), 700, async () => {
   const reply = await command("events", { since: cursor });
   cursor = reply.cursor;
-  for (const call of new Set(reply.events.map(take))) if (call) draw(/** @type {Call} */ (call));
+  for (const call of new Set(reply.events.map(applyEvent)))
+    if (call) draw(/** @type {Call} */ (call));
   for (const [id, { item }] of [...calls].slice(0, -MOST_SHOWN)) {
     item.remove();
     calls.delete(id);
@@ -34,7 +35,7 @@ export const showActivity = poll(byId("activity-view"), 700, async () => {
 });
 
 /** @param {any} event @returns {Call | undefined} The call that it changed. */
-function take({ kind, actor, call: id, detail }) {
+function applyEvent({ kind, actor, call: id, detail }) {
   if (kind === "dropped") {
     for (const call of calls.values())
       if (!call.end) draw(Object.assign(call, { end: { status: "unknown" } }));
@@ -69,7 +70,7 @@ function draw({ item, asked, steps, actors, pages, end }) {
     member,
     make("span.quiet", {}, [count, end?.ms >= 0 && duration(end.ms)].filter(Boolean).join(" in ")),
   );
-  const stops = (end?.path ?? actors.map((actor) => ({ actor }))).map(
+  const pathItems = (end?.path ?? actors.map((actor) => ({ actor }))).map(
     (/** @type {any} */ { actor, messages, ms }) => {
       const title = messages > 0 && `${messages} messages`;
       return make(
@@ -79,12 +80,12 @@ function draw({ item, asked, steps, actors, pages, end }) {
       );
     },
   );
-  const story = [...steps, ...(pages ? [`Read ${pages} pages`] : [])].join(" · ");
+  const stepsText = [...steps, ...(pages ? [`Read ${pages} pages`] : [])].join(" · ");
   fill(
     item,
     head,
-    make("ol.path", { "aria-label": "Path through the actors" }, ...stops),
-    story && make("p.quiet", {}, story),
+    make("ol.path", { "aria-label": "Path through the actors" }, ...pathItems),
+    stepsText && make("p.quiet", {}, stepsText),
     end?.error && make("p.bad", {}, end.error),
   );
 }

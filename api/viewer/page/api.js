@@ -55,7 +55,7 @@ export async function command(method, params = {}, token = sessionStorage.getIte
 }
 
 /**
- * For what the person asked for: a failure is shown, and the answer is then null.
+ * Runs a command that the person asked for. A failure is shown as a toast, and gives null.
  * @param {string} method
  * @param {object} [params]
  */

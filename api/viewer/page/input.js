@@ -16,7 +16,7 @@ const modifiersOf = (event) =>
 /**
  * @param {HTMLElement} stage
  * @param {HTMLVideoElement} video
- * @param {HTMLTextAreaElement} keys Unseen. Only a text field gets an input method and pastes.
+ * @param {HTMLTextAreaElement} keys A hidden field, as only a text field gets IME input and pastes.
  * @param {Send} send
  */
 export function relayInput(stage, video, keys, send) {
@@ -46,14 +46,14 @@ function placeOf(video, event) {
 
 /** @param {HTMLElement} stage @param {HTMLVideoElement} video @param {HTMLElement} keys @param {Send} send */
 function relayPointer(stage, video, keys, send) {
-  let held = "none";
+  let heldButton = "none";
   /** @param {"move" | "down" | "up"} type @param {MouseEvent} event */
   const relay = (type, event) => {
     const { isOn, ...place } = placeOf(video, event);
-    if (held === "none" && (!isOn || type === "up")) return; // but a drag goes on outside it
-    const button = type === "move" ? held : (BUTTONS[event.button] ?? "none");
-    if (type === "up" && !event.buttons) held = "none";
-    else if (held === "none") held = button;
+    if (heldButton === "none" && (!isOn || type === "up")) return; // but a drag goes on outside it
+    const button = type === "move" ? heldButton : (BUTTONS[event.button] ?? "none");
+    if (type === "up" && !event.buttons) heldButton = "none";
+    else if (heldButton === "none") heldButton = button;
     send(MOUSE, {
       type,
       ...place,
@@ -75,7 +75,7 @@ function relayPointer(stage, video, keys, send) {
   });
   addEventListener("mouseup", (event) => relay("up", event));
   addEventListener("mousemove", (event) => {
-    if (held !== "none" || event.target === video) relay("move", event);
+    if (heldButton !== "none" || event.target === video) relay("move", event);
   });
   stage.addEventListener("contextmenu", (event) => event.preventDefault());
   stage.addEventListener(

@@ -81,7 +81,7 @@ function draw() {
 }
 
 /** @param {string} reason @param {string} detail @param {boolean} canConnect */
-function cover(reason, detail, canConnect) {
+function showOverlay(reason, detail, canConnect) {
   const hadFocus =
     byId("stage").contains(document.activeElement) || document.activeElement === byId("disconnect");
   byId("reason").textContent = reason;
@@ -96,7 +96,7 @@ function cover(reason, detail, canConnect) {
 
 async function connect() {
   const byKeyboard = document.activeElement === byId("connect");
-  cover("Connecting…", "", false);
+  showOverlay("Connecting…", "", false);
   const started = (stream = new Stream({
     video: byId("video"),
     isHidden: () => document.hidden || view.hidden,
@@ -105,10 +105,10 @@ async function connect() {
       byId("stage").inert = false;
       if (byKeyboard && byId("dialog").hidden) byId("stage").focus();
     },
-    heard,
+    onNotice,
     ended(reason, detail) {
       stream = undefined;
-      cover(reason, detail, true);
+      showOverlay(reason, detail, true);
     },
   }));
   try {
@@ -120,19 +120,20 @@ async function connect() {
   } catch (error) {
     return started.end(DISCONNECTED, /** @type {Error} */ (error).message);
   }
-  if (stream === started) arrive(await started.start(current));
+  if (stream === started) showStreamedTab(await started.start(current));
 }
 
 /** @param {string} tab */
 async function choose(tab) {
-  if (stream?.id) return arrive(await attempt("stream.switch", { tab, stream: stream.id }));
+  if (stream?.id)
+    return showStreamedTab(await attempt("stream.switch", { tab, stream: stream.id }));
   if (stream) return;
   current = tab;
   await connect();
 }
 
 /** @param {any} reply */
-function arrive(reply) {
+function showStreamedTab(reply) {
   if (!reply) return;
   [current, popupAt] = [reply.tab, -Infinity];
   recent = [current, ...recent.filter((tab) => tab !== current && isListed(tab))];
@@ -152,23 +153,23 @@ async function leaveClosedTab() {
  * If it was only the connection that closed, the tab is still listed, and is shown anew.
  * @param {string} tab
  */
-async function regain(tab) {
+async function reattach(tab) {
   await refresh();
   const lost = stream;
   if (tab !== current || !lost?.id) return;
-  await command("stream.switch", { tab, stream: lost.id }).then(arrive, () => {
+  await command("stream.switch", { tab, stream: lost.id }).then(showStreamedTab, () => {
     if (tab === current) lost.end(DISCONNECTED, "The browser has been closed.");
   });
 }
 
-/** @param {any} news */
-function heard(news) {
-  if (news.type === "dialog") showDialog(news.dialog);
-  else if (news.type === "page_crashed") toast("The page has crashed. Reload it.");
-  else if (news.type === "page_closed") regain(current);
-  else if (news.type === "moved") refresh();
-  else if (news.type === "popup") {
-    // It comes to the front only for a person who has taken over, as it would in their browser.
+/** @param {any} notice */
+function onNotice(notice) {
+  if (notice.type === "dialog") showDialog(notice.dialog);
+  else if (notice.type === "page_crashed") toast("The page has crashed. Reload it.");
+  else if (notice.type === "page_closed") reattach(current);
+  else if (notice.type === "moved") refresh();
+  else if (notice.type === "popup") {
+    // A popup comes to the front only for a person who has taken over, as in their own browser.
     if (document.activeElement === byId("keys")) popupAt = Date.now();
     refresh();
   }
@@ -186,7 +187,7 @@ function showDialog(dialog) {
     hidden: dialog.type !== "prompt",
     value: dialog.defaultPrompt ?? "",
   });
-  // Not on a button, which the person's next key would press unread.
+  // Focus no button, or the person's next key would press it before they had read the dialog.
   byId(dialog.type === "prompt" ? "dialog-text" : "dialog").focus();
 }
 
@@ -206,7 +207,7 @@ byId("dialog").onkeydown = (/** @type {KeyboardEvent} */ event) => {
 byId("connect").onclick = connect;
 byId("disconnect").onclick = () => stream?.end(DISCONNECTED);
 byId("new-tab").onclick = () => {
-  // At once, since the person does not wait for the tab to type its address.
+  // Focus at once: the person may start typing an address before the tab has opened.
   address.focus();
   [address.value, isTyping] = ["", true];
   opening = attempt("tab_new").then((reply) => reply && choose(reply.tab).then(() => reply.tab));

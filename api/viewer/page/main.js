@@ -1,4 +1,4 @@
-// Lets the person in, and shows the view that the address names.
+// Redeems the link's one-time code, and shows the view that the address names.
 
 import { showActivity } from "./activity.js";
 import { enter } from "./api.js";

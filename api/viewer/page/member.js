@@ -1,4 +1,4 @@
-// One member: its standing, its history, its recipe and its versions.
+// One member: its status, its history, its recipe and its versions.
 
 import { badge, duration, make, moment } from "./dom.js";
 import { recipeInWords } from "./recipe.js";
@@ -7,8 +7,11 @@ import { recipeInWords } from "./recipe.js";
 /** @typedef {{ at: string, ok: boolean, ms: number, version: number }} Run */
 
 /** @param {any} shown What `member_show` gave. @param {Button} button */
-export function portrait({ members: [member], history, versions, recipe, file, problems }, button) {
-  const { id, status, merged_into: heir } = member;
+export function memberDetails(
+  { members: [member], history, versions, recipe, file, problems },
+  button,
+) {
+  const { id, status, merged_into: mergedInto } = member;
   const title = make(
     "div.row",
     {},
@@ -17,7 +20,7 @@ export function portrait({ members: [member], history, versions, recipe, file, p
     make("span.grow"),
     status === "dead" && button("Revive", "member_revive", { id }),
   );
-  const about = [member.pattern, member.description, heir && `Merged into ${heir}`];
+  const about = [member.pattern, member.description, mergedInto && `Merged into ${mergedInto}`];
   return [
     make("div", {}, title, make("p.quiet", {}, about.filter(Boolean).join(" · "))),
     ...problems.map((/** @type {any} */ problem) => make("p.card.bad", {}, problem.error)),
@@ -57,13 +60,13 @@ function chart(history) {
   const bars = history.map(({ at, ok, ms, version }) => {
     const title = `${ok ? "Succeeded" : "Failed"} in ${duration(ms)}, version ${version}, ${moment(at)}`;
     const bar = make(ok ? "i" : "i.bad", { title });
-    // By the root, or one slow run would flatten all the others.
+    // Scaled by the square root, or one slow run would flatten all the others.
     bar.style.height = `${Math.round(100 * Math.sqrt(ms / longest))}%`;
     return bar;
   });
   const failed = history.filter((run) => !run.ok).length;
-  const said = `The last ${history.length} runs, of which ${failed} failed. The slowest took ${duration(longest)}.`;
-  return [make("div.chart", { "aria-hidden": "true" }, ...bars), make("p.quiet", {}, said)];
+  const caption = `The last ${history.length} runs, of which ${failed} failed. The slowest took ${duration(longest)}.`;
+  return [make("div.chart", { "aria-hidden": "true" }, ...bars), make("p.quiet", {}, caption)];
 }
 
 /** @param {any} member @param {any[]} versions @param {Button} button */

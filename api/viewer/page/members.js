@@ -2,7 +2,7 @@
 
 import { attempt, command, poll } from "./api.js";
 import { badge, byId, fill, make, toast } from "./dom.js";
-import { portrait } from "./member.js";
+import { memberDetails } from "./member.js";
 
 const MOST_LISTED = 300;
 
@@ -25,7 +25,7 @@ const refresh = poll(byId("members-view"), 3000, async () => {
   drawList();
   fill(
     byId("member"),
-    ...(chosen ? portrait(await command("member_show", { id: chosen }), button) : []),
+    ...(chosen ? memberDetails(await command("member_show", { id: chosen }), button) : []),
   );
 });
 

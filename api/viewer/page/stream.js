@@ -25,7 +25,7 @@ const CAUSES = {
  * @property {HTMLVideoElement} video
  * @property {() => boolean} isHidden
  * @property {() => void} opened
- * @property {(news: any) => void} heard
+ * @property {(notice: any) => void} onNotice
  * @property {(reason: string, detail: string) => void} ended
  */
 
@@ -105,7 +105,7 @@ export class Stream {
     };
     peer.ondatachannel = ({ channel }) => {
       this.#channel = channel;
-      channel.onmessage = ({ data }) => this.#hear(JSON.parse(data));
+      channel.onmessage = ({ data }) => this.#receive(JSON.parse(data));
       channel.onclose = () => this.end(LOST, "The stream was closed from the other side.");
       this.#offeredAt = Infinity;
       this.#viewer.opened();
@@ -116,7 +116,7 @@ export class Stream {
     /** @type {{ candidate: string, sdpMLineIndex: number | null }[]} */
     const candidates = [];
     const gathered = new Promise((resolve) => {
-      // With no server to ask, there is nothing to wait for: our checks show where we are.
+      // With no ICE server there is little to wait for: connectivity checks reveal our address.
       setTimeout(resolve, offer.ice.length ? GATHER_MS : 100);
       peer.onicecandidate = ({ candidate: found }) =>
         found
@@ -130,12 +130,12 @@ export class Stream {
     await command("stream.answer", { stream: this.id, answer_sdp: answer.sdp, candidates });
   }
 
-  /** @param {any} news */
-  #hear(news) {
+  /** @param {any} notice */
+  #receive(notice) {
     this.#unansweredSince = Infinity;
-    if (news.type !== "closed") this.#viewer.heard(news);
-    else if (news.reason === "inactive") this.end(INACTIVE);
-    else this.end(DISCONNECTED, CAUSES[news.reason]);
+    if (notice.type !== "closed") this.#viewer.onNotice(notice);
+    else if (notice.reason === "inactive") this.end(INACTIVE);
+    else this.end(DISCONNECTED, CAUSES[notice.reason]);
   }
 
   #giveUp() {
