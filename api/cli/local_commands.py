@@ -42,8 +42,10 @@ def _run_here(invocation: Invocation, home: str) -> Printout | None:
             reply = {"findings": examine(daemon_status(home))}
             failed = any(finding["state"] == "problem" for finding in reply["findings"])
         case "demo":
-            from tabwright.demo import run_demo
+            from tabwright.demo import run_demo, serve_shop
 
+            if "serve" in invocation.params:
+                serve_shop(invocation.params["serve"])
             reply = run_demo(print if plain else lambda _: None)
             if plain:
                 return printout.of_text("")

@@ -3,10 +3,10 @@
 import tempfile
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 from tabwright.core.config import load_settings
-from tabwright.core.errors import CommandError
+from tabwright.core.errors import CommandError, usage_error
 from tabwright.demo.shop import PRODUCTS, Product, open_shop
 from tabwright.messages.request import Result
 from tabwright.python.engine import CapabilityEngine
@@ -59,6 +59,18 @@ def run_demo(say: Callable[[str], None]) -> dict[str, Any]:
             say(f"   {ms:5.0f} ms   {result.served_by or '':<8}{_line(_check(result, product))}")
         say('\nNow a page of your own:  tabwright call URL --example title="…"')
     return {"calls": calls}
+
+
+def serve_shop(port: int) -> NoReturn:
+    """Keep the shop open until Ctrl-C, for the tutorial."""
+    try:
+        with open_shop(port) as shop:
+            print(f"The shop is open at {shop.url}. Ctrl-C closes it.", flush=True)
+            while True:
+                time.sleep(3600)
+    except OSError as error:
+        message = f"The shop cannot listen on port {port}: {error.strerror}."
+        raise usage_error(message, "Give --serve another port, or 0 for any.") from None
 
 
 def _record(product: Product) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """A small shop on loopback."""
 
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,6 +28,7 @@ PRODUCTS = (
     Product("teapot", "Cast iron teapot 南部鉄器", 58.9, "Morioka", ("kitchen", "tea")),
     Product("rug", "Wool rug, 2 × 3 m", 310, "Nordhaus", ("wool", "floor"), was=380),
 )
+PAGE_SIZE = 3
 
 
 def _euros(amount: float) -> str:
@@ -64,6 +66,21 @@ def _redesigned(product: Product) -> str:
     </section>"""
 
 
+def _front_page(number: int, is_redesigned: bool) -> str:
+    """Its own layout never changes. Its button switches that of the product pages."""
+    rows = "".join(
+        f'<li><a class="name" href="/product/{p.slug}">{escape(p.name)}</a> '
+        f'<span class="price">{_euros(p.price)}</span>'
+        for p in PRODUCTS[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]
+    )
+    has_more = len(PRODUCTS) > number * PAGE_SIZE
+    onward = f'<a rel="next" href="/?page={number + 1}">Next</a>' if has_more else ""
+    button = "Undo the redesign" if is_redesigned else "Redesign the product pages"
+    return f"""<!doctype html><title>The Small Shop</title>
+    <main><h1>The Small Shop</h1><ul class="products">{rows}</ul>{onward}</main>
+    <footer><form method="post" action="/"><button>{button}</button></form></footer>"""
+
+
 @dataclass
 class Shop:
     url: str = ""
@@ -72,13 +89,27 @@ class Shop:
 
 class _Handler(BaseHTTPRequestHandler):
     def __init__(self, shop: Shop, *arguments: Any) -> None:
-        self._draw = _redesigned if shop.is_redesigned else _page
+        self._shop = shop
         super().__init__(*arguments)
 
     def do_GET(self) -> None:
-        product = next((p for p in PRODUCTS if self.path == f"/product/{p.slug}"), None)
-        body = (self._draw(product) if product else "<h1>No such product</h1>").encode()
-        self.send_response(200 if product else 404)
+        is_redesigned = self._shop.is_redesigned
+        if front := re.fullmatch(r"/(?:\?page=([1-9]))?", self.path):
+            self._reply(200, _front_page(int(front[1] or 1), is_redesigned))
+        elif product := next((p for p in PRODUCTS if self.path == f"/product/{p.slug}"), None):
+            self._reply(200, _redesigned(product) if is_redesigned else _page(product))
+        else:
+            self._reply(404, "<h1>No such product</h1>")
+
+    def do_POST(self) -> None:
+        self._shop.is_redesigned = not self._shop.is_redesigned
+        self.send_response(303)
+        self.send_header("Location", "/")
+        self.end_headers()
+
+    def _reply(self, status: int, html: str) -> None:
+        body = html.encode()
+        self.send_response(status)
         self.send_header("Content-Type", "text/html; charset=utf-8")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
@@ -89,9 +120,9 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def open_shop() -> Iterator[Shop]:
+def open_shop(port: int = 0) -> Iterator[Shop]:
     shop = Shop()
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Handler, shop)) as server:
+    with ThreadingHTTPServer(("127.0.0.1", port), partial(_Handler, shop)) as server:
         shop.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         try:

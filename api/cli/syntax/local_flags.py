@@ -112,6 +112,13 @@ def add_local_flags(parser: argparse.ArgumentParser, name: str) -> None:
         case "daemon start":
             add("--hub", metavar="URL", help="offer the browser and the library on this Pinix Hub")
             add("--hub-token", metavar="TOKEN", help="or set TABWRIGHT_HUB_TOKEN")
+        case "demo":
+            add(
+                "--serve",
+                type=_between(0, 65535),
+                metavar="PORT",
+                help="only keep the shop open on this port, to try commands on",
+            )
         case "view":
             add("--tab", help="the tab to show first")
             add("--no-open", action="store_true", help="only print the link")
