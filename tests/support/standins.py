@@ -1,12 +1,13 @@
 """The sites and files that the manual's samples name."""
 
+import runpy
 from contextlib import contextmanager
 from unittest.mock import patch
 
 import realhosts
 from catalogue import as_json, given
 from loopback import Response, redirect
-from test_bundled import arxiv, baidu
+from paths import ROOT
 
 ITEMS = [
     ("Blue kettle", 24.5),
@@ -94,5 +95,7 @@ def stand_ins(folder):
         # Nobody is there to type a password, so to open this page is to log in.
         site["/login"] = Response(_page("Welcome", "Hello"), headers={"Set-Cookie": "customer=1"})
         site["/new"] = _page("New", _rows([(t, f"${p:.2f}") for t, p in BOOKS], "title", "price"))
-        site["/s"], site["/search/"] = baidu, arxiv
+        # By its path, since that folder is importable only if its tests have been collected.
+        bundled = runpy.run_path(str(ROOT / "tests/browser/test_bundled.py"))
+        site["/s"], site["/search/"] = bundled["baidu"], bundled["arxiv"]
         yield port
