@@ -52,7 +52,9 @@ def _configured(
 class Engine:
     """The engine, for asyncio or trio. Use it in an `async with` block.
 
-    Any setting can be given by name. The browser is not touched until a call needs it.
+    `home` is the folder of the library and the settings, `session` chooses the browser, and `model`
+    is for exploring. Any setting can be given by name. The browser is not touched until a call
+    needs it.
     """
 
     def __init__(
@@ -185,7 +187,7 @@ class Engine:
                 yield Outcome(**asdict(finish(result)), input=task.input, index=task.index)
 
     async def command(self, method: str, /, **params: Any) -> dict[str, Any]:
-        """Run any command of the table. Raises `CommandError` if it fails."""
+        """Run any command by its name, such as `tab_list`. Raises `CommandError` if it fails."""
         return await self._run(partial(System.command, method=method, params=params))
 
     async def open(self, url: str) -> Tab:
@@ -224,6 +226,7 @@ class CapabilityEngine:
     """The engine, for code that is not async. Any thread may call it.
 
     It starts on first use. It stops at `close`, at the end of a `with` block, or when Python exits.
+    Its arguments are those of `Engine`.
     """
 
     def __init__(
@@ -261,10 +264,11 @@ class CapabilityEngine:
         return finish(threaded.run_blocking(partial(System.call, request=request)))
 
     def command(self, method: str, /, **params: Any) -> dict[str, Any]:
-        """Run any command of the table. Raises `CommandError` if it fails."""
+        """Run any command by its name, such as `tab_list`. Raises `CommandError` if it fails."""
         return self._open().run_blocking(partial(System.command, method=method, params=params))
 
     def close(self) -> None:
+        """Stop the engine. A later call starts it again."""
         with self._lock:
             threaded, self._threaded = self._threaded, None
             atexit.unregister(self.close)

@@ -14,8 +14,9 @@ FilePath = str | os.PathLike[str]
 
 
 class Tab:
-    """Each method is the command of its name. It returns the reply, or raises `CommandError`.
+    """A handle on one tab, from `Engine.open` or `Engine.tab`. Its `id` is the tab's id.
 
+    Each method is the command of its name. It returns the reply, or raises `CommandError`.
     An element is a `ref` from `snap`, or a CSS `selector`. In an `async with` block, the tab is
     closed at the end.
     """
@@ -39,6 +40,7 @@ class Tab:
         return await self._command(method, tab=self.id, **params)
 
     async def open(self, url: str) -> Reply:
+        """Load a URL in this tab, and wait for the page."""
         return await self.command("open", url=url)
 
     async def back(self) -> Reply:
@@ -216,7 +218,10 @@ class Tab:
         *,
         learn: dict[str, Any] | None = None,
     ) -> Reply:
-        """On stop, `learn` is a request: a member is made that serves it by the traced steps."""
+        """Record what is done in the tab.
+
+        On stop, `learn` is a request: a member is made that serves it by the recorded steps.
+        """
         return await self.command("trace", action=action, learn=learn)
 
     async def source(

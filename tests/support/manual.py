@@ -10,9 +10,9 @@ from markdown_it import MarkdownIt
 from paths import ROOT
 
 ENGLISH, CHINESE = ROOT / "README.md", ROOT / "README.zh-CN.md"
-PAGES = [ENGLISH, CHINESE, *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ENGLISH, CHINESE, ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 
-_MARKER = re.compile(r"<!--\s*(not run|file):\s*(\S.*?)\s*-->\s*", re.DOTALL)
+_MARKER = re.compile(r"<!--\s*(?:(not run|file):\s*(\S.*?)|(keeps running))\s*-->\s*", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Sample:
     code: str
     excuse: str | None
     file: str | None
+    keeps_running: bool
 
     def __str__(self):
         return f"{self.page.relative_to(ROOT)}:{self.line}"
@@ -35,6 +36,12 @@ class Sample:
     def promises(self):
         """What its comments say that it prints."""
         return re.findall(r"# => (.*\S)", self.code)
+
+    @property
+    def expected_failure(self):
+        """The reason, if it promises to print an error."""
+        found = re.search(r"# => error \((\w+)\)", self.code)
+        return found and found[1]
 
 
 @cache
@@ -49,7 +56,8 @@ def samples(page):
             marker = before and before.type == "html_block" and _MARKER.fullmatch(before.content)
             marks = {marker[1]: marker[2]} if marker else {}
             where = page, token.map[0] + 1, token.info.strip()
-            found.append(Sample(*where, token.content, marks.get("not run"), marks.get("file")))
+            how = marks.get("not run"), marks.get("file"), bool(marker and marker[3])
+            found.append(Sample(*where, token.content, *how))
     return found
 
 
@@ -70,3 +78,9 @@ def anchors(page):
             found.add(f"{name}-{seen[name]}" if seen[name] else name)
             seen[name] += 1
     return found
+
+
+def sections(page):
+    """The text under each heading, up to the next one."""
+    parts = re.split(r"^#+ (.+)\n", page.read_text(encoding="utf-8"), flags=re.MULTILINE)
+    return dict(zip(parts[1::2], parts[2::2], strict=True))

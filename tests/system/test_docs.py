@@ -1,8 +1,9 @@
-"""The manual is true: its samples run, its links resolve, and its reference is up to date.
+"""The manual is true: its samples run, its links resolve, and its references are up to date.
 
-Every fence in the READMEs and docs/*.md is found, and must name its language. A page's samples run
-in order, in an empty library and a folder that has `urls.txt`. In their browser, `shop.example` and
-the bundled members' sites are the pages of standins.py.
+Every fence in the READMEs, CONTRIBUTING.md and docs/*.md is found, and must name its language. A
+page's samples run in order, in an empty library and a folder that has `urls.txt`. In their browser,
+`shop.example` and the bundled members' sites are the pages of standins.py. `8400`, the port of the
+demo shop, stands for a free one.
 
 sh      Run by bash, and every command must exit with 0. `3ef9` stands for the tab that the page
         last opened with `tabwright open`.
@@ -13,11 +14,13 @@ js      Read as a site adapter.
 json, jsonl are parsed; text, csv and tsv are left alone.
 
 Every call for data that a sample makes must succeed. A comment `# => TEXT` promises that the sample
-prints TEXT. One of two markers may stand on the line before a fence:
+prints TEXT. A sample that promises `error (REASON)` must fail for that reason instead. One of three
+markers may stand on the line before a fence:
 
 <!-- not run: REASON -->  It needs a key, the internet or a person, or is another program's file. It
                           is still parsed, and its tabwright commands by the real grammar.
 <!-- file: PATH -->       It is saved for the samples after it. PATH may start with $TABWRIGHT_HOME.
+<!-- keeps running -->    It is a server. The page goes on once it has printed what it promises.
 
 The Chinese README is held to the same code as the English one, which is the one that is run.
 """
@@ -35,13 +38,16 @@ import subprocess
 import sys
 import tomllib
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
+import browsers
+import msgspec
 import pytest
 import shell
 from loopback import own
-from manual import CHINESE, ENGLISH, PAGES, ROOT, anchors, links, samples
+from manual import CHINESE, ENGLISH, PAGES, ROOT, anchors, links, samples, sections
 from standins import FILES, stand_ins
 
 import tabwright
@@ -52,8 +58,10 @@ from tabwright.core.config import load_settings
 from tabwright.core.settings import Settings
 from tabwright.daemon_client.connection import DaemonConnection, is_locked
 from tabwright.daemon_client.launcher import daemon_status, stop_daemon
+from tabwright.messages.recipe import Recipe
 
 TAB = "3ef9"
+SHOP_PORT = "8400"
 SECONDS = 120
 
 # What would reach the reader's own browser or daemon, or the internet, whatever the resolver says.
@@ -81,7 +89,7 @@ def blamed(sample):
     try:
         yield
     except Exception as error:
-        error.add_note(f"In the sample at {sample}. The top of tests/test_docs.py has the rules.")
+        error.add_note(f"In the sample at {sample}. The top of test_docs.py has the rules.")
         raise
 
 
@@ -150,27 +158,41 @@ class Reader:
         self._names["__name__"] = "__main__"
         self.outcomes = []
         """Of the calls for data, in this process and in the daemon."""
+        self._shop_port, self._servers = str(browsers.free_port()), []
         opened.touch()
 
     def follow(self, sample):
+        sample = replace(sample, code=sample.code.replace(SHOP_PORT, self._shop_port))
         if sample.file:
             path = Path(os.path.expandvars(sample.file))
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(sample.code, encoding="utf-8")
             return
         assert not OUTSIDE.search(sample.code), "This would reach outside. Mark it `not run`."
+        if sample.keeps_running:
+            self._start_server(sample)
+            return
         since = daemon_status(self._home).get("seq", 0)
         self._capture.readouterr()
         printed = self._shell(sample) if sample.language == "sh" else self._python(sample)
         heard = (line["event"] for line in self._ask("events", since=since, timeout=0.05)[:-1])
         self.outcomes += [event["detail"] for event in heard if event["kind"] == "call_finished"]
-        assert all(o["status"] == "success" for o in self.outcomes), (self.outcomes, printed)
+        assert all(
+            o["reason"] == reason
+            if (reason := sample.expected_failure)
+            else o["status"] == "success"
+            for o in self.outcomes
+        ), (self.outcomes, printed)
+        self.outcomes.clear()
         for tab in self._tabs():
             printed = printed.replace(f"tab: {tab}", f"tab: {TAB}")
         for promise in sample.promises:
             assert promise in printed, printed
 
     def tidy(self):
+        for server in self._servers:
+            server.terminate()
+            server.wait()
         for tab in self._tabs():
             self._ask("close", tab=tab)
         for folder in ("members", "sites"):
@@ -183,6 +205,21 @@ class Reader:
             for file in Path(self._home).glob("library.db*"):
                 file.unlink()
 
+    def _start_server(self, sample):
+        log = self._opened.with_name(f"server-{sample.line}.log")
+        with log.open("wb") as output:
+            server = subprocess.Popen(
+                ["bash", "-c", f"exec {sample.code}"], stdout=output, stderr=output
+            )
+        self._servers.append(server)
+
+        def is_ready():
+            printed = log.read_text(encoding="utf-8")
+            assert server.poll() is None, printed
+            return all(promise in printed for promise in sample.promises)
+
+        browsers.eventually(is_ready)
+
     def _shell(self, sample):
         done = subprocess.run(
             ["bash", "-c", PRELUDE + sample.code],
@@ -193,7 +230,7 @@ class Reader:
             encoding="utf-8",
             timeout=SECONDS,
         )
-        assert done.returncode == 0, done.stdout
+        assert bool(done.returncode) == bool(sample.expected_failure), done.stdout
         return done.stdout
 
     def _python(self, sample):
@@ -276,6 +313,7 @@ def test_the_samples_run(page, reader):
         ("sh", "tabwright snap --no-such-flag | cat\necho fine", "unrecognized"),
         ("sh", "tabwright call https://shop.example/gone || true", "not_found"),
         ("sh", "echo this  # => that", "this"),
+        ("sh", "echo 'error (not_found)'  # => error (not_found)", "not_found"),
         ("python", "await engine.call({'target': {'url': 'nowhere'}})", "invalid_request"),
     ],
 )
@@ -329,10 +367,39 @@ def test_the_readmes_have_the_same_samples_and_figures():
     assert figures(CHINESE) == figures(ENGLISH)
 
 
-def test_the_reference_is_up_to_date():
-    generator = runpy.run_path(str(ROOT / "docs/generate.py"))
-    is_current = generator["PAGE"].read_text(encoding="utf-8") == generator["reference"]()
-    assert is_current, "docs/commands.md is stale. Run `.venv/bin/python docs/generate.py`."
+def test_the_generated_pages_are_up_to_date():
+    for name, page in runpy.run_path(str(ROOT / "docs/generate.py"))["PAGES"].items():
+        is_current = (ROOT / "docs" / name).read_text(encoding="utf-8") == page()
+        assert is_current, f"docs/{name} is stale. Run `.venv/bin/python docs/generate.py`."
+
+
+def test_every_key_of_a_recipe_is_described_with_its_default_and_its_choices():
+    described = sections(ROOT / "docs/recipe-format.md")
+    structs = json.loads(json.dumps(msgspec.json.schema(Recipe)))["$defs"]
+    assert not set(structs) - set(described), "Give each Struct a section of its name."
+    for name, struct in structs.items():
+        rows = re.findall(r"^\| `(\w+)` \| (?:`(.*?)` )?\| .* \|$", described[name], re.MULTILINE)
+        documented = {key: json.loads(default) if default else "required" for key, default in rows}
+        keys = struct["properties"]
+        assert documented == {key: keys[key].get("default", "required") for key in keys}, name
+        for choice in filter(None, (c for key in keys.values() for c in key.get("enum", ()))):
+            assert f"`{choice}`" in described[name], f"{name}: {choice}"
+
+
+def test_every_kind_of_event_is_described():
+    # `_changed` is the registry's, which publishes the kind that it is given.
+    publishers, published = ("publish", "_changed", "Event"), set()
+    for file in (*ROOT.glob("actors/**/*.py"), *ROOT.glob("api/**/*.py")):
+        for call in ast.walk(ast.parse(file.read_bytes())):
+            called = ast.unparse(call.func) if isinstance(call, ast.Call) else ""
+            if called.rpartition(".")[2] in publishers:
+                # The kind comes first, or after the actor's address.
+                published |= set(
+                    [a.value for a in call.args[:2] if isinstance(a, ast.Constant)][-1:]
+                )
+    table = sections(ROOT / "docs/python.md")["Events"]
+    first_cells = " ".join(re.findall(r"^\| (.*?) \|", table, re.MULTILINE))
+    assert set(re.findall(r"`(\w+)`", first_cells)) == published
 
 
 def test_every_setting_is_described():
