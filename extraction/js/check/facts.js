@@ -1,4 +1,4 @@
-// What a page is, apart from its data: enough to tell a wall, and to show why a call failed.
+// Facts about a page apart from its data, to detect a wall and to show why a call failed.
 
 import { precedes } from "../read/locate.js";
 import { FURNITURE } from "../dom/furniture.js";
@@ -6,7 +6,7 @@ import { Page } from "../dom/page.js";
 import { HIDDEN, linesOf, oneLine, textNodes } from "../dom/text.js";
 
 const EXCERPT = 600;
-const REMARKS_KEPT = 5000;
+const SHORT_TEXTS_KEPT = 5000;
 const SECRET = "input[type=password], input[autocomplete~=one-time-code]";
 const ACCOUNT =
   "input:is([type=email], [type=tel], [autocomplete~=username], [name*=user i], [name*=login i])";
@@ -36,35 +36,36 @@ const NO_RESULTS =
   /\b(no|0|zero) (\w+ )?(results?|matches)\b|\bno \w+ (were |was )?(found|match)|\bno matching \w+|nothing (was )?found|did not match any|keine (ergebnisse|treffer)|aucun r\u00e9sultat|sin resultados|no se (han )?encontr|nenhum resultado|nessun risultato|geen resultaten|brak wynik|ничего не найдено|没有找到|未找到相关|暂无(结果|数据)|見つかりませんでした|검색 ?결과가 없/i;
 
 /**
- * The page's own words for an empty list, if it shows any.
+ * The page's "no results" text, if it shows one.
  * @param {Page} page
  * @param {Element} body
- * @param {Element} [record] The first that it shows. A notice far from it is about another list.
+ * @param {Element} [record] The first record. A notice far from it is about another list.
  */
 function emptyNotice(page, body, record) {
   if (!NO_RESULTS.test(body.textContent ?? "")) return "";
   const nodes = textNodes(body, (element) => element.matches(`${FURNITURE}, ${HIDDEN}`));
   const notice = nodes.find(
     ({ data, parentElement: parent }) =>
-      data.length < 300 && NO_RESULTS.test(data) && isShown(page, parent),
+      data.length < 300 && NO_RESULTS.test(data) && isRendered(page, parent),
   );
   const around = notice?.parentElement?.parentElement?.parentElement ?? body;
-  const heads = !record || (notice && around.contains(record) && precedes(notice, record));
-  return heads ? oneLine(notice?.data ?? "") : "";
+  const isAboutThisList =
+    !record || (notice && around.contains(record) && precedes(notice, record));
+  return isAboutThisList ? oneLine(notice?.data ?? "") : "";
 }
 
 /** The short texts that the page shows, outside its furniture. @param {Page} page */
-export function remarksOf(page) {
+export function shortTextsOf(page) {
   const body = page.doc.body ?? page.doc.documentElement;
   return textNodes(body, (element) => element.matches(`a, button, select, footer, nav, ${HIDDEN}`))
-    .filter(({ data, parentElement: parent }) => data.length < 400 && isShown(page, parent))
+    .filter(({ data, parentElement: parent }) => data.length < 400 && isRendered(page, parent))
     .map(({ data }) => oneLine(data))
-    .take(REMARKS_KEPT)
+    .take(SHORT_TEXTS_KEPT)
     .toArray();
 }
 
-/** A fetched page has no layout, so there the markup must do. @param {Page} page @param {Element | null} element */
-function isShown(page, element) {
+/** Always true in a fetched page, which has no layout. @param {Page} page @param {Element | null} element */
+function isRendered(page, element) {
   const live = element && page.live(element);
   return live?.ownerDocument !== document || live.checkVisibility();
 }
@@ -89,8 +90,8 @@ export function factsOf(page, isList, record) {
 }
 
 /**
- * A wall has little else than forms, menus and short links. But some frameworks put the whole page
- * in a form, and a list may be all links.
+ * Whether an element's text does not count as prose: a wall has little but forms, menus and short
+ * links. Large forms and long links count, as a page may be one form, and a list all links.
  * @param {Element} element
  * @param {Element} body
  */
@@ -101,7 +102,10 @@ function isFurniture(element, body) {
   return length < 1500 || 2 * length < linesOf(body).length;
 }
 
-/** Some sites ask for the account first, or send a code and have no password. @param {Element} input */
+/**
+ * Whether an input is part of a login. Some logins ask for the account first, or for a code.
+ * @param {Element} input
+ */
 function asksToLogIn(input) {
   if (input.closest(`${FURNITURE}, ${HIDDEN}, [aria-hidden=true]`)) return false;
   const form = input.closest("form");

@@ -1,22 +1,22 @@
-// Page furniture: the parts of a page that are about something else than its subject.
+// Page furniture: the parts of a page that are not its main content, such as menus and footers.
 
-/** By markup. */
+/** A selector for furniture that is marked by its tag or role. */
 export const FURNITURE =
   "header, footer, nav, aside, [role=banner], [role=navigation], [role=contentinfo]";
 
-/** By a word of a tag, class or id. */
+/** Words that mark furniture when they are in a tag, class or id. */
 const WORDS = {
-  // These show other things, whose names and prices can be mistaken for the subject's.
-  elsewhere: `nav navbar navigation menu megamenu submenu dropdown footer sidebar aside related
+  // These parts show other items, whose names and prices can be mistaken for the subject's.
+  offTopic: `nav navbar navigation menu megamenu submenu dropdown footer sidebar aside related
     similar reco recommended recommendations upsell crosssell carousel slider recent popular comment
     comments cart minicart basket modal popup select option banner promo newsletter`,
-  // These are no content, though they may repeat or wrap the subject's own values.
-  trimmings: `cookie cookies consent gdpr pager pagination paginator paging breadcrumb breadcrumbs toc
+  // These parts are not content, though they may repeat or wrap the subject's own values.
+  widgets: `cookie cookies consent gdpr pager pagination paginator paging breadcrumb breadcrumbs toc
     ad ads advert advertisement sponsored promoted contentinfo complementary dialog toolbar tabs
     share social facet facets filters`,
 };
-export const ELSEWHERE = new Set(WORDS.elsewhere.split(/\s+/));
-export const FURNITURE_WORDS = new Set([...ELSEWHERE, ...WORDS.trimmings.split(/\s+/)]);
+export const OFF_TOPIC_WORDS = new Set(WORDS.offTopic.split(/\s+/));
+export const FURNITURE_WORDS = new Set([...OFF_TOPIC_WORDS, ...WORDS.widgets.split(/\s+/)]);
 
 /** @param {string} text @returns {string[]} */
 export function wordsOf(text) {
@@ -35,12 +35,12 @@ export function namesOf(element) {
 }
 
 /**
- * The names around an element. Page-wide wrappers are left out: they carry names such as
- * "has-sidebar" that say nothing of what is in them.
+ * The tags, classes and ids of an element and its ancestors. Page-wide wrappers are left out, as
+ * their names, such as "has-sidebar", say nothing about their content.
  * @param {Element} element
  * @param {Element} [record] Look no further out than this.
  */
-export function regionOf(element, record) {
+export function namesAround(element, record) {
   let names = "";
   for (let e = /** @type {Element | null} */ (element); e && e !== record; e = e.parentElement) {
     // The browser caches this search, which each child of a large wrapper would otherwise repeat.
@@ -51,6 +51,6 @@ export function regionOf(element, record) {
 }
 
 /** @param {Element} element */
-export function isElsewhere(element) {
-  return wordsOf(regionOf(element)).some((word) => ELSEWHERE.has(word));
+export function isOffTopic(element) {
+  return wordsOf(namesAround(element)).some((word) => OFF_TOPIC_WORDS.has(word));
 }

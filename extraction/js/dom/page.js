@@ -1,8 +1,8 @@
-// A document, live or fetched, with what has been worked out about it during one reading.
+// A live or fetched document, with a cache that lasts for one reading.
 
 export class Page {
   /** @type {Map<unknown, Map<unknown, any>>} */
-  #memory = new Map();
+  #cache = new Map();
   /** @type {WeakMap<Element, Element> | undefined} */
   originals;
 
@@ -21,13 +21,13 @@ export class Page {
    * @template T
    * @param {unknown} topic
    * @param {unknown} key
-   * @param {() => T} work
+   * @param {() => T} compute
    * @returns {T}
    */
-  remember(topic, key, work) {
-    let known = this.#memory.get(topic);
-    if (!known) this.#memory.set(topic, (known = new Map()));
-    if (!known.has(key)) known.set(key, work());
+  cached(topic, key, compute) {
+    let known = this.#cache.get(topic);
+    if (!known) this.#cache.set(topic, (known = new Map()));
+    if (!known.has(key)) known.set(key, compute());
     return known.get(key);
   }
 
@@ -38,10 +38,12 @@ export class Page {
    * @returns {Element[]}
    */
   select(selector) {
-    return this.remember("select", selector, () => shown(this.doc.querySelectorAll(selector)));
+    return this.cached("select", selector, () =>
+      withoutNoscript(this.doc.querySelectorAll(selector)),
+    );
   }
 
-  /** The element that is on the screen, if this page is a copy. @param {Element} element */
+  /** The original of an element, if this page is a copy. @param {Element} element */
   live(element) {
     return this.originals?.get(element) ?? element;
   }
@@ -53,7 +55,7 @@ export class Page {
 }
 
 /** @param {NodeListOf<Element>} elements */
-export function shown(elements) {
+export function withoutNoscript(elements) {
   const all = [...elements];
   return all[0]?.ownerDocument === document ? all : all.filter((e) => !e.closest("noscript"));
 }

@@ -1,4 +1,4 @@
-// A failure that the caller is told about by name. tab/world.py turns it into a CommandError.
+// A failure with an error code. actors/tab/page/isolated_world.py turns it into a CommandError.
 
 export class Refusal {
   /** @param {string} code @param {string} message */

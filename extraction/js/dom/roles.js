@@ -4,7 +4,7 @@ import { childrenOf, listening, parentOf, squeeze } from "./tree.js";
 
 export const MASK = "***";
 
-/** "Show password" makes a field a plain one, and its value no less of a secret. */
+/** Fields once seen as passwords. They stay secret after "Show password" changes their type. */
 const secrets = new WeakSet();
 
 /** @type {Record<string, string>} */
@@ -87,7 +87,7 @@ export function seemsClickable(element, style) {
       element.matches("tr, li")
     );
   }
-  // One listener for a whole menu: each of its like children is a thing to click.
+  // A delegated listener on a menu: each of its similar children is clickable.
   const list = element.parentElement;
   if (
     list &&
@@ -115,7 +115,7 @@ export function labelsOf(element) {
 }
 
 /**
- * The name that an author gave. A name from the content is the caller's to work out.
+ * The name from ARIA, a label or the like. The caller works out a name from the content.
  * @param {Element} element
  */
 export function givenName(element) {

@@ -1,6 +1,6 @@
-// Ways to name an element in CSS, each with how likely it is to hold on a sibling page.
+// CSS selectors for an element, each rated by how likely it is to work on a sibling page.
 
-/** @typedef {{ css: string, trust: number }} Naming */
+/** @typedef {{ css: string, trust: number }} RatedSelector */
 
 const STATE =
   /^(is|has|js-is|no|ng)-|(^|[-_])(active|selected|current|open|first|last|odd|even|hover|focus|loaded|lazy\w*|hidden|visible|show|hydrated|alt\d?|row\d)$/i;
@@ -8,9 +8,9 @@ const UTILITY = new RegExp(
   String.raw`[:[/]|^-?([mp][trblxyse]?|[whzdu]|gap|col|cols|span|grid|flex|text|font|bg|border|rounded|shadow|leading|tracking|items|justify|align|self|space|order|min|max|top|left|right|bottom|overflow|pull|float|fs|fw|lh|weight|color|xs|sm|md|lg|xl)(-|\d)` +
     "|^(row|col|column|columns|container|clearfix|clear|flex|grid|block|inline|relative|absolute|left|right|center|bold|small|large|wrapper|wrap|inner|border|truncate|uppercase|ui)$",
 );
-const NAMING =
+const NAMING_ATTRIBUTES =
   /^(itemprop|property|name|rel|role|headers|slot|data-(test|qa|cy|auto|e2e|field|label|title|th|col|name|key|role|type|component|hook|attr|prop|widget|id$|ui)[\w-]*)$/;
-const HEADINGS = /** @type {Record<string, number>} */ ({
+const TAG_TRUST = /** @type {Record<string, number>} */ ({
   h1: 0.75,
   title: 0.6,
   h2: 0.5,
@@ -24,7 +24,7 @@ const HEADINGS = /** @type {Record<string, number>} */ ({
   cite: 0.5,
 });
 
-/** Made by a build tool: the same on every page today, and gone with the next release. @param {string} name */
+/** Whether a build tool made the name, so that the site's next release may change it. @param {string} name */
 function isGenerated(name) {
   if (/^(css|sc|jsx|svelte|emotion)-/.test(name)) return true;
   return name.split(/[-_]+/).some((part) => {
@@ -36,39 +36,39 @@ function isGenerated(name) {
   });
 }
 
-/** It numbers this record or this page. @param {string} name */
+/** Whether the name holds a record's or page's own id. @param {string} name */
 function isSerial(name) {
   return /(^|[^a-z\d])[a-z]{0,8}\d{3,}($|[^a-z\d])|[\da-f]{12}/i.test(name);
 }
 
-/** The classes that say what an element is. @param {Element} element */
+/** The classes that say what an element is, not its state or style. @param {Element} element */
 export function kindClasses(element) {
   return [...element.classList].filter((c) => !STATE.test(c) && !UTILITY.test(c) && !isSerial(c));
 }
 
 /**
- * Best first. The bare tag is always among them.
+ * Selectors for an element, best first. The bare tag is always among them.
  * @param {Element} element
- * @param {string} [value] Names that spell this are left out: they change with it.
- * @returns {Naming[]}
+ * @param {string} [value] Names that contain this are left out, as they change with the value.
+ * @returns {RatedSelector[]}
  */
-export function describe(element, value = "") {
+export function selectorsFor(element, value = "") {
   const tag = CSS.escape(element.localName);
-  const spelled = lettersOf(value);
+  const valueLetters = lettersOf(value);
   /** @param {string} name */
-  const holds = (name) =>
-    !isSerial(name) && !(spelled.length >= 3 && lettersOf(name).includes(spelled));
-  /** @type {Naming[]} */
-  const namings = [{ css: tag, trust: HEADINGS[tag] ?? 0.3 }];
+  const isStable = (name) =>
+    !isSerial(name) && !(valueLetters.length >= 3 && lettersOf(name).includes(valueLetters));
+  /** @type {RatedSelector[]} */
+  const selectors = [{ css: tag, trust: TAG_TRUST[tag] ?? 0.3 }];
   const id = element.getAttribute("id") ?? "";
-  if (id && holds(id)) {
-    namings.push({
+  if (id && isStable(id)) {
+    selectors.push({
       css: `#${CSS.escape(id)}`,
       trust: isGenerated(id) || /\d/.test(id) ? 0.4 : 0.8,
     });
   }
   const stem = /^[a-z][a-z_-]{2,}(?=\d)/i.exec(id)?.[0];
-  if (stem && holds(stem)) namings.push({ css: `${tag}[id^=${quoted(stem)}]`, trust: 0.55 });
+  if (stem && isStable(stem)) selectors.push({ css: `${tag}[id^=${quoted(stem)}]`, trust: 0.55 });
 
   const classes = [...element.classList].filter((name) => !STATE.test(name));
   for (const name of classes.slice(0, 8)) {
@@ -81,41 +81,44 @@ export function describe(element, value = "") {
       authored !== name &&
       authored.length > 6 &&
       !isGenerated(authored) &&
-      holds(authored)
+      isStable(authored)
     ) {
-      namings.push({ css: `[class*=${quoted(authored)}]`, trust: 0.62 });
+      selectors.push({ css: `[class*=${quoted(authored)}]`, trust: 0.62 });
     }
-    if (holds(name)) {
+    if (isStable(name)) {
       const trust = UTILITY.test(name) ? 0.33 : isGenerated(name) ? 0.45 : 0.7;
-      namings.push({ css: `${tag}.${CSS.escape(name)}`, trust });
+      selectors.push({ css: `${tag}.${CSS.escape(name)}`, trust });
     }
   }
-  const together = classes.filter(holds).slice(0, 4);
+  const together = classes.filter(isStable).slice(0, 4);
   if (together.length > 1) {
     const trust = together.some((name) => !UTILITY.test(name) && !isGenerated(name)) ? 0.6 : 0.42;
-    namings.push({ css: `${tag}.${together.map(CSS.escape).join(".")}`, trust });
+    selectors.push({ css: `${tag}.${together.map(CSS.escape).join(".")}`, trust });
   }
   for (const { name, value: text } of element.attributes) {
     if (
-      NAMING.test(name) &&
+      NAMING_ATTRIBUTES.test(name) &&
       /^\p{L}[\p{L}\d :._/-]{0,50}$/u.test(text) &&
-      holds(text) &&
+      isStable(text) &&
       !isGenerated(text)
     ) {
       const trust = name === "role" || name === "rel" ? 0.55 : 0.8;
-      namings.push({ css: `${tag}[${CSS.escape(name)}=${quoted(text)}]`, trust });
+      selectors.push({ css: `${tag}[${CSS.escape(name)}=${quoted(text)}]`, trust });
     } else if (/^data-[a-z_-]+$/.test(name) && !isGenerated(name)) {
-      namings.push({ css: `${tag}[${name}]`, trust: 0.42 });
+      selectors.push({ css: `${tag}[${name}]`, trust: 0.42 });
     }
   }
   // A link's first path segment or its scheme says what it leads to, such as /author/ or tel:.
-  const lead = /^(?:https?:\/\/[^/]+)?(\/[a-z_-]{1,20}[/?])|^(mailto:|tel:)/i.exec(
+  const prefix = /^(?:https?:\/\/[^/]+)?(\/[a-z_-]{1,20}[/?])|^(mailto:|tel:)/i.exec(
     element.getAttribute("href") ?? "",
   );
-  if (lead && tag === "a" && holds(lead[1] ?? lead[2])) {
-    namings.push({ css: `a[href*=${quoted(lead[1] ?? lead[2])}]`, trust: lead[2] ? 0.7 : 0.42 });
+  if (prefix && tag === "a" && isStable(prefix[1] ?? prefix[2])) {
+    selectors.push({
+      css: `a[href*=${quoted(prefix[1] ?? prefix[2])}]`,
+      trust: prefix[2] ? 0.7 : 0.42,
+    });
   }
-  return namings.sort((a, b) => b.trust - a.trust);
+  return selectors.sort((a, b) => b.trust - a.trust);
 }
 
 /** Where the generated end of a class name begins. @param {string} name */
@@ -141,29 +144,29 @@ function quoted(text) {
 }
 
 /**
- * The steps from an ancestor down to an element, as ` > a > b`.
+ * The child path from an ancestor down to an element, as ` > a > b`.
  * @param {Element} ancestor
  * @param {Element} element
- * @param {boolean | "strictly"} [numbered] Say which of its kind each step is, where there are
- *   several. Unless "strictly", the first of its kind is the first however many follow.
+ * @param {boolean | "strictly"} [numbered] Add `:nth-of-type` where siblings share a tag.
+ *   With "strictly", even a first sibling matches only if the number of siblings is the same.
  */
-export function stepsTo(ancestor, element, numbered) {
-  let steps = "";
+export function childPath(ancestor, element, numbered) {
+  let path = "";
   for (let node = element; node !== ancestor && node.parentElement; node = node.parentElement) {
     const { localName } = node;
-    const kin = numbered
+    const siblings = numbered
       ? [...node.parentElement.children].filter((e) => e.localName === localName)
       : [];
-    const place = kin.indexOf(node);
-    // Counted from both ends, so that a sibling more or less is noticed and not read instead.
+    const index = siblings.indexOf(node);
+    // Counted from both ends, so that with a sibling more or fewer nothing matches by mistake.
     const fromEnd =
-      node === element && (place || numbered === "strictly")
-        ? `:nth-last-of-type(${kin.length - place})`
+      node === element && (index || numbered === "strictly")
+        ? `:nth-last-of-type(${siblings.length - index})`
         : "";
-    const which = kin.length > 1 ? `:nth-of-type(${place + 1})${fromEnd}` : "";
-    steps = ` > ${CSS.escape(localName)}${which}${steps}`;
+    const which = siblings.length > 1 ? `:nth-of-type(${index + 1})${fromEnd}` : "";
+    path = ` > ${CSS.escape(localName)}${which}${path}`;
   }
-  return steps;
+  return path;
 }
 
 /**

@@ -1,23 +1,23 @@
-// Tells when a page has stopped changing, and what it showed on the way. The engine's own tabs
-// load this before the page's scripts.
+// Detects when a page has stopped changing, and records its loading placeholders. The engine's own
+// tabs load this module before the page's scripts.
 
 import { isScripted } from "./scripts.js";
 
-const PASSING_KEPT = 200;
-const TEXTS_WEIGHED = 2000;
+const REMOVED_KEPT = 200;
+const TEXTS_CHECKED = 2000;
 
 let lastChange = performance.now();
-let lastLook = -1;
+let lastCheck = -1;
 let longestPause = 0;
 /** Short texts that the page has replaced. @type {Set<string>} */
-const passing = new Set();
+const removed = new Set();
 
 // Attributes are left out: animations change them without end, and say nothing new.
 const observer = new MutationObserver((changes) => {
   const now = performance.now();
   if (document.readyState !== "loading") longestPause = Math.max(longestPause, now - lastChange);
   lastChange = now;
-  if (passing.size < PASSING_KEPT) for (const text of standIns(changes)) passing.add(text);
+  if (removed.size < REMOVED_KEPT) for (const text of placeholdersIn(changes)) removed.add(text);
 });
 watch(document);
 
@@ -27,23 +27,23 @@ export function watch(root) {
 }
 
 /**
- * The short texts that these changes took away. Many different ones from places that are alike
- * were a list's records, which it has paged or filtered out, and stood in for nothing.
+ * The short texts that these changes removed. Many different texts from similar elements are left
+ * out: they were a list's records, removed by paging or filtering, and not placeholders.
  * @param {MutationRecord[]} changes
  */
-function standIns(changes) {
+function placeholdersIn(changes) {
   /** @type {Map<string, Set<string>>} */
-  const places = new Map();
-  for (const [holder, text] of changes.values().flatMap(textsGone).take(TEXTS_WEIGHED)) {
+  const bySignature = new Map();
+  for (const [holder, text] of changes.values().flatMap(removedTexts).take(TEXTS_CHECKED)) {
     if (!holder || !text?.trim() || text.length > 40) continue;
-    const place = placeOf(holder);
-    places.set(place, (places.get(place) ?? new Set()).add(text.trim()));
+    const signature = signatureOf(holder);
+    bySignature.set(signature, (bySignature.get(signature) ?? new Set()).add(text.trim()));
   }
-  return [...places.values()].flatMap((texts) => (texts.size > 2 ? [] : [...texts]));
+  return [...bySignature.values()].flatMap((texts) => (texts.size > 2 ? [] : [...texts]));
 }
 
 /** @param {MutationRecord} change @returns {Generator<[Node | null, string | null]>} */
-function* textsGone({ target, oldValue, removedNodes }) {
+function* removedTexts({ target, oldValue, removedNodes }) {
   if (oldValue) yield [target.parentNode, oldValue];
   for (const node of removedNodes) {
     if (!(node instanceof Element)) yield [target, node.textContent];
@@ -51,14 +51,14 @@ function* textsGone({ target, oldValue, removedNodes }) {
   }
 }
 
-/** What a field's element has in common from one record to the next. @param {Node} node */
-function placeOf(node) {
+/** A key that a field's elements share from one record to the next. @param {Node} node */
+function signatureOf(node) {
   if (!(node instanceof Element)) return "";
   const column = node.closest("td")?.cellIndex;
   return [node.parentElement?.localName, node.localName, node.classList[0], column].join();
 }
 
-/** The texts that have come and gone, and the longest the page was still before it went on. */
+/** The texts that the page showed and then removed, and its longest pause between changes. */
 export function history() {
   const now = new Set(
     document.body
@@ -67,7 +67,7 @@ export function history() {
         )
       : [],
   );
-  return { passing: [...passing].filter((text) => !now.has(text)), pause: longestPause / 1000 };
+  return { passing: [...removed].filter((text) => !now.has(text)), pause: longestPause / 1000 };
 }
 
 /**
@@ -81,7 +81,7 @@ export async function stillFor(ms) {
   let wait = Math.min(ms, 30);
   do await sleep(wait);
   while ((wait = lastChange + ms - performance.now()) > 0);
-  lastLook = performance.now();
+  lastCheck = performance.now();
 }
 
 /**
@@ -91,13 +91,13 @@ export async function stillFor(ms) {
 export async function changesWithin(ms) {
   if (!mayChange()) return false;
   const end = performance.now() + ms;
-  while (lastChange <= lastLook && performance.now() < end) await sleep(20);
-  return lastChange > lastLook;
+  while (lastChange <= lastCheck && performance.now() < end) await sleep(20);
+  return lastChange > lastCheck;
 }
 
-/** From now on, `changesWithin` counts only what is yet to come. */
+/** Makes `changesWithin` ignore all changes up to now. */
 export function look() {
-  lastLook = performance.now();
+  lastCheck = performance.now();
 }
 
 function mayChange() {

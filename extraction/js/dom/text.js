@@ -1,7 +1,7 @@
 // The text of elements, worked out from markup alone, so that a fetched page reads as a
 // rendered one does.
 
-const UNREAD = new Set("script style noscript template iframe noembed noframes".split(" "));
+const NOT_TEXT = new Set("script style noscript template iframe noembed noframes".split(" "));
 const BLOCKS = new Set(
   `address article aside blockquote br button caption center dd details div dl dt fieldset
    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol option p pre
@@ -18,7 +18,7 @@ export function isElement(node) {
 
 /** @param {Element} element */
 function isRead(element) {
-  return !UNREAD.has(element.localName);
+  return !NOT_TEXT.has(element.localName);
 }
 
 /** @param {Element} element */
@@ -30,8 +30,8 @@ export const HIDDEN =
   '[hidden], dialog:not([open]), [style*="display:none" i], [style*="display: none" i], ' +
   ':is(.hidden, .hide, .d-none):not([class*=":"], [class*="d-sm-"], [class*="d-md-"], [class*="d-lg-"])';
 
-/** Struck through or hidden: an amount there is not the one that holds. @param {Element} element */
-export function isVoid(element) {
+/** Whether an element is struck through or hidden, as an old price is. @param {Element} element */
+export function isStruckOrHidden(element) {
   return (
     element.matches(`del, s, strike, ${HIDDEN}`) ||
     /line-through|strike/i.test(
@@ -75,7 +75,7 @@ export function oneLine(text) {
 }
 
 /**
- * The form in which texts are compared. `fold` in reading/values.py does the same.
+ * The form in which texts are compared. `fold` in extraction/values/comparison.py does the same.
  * @param {string} text
  */
 export function fold(text) {
@@ -88,7 +88,7 @@ export function fold(text) {
 }
 
 /**
- * The text nodes under `root` that say something, in order.
+ * The non-blank text nodes under `root`, in order.
  * @param {Node} root
  * @param {(element: Element) => boolean} [omit]
  * @returns {Generator<Text>}
@@ -106,7 +106,7 @@ export function* textNodes(root, omit) {
   }
 }
 
-/** Whether `textNodes` would give it. @param {Text} node @param {Node} root */
+/** Whether `textNodes(root)` would yield the node. @param {Text} node @param {Node} root */
 export function isReadWithin(node, root) {
   for (let at = node.parentElement; at && at !== root; at = at.parentElement)
     if (!isRead(at)) return false;
@@ -116,12 +116,12 @@ export function isReadWithin(node, root) {
 /**
  * The nearest text node before or after a node, outside it.
  * @param {Node} from
- * @param {"previous" | "next"} way
+ * @param {"previous" | "next"} direction
  * @returns {Text | null}
  */
-export function textBeside(from, way) {
+export function textBeside(from, direction) {
   const [sibling, child] =
-    way === "next"
+    direction === "next"
       ? /** @type {const} */ (["nextSibling", "firstChild"])
       : /** @type {const} */ (["previousSibling", "lastChild"]);
   /** @type {Node | null} */
@@ -149,7 +149,7 @@ export function withoutMarkup(html) {
   try {
     return linesOf(new DOMParser().parseFromString(`<body>${html}`, "text/html").body);
   } catch {
-    // The page demands Trusted Types, which shuts the parser to isolated worlds too.
+    // The page requires Trusted Types, which blocks DOMParser in isolated worlds too.
     return html.replace(/<\/?[a-z][^>]*>/gi, "").replace(/&(#x?)?(\w+);/gi, (all, base, name) => {
       const code = base ? parseInt(name, base === "#" ? 10 : 16) : NaN;
       return code <= 0x10ffff ? String.fromCodePoint(code) : (ENTITIES[name] ?? all);

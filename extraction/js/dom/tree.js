@@ -8,7 +8,7 @@ const closedRoots = new WeakMap();
 export const listening = new WeakSet();
 
 /**
- * Takes what only the DevTools protocol can see: closed roots, and nodes that listen for clicks.
+ * Registers what only the DevTools protocol can see: closed roots, and nodes with click listeners.
  * @param {Node[]} nodes
  */
 export function reveal(...nodes) {
@@ -27,7 +27,10 @@ export function shadowOf(element) {
   return element.shadowRoot ?? closedRoots.get(element);
 }
 
-/** Not by `childNodes`, which takes four times as long. @param {Element} element */
+/**
+ * The rendered children. Avoids `childNodes`, which takes four times as long.
+ * @param {Element} element
+ */
 export function childrenOf(element) {
   const nodes = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
   if (nodes.length) return nodes;
@@ -96,7 +99,7 @@ export function sketch(element) {
   return `<${element.localName}${id}${classes.join("")}>${text && ` ${JSON.stringify(text)}`}`;
 }
 
-/** In a sandboxed document no timer ever fires, not even ours. */
+/** False in a sandboxed document, where no timer fires, not even in the isolated world. */
 export function runsScripts() {
   return !matchMedia("(scripting: none)").matches;
 }
@@ -110,11 +113,14 @@ export async function nextFrame() {
   if (!runsScripts()) return;
   await new Promise((resolve) => {
     requestAnimationFrame(resolve);
-    setTimeout(resolve, 100); // a frame that is out of sight gets none
+    setTimeout(resolve, 100); // an off-screen frame gets no animation frames
   });
 }
 
-/** A panel that is folded by giving it no room. @param {Element} element @param {CSSStyleDeclaration} style */
+/**
+ * Whether an element is a panel that is collapsed to zero height.
+ * @param {Element} element @param {CSSStyleDeclaration} style
+ */
 export function isFolded(element, style) {
   return (
     style.overflowY === "hidden" &&

@@ -1,19 +1,19 @@
-// Makes a page's JSON request again, with tokens taken afresh from where the page takes them.
+// Repeats a page's JSON request, with fresh tokens from the places where the page gets them.
 
-import { describe } from "../dom/selectors.js";
+import { selectorsFor } from "../dom/selectors.js";
 import { scriptKeysOf } from "../learn/examples/spots.js";
-import { Sought } from "../learn/examples/example_value.js";
+import { ExampleValue } from "../learn/examples/example_value.js";
 import { PAGE_BYTES, fetchPage, refuseIfClaimed } from "../read/fetch.js";
 import { findScriptKey } from "../read/json.js";
 import { decoded } from "../read/locate.js";
 import { Page } from "../dom/page.js";
 
-/** @typedef {{ source: string, key: string, attribute?: string }} Place */
+/** @typedef {{ source: string, key: string, attribute?: string }} TokenSource */
 
-const LONGEST = 500_000;
+const LONGEST_SOURCE = 500_000;
 
 /**
- * @param {{ url: string, method: string, headers: Record<string, string>, body: string | null, cookies: boolean, referrer: string }} order
+ * @param {{ url: string, method: string, headers: Record<string, string>, body: string | null, cookies: boolean, referrer: string }} args
  * @returns {Promise<{ status: number, text: string, retry_after: string } | null>}
  */
 export async function request({ url, cookies, ...rest }) {
@@ -27,7 +27,7 @@ export async function request({ url, cookies, ...rest }) {
       redirect: "error",
     });
     const retry_after = response.headers.get("Retry-After") ?? "";
-    const text = await textOf(response);
+    const text = await bodyText(response);
     return { status: response.status, text, retry_after };
   } catch {
     return null;
@@ -35,7 +35,7 @@ export async function request({ url, cookies, ...rest }) {
 }
 
 /** Rejects a body that is too large, without waiting for its end. @param {Response} response */
-function textOf({ body }) {
+function bodyText({ body }) {
   let size = 0;
   const limit = new TransformStream({
     transform(chunk, stream) {
@@ -46,9 +46,9 @@ function textOf({ body }) {
   return new Response(body?.pipeThrough(limit)).text();
 }
 
-/** @returns {[Place, string][]} */
-function kept() {
-  /** @type {[Place, string][]} */
+/** @returns {[TokenSource, string][]} */
+function storedValues() {
+  /** @type {[TokenSource, string][]} */
   const found = [];
   try {
     for (const cookie of document.cookie.split("; ").filter(Boolean)) {
@@ -64,15 +64,16 @@ function kept() {
 }
 
 /**
- * The places that hold any of the values, each with its text; and the figures that the page's
- * markup has, which its server may write otherwise tomorrow.
- * @param {{ values: string[], figures: string[] }} order
+ * The token sources that hold any of `values`, each with its text, and those of `figures` that are
+ * in the page's markup, where the server may change them.
+ * @param {{ values: string[], figures: string[] }} args
  */
 export function holders({ values, figures }) {
   const page = new Page(document, location.href);
   /** @param {string} text */
-  const holds = (text) => text.length < LONGEST && values.some((value) => text.includes(value));
-  const found = kept();
+  const holds = (text) =>
+    text.length < LONGEST_SOURCE && values.some((value) => text.includes(value));
+  const found = storedValues();
   for (const element of page.select("*")) {
     const attributes = [...element.attributes].filter(
       ({ name, value }) => /^(content|value|data-.*)$/.test(name) && holds(value),
@@ -80,12 +81,12 @@ export function holders({ values, figures }) {
     const texts = attributes.map(({ name, value }) => [name, value]);
     if (element.matches("script[type*=json]")) texts.push(["", element.textContent ?? ""]);
     for (const [attribute, text] of texts) {
-      const key = describe(element).find(({ css }) => page.select(css)[0] === element)?.css;
+      const key = selectorsFor(element).find(({ css }) => page.select(css)[0] === element)?.css;
       if (key) found.push([{ source: "element", key, attribute }, text]);
     }
   }
   for (const value of values) {
-    for (const key of scriptKeysOf(page, new Sought(page, value, false, false))) {
+    for (const key of scriptKeysOf(page, new ExampleValue(page, value, false, false))) {
       found.push([{ source: "script", key }, findScriptKey(page, key)[0] ?? ""]);
     }
   }
@@ -101,14 +102,14 @@ export function holders({ values, figures }) {
 }
 
 /**
- * What each place holds now.
- * @param {{ url: string, charset: string, places: Place[], anew: boolean }} order With `anew`,
+ * The current text of each token source.
+ * @param {{ url: string, charset: string, places: TokenSource[], anew: boolean }} args With `anew`,
  *   the page is fetched even if no place is in it, since that may set a cookie.
  */
 export async function contents({ url, charset, places, anew }) {
   const inPage = anew || places.some(({ source }) => source === "element" || source === "script");
   const page = inPage ? (await fetchPage(url, charset))?.page : undefined;
-  const known = kept();
+  const known = storedValues();
   return places.map(({ source, key, attribute }) => {
     if (source === "script") return page && findScriptKey(page, key)[0];
     if (source !== "element") return known.find(([p]) => p.source === source && p.key === key)?.[1];

@@ -1,87 +1,95 @@
-// Proposes example records for a page that nobody has given any for. induce.js does the rest.
+// Guesses example records for a page when the caller gave none. induce.js then learns from them.
 
 /** @import { Ranked } from "./names/list_choice.js" */
-/** @import { Example, Wanted } from "./names/types.js" */
+/** @import { ExampleRecord, Wanted } from "./names/types.js" */
 import { declaresSubject } from "./names/metadata_clues.js";
-import { describeListing, describeSubject } from "./names/field_names.js";
-import { rankLists, worth } from "./names/list_choice.js";
+import { inferListFields, inferSubjectRecord } from "./names/field_names.js";
+import { rankLists, dataScore } from "./names/list_choice.js";
 import { Subject } from "./names/subject.js";
 import { contentSize } from "./names/page_layout.js";
 import { Page } from "../dom/page.js";
-import { shownPage } from "../dom/rendered_page.js";
+import { renderedPage } from "../dom/rendered_page.js";
 
-/** @typedef {{ many: boolean, count: number, examples: Example[] }} Candidate */
+/** @typedef {{ many: boolean, count: number, examples: ExampleRecord[] }} OutlineEntry */
 
-// A list with this share of the best one's merit might as well be the one that is meant.
-const CLOSE = 0.75;
-const LEAST_MERIT = 2;
+// If the second list scores this share of the best one's score, neither is chosen.
+const RIVAL_SHARE = 0.75;
+const LEAST_SCORE = 2;
 const MOST_CANDIDATES = 4;
 const OUTLINE_LENGTH = 1500;
 const LONGEST_SHOWN = 120;
 
 /**
- * @param {{ fields: Wanted[], many: boolean | null, text: string, query: string | null, shadows: boolean }} wish
- * @returns {{ examples: Example[], many: boolean, outline: Candidate[] }}
- *   No examples where nothing can be told with confidence; `outline` has what the page offers.
+ * @param {{ fields: Wanted[], many: boolean | null, text: string, query: string | null, shadows: boolean }} args
+ * @returns {{ examples: ExampleRecord[], many: boolean, outline: OutlineEntry[] }}
+ *   `examples` is empty if no guess is sure enough. `outline` lists the page's candidates.
  */
-export function guess(wish) {
-  const page = shownPage(wish.shadows);
-  const { fields } = wish;
-  const lists = rankLists(page, wish);
-  const listed = lists.flatMap(({ listing }) => (listing.isOfThings() ? listing.heads : []));
+export function guess(args) {
+  const page = renderedPage(args.shadows);
+  const { fields } = args;
+  const lists = rankLists(page, args);
+  const listed = lists.flatMap(({ listing }) => (listing.hasItems() ? listing.heads : []));
   const subject = new Subject(page, new Set(listed));
-  const described = describeSubject(subject);
-  const record = fields.length ? subject.record(fields) : described;
+  const inferred = inferSubjectRecord(subject);
+  const record = fields.length ? subject.record(fields) : inferred;
 
-  const [best, next] = lists.filter(({ merit }) => merit >= LEAST_MERIT);
-  const many = wish.many ?? Boolean(best && isListPage(page, best, record, wish));
-  /** @type {Example[]} */
+  const [best, next] = lists.filter(({ score }) => score >= LEAST_SCORE);
+  const many = args.many ?? Boolean(best && isMainList(page, best, record, args));
+  /** @type {ExampleRecord[]} */
   let examples = [];
   if (many) {
-    if (best && !(next?.merit > CLOSE * best.merit)) examples = best.listing.examples(best.matches);
-  } else if (Object.keys(record).length > 0 && (fields.length || isData(record))) {
+    if (best && !(next?.score > RIVAL_SHARE * best.score))
+      examples = best.listing.examples(best.matches);
+  } else if (Object.keys(record).length > 0 && (fields.length || hasEnoughFields(record))) {
     examples = [record];
   }
-  return { examples, many, outline: outlineOf(lists, described, many || !isData(described)) };
+  return {
+    examples,
+    many,
+    outline: outlineOf(lists, inferred, many || !hasEnoughFields(inferred)),
+  };
 }
 
-/** Every page has a title, and labels without one are those of a form. @param {Example} record */
-function isData(record) {
+/**
+ * Whether a record counts as data. Every page has a title, and a few labels alone are a form.
+ * @param {ExampleRecord} record
+ */
+function hasEnoughFields(record) {
   return Object.keys(record).length > ("title" in record ? 1 : 4);
 }
 
 /**
- * Whether a list is what the page is for, and not an addition to its subject.
+ * Whether the list is the page's main content, and not an addition to a single subject.
  * @param {Page} page
  * @param {Ranked} list
- * @param {Example} record The page read as one record.
- * @param {{ fields: Wanted[], query: string | null }} wish
+ * @param {ExampleRecord} record The page read as one record.
+ * @param {{ fields: Wanted[], query: string | null }} args
  */
-function isListPage(page, { listing, matches }, record, { fields, query }) {
+function isMainList(page, { listing, matches }, record, { fields, query }) {
   const found = Object.keys(record).length;
   if (query) return true;
   if (fields.length && matches.length !== found) return matches.length > found;
   if (declaresSubject(page) || listing.isLabelled()) return false;
-  // The more the page says of one subject, the more of it a list must fill.
-  const isThin = fields.length ? found < 2 : !isData(record);
+  // The more fields the page has as one record, the larger the list must be to win.
+  const isThin = fields.length ? found < 2 : !hasEnoughFields(record);
   return listing.size > (isThin ? 0.1 : found > 2 ? 0.6 : 0.4) * contentSize(page);
 }
 
 /**
  * @param {Ranked[]} lists
- * @param {Example} record
+ * @param {ExampleRecord} record
  * @param {boolean} listsFirst
- * @returns {Candidate[]}
+ * @returns {OutlineEntry[]}
  */
 function outlineOf(lists, record, listsFirst) {
   const candidates = lists
-    .filter(({ listing }) => worth(listing) >= LEAST_MERIT)
-    .sort((a, b) => b.merit - a.merit || worth(b.listing) - worth(a.listing))
+    .filter(({ listing }) => dataScore(listing) >= LEAST_SCORE)
+    .sort((a, b) => b.score - a.score || dataScore(b.listing) - dataScore(a.listing))
     .slice(0, MOST_CANDIDATES - 1)
     .map(({ listing }) => ({
       many: true,
       count: listing.heads.length,
-      examples: listing.examples(describeListing(listing)).slice(0, 2),
+      examples: listing.examples(inferListFields(listing)).slice(0, 2),
     }));
   candidates.splice(listsFirst ? candidates.length : 0, 0, {
     many: false,
@@ -90,15 +98,18 @@ function outlineOf(lists, record, listsFirst) {
   });
   let room = OUTLINE_LENGTH;
   return candidates.flatMap((candidate, at) => {
-    const examples = shortened(candidate.examples, at < candidates.length - 1 ? room / 2 : room);
+    const examples = fitToLength(candidate.examples, at < candidates.length - 1 ? room / 2 : room);
     if (!examples.length) return [];
     room -= JSON.stringify({ ...candidate, examples }).length;
     return [{ ...candidate, examples }];
   });
 }
 
-/** Whole fields are left out, as a value that is cut could not be sent back. @param {Example[]} examples @param {number} room */
-function shortened(examples, room) {
+/**
+ * Fits examples into `room` by dropping whole fields: a truncated value is no usable example.
+ * @param {ExampleRecord[]} examples @param {number} room
+ */
+function fitToLength(examples, room) {
   /** @type {string[]} */
   const kept = [];
   let left = room - JSON.stringify({ many: false, count: 1000, examples: [{}, {}] }).length;

@@ -1,37 +1,37 @@
 // Works out, from example records, how to read the page that shows them.
 
-/** @import { Example, Lesson } from "./examples/fields.js" */
+/** @import { FieldExample, TaughtField } from "./examples/fields.js" */
 /** @import { List } from "./examples/lists.js" */
 /** @import { Records, Rule } from "../read/types.js" */
 import { induceField } from "./examples/fields.js";
 import { findList } from "./examples/lists.js";
 import { neighboursOf } from "./examples/rows.js";
-import { Sought } from "./examples/example_value.js";
+import { ExampleValue } from "./examples/example_value.js";
 import { jsonSpotsOf, scriptKeysOf, spotsOf } from "./examples/spots.js";
 import { decoded } from "../read/locate.js";
 import { Page } from "../dom/page.js";
-import { shownPage } from "../dom/rendered_page.js";
+import { renderedPage } from "../dom/rendered_page.js";
 import { fold } from "../dom/text.js";
 
 /**
- * @typedef {object} Taught
+ * @typedef {object} FieldInput
  * @property {string} name
  * @property {boolean} is_list
  * @property {boolean} is_number
- * @property {(string[] | null)[]} values By record: its items, none if it lacks the field, or null if unsaid.
+ * @property {(string[] | null)[]} values By record: its items, [] for a null, or null if omitted.
  */
 
 /**
- * @param {{ fields: Taught[], many: boolean | null, text: string, shadows: boolean }} order
+ * @param {{ fields: FieldInput[], many: boolean | null, text: string, shadows: boolean }} args
  * @returns {{ missing: [string, string][], rules?: Rule[][], records?: Records, neighbours?: string[][] }}
  *   `missing` has each field and value that is nowhere on the page.
  */
 export function induce({ fields, many, text, shadows }) {
-  const page = shownPage(shadows);
+  const page = renderedPage(shadows);
   /** @type {[string, string][]} */
   const missing = [];
-  /** @type {Lesson[]} */
-  const lessons = fields.map(({ name, is_list, is_number, values }) => ({
+  /** @type {TaughtField[]} */
+  const taughtFields = fields.map(({ name, is_list, is_number, values }) => ({
     name,
     isList: is_list,
     examples: values.map((texts) => {
@@ -56,39 +56,39 @@ export function induce({ fields, many, text, shadows }) {
     );
   };
 
-  const list = many === false ? undefined : findList(page, lessons, isData, text);
-  if (list && (many || isListPage(page, lessons, list))) {
+  const list = many === false ? undefined : findList(page, taughtFields, isData, text);
+  if (list && (many || isListPage(page, taughtFields, list))) {
     const { rules, records, scopes } = list;
-    return { ...report, rules, records, neighbours: neighboursOf(rules, lessons, scopes) };
+    return { ...report, rules, records, neighbours: neighboursOf(rules, taughtFields, scopes) };
   }
   if (many) return report;
-  const rules = lessons.map((lesson) => induceField(lesson, [{ page }], isData));
-  for (const [at, lesson] of lessons.entries()) {
-    const later = rules[at].length ? [] : (lesson.examples[0]?.items.slice(1) ?? []);
+  const rules = taughtFields.map((field) => induceField(field, [{ page }], isData));
+  for (const [at, field] of taughtFields.entries()) {
+    const later = rules[at].length ? [] : (field.examples[0]?.items.slice(1) ?? []);
     const absent = later.find(
       (item) => !isOnPage(page, locateExample(page, [item.text], item.isNumber)),
     );
-    if (absent) missing.push([lesson.name, absent.text]);
+    if (absent) missing.push([field.name, absent.text]);
   }
   return { ...report, rules };
 }
 
 /**
  * The values that are nowhere on the page.
- * @param {{ values: [string, boolean][], shadows: boolean }} order Each, and whether it is a number.
+ * @param {{ values: [string, boolean][], shadows: boolean }} args Each, and whether it is a number.
  */
 export function absent({ values, shadows }) {
-  const page = shownPage(shadows);
+  const page = renderedPage(shadows);
   return values.filter(
     ([text, isNumber]) => !isOnPage(page, locateExample(page, [text], isNumber)),
   );
 }
 
-/** @param {Page} page @param {string[]} texts @param {boolean} isNumber @returns {Example} */
+/** @param {Page} page @param {string[]} texts @param {boolean} isNumber @returns {FieldExample} */
 function locateExample(page, texts, isNumber) {
   /** @param {boolean} anyCase */
   const search = (anyCase) => {
-    const items = texts.map((text) => new Sought(page, text, isNumber, anyCase));
+    const items = texts.map((text) => new ExampleValue(page, text, isNumber, anyCase));
     if (!items.length) return { items, spots: [], jsonSpots: [] };
     return { items, spots: spotsOf(page, items[0]), jsonSpots: jsonSpotsOf(page, items[0]) };
   };
@@ -99,14 +99,14 @@ function locateExample(page, texts, isNumber) {
   return !found || (standsAlone(loose) && texts[0] === texts[0].toUpperCase()) ? loose : exact;
 }
 
-/** Whether some place holds the value and nothing else. @param {Example} example */
+/** Whether some place holds the value and nothing else. @param {FieldExample} example */
 function standsAlone({ items: [first], spots, jsonSpots }) {
   return (
     spots.some(({ slack }) => !slack) || jsonSpots.some(({ value }) => first.is(String(value)))
   );
 }
 
-/** @param {Page} page @param {Example} example */
+/** @param {Page} page @param {FieldExample} example */
 function isOnPage(page, { items: [first], spots, jsonSpots }) {
   return (
     spots.length + jsonSpots.length > 0 ||
@@ -117,15 +117,15 @@ function isOnPage(page, { items: [first], spots, jsonSpots }) {
 }
 
 /**
- * Whether a lone example is one of a list, and not what the page as a whole is about.
+ * Whether a single example is a record of a list, and not the subject of the whole page.
  * @param {Page} page
- * @param {Lesson[]} lessons
+ * @param {TaughtField[]} taughtFields
  * @param {List} list
  */
-function isListPage(page, lessons, { scopes }) {
+function isListPage(page, taughtFields, { scopes }) {
   const headlines = page.select("h1").length < scopes.length ? ", h1" : "";
   const naming = `title, meta[property="og:title"], meta[property="og:url"]${headlines}`;
-  const isSubject = lessons.some(({ examples: [example] }) => {
+  const isSubject = taughtFields.some(({ examples: [example] }) => {
     const [first] = example?.items ?? [];
     // A list's title may well have a short value in it, such as the word that was searched for.
     const distinct = first && (first.key.length > 11 || /\d{5}/.test(first.key));
@@ -133,5 +133,5 @@ function isListPage(page, lessons, { scopes }) {
       ({ element, slack }) => element.closest(naming) && (!slack || distinct),
     );
   });
-  return !isSubject && scopes.length >= (lessons.length > 1 ? 2 : 3);
+  return !isSubject && scopes.length >= (taughtFields.length > 1 ? 2 : 3);
 }

@@ -61,7 +61,7 @@ const FILLER = new Set(
 );
 // These say how a value is given: an "author name" is an author, and an "image url" an image.
 const FORMS = new Set(["title", "text", "url", "number"]);
-// Parties and parts that have names, prices and dates of their own.
+// Words for other things, which have names, prices and dates of their own.
 const OTHERS = new Set(
   `user site store shop seller review reviews count total shipping delivery tax save saving savings
    discount unit per min low button btn icon logo menu nav form input filter sort share widget
@@ -69,7 +69,7 @@ const OTHERS = new Set(
 );
 
 /** @param {string} text */
-function plain(text) {
+function withoutAccents(text) {
   return text
     .normalize("NFKD")
     .replace(/(?<=\p{sc=Latin})\p{M}+/gu, "")
@@ -108,7 +108,7 @@ function singular(word) {
  * @property {string[]} words Without filler.
  * @property {string} core Those words, joined.
  * @property {string[]} senses The meaning of each word, or the word where that is unknown.
- * @property {string} meaning Of the whole, or "".
+ * @property {string} meaning The meaning of the whole name, or "".
  * @property {boolean} isTitle It ends in "name" or the like, which `words` may lack.
  */
 
@@ -119,7 +119,10 @@ const terms = new Map();
 export function termOf(name) {
   let term = terms.get(name);
   if (term) return term;
-  const spaced = plain(name).replace(/([a-z])([A-Z])|([A-Z])([A-Z][a-z]{2})/g, "$1$3 $2$4");
+  const spaced = withoutAccents(name).replace(
+    /([a-z])([A-Z])|([A-Z])([A-Z][a-z]{2})/g,
+    "$1$3 $2$4",
+  );
   const all = (spaced.toLowerCase().match(/[\p{L}\p{M}]+|\d+/gu) ?? [])
     .flatMap((word) => word.split(UNSPACED))
     .filter(Boolean);
@@ -145,17 +148,19 @@ export function termOf(name) {
 }
 
 /**
- * From 0 to 1: how surely a name on the page stands for the field, and for nothing more special.
+ * From 0 to 1: how surely a name on the page means the field, and not something narrower.
  * @param {string} field
  * @param {string} name
  */
-export function fit(field, name) {
+export function nameFit(field, name) {
   const [ours, theirs] = [termOf(field), termOf(name)];
   if (ours.spelling && ours.spelling === theirs.spelling) return 1;
   if (!ours.words.length || !theirs.words.length) return 0;
   if (ours.core === theirs.core) return 0.95;
   if (ours.meaning === "title" && theirs.isTitle && theirs.meaning !== "title") {
-    const isOurs = theirs.senses.every((s) => /^(title|description|text)$/.test(s) || !isTaken(s));
+    const isOurs = theirs.senses.every(
+      (s) => /^(title|description|text)$/.test(s) || !hasOwnMeaning(s),
+    );
     return isOurs ? 0.55 : 0;
   }
   if (!ours.senses.some((sense) => theirs.senses.includes(sense))) return 0;
@@ -166,20 +171,22 @@ export function fit(field, name) {
   const isNumeral = (word) => /^\d/.test(word);
   if (missing.length) return missing.every(isNumeral) && !extra.length ? 0.7 : 0;
   if (extra.every(isNumeral)) return 0.8;
-  if (extra.some(isTaken)) return 0.1;
+  if (extra.some(hasOwnMeaning)) return 0.1;
   const same = ours.words.every((word) => theirs.words.includes(word));
   return (same ? 0.65 : 0.45) * 0.8 ** (extra.length - 1);
 }
 
 /** @param {string} sense */
-function isTaken(sense) {
+function hasOwnMeaning(sense) {
   return OTHERS.has(sense) || (MEANING.has(sense) && sense !== "text");
 }
 
 /** Whether a name is known to speak of something else. @param {string} name @param {string} meaning */
 export function isAboutOther(name, meaning) {
   const { senses } = termOf(name);
-  return senses.some((sense) => OTHERS.has(sense) || (!senses.includes(meaning) && isTaken(sense)));
+  return senses.some(
+    (sense) => OTHERS.has(sense) || (!senses.includes(meaning) && hasOwnMeaning(sense)),
+  );
 }
 
 /** @param {string} text */

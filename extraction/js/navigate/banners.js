@@ -1,19 +1,19 @@
 // Gets a cookie banner out of the way, giving as little consent as it can.
 
-import { nameOf } from "./controls.js";
+import { controlName } from "./controls.js";
 import { childrenOf, isVisible, lineOf, matching } from "../dom/tree.js";
 import { press } from "./press.js";
 import { ACCEPT, CONSENT, DECLINE, DISMISS } from "./control_words.js";
 import { namesOf } from "../dom/furniture.js";
 import { isElement } from "../dom/text.js";
 
-const LONGEST = 4000;
+const LONGEST_BANNER = 4000;
 const NEARLY_EMPTY = 1000;
 
 /** The buttons of banners that were hidden without an answer. @type {Element[]} */
 const unanswered = [];
 
-/** Whether there was one. */
+/** Declines or hides every cookie banner, and returns whether there was one. */
 export function clear() {
   const buttons = matching(
     "button, a, [role=button], input[type=button], input[type=submit]",
@@ -39,7 +39,7 @@ export function clear() {
   return banners.size > 0;
 }
 
-/** For a page that shows nothing until its banner, which offers no other answer, is accepted. */
+/** Accepts the banners that had no other choice, if the page is nearly empty without consent. */
 export function accept() {
   if (document.body?.innerText.length > NEARLY_EMPTY) return false;
   const buttons = unanswered.splice(0).filter((button) => button.isConnected);
@@ -49,13 +49,13 @@ export function accept() {
 
 /** @param {Element} control */
 function answerOf(control) {
-  const name = nameOf(control);
+  const name = controlName(control);
   return name.length < 45
     ? [DECLINE, DISMISS, ACCEPT].find((answer) => answer.test(name))
     : undefined;
 }
 
-/** The outermost layer over the page that holds the control, and speaks of cookies. @param {Element} control */
+/** The outermost overlay that holds the control and mentions cookies. @param {Element} control */
 function bannerAround(control) {
   const layers = lineOf(control).filter(
     (e) =>
@@ -63,24 +63,26 @@ function bannerAround(control) {
       (e.matches("dialog, [role$=dialog]") || /fixed|sticky/.test(getComputedStyle(e).position)),
   );
   return layers.toArray().findLast((layer) => {
-    const text = textOf(layer);
+    const text = displayedText(layer);
     const named = `${namesOf(layer)} ${namesOf(control)} ${control.getAttribute("title")}`;
     // An application may be one fixed layer, and a shop may sell cookies.
     return (
-      text.length < LONGEST && !layer.querySelector("main, table") && CONSENT.test(text + named)
+      text.length < LONGEST_BANNER &&
+      !layer.querySelector("main, table") &&
+      CONSENT.test(text + named)
     );
   });
 }
 
 /** @param {Node} node @returns {string} */
-function textOf(node) {
+function displayedText(node) {
   if (!isElement(node)) return node.nodeValue?.trim() ?? "";
   return node.matches("script, style") || getComputedStyle(node).display === "none"
     ? ""
-    : [...childrenOf(node)].map(textOf).join(" ");
+    : [...childrenOf(node)].map(displayedText).join(" ");
 }
 
-/** With its backdrop, and its hold on the page behind. @param {HTMLElement} banner */
+/** Hides a banner and its backdrop, and unlocks the page behind. @param {HTMLElement} banner */
 function hide(banner) {
   if (banner instanceof HTMLDialogElement) banner.close();
   const backdrops = document
@@ -88,7 +90,7 @@ function hide(banner) {
     .filter(
       (e) =>
         getComputedStyle(e).position === "fixed" &&
-        !textOf(e).trim() &&
+        !displayedText(e).trim() &&
         !e.querySelector("iframe, input"),
     );
   for (const layer of [banner, ...backdrops]) {

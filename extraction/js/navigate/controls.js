@@ -1,7 +1,7 @@
 // Names a control so that a later visit finds it again, and says what using it would do.
 
-import { ancestorsOf, describe, stepsTo } from "../dom/selectors.js";
-import { pages } from "./next_page.js";
+import { ancestorsOf, selectorsFor, childPath } from "../dom/selectors.js";
+import { isPagingControl } from "./next_page.js";
 import { isSearchControl } from "./search_boxes.js";
 import { WRITES } from "./control_words.js";
 import { Page } from "../dom/page.js";
@@ -13,25 +13,26 @@ const FIELDS =
 const CLICKABLE = "a, button, input, label, summary, [role], [onclick]";
 
 /** @param {Element} element */
-export function nameOf(element) {
-  const said = element.matches(FIELDS) ? "" : textIn(element);
-  return squeeze(givenName(element) || said || lastResortName(element)).slice(0, 80);
+export function controlName(element) {
+  const text = element.matches(FIELDS) ? "" : textIn(element);
+  return squeeze(givenName(element) || text || lastResortName(element)).slice(0, 80);
 }
 
-/** Counts come and go, as in "Reviews (12)". A name that is only a number is its number. @param {string} name */
-function keyOf(name) {
+/** A name without a changing count, as in "Reviews (12)". A bare number is kept. @param {string} name */
+function withoutCount(name) {
   return /\p{L}/u.test(name) ? name.replace(/\(\d[\d.,]*\)|\s\d{1,3}$/g, "").trim() : name;
 }
 
 /**
- * The controls that fit. A field may change its hint; anything else must still say what it said.
- * @param {{ selector: string, name?: string }} aim
+ * The visible controls that match a step. The name must match too, except for a lone input, whose
+ * placeholder may change.
+ * @param {{ selector: string, name?: string }} target
  */
 export function controlsAt({ selector, name = "" }) {
   /** @param {Element} element */
-  const saysIt = (element) => keyOf(nameOf(element)) === keyOf(name);
+  const hasName = (element) => withoutCount(controlName(element)) === withoutCount(name);
   const found = matching(selector).filter(isVisible);
-  const named = found.filter(saysIt);
+  const named = found.filter(hasName);
   if (named.length) return named;
   if (
     found.length === 1 &&
@@ -39,37 +40,39 @@ export function controlsAt({ selector, name = "" }) {
     !found[0].matches("[type=checkbox], [type=radio]")
   )
     return found;
-  return name ? matching(CLICKABLE).filter((e) => isVisible(e) && saysIt(e)) : [];
+  return name ? matching(CLICKABLE).filter((e) => isVisible(e) && hasName(e)) : [];
 }
 
 /** @param {Element} element @param {string} name */
 function selectorOf(element, name) {
-  const own = describe(element).map(({ css }) => css);
+  const own = selectorsFor(element).map(({ css }) => css);
   const around = ancestorsOf(element)
     .slice(0, 6)
     .flatMap((ancestor) => {
-      const [{ css, trust }] = describe(ancestor);
+      const [{ css, trust }] = selectorsFor(ancestor);
       return trust > 0.4 ? [`${css} ${own[0]}`] : [];
     });
   const top = ancestorsOf(element).at(-1) ?? element;
-  const position = CSS.escape(top.localName) + stepsTo(top, element, true);
+  const position = CSS.escape(top.localName) + childPath(top, element, true);
   /** @param {string} css */
   const singlesOut = (css) => {
     const found = matching(css);
     // A frame is looked for by its selector alone.
     const isFrame = element.matches("iframe, frame");
-    return found.every((e) => e === element || (!isFrame && (!isVisible(e) || nameOf(e) !== name)));
+    return found.every(
+      (e) => e === element || (!isFrame && (!isVisible(e) || controlName(e) !== name)),
+    );
   };
   return [...own, ...around].find(singlesOut) ?? position;
 }
 
 /** @param {Element} element */
 export function identify(element) {
-  const name = nameOf(element);
+  const name = controlName(element);
   return {
     selector: selectorOf(element, name),
     name,
-    asks: isSearchControl(element) || pages(new Page(document, location.href), element),
+    asks: isSearchControl(element) || isPagingControl(new Page(document, location.href), element),
     writes: WRITES.test(name) && !element.matches(FIELDS),
     secret: isSecret(element),
   };

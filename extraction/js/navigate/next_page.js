@@ -6,15 +6,16 @@ import { precedes } from "../read/locate.js";
 import { Page } from "../dom/page.js";
 import { namesOf, wordsOf } from "../dom/furniture.js";
 import { HIDDEN, linesOf, oneLine, textNodes } from "../dom/text.js";
-import { continues } from "./page_addresses.js";
+import { isSameList } from "./page_addresses.js";
 import { MORE, NEXT, WRITES } from "./control_words.js";
 
-/** @typedef {{ element: Element, url: string, label: string }} WayOn `url` is empty for a button. */
+/** @typedef {{ element: Element, url: string, label: string }} NextControl `url` is empty for a button. */
 
-const CONTROLS =
+const PAGER_CANDIDATES =
   "a, button, input[type=submit], input[type=button], [role=button], [role=link], [onclick], " +
   "link[rel~=next], [class*=next i], [class*=more i], [id*=next i], [id*=more i], [class*=pag i] > :is(li, span)";
-const OFF = ":disabled, [disabled], [aria-disabled=true], [class*=disabled i]:not([class*=':'])";
+const DISABLED =
+  ":disabled, [disabled], [aria-disabled=true], [class*=disabled i]:not([class*=':'])";
 const CURRENT =
   "[aria-current]:not([aria-current=false]), [aria-selected=true], .active, .on, .cur, " +
   "[class*=current i], [class*=selected i], [class*=-active i], :disabled, [disabled]";
@@ -26,50 +27,53 @@ const PAGER = /^(pag(er|ers|es|ing|ination|inator|inate)|pagenav\w*)$/;
  * @param {Page} page
  * @param {Scope[]} scopes The list's records.
  * @param {number} number Which page this is, for a pager that does not say.
- * @returns {WayOn | undefined}
+ * @returns {NextControl | undefined}
  */
-export function wayOn(page, scopes, number) {
+export function findNextControl(page, scopes, number) {
   // A pager's own row may be among those that the selectors find.
   const heads = scopes.flatMap(({ roots }) => roots ?? []);
   const records = new Set(heads.filter((head) => !isOnlyPager(head)));
   const last = [...records].at(-1);
-  const line = last ? ancestorsOf(last) : [];
-  const rated = page.select(CONTROLS).flatMap((element) => {
+  const ancestors = last ? ancestorsOf(last) : [];
+  const rated = page.select(PAGER_CANDIDATES).flatMap((element) => {
     const around = [element, ...ancestorsOf(element)];
     if (around.some((e) => records.has(e)) || element.contains(last ?? null)) return [];
-    const { merit, label } = meaning(page, element, number);
-    if (!merit || !isUsable(page, element)) return [];
+    const { score, label } = ratePager(page, element, number);
+    if (!score || !isUsable(page, element)) return [];
     const distance = Math.max(
       0,
-      line.findIndex((ancestor) => ancestor.contains(element)),
+      ancestors.findIndex((ancestor) => ancestor.contains(element)),
     );
-    const apart = around.slice(0, last ? around.indexOf(line[distance]) : 4);
-    const words = wordsOf(apart.map(namesOf).join(" "));
+    const ownAncestors = around.slice(0, last ? around.indexOf(ancestors[distance]) : 4);
+    const words = wordsOf(ownAncestors.map(namesOf).join(" "));
     if (words.some((word) => OTHER_WIDGET.test(word))) return [];
-    const url = addressOf(page, element);
-    if (url && !continues(page.url, url)) return [];
+    const url = hrefOf(page, element);
+    if (url && !isSameList(page.url, url)) return [];
     const inPager = words.some((word) => PAGER.test(word));
     const follows = !last || precedes(last, element);
-    // With no address to go by, only its place says that a button is this list's.
-    const astray = apart.some((e) => e.matches("aside, header")) || layers(line, distance) > 5;
-    if (!url && (astray || !(follows || inPager || NEXT.test(label)))) return [];
+    // A button has no URL to check, so only its position shows that it belongs to this list.
+    const isFarFromList =
+      ownAncestors.some((e) => e.matches("aside, header")) ||
+      contentLevels(ancestors, distance) > 5;
+    if (!url && (isFarFromList || !(follows || inPager || NEXT.test(label)))) return [];
     const nearness = element.localName === "link" ? -2 : -distance - (follows ? 0 : 0.5);
-    return [{ element, url, label, rank: merit + nearness + (url ? 0.2 : 0) }];
+    return [{ element, url, label, rank: score + nearness + (url ? 0.2 : 0) }];
   });
   return rated.sort((a, b) => b.rank - a.rank)[0];
 }
 
 /**
- * How many of a record's nearest ancestors hold more than the one inside. The rest only wrap it.
- * @param {Element[]} line @param {number} count
+ * How many of the first `count` ancestors add text to the one inside them, and are not mere
+ * wrappers.
+ * @param {Element[]} ancestors @param {number} count
  */
-function layers(line, count) {
-  const sizes = line.slice(0, count + 1).map((e) => e.textContent?.trim().length);
+function contentLevels(ancestors, count) {
+  const sizes = ancestors.slice(0, count + 1).map((e) => e.textContent?.trim().length);
   return new Set(sizes).size - 1;
 }
 
 /** The highest page number beside a pager's control, or 0. @param {Element} control */
-export function lastNumber(control) {
+export function lastPageNumber(control) {
   for (const row of ancestorsOf(control).slice(0, 3)) {
     const numbers = [...textNodes(row)].map(({ data }) => Number(data)).filter(Boolean);
     if (numbers.length > 1) return Math.max(...numbers);
@@ -77,9 +81,12 @@ export function lastNumber(control) {
   return 0;
 }
 
-/** Whether a control is for paging, by what it says. @param {Page} page @param {Element} element */
-export function pages(page, element) {
-  return meaning(page, element, 1).merit > 0;
+/**
+ * Whether a control's label or markup says that it is for paging.
+ * @param {Page} page @param {Element} element
+ */
+export function isPagingControl(page, element) {
+  return ratePager(page, element, 1).score > 0;
 }
 
 /** @param {Element} row */
@@ -90,7 +97,7 @@ function isOnlyPager(row) {
 }
 
 /** @param {Page} page @param {Element} element @param {number} number */
-function meaning(page, element, number) {
+function ratePager(page, element, number) {
   const own = (element.textContent ?? "").length < 300 ? oneLine(linesOf(element)) : "…";
   const hints = ["aria-label", "title", "value"].map((name) => element.getAttribute(name) ?? "");
   const alt = element.querySelector("img[alt]")?.getAttribute("alt") ?? "";
@@ -98,7 +105,7 @@ function meaning(page, element, number) {
   const label = labels[0] ?? "next";
   const names = wordsOf([element, ...element.children].map(namesOf).join(" "));
   const wordless = !/[\p{L}\d]/u.test(own);
-  const merits = /** @type {[unknown, number][]} */ ([
+  const scores = /** @type {[unknown, number][]} */ ([
     [labels.some((text) => WRITES.test(text)) || names.includes("last"), 0],
     [element.matches("[rel~=next]"), 4],
     [labels.some((text) => NEXT.test(text)), 3.5],
@@ -106,19 +113,20 @@ function meaning(page, element, number) {
     [/^\d{1,5}$/.test(own) && Number(own) === currentNumber(page, element, number) + 1, 3],
     [wordless && (names.includes("next") || /^[›>→❯⟩▶▸]$/.test(own)), 2],
     [/load ?more/.test(names.join(" ")) && own.length < 40, 2],
-    // Beside numbers or a single arrow, this one leads to the last page.
+    // The lowest score: beside page numbers or a single arrow, this leads to the last page.
     [/^(»|>>)$/.test(own), 1],
   ]);
-  return { merit: merits.find(([holds]) => holds)?.[1] ?? 0, label };
+  return { score: scores.find(([holds]) => holds)?.[1] ?? 0, label };
 }
 
 /**
- * The page that a row of numbers says it is on. NaN if the element is in no such row.
+ * The current page, as the numbered pager around an element marks it. NaN if there is no such
+ * pager.
  * @param {Page} page @param {Element} element @param {number} number
  */
 function currentNumber(page, element, number) {
   for (const row of ancestorsOf(element).slice(0, 3)) {
-    const current = page.remember("current page", row, () => {
+    const current = page.cached("current page", row, () => {
       if ((row.textContent ?? "").length > 5000) return undefined;
       const numbers = [...textNodes(row)].filter(({ data }) =>
         /^[\s[\]|]*\d+[\s[\]|]*$/.test(data),
@@ -143,10 +151,10 @@ function currentNumber(page, element, number) {
 /** @param {Page} page @param {Element} element */
 function isUsable(page, element) {
   if (element.localName === "link") return true;
-  // A wrapper stands for the control in it, and a part for the control around it.
+  // Skip a control's wrappers and inner parts, since the control is a candidate itself.
   if (element.querySelector("a, button") || element.parentElement?.closest("a, button"))
     return false;
-  if (element.matches(OFF) || element.parentElement?.matches(OFF)) return false;
+  if (element.matches(DISABLED) || element.parentElement?.matches(DISABLED)) return false;
   const live = page.live(element);
   if (live.ownerDocument !== document) return !element.closest(HIDDEN) && isControl(element);
   const { cursor, pointerEvents } = getComputedStyle(live);
@@ -163,7 +171,7 @@ function isControl(element) {
 }
 
 /** @param {Page} page @param {Element} element */
-function addressOf(page, element) {
+function hrefOf(page, element) {
   const href = element.getAttribute("href") ?? "";
   const url = /^\s*(#|javascript:|$)/i.test(href) ? "" : page.absolute(href);
   return url.split("#")[0] === page.url.split("#")[0] ? "" : url;

@@ -17,30 +17,34 @@ function pathOf({ pathname, hash }) {
 }
 
 /** @param {string} path @param {RegExp} ending */
-function stem(path, ending) {
+function pathWithout(path, ending) {
   return path.replace(ending, "").replace(/\/(?:index|default)$/i, "");
 }
 
 /**
- * A manual's "next" leads to another chapter, and a calendar's to another month. A list's keeps
- * the path but for a number, or says in its address that it is a page.
+ * Whether `to` is another page of the list at `from`: the paths differ only in a number, or `to`
+ * has a paging parameter. A manual's or a calendar's "next" link fails this test.
  * @param {string} from
  * @param {string} to
  */
-export function continues(from, to) {
+export function isSameList(from, to) {
   const [here, there] = [new URL(from), new URL(to)];
   if (here.host !== there.host || here.href === there.href) return false;
   const [old, path] = [pathOf(here), pathOf(there)];
-  if (stem(old, /$/) === stem(path, /$/)) return true;
-  if (CURSOR_ENDING.test(path)) return stem(old, CURSOR_ENDING) === stem(path, CURSOR_ENDING);
+  if (pathWithout(old, /$/) === pathWithout(path, /$/)) return true;
+  if (CURSOR_ENDING.test(path))
+    return pathWithout(old, CURSOR_ENDING) === pathWithout(path, CURSOR_ENDING);
   if (PAGE_ENDING.test(path)) {
-    const [ours, theirs] = [stem(old, PAGE_ENDING), stem(path, PAGE_ENDING)];
+    const [ours, theirs] = [pathWithout(old, PAGE_ENDING), pathWithout(path, PAGE_ENDING)];
     return ours === theirs || !ours;
   }
   if (NUMBER_ENDING.test(path)) {
     const [number, before] = [path, old].map((p) => Number(/\d+$/.exec(p)?.[0]));
-    const stems = [stem(old, /$/), ...(number === before + 1 ? [stem(old, NUMBER_ENDING)] : [])];
-    if (stems.includes(stem(path, NUMBER_ENDING))) return true;
+    const stems = [
+      pathWithout(old, /$/),
+      ...(number === before + 1 ? [pathWithout(old, NUMBER_ENDING)] : []),
+    ];
+    if (stems.includes(pathWithout(path, NUMBER_ENDING))) return true;
   }
   return [...there.searchParams].some(
     ([name, value]) => PAGE_PARAMETER.test(name) && here.searchParams.get(name) !== value,

@@ -2,51 +2,53 @@
 
 /** @import { Template } from "../read/types.js" */
 import { lineOf, nextFrame } from "../dom/tree.js";
-import { lastNumber, wayOn } from "./next_page.js";
+import { lastPageNumber, findNextControl } from "./next_page.js";
 import { press } from "./press.js";
 import { scopesOf } from "../read/records.js";
-import { shownPage } from "../dom/rendered_page.js";
+import { renderedPage } from "../dom/rendered_page.js";
 
 const STRIDE = 0.85;
 const STRIDES_AT_ONCE = 40;
 
 /**
- * Uses the list's pager, if it has one.
- * @param {{ template: Template, number: number }} order
+ * Clicks the list's next-page control, if it has one.
+ * @param {{ template: Template, number: number }} args
  */
 export function turn({ template, number }) {
-  const page = shownPage(template.shadows);
-  const way = wayOn(page, scopesOf(page, template.records), number);
-  if (!way) return null;
-  const control = page.live(way.element);
-  // Later, so that this answer does not go down with the document.
-  const go = () => (control.localName === "link" ? location.assign(way.url) : press(control));
+  const page = renderedPage(template.shadows);
+  const next = findNextControl(page, scopesOf(page, template.records), number);
+  if (!next) return null;
+  const control = page.live(next.element);
+  // Deferred, so that this function's result is sent before the document unloads.
+  const go = () => (control.localName === "link" ? location.assign(next.url) : press(control));
   const { port1, port2 } = new MessageChannel();
   port1.onmessage = go;
   port2.postMessage(null);
-  return { url: way.url, label: way.label };
+  return { url: next.url, label: next.label };
 }
 
 /**
  * How many pages the list's pager offers, or 0 if it does not say.
- * @param {{ template: Template, number: number }} order
+ * @param {{ template: Template, number: number }} args
  */
 export function pageCount({ template, number }) {
-  const page = shownPage(template.shadows);
-  const way = wayOn(page, scopesOf(page, template.records), number);
-  return way ? lastNumber(way.element) : 0;
+  const page = renderedPage(template.shadows);
+  const next = findNextControl(page, scopesOf(page, template.records), number);
+  return next ? lastPageNumber(next.element) : 0;
 }
 
 /**
  * Scrolls a screen at a time, so that a list which draws only what is in view skips nothing.
- * @param {{ template: Template, beyond: boolean }} order With `beyond`, past the last record too.
+ * @param {{ template: Template, beyond: boolean }} args With `beyond`, past the last record too.
  * @returns {Promise<"change" | "limit" | "nowhere">} why it stopped
  */
 export async function scrollOn({ template, beyond }) {
-  const page = shownPage(template.shadows);
+  const page = renderedPage(template.shadows);
   const heads = scopesOf(page, template.records).flatMap(({ roots }) => roots?.[0] ?? []);
-  const shown = heads.map((head) => page.live(head)).filter((head) => head.getClientRects().length);
-  const last = shown.findLast((head) => head.textContent?.trim()) ?? shown.at(-1);
+  const visible = heads
+    .map((head) => page.live(head))
+    .filter((head) => head.getClientRects().length);
+  const last = visible.findLast((head) => head.textContent?.trim()) ?? visible.at(-1);
   let area = scrollerOf(last);
   if (area !== document.scrollingElement)
     area.scrollIntoView({ block: "nearest", behavior: "instant" });
@@ -65,7 +67,7 @@ export async function scrollOn({ template, beyond }) {
     const [from, top] = [area.scrollTop, isPage ? 0 : area.getBoundingClientRect().top];
     const room = beyond || !last ? Infinity : last.getBoundingClientRect().top - top;
     const height = Math.min(area.clientHeight, innerHeight);
-    // Back, too: a marker that has stayed in view asks for more only when it comes into view again.
+    // This may scroll up: a "load more" sentinel fires again only after it has left the view.
     area.scrollBy({ top: Math.min(room, STRIDE * height), behavior: "instant" });
     if (Math.abs(area.scrollTop - from) < 1) break;
     await nextFrame();
@@ -73,7 +75,7 @@ export async function scrollOn({ template, beyond }) {
   }
   observer.disconnect();
   if (strides) return changed || strides === STRIDES_AT_ONCE ? "change" : "limit";
-  // A list too short to scroll may still be waiting to hear of it.
+  // A list too short to scroll may still load more on a scroll event.
   const isPage = area === document.scrollingElement;
   (isPage ? document : area).dispatchEvent(new Event("scroll", { bubbles: isPage }));
   return "nowhere";
@@ -95,8 +97,8 @@ function scrollerOf(record) {
 }
 
 /**
- * A box that draws its own scrollbar hides its overflow. So does one that merely crops, which
- * must not keep the page from scrolling, so either counts only until it is at its end.
+ * Whether a box scrolls. `overflow: hidden` may mean a custom scrollbar or mere cropping, so such a
+ * box counts only until it reaches its end, and then the page is scrolled.
  * @param {Element} box
  */
 function scrolls(box) {

@@ -1,4 +1,4 @@
-// A click that nothing can cover, and that gives the page no leave to open a window.
+// A synthetic click: no overlay can block it, and it does not permit the page to open a pop-up.
 
 /** @param {Element} element */
 export function press(element) {

@@ -1,9 +1,9 @@
-// What a page offers to someone on the way to its data: search boxes, controls and frames.
+// Finds search boxes, controls and frames, for the steps that lead to a page's data.
 
-import { controlsAt, identify, nameOf } from "./controls.js";
+import { controlsAt, identify, controlName } from "./controls.js";
 import { isVisible, lineOf, matching, rootsIn } from "../dom/tree.js";
 import { keepInTab } from "./press.js";
-import { TEXT_BOX, saysSearch, searchMerit } from "./search_boxes.js";
+import { TEXT_BOX, saysSearch, searchScore } from "./search_boxes.js";
 import { SEARCH } from "./control_words.js";
 import { findLinkedData } from "../read/json.js";
 import { FURNITURE } from "../dom/furniture.js";
@@ -15,11 +15,11 @@ const KEPT = 3;
 
 /**
  * Marks the one control that fits, for the tab to act on.
- * @param {{ selector: string, name?: string }} aim
+ * @param {{ selector: string, name?: string }} target
  */
-export function mark(aim) {
+export function mark(target) {
   unmark();
-  const found = controlsAt(aim);
+  const found = controlsAt(target);
   const links = new Set(found.map((element) => element.getAttribute("href") || element));
   if (links.size !== 1) return null;
   found[0].setAttribute(MARK, "");
@@ -34,7 +34,7 @@ export function unmark() {
 /** The link on this page that leads to an address. @param {string} url */
 export function linkTo(url) {
   const link = matching("a[href]").find(
-    (a) => a instanceof HTMLAnchorElement && a.href === url && isVisible(a) && nameOf(a),
+    (a) => a instanceof HTMLAnchorElement && a.href === url && isVisible(a) && controlName(a),
   );
   return link ? identify(link) : null;
 }
@@ -42,22 +42,22 @@ export function linkTo(url) {
 /** The ways to search, each kind best first. */
 export function searches() {
   const boxes = matching(TEXT_BOX)
-    .filter((box) => searchMerit(box) > 0)
+    .filter((box) => searchScore(box) > 0)
     // A list's own box comes before the one for the whole site.
-    .map((box) => ({ box, merit: Math.min(searchMerit(box), 2) + (inFurniture(box) ? 0 : 0.6) }))
-    .sort((a, b) => b.merit - a.merit)
+    .map((box) => ({ box, score: Math.min(searchScore(box), 2) + (inFurniture(box) ? 0 : 0.6) }))
+    .sort((a, b) => b.score - a.score)
     .map(({ box }) => box);
   const openers = matching("a, button, label, summary, [role=button]").filter(
     (e) =>
       isVisible(e) &&
-      nameOf(e).length < 30 &&
-      (SEARCH.test(nameOf(e)) || (!nameOf(e) && saysSearch(e))) &&
+      controlName(e).length < 30 &&
+      (SEARCH.test(controlName(e)) || (!controlName(e) && saysSearch(e))) &&
       !(e instanceof HTMLButtonElement && e.type === "submit" && e.form),
   );
   return {
     boxes: boxes.filter(isVisible).slice(0, KEPT).map(identify),
     openers: openers.slice(0, KEPT).map(identify),
-    addresses: [...boxes.flatMap(addressOf).slice(0, KEPT), ...declared()],
+    addresses: [...boxes.flatMap(formUrlOf).slice(0, KEPT), ...declaredSearchUrls()],
   };
 }
 
@@ -66,8 +66,8 @@ function inFurniture(element) {
   return lineOf(element).some((e) => e.matches(FURNITURE) && !e.closest("main"));
 }
 
-/** Where the box's form would go. @param {Element} box */
-function addressOf(box) {
+/** The URL that the box's GET form would submit to. @param {Element} box */
+function formUrlOf(box) {
   const [form, name] = [box.closest("form"), box.getAttribute("name")];
   if (!form || !name || form.getAttribute("method")?.toLowerCase() === "post") return [];
   const url = URL.parse(form.getAttribute("action") ?? "", document.baseURI);
@@ -80,8 +80,8 @@ function addressOf(box) {
   return [`${url.href}?${encodeURIComponent(name)}={query}${rest}`];
 }
 
-/** The address that the site gives search engines for its own search. */
-function declared() {
+/** The search URLs that the site declares in JSON-LD. */
+function declaredSearchUrls() {
   const page = new Page(document, location.href);
   return [[], ["urlTemplate"]]
     .flatMap((end) =>
@@ -95,7 +95,9 @@ function declared() {
     .map((target) => String(target).replace(/\{\w+\}/, "{query}"));
 }
 
-/** How much this document says, in itself and in its shadow roots, and the frames that it shows. */
+/**
+ * The text length of this document and of its shadow roots, and selectors of its visible frames.
+ */
 export function survey() {
   /** @param {Node} root */
   const size = (root) =>

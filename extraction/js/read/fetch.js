@@ -7,14 +7,14 @@ import { Page } from "../dom/page.js";
 export const PAGE_BYTES = 64 * 2 ** 20;
 const ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
 
-/** The page that was last read, if more will be asked of it. @type {{ page?: Page }} */
-export const fetched = {};
+/** The last fetched page, kept for `remember` in repair/places.js. @type {{ page?: Page }} */
+export const lastFetched = {};
 
 /**
  * XMLHttpRequest, because it decodes a document as the browser does, and `fetch` does not.
  * @param {string} url On the origin that this tab is parked on.
- * @param {string} usualCharset That of the taught page.
- * @returns {Promise<{ page: Page, status: number, retry_after: string } | null>} null if only navigating can tell more.
+ * @param {string} usualCharset The taught page's charset.
+ * @returns {Promise<{ page: Page, status: number, retry_after: string } | null>} null if the page must be rendered.
  */
 export async function fetchPage(url, usualCharset) {
   refuseIfClaimed();
@@ -44,7 +44,7 @@ export async function fetchPage(url, usualCharset) {
   };
 }
 
-/** Only in a parked tab, whose document is empty. A site's own page has its worker by right. */
+/** Throws if a service worker controls this parked (empty) tab. On a real page, that is normal. */
 export function refuseIfClaimed() {
   if (navigator.serviceWorker?.controller && !document.querySelector("head > *, body > *"))
     throw new Refusal("claimed", "The site's service worker has taken the tab over.");

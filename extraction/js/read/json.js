@@ -43,7 +43,7 @@ export function typesOf(entity) {
  * @param {Page} page
  */
 export function linkedData(page) {
-  return page.remember("linked data", 0, () => {
+  return page.cached("linked data", 0, () => {
     /** @type {Record<string, unknown>[]} */
     const entities = [];
     /** @param {unknown} value */
@@ -120,7 +120,7 @@ const ASSIGNMENT =
  * @returns {[string, unknown][]}
  */
 export function assignments(page, script, only) {
-  return page.remember(script, only, () => {
+  return page.cached(script, only, () => {
     const code = script.textContent ?? "";
     /** @type {[string, unknown][]} */
     const found = [];
@@ -174,7 +174,7 @@ export function unquote(literal) {
  * @param {string} [attribute]
  */
 export function jsonIn(page, element, attribute) {
-  return page.remember(element, `@${attribute}`, () =>
+  return page.cached(element, `@${attribute}`, () =>
     parseJson((attribute ? element.getAttribute(attribute) : element.textContent) ?? ""),
   );
 }

@@ -2,7 +2,7 @@
 
 /** @import { Column, Css, Label, Locator, Microdata, Scope } from "./types.js" */
 import { findJson, findLinkedData, findScriptKey, follow } from "./json.js";
-import { Page, shown } from "../dom/page.js";
+import { Page, withoutNoscript } from "../dom/page.js";
 import { fold, isReadWithin, linesOf } from "../dom/text.js";
 
 export const LABEL_LIMIT = 60;
@@ -59,7 +59,7 @@ export function select({ page, roots, nested }, selector, only) {
   if (!selector) return chosen.slice(0, 1);
   const found = chosen.flatMap((root) => [
     ...(root.matches(selector) ? [root] : []),
-    ...shown(root.querySelectorAll(selector)),
+    ...withoutNoscript(root.querySelectorAll(selector)),
   ]);
   return nested ? found.filter((e) => !nested.some((inner) => inner.contains(e))) : found;
 }
@@ -78,13 +78,14 @@ function labelKey(text) {
 }
 
 /**
- * It passes over elements, which halves its time, so it also has texts that are not read.
+ * The short text nodes under `root`, by label key. Walking only text nodes halves the time, but
+ * includes those in scripts and the like, which the caller must filter out.
  * @param {Page} page
  * @param {Node} root
  * @returns {Map<string, Text[]>}
  */
 function labelsIn(page, root) {
-  return page.remember("labels", root, () => {
+  return page.cached("labels", root, () => {
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
     const labels = new Map();
     for (let node; (node = /** @type {Text | null} */ (walker.nextNode()));) {
@@ -99,7 +100,7 @@ function labelsIn(page, root) {
 
 /** @param {Scope} scope @param {Label} locator */
 function findLabelled({ page, roots, nested }, { text, up, step, tag, within }) {
-  const key = page.remember("label key", text, () => labelKey(text));
+  const key = page.cached("label key", text, () => labelKey(text));
   return (roots ?? [page.doc])
     .flatMap(
       (root) =>
@@ -138,17 +139,17 @@ function sectionAfter(heading) {
 
 /** @param {Element} element @param {string} [within] */
 function inside(element, within) {
-  return within ? shown(element.querySelectorAll(within)) : [element];
+  return within ? withoutNoscript(element.querySelectorAll(within)) : [element];
 }
 
 /**
- * A table's rows as grids: a cell stands in every place that it spans.
+ * A table's rows as a grid, in which a cell fills every position that it spans.
  * @param {Page} page
  * @param {HTMLTableElement} table
  * @returns {Map<Element, HTMLTableCellElement[]>}
  */
 function gridOf(page, table) {
-  return page.remember("grid", table, () => {
+  return page.cached("grid", table, () => {
     const rows = [...table.rows];
     /** @type {HTMLTableCellElement[][]} */
     const grid = rows.map(() => []);
@@ -176,7 +177,7 @@ export function columnsOf(page, row) {
   const table = row.closest("table");
   if (!table) return [];
   const grid = gridOf(page, table);
-  const { head, headers } = page.remember("headers", table, () => {
+  const { head, headers } = page.cached("headers", table, () => {
     const head =
       [...(table.tHead?.rows ?? [])].findLast((r) => r.textContent?.trim()) ?? table.rows[0];
     return { head, headers: (grid.get(head) ?? []).map((cell) => headerText(cell)) };
@@ -186,7 +187,7 @@ export function columnsOf(page, row) {
   return cells.map((cell, x) => ({ header: headers[x] ?? "", cell }));
 }
 
-/** Its first line, without the arrows that come and go with sorting. @param {Element} cell */
+/** A header cell's first line, without sorting arrows. @param {Element} cell */
 function headerText(cell) {
   const lines = linesOf(cell)
     .replace(/[\u2190-\u21ff\u25b2-\u25c5\u2b06\u2b07]/g, "")
@@ -198,7 +199,7 @@ function headerText(cell) {
 function findColumn({ page, roots }, { header, within }) {
   const rows = roots?.filter((root) => root.localName === "tr").slice(0, 1) ?? page.select("tr");
   const cells = rows
-    .flatMap((row) => page.remember("columns", row, () => columnsOf(page, row)))
+    .flatMap((row) => page.cached("columns", row, () => columnsOf(page, row)))
     .filter((column) => column.header === header);
   return [...new Set(cells.map(({ cell }) => cell))].flatMap((cell) => inside(cell, within));
 }

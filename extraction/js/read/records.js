@@ -13,7 +13,7 @@ import { linesOf, oneLine } from "../dom/text.js";
 export function scopesOf(page, records) {
   if (!records) return [{ page }];
   if (records.array) return locate({ page }, records.array).map((json) => ({ page, json }));
-  return scopesAt(page, elected(page, records.selectors ?? []), records.span ?? 1);
+  return scopesAt(page, matchedByMajority(page, records.selectors ?? []), records.span ?? 1);
 }
 
 /**
@@ -21,13 +21,13 @@ export function scopesOf(page, records) {
  * @param {Page} page
  * @param {string[]} selectors
  */
-function elected(page, selectors) {
-  const ballots = selectors.map((s) => page.select(s)).filter((found) => found.length);
+function matchedByMajority(page, selectors) {
+  const matches = selectors.map((s) => page.select(s)).filter((found) => found.length);
   /** @type {Map<Element, number>} */
   const votes = new Map();
-  for (const element of ballots.flat()) votes.set(element, (votes.get(element) ?? 0) + 1);
-  const winners = [...votes].filter(([, n]) => 2 * n >= ballots.length).map(([element]) => element);
-  const inOrder = winners.every((element, at) => element === ballots[0][at]);
+  for (const element of matches.flat()) votes.set(element, (votes.get(element) ?? 0) + 1);
+  const winners = [...votes].filter(([, n]) => 2 * n >= matches.length).map(([element]) => element);
+  const inOrder = winners.every((element, at) => element === matches[0][at]);
   return inOrder ? winners : winners.sort((a, b) => (precedes(a, b) ? -1 : 1));
 }
 
@@ -61,19 +61,19 @@ export function linesIn({ roots = [] }) {
 }
 
 /** @param {string} line */
-export function openingOf(line) {
+export function firstWordOf(line) {
   return /^\p{L}{2,16}/u.exec(line)?.[0] ?? "";
 }
 
 /**
- * Where a record lacks a field, the next line moves into its place.
+ * Whether a value is really another of the record's lines, read because the field is missing.
  * @param {Scope} scope
  * @param {string} value
  * @param {string[]} neighbours How the record's other lines begin.
  */
 export function isNeighbour(scope, value, neighbours) {
-  const opening = neighbours.length ? openingOf(value) : "";
-  if (!neighbours.includes(opening)) return false;
-  const lines = linesIn(scope).filter((line) => openingOf(line) === opening);
+  const firstWord = neighbours.length ? firstWordOf(value) : "";
+  if (!neighbours.includes(firstWord)) return false;
+  const lines = linesIn(scope).filter((line) => firstWordOf(line) === firstWord);
   return lines.length === 1 && lines[0] === value;
 }

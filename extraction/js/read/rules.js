@@ -4,8 +4,8 @@
 import { locate } from "./locate.js";
 import { centsAfter, joinNumbers, pickNumbers } from "../values/numbers.js";
 import { Page } from "../dom/page.js";
-import { isElsewhere } from "../dom/furniture.js";
-import { SEAM, isVoid, linesOf, oneLine, withoutMarkup } from "../dom/text.js";
+import { isOffTopic } from "../dom/furniture.js";
+import { SEAM, isStruckOrHidden, linesOf, oneLine, withoutMarkup } from "../dom/text.js";
 
 const RIVALS_KEPT = 4;
 
@@ -39,7 +39,7 @@ export function hitsOf(scope, { find, index, among, central }) {
   return central
     ? chosen.filter(
         (hit) =>
-          !scope.page.remember("elsewhere", hit, () => hit instanceof Element && isElsewhere(hit)),
+          !scope.page.cached("elsewhere", hit, () => hit instanceof Element && isOffTopic(hit)),
       )
     : chosen;
 }
@@ -78,28 +78,28 @@ export function sourceText(page, hit, { attribute, drop, spaced, markup, standin
   if (attribute) {
     return hit.matches("input[type=password]") ? "" : (hit.getAttribute(attribute) ?? "").trim();
   }
-  if (standing && isVoided(hit)) return "";
+  if (standing && isInStruckOrHidden(hit)) return "";
   const dropped = drop?.join(",");
   /** @param {Element} inner */
   const omit = (inner) =>
-    Boolean((dropped && inner.matches(dropped)) || (standing && isVoid(inner)));
+    Boolean((dropped && inner.matches(dropped)) || (standing && isStruckOrHidden(inner)));
   if (number) {
     const text = linesOf(hit, omit, SEAM);
     return joinNumbers(/\d\W{0,3}$/.test(text) ? text + SEAM + centsAfter(hit) : text);
   }
   if (dropped || standing || spaced) return linesOf(hit, omit, spaced ? " " : "");
-  return page.remember("text", hit, () => linesOf(hit));
+  return page.cached("text", hit, () => linesOf(hit));
 }
 
 /** @param {Element} element */
-export function isVoided(element) {
+export function isInStruckOrHidden(element) {
   const { parentElement: parent } = element;
-  return [element, parent, parent?.parentElement].some((e) => e && isVoid(e));
+  return [element, parent, parent?.parentElement].some((e) => e && isStruckOrHidden(e));
 }
 
 /**
- * A missing `after` means that the value is not there. So does a missing `before` that is a
- * word, while a missing separator only means that nothing follows.
+ * The part of a text between two marks. The result is empty if `after` is missing, or a `before`
+ * that is a word. If `before` is a missing separator, the value runs to the end.
  * @param {string} text
  * @param {Cut} marks
  */
@@ -120,20 +120,23 @@ export function cut(text, { after, after_count = 1, before, before_count = 1, be
 
 const LETTER = /[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}]/u;
 
-/** Where a mark stands in a text, other than inside a longer word. @param {string} text @param {string} mark */
-export function placesOf(text, mark) {
+/**
+ * The offsets of a mark in a text, other than inside a longer word.
+ * @param {string} text @param {string} mark
+ */
+export function offsetsOf(text, mark) {
   const [opens, closes] = [LETTER.test(mark[0]), LETTER.test(mark.slice(-1))];
-  const places = [];
+  const offsets = [];
   for (let at = text.indexOf(mark); at >= 0; at = text.indexOf(mark, at + mark.length)) {
     const inWord =
       (opens && LETTER.test(text[at - 1] ?? "")) ||
       (closes && LETTER.test(text[at + mark.length] ?? ""));
-    if (!inWord) places.push(at);
+    if (!inWord) offsets.push(at);
   }
-  return places;
+  return offsets;
 }
 
 /** @param {string} text @param {string} mark @param {number} count */
 function nthIndex(text, mark, count) {
-  return placesOf(text, mark).at(count > 0 ? count - 1 : count) ?? -1;
+  return offsetsOf(text, mark).at(count > 0 ? count - 1 : count) ?? -1;
 }

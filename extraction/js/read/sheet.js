@@ -1,24 +1,24 @@
 // Reads a page with a template. It reports what every rule says, and judges nothing.
 
 /** @import { Scope, Template } from "./types.js" */
-import { wayOn } from "../navigate/next_page.js";
-import { factsOf, remarksOf } from "../check/facts.js";
-import { fetchPage, fetched } from "./fetch.js";
+import { findNextControl } from "../navigate/next_page.js";
+import { factsOf, shortTextsOf } from "../check/facts.js";
+import { fetchPage, lastFetched } from "./fetch.js";
 import { select } from "./locate.js";
 import { Page } from "../dom/page.js";
 import { isNeighbour, scopesOf } from "./records.js";
 import { apply } from "./rules.js";
 import { isScripted } from "../dom/scripts.js";
-import { shownPage } from "../dom/rendered_page.js";
+import { renderedPage } from "../dom/rendered_page.js";
 import { linesOf } from "../dom/text.js";
 
 /**
- * @typedef {object} Order
+ * @typedef {object} ReadOptions
  * @property {Template} template
  * @property {boolean} [keep] Keep a fetched page, as its places will be asked for.
  * @property {string} [empty] What this site says when a search finds nothing.
- * @property {number} [number] In a walk through a list, which of its pages this is.
- * @property {boolean} [unseen] Leave out the rows that have been read as they are now.
+ * @property {number} [number] When paging, the number of this page.
+ * @property {boolean} [unseen] Leave out the rows that are unchanged since they were last read.
  */
 
 /** @type {WeakMap<Element, string>} */
@@ -27,46 +27,46 @@ const seen = new WeakMap();
 const nodeNames = new WeakMap();
 let nodesNamed = 0;
 
-/** @param {Order} order */
-export function readRendered(order) {
-  return readPage(shownPage(order.template.shadows), order);
+/** @param {ReadOptions} options */
+export function readRendered(options) {
+  return readPage(renderedPage(options.template.shadows), options);
 }
 
-/** @param {Order & { url: string, charset: string }} order */
-export async function readFetched(order) {
-  const got = await fetchPage(order.url, order.charset);
+/** @param {ReadOptions & { url: string, charset: string }} options */
+export async function readFetched(options) {
+  const got = await fetchPage(options.url, options.charset);
   if (!got) return null;
   const { page, ...response } = got;
-  fetched.page = order.keep ? page : undefined;
-  return { ...readPage(page, order, Boolean(order.number)), ...response };
+  lastFetched.page = options.keep ? page : undefined;
+  return { ...readPage(page, options, Boolean(options.number)), ...response };
 }
 
-/** @param {{ template: Template, number: number }} order */
+/** @param {{ template: Template, number: number }} args */
 export function pager({ template, number }) {
-  const page = shownPage(template.shadows);
-  return onwardOf(page, scopesOf(page, template.records), number);
+  const page = renderedPage(template.shadows);
+  return nextPageOf(page, scopesOf(page, template.records), number);
 }
 
 /** @param {Page} page @param {Scope[]} scopes @param {number} number */
-function onwardOf(page, scopes, number) {
-  const way = wayOn(page, scopes, number);
-  return way && { url: way.url, label: way.label };
+function nextPageOf(page, scopes, number) {
+  const next = findNextControl(page, scopes, number);
+  return next && { url: next.url, label: next.label };
 }
 
 /** @param {boolean} shadows */
 export function describe(shadows) {
-  return factsOf(shownPage(shadows), true);
+  return factsOf(renderedPage(shadows), true);
 }
 
 /** @param {boolean} shadows */
 export function remarks(shadows) {
-  return remarksOf(shownPage(shadows));
+  return shortTextsOf(renderedPage(shadows));
 }
 
-/** @param {Page} page @param {Order} order @param {boolean} [pages] Also find the pager. */
-function readPage(page, order, pages) {
-  const { fields, records } = order.template;
-  const { empty, number, unseen } = order;
+/** @param {Page} page @param {ReadOptions} options @param {boolean} [findPager] Also find the pager. */
+function readPage(page, options, findPager) {
+  const { fields, records } = options.template;
+  const { empty, number, unseen } = options;
   const all = withoutNotices(scopesOf(page, records));
   const scopes = number ? all.filter((scope) => isNew(scope) || !unseen) : all;
   const rows = scopes.map((scope) =>
@@ -78,20 +78,23 @@ function readPage(page, order, pages) {
   );
   const first = scopes[rows.findIndex((row) => row.flat(2).length)];
   const facts = factsOf(page, Boolean(records), first?.roots?.[0]);
-  if (empty && !first && remarksOf(page).some((text) => says(text, empty))) facts.empty = empty;
+  if (empty && !first && shortTextsOf(page).some((text) => hasNotice(text, empty)))
+    facts.empty = empty;
   return {
     facts,
     rows,
-    landmarks: (order.template.landmarks ?? []).map((css) => Boolean(page.doc.querySelector(css))),
+    landmarks: (options.template.landmarks ?? []).map((css) =>
+      Boolean(page.doc.querySelector(css)),
+    ),
     identities: number ? scopes.map(identityOf) : [],
-    onward: pages ? onwardOf(page, all, number ?? 1) : undefined,
+    onward: findPager ? nextPageOf(page, all, number ?? 1) : undefined,
     scripted: isScripted(page.doc),
   };
 }
 
 /**
- * A table says that it is empty, or heads a group, in a row of one cell across its columns.
- * Such rows are the records only in a list that has several, and no others.
+ * Drops table rows of one spanning cell, which are group headings or "no results" notices. They are
+ * kept if there are several and the list has no other rows.
  * @param {Scope[]} scopes
  */
 function withoutNotices(scopes) {
@@ -103,8 +106,11 @@ function withoutNotices(scopes) {
   return kept.length || scopes.length === 1 ? kept : scopes;
 }
 
-/** "10 rows" does not say "0 rows". @param {string} text @param {string} notice */
-function says(text, notice) {
+/**
+ * Whether a text has the notice. "10 rows" does not have "0 rows".
+ * @param {string} text @param {string} notice
+ */
+function hasNotice(text, notice) {
   const at = text.indexOf(notice);
   return at >= 0 && !/\d/.test(`${text[at - 1]}${text[at + notice.length]}`);
 }
@@ -117,8 +123,8 @@ function isNew({ page, roots }) {
 }
 
 /**
- * What tells a row from another with the same values: its text with the things that it links to,
- * and its links exactly. A repeat may change its rank or its links' tracking, but not both.
+ * Keys that tell a row from another with the same values: its text with its links' targets, and its
+ * exact links. A duplicate may differ in its rank or in tracking parameters, but not in both.
  * @param {Scope} scope
  */
 function identityOf({ page, roots, json }) {
@@ -126,8 +132,8 @@ function identityOf({ page, roots, json }) {
   const links = select({ page, roots }, "a[href]")
     .map((a) => a.getAttribute("href") ?? "")
     .filter((href) => !/^(#$|javascript:|$)/.test(href));
-  const things = links.map((href) => href.replace(/[?&](?!(\w+_)?id=|v=)[^&#]*/gi, ""));
-  const text = [...roots.map((root) => linesOf(root)), ...things].join("\n");
+  const targets = links.map((href) => href.replace(/[?&](?!(\w+_)?id=|v=)[^&#]*/gi, ""));
+  const text = [...roots.map((root) => linesOf(root)), ...targets].join("\n");
   const head = page.live(roots[0]);
   if (!nodeNames.has(head)) nodeNames.set(head, `${performance.timeOrigin} ${nodesNamed++}`);
   return { text, links: links.join(" "), node: nodeNames.get(head) };

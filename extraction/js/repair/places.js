@@ -2,21 +2,21 @@
 
 /** @import { Reader, Scope, Template } from "../read/types.js" */
 import { readingsOf, splittingsOf } from "../learn/examples/readers.js";
-import { standing } from "../learn/examples/relevance.js";
+import { contextFactor } from "../learn/examples/relevance.js";
 import { ancestorsOf } from "../dom/selectors.js";
-import { Sought } from "../learn/examples/example_value.js";
+import { ExampleValue } from "../learn/examples/example_value.js";
 import { jsonSpotsOf, spotsOf } from "../learn/examples/spots.js";
-import { fetched } from "../read/fetch.js";
+import { lastFetched } from "../read/fetch.js";
 import { Page } from "../dom/page.js";
 import { scopesOf } from "../read/records.js";
-import { isElsewhere } from "../dom/furniture.js";
-import { hitsOf, isVoided, read } from "../read/rules.js";
-import { shownPage } from "../dom/rendered_page.js";
+import { isOffTopic } from "../dom/furniture.js";
+import { hitsOf, isInStruckOrHidden, read } from "../read/rules.js";
+import { renderedPage } from "../dom/rendered_page.js";
 import { fold } from "../dom/text.js";
-import { Sequence, keyOf } from "./text_sequence.js";
+import { TextSequence, textKey } from "./text_sequence.js";
 
 /**
- * @typedef {object} Place As in messages/member.py.
+ * @typedef {object} ValuePlace `Spot` in messages/member.py.
  * @property {string[]} before
  * @property {string[]} after
  * @property {number} size
@@ -25,7 +25,7 @@ import { Sequence, keyOf } from "./text_sequence.js";
  * @property {boolean} [titled]
  * @property {boolean} [peers]
  *
- * @typedef {{ items: string[], is_number: boolean }} Given
+ * @typedef {{ items: string[], is_number: boolean }} FieldValue
  */
 
 const PLACES_KEPT = 3;
@@ -34,16 +34,19 @@ const LANDMARKS = 16;
 const HEADING = "h1, h2, h3, h4, h5, h6, [role=heading]";
 
 /**
- * @param {{ template: Template, records: Given[][], is_fetched: boolean }} order
- * @returns {Place[][][]} by record and field
+ * @param {{ template: Template, records: FieldValue[][], is_fetched: boolean }} args
+ * @returns {ValuePlace[][][]} by record and field
  */
 export function remember({ template, records, is_fetched }) {
-  const page = (is_fetched && fetched.page) || shownPage(template.shadows);
-  fetched.page = undefined;
-  const [sequence, scopes] = [new Sequence(page), scopesOf(page, template.records).slice(0, 20)];
+  const page = (is_fetched && lastFetched.page) || renderedPage(template.shadows);
+  lastFetched.page = undefined;
+  const [sequence, scopes] = [
+    new TextSequence(page),
+    scopesOf(page, template.records).slice(0, 20),
+  ];
   return records.map((record) => {
     const items = record.map((given) =>
-      given.items.map((text) => new Sought(page, text, given.is_number, false)),
+      given.items.map((text) => new ExampleValue(page, text, given.is_number, false)),
     );
     const spots = items.map(([first]) =>
       (first ? spotsOf(page, first) : []).filter(
@@ -61,16 +64,16 @@ export function remember({ template, records, is_fetched }) {
       const rated = spots[at].flatMap((spot) => {
         const { element, slack } = spot;
         const isRead = hits.some((hit) => hit instanceof Element && hit.contains(element));
-        // A short value stands in many places by chance.
-        const isOwn =
-          isRead || (items[at][0].key.length > 2 && slack < 40 && !isElsewhere(element));
-        const merit = (standing(name, element) * (isRead ? 2 : 1)) / (1 + Math.log1p(slack) / 3);
-        return scope && holds(scope, element) && isOwn && !isVoided(element)
-          ? [{ spot, merit }]
+        // A short value appears in many places by chance.
+        const isOwn = isRead || (items[at][0].key.length > 2 && slack < 40 && !isOffTopic(element));
+        const score =
+          (contextFactor(name, element) * (isRead ? 2 : 1)) / (1 + Math.log1p(slack) / 3);
+        return scope && holds(scope, element) && isOwn && !isInStruckOrHidden(element)
+          ? [{ spot, score }]
           : [];
       });
       return rated
-        .sort((a, b) => b.merit - a.merit)
+        .sort((a, b) => b.score - a.score)
         .values()
         .flatMap(({ spot }) => placeOf(page, sequence, spot.element, spot.attribute, items[at]))
         .take(PLACES_KEPT)
@@ -80,9 +83,9 @@ export function remember({ template, records, is_fetched }) {
 }
 
 /**
- * @param {Page} page @param {Sequence} sequence @param {Element} element
- * @param {string | undefined} attribute @param {Sought[]} items
- * @returns {Place[]}
+ * @param {Page} page @param {TextSequence} sequence @param {Element} element
+ * @param {string | undefined} attribute @param {ExampleValue[]} items
+ * @returns {ValuePlace[]}
  */
 function placeOf(page, sequence, element, attribute, items) {
   const base = attribute ? { attribute } : {};
@@ -90,11 +93,12 @@ function placeOf(page, sequence, element, attribute, items) {
     ...splittingsOf(page, element, items, base),
     ...readingsOf(page, element, items[0], base),
   ];
-  // What is dropped is named by tags and classes, which will have changed.
+  // Prefer a reader without `drop`, whose selectors will not survive a redesign.
   const reading = readings.find(({ reader }) => !reader.drop) ?? readings[0];
   if (!reading) return [];
   const { reader } = reading;
-  const listed = items.length > 1 ? peersOf(element).flatMap((e) => read(page, e, reader)) : [];
+  const listed =
+    items.length > 1 ? listItemsFrom(element).flatMap((e) => read(page, e, reader)) : [];
   return [
     {
       ...sequence.around(element),
@@ -106,13 +110,13 @@ function placeOf(page, sequence, element, attribute, items) {
   ];
 }
 
-/** The items of the list that an element is, or is in, the first of. @param {Element} element */
-function peersOf(element) {
+/** The items of the list whose first item is, or holds, the element. @param {Element} element */
+function listItemsFrom(element) {
   for (const item of [element, ...ancestorsOf(element).slice(0, 3)]) {
-    const kin = [...(item.parentElement?.children ?? [])].filter(
+    const siblings = [...(item.parentElement?.children ?? [])].filter(
       (e) => e.localName === item.localName,
     );
-    if (kin.length > 1 || item.localName === "li") return kin[0] === item ? kin : [];
+    if (siblings.length > 1 || item.localName === "li") return siblings[0] === item ? siblings : [];
   }
   return [];
 }
@@ -129,31 +133,31 @@ function isInTitle(page, text) {
 }
 
 /**
- * For each remembered value: what stands in places like its old ones, and whether the value
- * itself is still anywhere on the page, other than struck out.
- * @param {{ values: (Given & { places: Place[] })[], shadows: boolean }} order
+ * For each remembered value: the texts in places that resemble its old ones, and whether the value
+ * itself is still on the page, other than struck out.
+ * @param {{ values: (FieldValue & { places: ValuePlace[] })[], shadows: boolean }} args
  */
 export function recall({ values, shadows }) {
-  const page = shownPage(shadows);
-  const sequence = new Sequence(page);
+  const page = renderedPage(shadows);
+  const sequence = new TextSequence(page);
   return values.map(({ items, is_number, places }) => ({
-    found: places.map((place) => candidates(page, sequence, place)),
+    found: places.map((place) => similarPlaces(page, sequence, place)),
     remains: items.every((text) => {
-      const sought = new Sought(page, text, is_number, false);
-      const spots = spotsOf(page, sought).filter(
-        ({ element }) => !sought.isAmount || !isVoided(element),
+      const expected = new ExampleValue(page, text, is_number, false);
+      const spots = spotsOf(page, expected).filter(
+        ({ element }) => !expected.isAmount || !isInStruckOrHidden(element),
       );
-      return spots.length + jsonSpotsOf(page, sought).length > 0;
+      return spots.length + jsonSpotsOf(page, expected).length > 0;
     }),
   }));
 }
 
-/** @param {Page} page @param {Sequence} sequence @param {Place} place */
-function candidates(page, sequence, place) {
+/** @param {Page} page @param {TextSequence} sequence @param {ValuePlace} place */
+function similarPlaces(page, sequence, place) {
   const { size, reader } = place;
-  const [before, after] = [place.before.map(keyOf), place.after.map(keyOf)];
+  const [before, after] = [place.before.map(textKey), place.after.map(textKey)];
   const { keys, spans } = sequence;
-  const [opens, closes] = [
+  const [beforeScores, afterScores] = [
     [...keys, ""].map((_, at) => sequence.agreement(before, at - 1, -1)),
     [...keys, ""].map((_, at) => sequence.agreement(after, at, 1)),
   ];
@@ -167,8 +171,8 @@ function candidates(page, sequence, place) {
     if (!fits || count > 3 * size + 3) continue;
     const heading = Boolean(element.closest(HEADING));
     const score =
-      opens[start] +
-      closes[end] +
+      beforeScores[start] +
+      afterScores[end] +
       (label && element.textContent?.includes(label) ? 1 : 0) +
       (place.heading ? (heading ? 0.4 : -0.4) : heading ? -0.3 : 0) +
       (place.titled &&
@@ -184,7 +188,9 @@ function candidates(page, sequence, place) {
     .slice(0, 5 * CANDIDATES_READ)
     .values()
     .map(({ element, score }) => ({
-      texts: (place.peers ? peersOf(element) : [element]).flatMap((e) => read(page, e, reader)),
+      texts: (place.peers ? listItemsFrom(element) : [element]).flatMap((e) =>
+        read(page, e, reader),
+      ),
       score,
     }))
     .filter(({ texts }) => texts.length)
@@ -192,14 +198,17 @@ function candidates(page, sequence, place) {
     .toArray();
 }
 
-/** Selectors of parts from all over the page. A page that has few of them is built otherwise. @param {boolean} shadows */
+/**
+ * Selectors sampled from all over the page. A page that matches few of them has another layout.
+ * @param {boolean} shadows
+ */
 export function landmarks(shadows) {
   /** @param {Element} element */
   const name = (element) => {
     const kind = [...element.classList].find((word) => !/\d{3}/.test(word));
     return CSS.escape(element.localName) + (kind ? `.${CSS.escape(kind)}` : "");
   };
-  const named = shownPage(shadows).select("body [class]:not(svg, svg *)");
+  const named = renderedPage(shadows).select("body [class]:not(svg, svg *)");
   const all = [...new Set(named.map((e) => `${name(e.parentElement ?? e)} > ${name(e)}`))].filter(
     (css) => css.includes(".") && css.length < 120,
   );

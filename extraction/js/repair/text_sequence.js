@@ -1,15 +1,15 @@
-// A page as the run of its texts. That outlasts a redesign, as tags, classes and positions do not.
+// A page as the sequence of its texts, which survives a redesign better than tags and classes do.
 
 import { Page } from "../dom/page.js";
 import { fold, textNodes } from "../dom/text.js";
 
-const REACH = 8;
+const TEXTS_EACH_SIDE = 8;
 const KEY_LENGTH = 30;
-const FADE = 0.75;
-const SLIP = 3;
+const DECAY = 0.75;
+const MAX_SHIFT = 3;
 
-/** Figures change while their place stays, so only their form is kept. @param {string} text */
-export function keyOf(text) {
+/** A text's key for comparing. Numbers become "#", as they change often. @param {string} text */
+export function textKey(text) {
   return fold(text.slice(0, 8 * KEY_LENGTH))
     .toLowerCase()
     .replace(/\d[\d.,]*/g, "#")
@@ -17,7 +17,7 @@ export function keyOf(text) {
     .slice(0, KEY_LENGTH);
 }
 
-export class Sequence {
+export class TextSequence {
   /** @type {string[]} */
   keys = [];
   /** Where each element's texts begin and end. @type {Map<Element, [number, number]>} */
@@ -33,7 +33,7 @@ export class Sequence {
       for (let node = element.firstChild; node; node = node.nextSibling) {
         if (node instanceof Element) walk(node);
         else if (read.has(/** @type {Text} */ (node))) {
-          const key = keyOf(node.nodeValue ?? "");
+          const key = textKey(node.nodeValue ?? "");
           if (key) this.keys.push(key);
         }
       }
@@ -47,29 +47,30 @@ export class Sequence {
   around(element) {
     const [start, end] = this.spans.get(element) ?? [0, 0];
     return {
-      before: this.keys.slice(Math.max(0, start - REACH), start).reverse(),
-      after: this.keys.slice(end, end + REACH),
+      before: this.keys.slice(Math.max(0, start - TEXTS_EACH_SIDE), start).reverse(),
+      after: this.keys.slice(end, end + TEXTS_EACH_SIDE),
       size: end - start,
     };
   }
 
   /**
-   * How well the texts from one index on are the remembered ones. A text at just its old distance
-   * says where the value is; one that has slipped says only that the value is near.
+   * How well the texts from index `from` on match the remembered ones. A text at exactly its old
+   * distance counts fully. One that has shifted counts less, as it shows only that the value is
+   * near.
    * @param {string[]} remembered
    * @param {number} from
-   * @param {1 | -1} way
+   * @param {1 | -1} direction
    */
-  agreement(remembered, from, way) {
+  agreement(remembered, from, direction) {
     let sum = 0;
     for (const [distance, key] of remembered.entries()) {
       const count = this.counts.get(key)?.length;
       if (!count) continue;
-      const weight = FADE ** distance * (/\p{L}/u.test(key) ? 1 : 0.5) * (count > 3 ? 0.7 : 1);
-      if (this.keys[from + way * distance] === key) sum += weight;
+      const weight = DECAY ** distance * (/\p{L}/u.test(key) ? 1 : 0.5) * (count > 3 ? 0.7 : 1);
+      if (this.keys[from + direction * distance] === key) sum += weight;
       else {
-        for (let at = Math.max(0, distance - SLIP); at <= distance + SLIP; at++) {
-          if (this.keys[from + way * at] !== key) continue;
+        for (let at = Math.max(0, distance - MAX_SHIFT); at <= distance + MAX_SHIFT; at++) {
+          if (this.keys[from + direction * at] !== key) continue;
           sum += 0.3 * weight;
           break;
         }

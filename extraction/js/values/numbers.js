@@ -1,5 +1,5 @@
-// Finds where numbers are written in a text. A returned value's worth is worked out from that in
-// values/numbers.py, which keeps every digit.
+// Finds the numbers in a text. The values that are returned to callers are parsed in
+// extraction/values/numbers.py, which keeps every digit.
 
 /** @import { NumberPick } from "../read/types.js" */
 import GRAMMAR from "../../values/number_grammar.json" with { type: "json" };
@@ -42,8 +42,8 @@ export function joinNumbers(text) {
 }
 
 /**
- * The cents that stand just after an element, so that its number is never read short. If they turn
- * out to be a second amount on the same line, that rightly puts the first in doubt.
+ * The cents that follow an element, so that its number is not read without them. If they are really
+ * a second amount on the same line, the text becomes ambiguous, which is the safe outcome.
  * @param {Element} element
  */
 export function centsAfter(element) {
@@ -85,9 +85,9 @@ export function numbersIn(text) {
 }
 
 /**
- * What a written number may be worth, by each decimal mark that it is well formed with.
+ * The possible values of a written number, one for each decimal mark that it is well formed with.
  * @param {string} written
- * @returns {{ mark: string, size: number, scaled: number }[]} `size` takes a final k or M for a unit.
+ * @returns {{ mark: string, size: number, scaled: number }[]} `size` ignores a final k or M.
  */
 export function worthsOf(written) {
   const digits = written.replace("\u066b", ".").replace(/[^\d.,]/g, "");
@@ -114,8 +114,8 @@ export function pickNumbers(text, { prefix = "", suffix = "", index, setting }) 
 }
 
 /**
- * What gives a number its meaning, as "lead|currency|unit". 2 hrs is not 2 mins, and
- * "Save $5" is not a price of $5.
+ * A number's context, as "word|currency|unit", where "word" means that a word precedes it. It tells
+ * 2 hrs from 2 mins, and "Save $5" from a price of $5.
  * @param {{ written: string, before: string, after: string }} number
  */
 export function settingOf({ written, before, after }) {

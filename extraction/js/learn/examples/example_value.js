@@ -1,4 +1,4 @@
-// An example value, and how to recognise it.
+// An example value, and tests for whether a text is it or contains it.
 
 import { decoded } from "../../read/locate.js";
 import { numbersIn, worthsOf } from "../../values/numbers.js";
@@ -7,7 +7,7 @@ import { fold } from "../../dom/text.js";
 
 const WORD = /[\d\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{sc=Hebrew}\p{sc=Arabic}]/u;
 
-export class Sought {
+export class ExampleValue {
   /**
    * @param {Page} page
    * @param {string} text
@@ -24,7 +24,7 @@ export class Sought {
       !isNumber && /^(https?:|\.{0,2}\/|\?)|^[\w.%-]+(\/|\.\w{2,5}$)\S*$/.test(text)
         ? linkKey(page.absolute(text))
         : "";
-    /** Such a value is worthless once it is struck through. */
+    /** A price or other number, which does not count where it is struck through. */
     this.isAmount = isNumber || /^\D{0,4}\d[\d.,'\s]*\D{0,4}$/.test(text);
   }
 
@@ -34,7 +34,7 @@ export class Sought {
   }
 
   /**
-   * For a number, any reading will do: the caller settles the decimal mark.
+   * Whether a text is this value. A number may use either decimal mark: Python settles that later.
    * @param {string | undefined} value
    * @param {boolean} [isLink]
    */
@@ -56,7 +56,7 @@ export class Sought {
   }
 
   /**
-   * Where the value stands in a text, other than in the middle of a word or number.
+   * The offsets of the value in a text. Unless `anywhere`, not those inside a word or number.
    * @param {string} text
    * @param {boolean} [anywhere]
    * @returns {[number, number][]}
@@ -80,14 +80,14 @@ export class Sought {
       i = folded.indexOf(this.key, i + 1)
     ) {
       const [start, end] = [origins[i][0], origins[i + this.key.length - 1][1]];
-      if (anywhere || !(splits(text, start) || splits(text, end))) spans.push([start, end]);
+      if (anywhere || !(splitsWord(text, start) || splitsWord(text, end))) spans.push([start, end]);
     }
     return spans;
   }
 }
 
 /** @param {string} text @param {number} at */
-function splits(text, at) {
+function splitsWord(text, at) {
   if (/^\dT\d\d:/.test(text.slice(at - 1, at + 4))) return false; // a date, then its time
   const [left, right] = [text.slice(Math.max(0, at - 2), at), text.slice(at, at + 2)];
   return (

@@ -1,7 +1,7 @@
 // Finds the list that the example records belong to.
 
 /** @import { Json, LinkedData, Records, Rule, Scope } from "../../read/types.js" */
-/** @import { Lesson } from "./fields.js" */
+/** @import { TaughtField } from "./fields.js" */
 /** @import { RecordSelector } from "./peers.js" */
 import { precedes } from "../../read/locate.js";
 import { Page } from "../../dom/page.js";
@@ -18,9 +18,9 @@ import { commonAncestor, spotsInJson } from "./spots.js";
  * @property {Records} records
  * @property {Rule[][]} rules By field.
  * @property {Scope[]} scopes
- * @property {number} merit
+ * @property {number} score
  *
- * @typedef {{ head: Element, span: number, inner: Element }} Outline A guess at the first example record.
+ * @typedef {{ head: Element, span: number, inner: Element }} RecordGuess A guess at the first example record.
  */
 
 const SEEDS_TRIED = 5;
@@ -30,46 +30,46 @@ const SELECTORS_KEPT = 3;
 
 /**
  * @param {Page} page
- * @param {Lesson[]} lessons
+ * @param {TaughtField[]} fields
  * @param {(text: string) => boolean} isData
  * @param {string} request What is wanted, in words.
  * @returns {List | undefined}
  */
-export function findList(page, lessons, isData, request) {
-  /** @param {Lesson[]} inside The fields that a record must hold itself. */
+export function findList(page, fields, isData, request) {
+  /** @param {TaughtField[]} inside The fields that a record must hold itself. */
   const inElements = (inside) =>
-    best(
-      outlinesOf(inside).map((outline) =>
-        tryOutline(page, lessons, inside, outline, isData, request),
+    bestList(
+      recordGuessesOf(inside).map((guess) =>
+        tryRecordGuess(page, fields, inside, guess, isData, request),
       ),
     );
-  // A field may stand once for a whole group of records, as a heading does.
+  // One field may lie outside the records, as the heading of a group does.
   const withoutOne = () =>
-    best(
-      lessons.length > 1
-        ? lessons.map((l) => inElements(lessons.filter((other) => other !== l)))
+    bestList(
+      fields.length > 1
+        ? fields.map((field) => inElements(fields.filter((other) => other !== field)))
         : [],
     );
-  const whole = inElements(lessons);
+  const whole = inElements(fields);
   const found =
     whole && whole.scopes.length > 1
       ? whole
-      : (best([whole, inJson(page, lessons, isData)]) ?? withoutOne());
-  return found && { ...found, rules: reweigh(found.rules, lessons, found.scopes) };
+      : (bestList([whole, inJson(page, fields, isData)]) ?? withoutOne());
+  return found && { ...found, rules: reweigh(found.rules, fields, found.scopes) };
 }
 
 /** @param {(List | undefined)[]} lists */
-function best(lists) {
-  return lists.filter((list) => list !== undefined).sort((a, b) => b.merit - a.merit)[0];
+function bestList(lists) {
+  return lists.filter((list) => list !== undefined).sort((a, b) => b.score - a.score)[0];
 }
 
 /**
  * For each field that an example record has, the elements that hold its value.
- * @param {Lesson[]} lessons
+ * @param {TaughtField[]} fields
  * @param {number} record
  */
-function holdersOf(lessons, record) {
-  return lessons.flatMap(({ examples }) => {
+function holdersOf(fields, record) {
+  return fields.flatMap(({ examples }) => {
     const example = examples[record];
     if (!example?.items.length) return [];
     const spots = example.spots.filter(({ element }) => !element.closest("head"));
@@ -81,15 +81,14 @@ function holdersOf(lessons, record) {
   });
 }
 
-/** @param {Lesson[]} lessons @returns {Outline[]} */
-function outlinesOf(lessons) {
-  const [rarest, ...others] = holdersOf(lessons, 0).sort((a, b) => a.length - b.length);
-  /** @type {Outline[]} */
-  const outlines = [];
-  /** @param {Outline} outline */
-  const add = (outline) =>
-    outlines.some((o) => o.head === outline.head && o.span === outline.span) ||
-    outlines.push(outline);
+/** @param {TaughtField[]} fields @returns {RecordGuess[]} */
+function recordGuessesOf(fields) {
+  const [rarest, ...others] = holdersOf(fields, 0).sort((a, b) => a.length - b.length);
+  /** @type {RecordGuess[]} */
+  const guesses = [];
+  /** @param {RecordGuess} guess */
+  const add = (guess) =>
+    guesses.some((o) => o.head === guess.head && o.span === guess.span) || guesses.push(guess);
   for (const seed of rarest?.slice(0, SEEDS_TRIED) ?? []) {
     const parts = [seed, ...others.map((holders) => nearest(seed, holders))];
     const whole = parts.reduce(commonAncestor);
@@ -98,26 +97,29 @@ function outlinesOf(lessons) {
     }
     // The record may be a run of siblings with nothing around it, as a dt and its dd are.
     const children = [...whole.children];
-    const places = parts.map((part) => children.findIndex((child) => child.contains(part)));
-    const [first, last] = [Math.min(...places), Math.max(...places)];
+    const indexes = parts.map((part) => children.findIndex((child) => child.contains(part)));
+    const [first, last] = [Math.min(...indexes), Math.max(...indexes)];
     if (first >= 0 && last > first && last - first < LONGEST_RUN) {
-      add({ head: children[first], span: last - first + 1, inner: parts[places.indexOf(first)] });
+      add({ head: children[first], span: last - first + 1, inner: parts[indexes.indexOf(first)] });
     }
   }
-  return outlines;
+  return guesses;
 }
 
-/** The one that shares the deepest ancestor with the seed. @param {Element} seed @param {Element[]} elements */
+/**
+ * Of `elements`, the one that shares the deepest ancestor with the seed.
+ * @param {Element} seed @param {Element[]} elements
+ */
 function nearest(seed, elements) {
   for (const ancestor of [seed, ...ancestorsOf(seed)]) {
     const inside = elements.filter((element) => ancestor.contains(element));
     if (inside.length) {
       const children = [...ancestor.children];
       /** @param {Element} e */
-      const place = (e) => children.findIndex((child) => child.contains(e));
-      const from = place(seed);
+      const indexOf = (e) => children.findIndex((child) => child.contains(e));
+      const from = indexOf(seed);
       /** @param {Element} e */
-      const distance = (e) => Math.abs(place(e) - from) + (precedes(e, seed) ? 0.5 : 0);
+      const distance = (e) => Math.abs(indexOf(e) - from) + (precedes(e, seed) ? 0.5 : 0);
       return inside.reduce((a, b) => (distance(b) < distance(a) ? b : a));
     }
   }
@@ -126,30 +128,30 @@ function nearest(seed, elements) {
 
 /**
  * @param {Page} page
- * @param {Lesson[]} lessons
- * @param {Lesson[]} inside
- * @param {Outline} outline
+ * @param {TaughtField[]} fields
+ * @param {TaughtField[]} inside
+ * @param {RecordGuess} outline
  * @param {(text: string) => boolean} isData
  * @param {string} request
  * @returns {List | undefined}
  */
-function tryOutline(page, lessons, inside, { head, span: shortest, inner }, isData, request) {
+function tryRecordGuess(page, fields, inside, { head, span: shortest, inner }, isData, request) {
   const selectors = recordSelectors(head, inner);
-  // In a run, not every sibling with the head's tag begins a record.
-  const run = shortest > 1;
-  const opening = run
+  // If a record spans several siblings, drop the selectors that also match its second element.
+  const spansSiblings = shortest > 1;
+  const headSelectors = spansSiblings
     ? selectors.filter(
         ({ css }) => !page.select(css).includes(/** @type {Element} */ (head.nextElementSibling)),
       )
     : selectors;
-  const matched = new Set(opening.flatMap(({ css }) => page.select(css)));
+  const matched = new Set(headSelectors.flatMap(({ css }) => page.select(css)));
   const pool = page.select(CSS.escape(head.localName)).filter((element) => matched.has(element));
-  const span = run ? Math.min(shortest + 2, LONGEST_RUN) : 1;
+  const span = spansSiblings ? Math.min(shortest + 2, LONGEST_RUN) : 1;
 
   const loose = new Map(pool.map((element) => [element, scopesAt(page, [element], shortest)[0]]));
   /** @type {Element[]} */
   const heads = [];
-  for (let record = 0; record < lessons[0].examples.length; record++) {
+  for (let record = 0; record < fields[0].examples.length; record++) {
     const holders = holdersOf(inside, record);
     /** @param {Element} element */
     const holdsAll = (element) =>
@@ -166,25 +168,23 @@ function tryOutline(page, lessons, inside, { head, span: shortest, inner }, isDa
   const peers = ofKindAsked(peersAmong(page, pool, heads), heads, request);
   const all = scopesAt(page, peers, span);
   const examples = heads.map((element) => all[peers.indexOf(element)]);
-  const rules = lessons.map((lesson) => induceField(lesson, examples, isData));
+  const rules = fields.map((field) => induceField(field, examples, isData));
   if (rules.some((found) => !found.length)) return undefined;
 
-  const scopes = all.filter((scope) => examples.includes(scope) || isRecord(scope, rules, lessons));
+  const scopes = all.filter((scope) => examples.includes(scope) || isRecord(scope, rules, fields));
   const wanted = new Set(scopes.map((scope) => scope.roots?.[0]));
-  /** @param {Element} element Would it be taken for a record, though it is none? */
-  const misleads = (element) =>
+  /** @param {Element} element Whether it would wrongly be read as a record. */
+  const isFalseRecord = (element) =>
     !wanted.has(element) &&
-    page.remember(rules, element, () =>
-      isRecord(scopesAt(page, [element], span)[0], rules, lessons),
-    );
-  const chosen = chooseSelectors(page, opening, wanted, misleads);
+    page.cached(rules, element, () => isRecord(scopesAt(page, [element], span)[0], rules, fields));
+  const chosen = chooseSelectors(page, headSelectors, wanted, isFalseRecord);
   if (!chosen.length) return undefined;
 
   // Examples are usually neighbours, so records between them suggest that the level is wrong.
-  const places = examples.map((scope) => scopes.indexOf(scope));
-  const between = Math.max(...places) - Math.min(...places) + 1 - places.length;
-  // So does each example being said twice within its own parent, as by a title and an excerpt.
-  const echoed =
+  const indexes = examples.map((scope) => scopes.indexOf(scope));
+  const between = Math.max(...indexes) - Math.min(...indexes) + 1 - indexes.length;
+  // So does an example that appears twice in its own parent, as in a title and an excerpt.
+  const isRepeated =
     new Set(heads.map((e) => e.parentElement)).size > 1 &&
     heads.every((own, record) =>
       [...(own.parentElement?.children ?? [])].some(
@@ -196,16 +196,16 @@ function tryOutline(page, lessons, inside, { head, span: shortest, inner }, isDa
     );
   const strength =
     rules.reduce((sum, [top]) => sum + Math.min(top.weight ?? 1, 0.8), 0) / rules.length;
-  const cell = head.matches("td, th") && lessons.length === 1 ? 0.2 : 1;
-  const merit =
+  const cell = head.matches("td, th") && fields.length === 1 ? 0.2 : 1;
+  const score =
     (Math.sqrt(scopes.length) *
       (0.5 + strength) *
       (1 + chosen[0].trust / 4) *
       chosen[0].fit *
       cell *
-      (run ? 0.9 : 1)) /
-    (between || echoed ? 2.5 : 1);
-  return { records: { selectors: chosen.map(({ css }) => css), span }, rules, scopes, merit };
+      (spansSiblings ? 0.9 : 1)) /
+    (between || isRepeated ? 2.5 : 1);
+  return { records: { selectors: chosen.map(({ css }) => css), span }, rules, scopes, score };
 }
 
 /**
@@ -213,11 +213,11 @@ function tryOutline(page, lessons, inside, { head, span: shortest, inner }, isDa
  * @param {Page} page
  * @param {RecordSelector[]} selectors
  * @param {Set<Element | undefined>} wanted
- * @param {(element: Element) => boolean} misleads
+ * @param {(element: Element) => boolean} isFalseRecord
  */
-function chooseSelectors(page, selectors, wanted, misleads) {
+function chooseSelectors(page, selectors, wanted, isFalseRecord) {
   const rated = selectors.map((selector) => {
-    const ending = withoutAdverts(
+    const suffix = withoutAdverts(
       page
         .select(selector.css)
         .filter(
@@ -227,12 +227,12 @@ function chooseSelectors(page, selectors, wanted, misleads) {
             [...e.parentElement.children].slice(0, 50).some((c) => wanted.has(c)),
         ),
     );
-    const css = selector.css + ending;
+    const css = selector.css + suffix;
     const found = page.select(css);
     const right = found.filter((element) => wanted.has(element)).length;
     const stray = found.length - right;
-    const wrong = stray > 3 * wanted.size + 20 ? stray : found.filter(misleads).length;
-    // Strays that hold no record do no harm on this page, but might on another.
+    const wrong = stray > 3 * wanted.size + 20 ? stray : found.filter(isFalseRecord).length;
+    // Extra matches that hold no record do no harm on this page, but might on another.
     return {
       ...selector,
       css,
@@ -248,7 +248,7 @@ function chooseSelectors(page, selectors, wanted, misleads) {
   const namesIn = ({ css }) => evidenceOf(css.replace(/:not\(.*/, ""));
   /** @type {typeof rated} */
   const chosen = [];
-  // First those that share no name at all, then those that at least name the record differently.
+  // First take selectors that share no name at all, then those that differ in their last part.
   for (const apart of [true, false]) {
     for (const selector of fitting.filter(({ trust }) => trust >= 0.45 * fitting[0].trust)) {
       const names = apart ? namesIn(selector) : [];
@@ -264,11 +264,11 @@ function chooseSelectors(page, selectors, wanted, misleads) {
 
 /**
  * @param {Page} page
- * @param {Lesson[]} lessons
+ * @param {TaughtField[]} fields
  * @param {(text: string) => boolean} isData
  */
-function inJson(page, lessons, isData) {
-  const seeds = lessons
+function inJson(page, fields, isData) {
+  const seeds = fields
     .map(({ examples }) => examples[0]?.jsonSpots ?? [])
     .filter((spots) => spots.length);
   /** @type {Map<string, LinkedData | Json>} */
@@ -289,34 +289,34 @@ function inJson(page, lessons, isData) {
         arrays.set(JSON.stringify(array), array);
     }
   }
-  return best([...arrays.values()].map((array) => tryArray(page, lessons, array, isData)));
+  return bestList([...arrays.values()].map((array) => tryArray(page, fields, array, isData)));
 }
 
 /**
  * @param {Page} page
- * @param {Lesson[]} lessons
+ * @param {TaughtField[]} fields
  * @param {LinkedData | Json} array
  * @param {(text: string) => boolean} isData
  * @returns {List | undefined}
  */
-function tryArray(page, lessons, array, isData) {
+function tryArray(page, fields, array, isData) {
   const all = scopesOf(page, { array });
   /** @type {Scope[]} */
   const examples = [];
-  for (let record = 0; record < lessons[0].examples.length; record++) {
-    const sought = lessons.flatMap((lesson) => lesson.examples[record]?.items.slice(0, 1) ?? []);
+  for (let record = 0; record < fields[0].examples.length; record++) {
+    const expected = fields.flatMap((field) => field.examples[record]?.items.slice(0, 1) ?? []);
     const found = all.find(
       (scope) =>
         !examples.includes(scope) &&
-        sought.every(
+        expected.every(
           (value) => spotsInJson(page, value, { by: "json", path: [] }, scope.json).length,
         ),
     );
     if (!found) return undefined;
     examples.push(found);
   }
-  const rules = lessons.map((lesson) => induceField(lesson, examples, isData));
+  const rules = fields.map((field) => induceField(field, examples, isData));
   if (rules.some((found) => !found.length)) return undefined;
-  const scopes = all.filter((scope) => isRecord(scope, rules, lessons));
-  return { records: { array }, rules, scopes, merit: Math.sqrt(scopes.length) };
+  const scopes = all.filter((scope) => isRecord(scope, rules, fields));
+  return { records: { array }, rules, scopes, score: Math.sqrt(scopes.length) };
 }

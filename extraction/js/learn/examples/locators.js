@@ -1,17 +1,17 @@
-// Ways to find an element again, each resting on its own kind of evidence.
+// Proposes locators for an element: by microdata, table column, label or CSS selector.
 
 /** @import { Locator, Scope } from "../../read/types.js" */
 import { LABEL_LIMIT, columnsOf, itemOf, itemType } from "../../read/locate.js";
 import { oneLine, textBeside } from "../../dom/text.js";
-import { ancestorsOf, describe, evidenceOf, stepsTo } from "../../dom/selectors.js";
+import { ancestorsOf, selectorsFor, evidenceOf, childPath } from "../../dom/selectors.js";
 import { commonAncestor } from "./spots.js";
 
 /**
- * @typedef {object} Lead
+ * @typedef {object} RatedLocator
  * @property {Locator} find
  * @property {number} trust
- * @property {string} words What the page calls the place.
- * @property {string[]} evidence What it depends on. Leads that share any of it fail together.
+ * @property {string} words The page's names for the element, to compare with the field's name.
+ * @property {string[]} evidence What it depends on. Locators that share any of it fail together.
  */
 
 export const POSITION_TRUST = 0.2;
@@ -21,19 +21,19 @@ export const POSITION_TRUST = 0.2;
  * @param {Element} element
  * @param {string} value
  * @param {(text: string) => boolean} isData Whether a text is another field's value.
- * @returns {Lead[]}
+ * @returns {RatedLocator[]}
  */
-export function leadsTo(scope, element, value, isData) {
+export function locatorsFor(scope, element, value, isData) {
   const root = scope.roots?.find((r) => r.contains(element));
   return [
     ...(root ? [] : byMicrodata(element)),
     ...byColumn(scope, element, root),
     ...byLabel(element, value, isData, scope.roots),
-    ...byNames(scope, element, value, root),
+    ...byCss(scope, element, value, root),
   ];
 }
 
-/** @param {Element} element @returns {Lead[]} */
+/** @param {Element} element @returns {RatedLocator[]} */
 function byMicrodata(element) {
   return (element.getAttribute("itemprop")?.trim().split(/\s+/) ?? []).flatMap((name) => {
     const path = [name];
@@ -50,19 +50,19 @@ function byMicrodata(element) {
 }
 
 /** @param {Element} outer @param {Element} element @param {string} value @returns {string[]} */
-function waysDown(outer, element, value) {
+function selectorsWithin(outer, element, value) {
   if (outer === element) return [""];
-  const named = describe(element, value)[0];
+  const named = selectorsFor(element, value)[0];
   return [
     ...new Set([
       named.css,
-      `:scope${stepsTo(outer, element)}`,
-      `:scope${stepsTo(outer, element, true)}`,
+      `:scope${childPath(outer, element)}`,
+      `:scope${childPath(outer, element, true)}`,
     ]),
   ];
 }
 
-/** @param {Scope} scope @param {Element} element @param {Element} [root] @returns {Lead[]} */
+/** @param {Scope} scope @param {Element} element @param {Element} [root] @returns {RatedLocator[]} */
 function byColumn({ page }, element, root) {
   const row = root ?? element.closest("tr");
   const table = row?.localName === "tr" ? row.closest("table") : null;
@@ -71,7 +71,7 @@ function byColumn({ page }, element, root) {
     table.tHead || [...table.rows[0].cells].slice(-2).every((c) => c.localName === "th");
   const column = columnsOf(page, row).find(({ cell }) => cell.contains(element));
   if (!column?.header || column.header.length > LABEL_LIMIT || !(headed || root)) return [];
-  return waysDown(column.cell, element, "").map((within, rank) => ({
+  return selectorsWithin(column.cell, element, "").map((within, rank) => ({
     find: { by: "column", header: column.header, within },
     // With no header cells, the first row may be data, which another page will not have.
     trust: (headed ? 1 : 0.3) * 0.9 ** rank,
@@ -85,7 +85,7 @@ function byColumn({ page }, element, root) {
  * @param {string} value
  * @param {(text: string) => boolean} isData
  * @param {Element[]} [roots]
- * @returns {Lead[]}
+ * @returns {RatedLocator[]}
  */
 function byLabel(element, value, isData, roots) {
   let label = textBeside(element, "previous");
@@ -120,13 +120,13 @@ function byLabel(element, value, isData, roots) {
     (/\d{2}/.test(text) && !marked ? 0.5 : 1) *
     (label.parentElement?.closest("a, h1") && !marked ? 0.6 : 1);
   const { localName: tag } = sibling;
-  // A heading or a term names all that follows it, however many parts that has.
+  // A heading or a dt labels all the siblings that follow it, however many there are.
   const steps =
     branch instanceof Element && branch.matches("h2, h3, h4, h5, dt") && branch.localName !== tag
       ? [0, step]
       : [step];
   return steps.flatMap((count) =>
-    waysDown(sibling, element, value).map((within, rank) => ({
+    selectorsWithin(sibling, element, value).map((within, rank) => ({
       find: /** @type {Locator} */ ({ by: "label", text, up, step: count, tag, within }),
       trust: trust * 0.9 ** rank * (count === steps[0] ? 1 : 0.99),
       words: text,
@@ -140,19 +140,19 @@ function byLabel(element, value, isData, roots) {
  * @param {Element} element
  * @param {string} value
  * @param {Element} [root]
- * @returns {Lead[]}
+ * @returns {RatedLocator[]}
  */
-function byNames({ page, roots }, element, value, root) {
-  const place = root && roots && roots.length > 1 ? { root: roots.indexOf(root) } : {};
-  /** @type {Lead[]} */
-  const leads = [];
+function byCss({ page, roots }, element, value, root) {
+  const inRoot = root && roots && roots.length > 1 ? { root: roots.indexOf(root) } : {};
+  /** @type {RatedLocator[]} */
+  const locators = [];
   /** @param {string} selector @param {number} trust @param {string[]} [evidence] @param {string} [has] */
   const add = (selector, trust, evidence = evidenceOf(selector), has) => {
     const words = selector
       .replace(/\bh1\b/, "headline")
       .replace(/^title$|(og|twitter):title|"title"/, "headline");
-    leads.push({
-      find: { by: "css", selector, ...place, ...(has ? { has } : {}) },
+    locators.push({
+      find: { by: "css", selector, ...inRoot, ...(has ? { has } : {}) },
       trust,
       words,
       evidence,
@@ -160,12 +160,12 @@ function byNames({ page, roots }, element, value, root) {
   };
   if (element === root) {
     add("", 0.7);
-    return leads;
+    return locators;
   }
-  // In a record there is little to confuse a tag with, and an id is that record's own.
+  // Within a record, a bare tag is fairly safe, and a unique id would not match other records.
   /** @param {Element} e */
   const names = (e) =>
-    describe(e, value)
+    selectorsFor(e, value)
       .filter(({ css }) => !(root && css.startsWith("#") && page.select(css).length < 2))
       .map(({ css, trust }) => ({ css, trust: root ? Math.max(trust, 0.4) : trust }));
   const own = names(element);
@@ -173,7 +173,7 @@ function byNames({ page, roots }, element, value, root) {
   const few = [...new Set([...own.slice(0, 4), ...own.filter(({ css }) => css === tag)])];
   for (const { css, trust } of few) add(css, trust);
 
-  // Beside a figure, a word is usually its unit, and stays when the figure changes.
+  // A word after a number is usually its unit, and stays when the number changes.
   const unit = /\d ?(\p{L}{2,})/u.exec(value)?.[1];
   const ancestors = ancestorsOf(element, root).filter(
     (e) => e !== root && !e.matches("html, head, body"),
@@ -184,17 +184,18 @@ function byNames({ page, roots }, element, value, root) {
       .filter(({ trust }) => trust > (distance ? 0.4 : 0.3))
       .slice(0, 2);
     for (const name of outer) {
-      const fade = 0.92 ** distance;
+      const decay = 0.92 ** distance;
       for (const { css, trust } of few.filter((n, rank) => rank < 2 || n.css === tag)) {
-        const both = Math.max(trust * 0.95, name.trust * 0.85 * fade);
+        const both = Math.max(trust * 0.95, name.trust * 0.85 * decay);
         add(`${name.css} ${css}`, both * (css === tag ? 1 : 0.98));
       }
-      add(name.css + stepsTo(ancestor, element), name.trust * 0.8 * fade);
-      if (unit) add(name.css + stepsTo(ancestor, element), name.trust * 0.7 * fade, ["unit"], unit);
+      add(name.css + childPath(ancestor, element), name.trust * 0.8 * decay);
+      if (unit)
+        add(name.css + childPath(ancestor, element), name.trust * 0.7 * decay, ["unit"], unit);
       if (anchors < 3)
         add(
-          name.css + stepsTo(ancestor, element, "strictly"),
-          POSITION_TRUST * (1 + name.trust * fade * 0.6),
+          name.css + childPath(ancestor, element, "strictly"),
+          POSITION_TRUST * (1 + name.trust * decay * 0.6),
           ["position", ...(root ? evidenceOf(name.css) : [])],
         );
     }
@@ -202,23 +203,23 @@ function byNames({ page, roots }, element, value, root) {
   }
   const top = root ?? page.doc.documentElement;
   const start = root ? ":scope" : ":root";
-  if (root) add(start + stepsTo(top, element), 0.42);
-  add(start + stepsTo(top, element, "strictly"), POSITION_TRUST, ["position"]);
-  return leads;
+  if (root) add(start + childPath(top, element), 0.42);
+  add(start + childPath(top, element, "strictly"), POSITION_TRUST, ["position"]);
+  return locators;
 }
 
 /**
- * Ways to find an element that stands before a record and outside it.
+ * Locators for an element that comes before a record and is outside it.
  * @param {Element} element
  * @param {string} value
- * @returns {Lead[]}
+ * @returns {RatedLocator[]}
  */
-export function leadsBack(element, value) {
-  const own = describe(element, value)
+export function precedingLocatorsFor(element, value) {
+  const own = selectorsFor(element, value)
     .filter(({ css }) => !css.startsWith("#"))
     .slice(0, 2);
   const parent = element.parentElement
-    ? describe(element.parentElement, value).filter(({ css }) => !css.startsWith("#"))[0]
+    ? selectorsFor(element.parentElement, value).filter(({ css }) => !css.startsWith("#"))[0]
     : null;
   return own
     .flatMap((name) =>

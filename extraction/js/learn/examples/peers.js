@@ -1,9 +1,15 @@
-// Which elements are records of the same list, and the selectors that say so.
+// Finds the elements that are records of the same list, and selectors that match them.
 
 import { columnsOf } from "../../read/locate.js";
 import { Page } from "../../dom/page.js";
 import { namesOf, wordsOf } from "../../dom/furniture.js";
-import { ancestorsOf, describe, evidenceOf, kindClasses, stepsTo } from "../../dom/selectors.js";
+import {
+  ancestorsOf,
+  selectorsFor,
+  evidenceOf,
+  kindClasses,
+  childPath,
+} from "../../dom/selectors.js";
 import { commonAncestor } from "./spots.js";
 
 /** @typedef {{ css: string, trust: number, own: string }} RecordSelector */
@@ -26,21 +32,21 @@ const ADVERTS = new Set([
 export function recordSelectors(head, inner) {
   const tag = CSS.escape(head.localName);
   // One class at a time: the records of another page may lack one that all of these have.
-  const named = describe(head).filter(
+  const named = selectorsFor(head).filter(
     ({ css }) => !css.startsWith("#") && evidenceOf(css).length < 2,
   );
   const own = [...new Set([...named.slice(0, 5), ...named.filter(({ css }) => css === tag)])];
   if (inner !== head && head.contains(inner)) {
-    const mark = describe(inner).find(({ css }) => !css.startsWith("#"))?.css;
-    const steps = stepsTo(head, inner.parentElement ?? head);
+    const mark = selectorsFor(inner).find(({ css }) => !css.startsWith("#"))?.css;
+    const steps = childPath(head, inner.parentElement ?? head);
     own.push({ css: `${tag}:has(${steps} > ${mark})`, trust: 0.35 });
   }
   const ancestors = ancestorsOf(head);
   /** @type {{ css: string, trust: number }[]} */
   const contexts = [];
   for (const [distance, ancestor] of ancestors.entries()) {
-    const down = stepsTo(ancestor, ancestors[0]);
-    for (const { css, trust } of describe(ancestor)
+    const down = childPath(ancestor, ancestors[0]);
+    for (const { css, trust } of selectorsFor(ancestor)
       .filter((name) => name.trust > 0.4)
       .slice(0, 2)) {
       contexts.push({ css: `${css}${down} > `, trust: trust * 0.93 ** distance });
@@ -49,8 +55,8 @@ export function recordSelectors(head, inner) {
     if (contexts.length > 12) break;
   }
   const top = head.ownerDocument.documentElement;
-  contexts.push({ css: `:root${stepsTo(top, ancestors[0] ?? top)} > `, trust: 0.25 });
-  contexts.push({ css: `:root${stepsTo(top, ancestors[0] ?? top, true)} > `, trust: 0.1 });
+  contexts.push({ css: `:root${childPath(top, ancestors[0] ?? top)} > `, trust: 0.25 });
+  contexts.push({ css: `:root${childPath(top, ancestors[0] ?? top, true)} > `, trust: 0.1 });
   return own.flatMap(({ css, trust }) => [
     { css, trust: trust + 0.15, own: css },
     ...contexts.map((context) => ({
@@ -67,7 +73,7 @@ function isAdvert(element) {
 }
 
 /**
- * A selector's ending that leaves out the adverts among these elements.
+ * A `:not(...)` suffix that excludes the adverts among these elements.
  * @param {Element[]} elements
  */
 export function withoutAdverts(elements) {
@@ -80,7 +86,7 @@ export function withoutAdverts(elements) {
 }
 
 /**
- * The elements that are of a kind with the example records.
+ * The elements of `pool` that are records of the same list as the examples.
  * @param {Page} page
  * @param {Element[]} pool
  * @param {Element[]} examples
@@ -92,7 +98,7 @@ export function peersAmong(page, pool, examples) {
       examples.slice(0, 4).some((example) => isPeer(page, element, example)),
     ),
   ]);
-  // Within the list itself, a record may sit deeper than the rest: a reply, or one of a group.
+  // A record may be nested deeper than the rest of its list, as a reply or in a group.
   const list = [...placed].reduce(commonAncestor);
   const ours = kindClasses(examples[0]);
   /** @param {Element} element */
@@ -133,7 +139,7 @@ export function ofKindAsked(peers, examples, request) {
 }
 
 /**
- * Whether an element stands in the same kind of place as an example record, and looks like one.
+ * Whether an element has the same kind of classes and ancestors as an example record.
  * @param {Page} page
  * @param {Element} element
  * @param {Element} example
@@ -147,10 +153,10 @@ export function isPeer(page, element, example) {
     return false;
   const [theirs, ours] = [kindClasses(element), kindClasses(example)];
   if (ours.length && !ours.some((name) => theirs.includes(name))) return false;
-  return samePlace(page, element.parentElement, example.parentElement);
+  return sameAncestry(page, element.parentElement, example.parentElement);
 }
 
-/** Tables that look alike are about other things if their columns are. @param {Page} page @param {Element} row */
+/** The headers of a row's table, which tell similar tables apart. @param {Page} page @param {Element} row */
 function headersOf(page, row) {
   const table = row.closest("table");
   const headed = table?.rows[0].querySelector(":scope > th + th");
@@ -162,10 +168,10 @@ function headersOf(page, row) {
 }
 
 /** @param {Page} page @param {Element | null} one @param {Element | null} other @returns {boolean} */
-function samePlace(page, one, other) {
+function sameAncestry(page, one, other) {
   if (one === other) return true;
   if (!one || !other || one.localName !== other.localName) return false;
-  return page.remember(other, one, () => {
+  return page.cached(other, one, () => {
     const [theirs, ours] = [kindClasses(one), kindClasses(other)];
     const shared = ours.filter((name) => theirs.includes(name)).length;
     /** @param {Element} e */
@@ -177,7 +183,7 @@ function samePlace(page, one, other) {
     return (
       alike &&
       (!isAdvert(one) || isAdvert(other)) &&
-      samePlace(page, one.parentElement, other.parentElement)
+      sameAncestry(page, one.parentElement, other.parentElement)
     );
   });
 }

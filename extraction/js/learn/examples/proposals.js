@@ -1,18 +1,18 @@
 // Proposes rules for one example value, each weighed by how likely it is to hold elsewhere.
 
 /** @import { Json, LinkedData, Locator, Reader, Scope } from "../../read/types.js" */
-/** @import { Candidate, Example, Lesson } from "./fields.js" */
-/** @import { Lead } from "./locators.js" */
+/** @import { RuleCandidate, FieldExample, TaughtField } from "./fields.js" */
+/** @import { RatedLocator } from "./locators.js" */
 /** @import { Reading } from "./readers.js" */
 /** @import { JsonSpot, Spot } from "./spots.js" */
 import { decoded, locate, precedes } from "../../read/locate.js";
-import { isElsewhere } from "../../dom/furniture.js";
+import { isOffTopic } from "../../dom/furniture.js";
 import { fold, linesOf } from "../../dom/text.js";
-import { POSITION_TRUST, leadsBack, leadsTo } from "./locators.js";
+import { POSITION_TRUST, precedingLocatorsFor, locatorsFor } from "./locators.js";
 import { readingsOf, splittingsOf } from "./readers.js";
-import { affinity, standing, suspicion } from "./relevance.js";
+import { affinity, contextFactor, mismatchPenalty } from "./relevance.js";
 import { ancestorsOf } from "../../dom/selectors.js";
-import { Sought } from "./example_value.js";
+import { ExampleValue } from "./example_value.js";
 import { isUnseen, scriptKeysOf, spotsInJson } from "./spots.js";
 
 const SPOTS_TRIED = 10;
@@ -20,21 +20,21 @@ const ABOUT_THE_SITE = /^(WebPage|WebSite|BreadcrumbList|ImageObject|SiteNavigat
 
 export class Proposer {
   /**
-   * @param {Lesson} lesson
-   * @param {Example} example
+   * @param {TaughtField} field
+   * @param {FieldExample} example
    * @param {Scope} scope
    * @param {(text: string) => boolean} isData
    */
-  constructor(lesson, example, scope, isData) {
-    this.name = lesson.name;
-    this.isList = lesson.isList;
+  constructor(field, example, scope, isData) {
+    this.name = field.name;
+    this.isList = field.isList;
     this.example = example;
     this.first = example.items[0];
     this.scope = scope;
     this.isData = isData;
   }
 
-  /** @returns {Candidate[][]} a group for each place that has the value */
+  /** @returns {RuleCandidate[][]} one group for each place that has the value */
   bySource() {
     const { page, roots, json } = this.scope;
     if (json !== undefined) {
@@ -58,7 +58,7 @@ export class Proposer {
       .slice(-2)
       .map(({ element, attribute }) =>
         this.combine(
-          leadsBack(element, this.first.text),
+          precedingLocatorsFor(element, this.first.text),
           this.readings(element, attribute ? { attribute } : {}),
           0.7,
         ),
@@ -95,20 +95,23 @@ export class Proposer {
           spot.attribute && spot.attribute !== "title"
             ? 1 + 0.3 * affinity(this.name, spot.attribute)
             : 1;
-        // Of a record's links, the one around its title is the one that stands for it.
+        // Among a record's links, prefer the one around another field's value, such as its title.
         const titled =
           this.first.link && spot.attribute && this.isData(linesOf(spot.element)) ? 1.4 : 1;
         const factor =
-          standing(this.name, spot.element, root) * named * titled * kindFactor(spot, this.first);
+          contextFactor(this.name, spot.element, root) *
+          named *
+          titled *
+          kindFactor(spot, this.first);
         const semantic = spot.element.matches("h1, [itemprop], title, meta[property]") ? 1.4 : 1;
         return {
           spot,
           root,
           factor,
-          promise: (factor * semantic) / (1 + Math.log1p(spot.slack) / 4),
+          priority: (factor * semantic) / (1 + Math.log1p(spot.slack) / 4),
         };
       })
-      .sort((a, b) => b.promise - a.promise)
+      .sort((a, b) => b.priority - a.priority)
       .slice(0, SPOTS_TRIED);
     // The title and the meta tags are copies of one text, written for search engines.
     const groups = Map.groupBy(chosen, ({ spot }) => spot.element.closest("head") ?? spot);
@@ -120,31 +123,31 @@ export class Proposer {
   /** @param {Spot} spot @param {Element | undefined} root @param {number} factor */
   fromSpot({ element, attribute }, root, factor) {
     const base = attribute ? { attribute } : {};
-    // Around a lone item, a wrapper reads the same here, but would run several items together.
+    // A wrapper around a list's only item would join several items into one on other pages.
     const lone = this.isList && this.example.items.length === 1;
     const holders = attribute || lone ? [element] : this.holders(element, root);
     return holders.flatMap((holder, level) => {
       const readings = this.readings(holder, base);
       if (!readings.length) return [];
-      const leads = leadsTo(this.scope, holder, this.first.text, this.isData).filter(
+      const locators = locatorsFor(this.scope, holder, this.first.text, this.isData).filter(
         // A list's length varies, and its items have no unit in common.
         ({ evidence }) => !(this.isList && evidence.includes(lone ? "position" : "unit")),
       );
       if (attribute && holder !== root) {
         const selector = `${CSS.escape(holder.localName)}[${CSS.escape(attribute)}]`;
-        leads.push({
+        locators.push({
           find: { by: "css", selector },
           trust: 0.45,
           words: selector,
           evidence: ["attribute"],
         });
       }
-      return this.combine(leads, readings, factor * 0.97 ** level, holder);
+      return this.combine(locators, readings, factor * 0.97 ** level, holder);
     });
   }
 
   /**
-   * The element, the wrappers around it, and the parent that has its label or its fellow items.
+   * The element, and the close ancestors that add only a label or the list's other items.
    * @param {Element} element
    * @param {Element} [root]
    */
@@ -164,27 +167,28 @@ export class Proposer {
   }
 
   /**
-   * @param {Lead[]} leads
+   * @param {RatedLocator[]} locators
    * @param {Reading[]} readings
    * @param {number} factor
-   * @param {unknown} [hit] What the leads are to, where they may find others too.
-   * @returns {Candidate[]}
+   * @param {unknown} [hit] The target, if the locators may match others too.
+   * @returns {RuleCandidate[]}
    */
-  combine(leads, readings, factor, hit) {
-    // A mark that is another field's value, or part of one, will not be on the next page.
-    const lasting = readings.filter(
+  combine(locators, readings, factor, hit) {
+    // A cut mark that is another field's value, or part of one, will not be on the next page.
+    const stable = readings.filter(
       ({ reader: { cut } }) => ![cut?.after, cut?.before].some((mark) => mark && this.isData(mark)),
     );
-    const central = !this.scope.roots && hit instanceof Element && !isElsewhere(hit);
-    return leads.flatMap(({ find, trust, words, evidence }) =>
-      lasting.flatMap(({ reader, trust: readerTrust, label }) => {
-        // A label in the text picks the element out as well as a name would.
+    const central = !this.scope.roots && hit instanceof Element && !isOffTopic(hit);
+    return locators.flatMap(({ find, trust, words, evidence }) =>
+      stable.flatMap(({ reader, trust: readerTrust, label }) => {
+        // A label in the text identifies the element as well as a class or id would.
         const byLabel =
           label && readerTrust >= 0.6 && !evidence.includes("position") && trust < 0.8;
         if (reader.cut && reader.attribute && !byLabel && trust < 0.5) return [];
         const attribute = reader.attribute === "title" ? "" : (reader.attribute ?? "");
-        const meant = 1 + 1.1 * affinity(this.name, `${words} ${label ?? ""} ${attribute}`) ** 2;
-        const weight = (byLabel ? 0.8 + trust / 20 : trust) * readerTrust * meant * factor;
+        const nameBonus =
+          1 + 1.1 * affinity(this.name, `${words} ${label ?? ""} ${attribute}`) ** 2;
+        const weight = (byLabel ? 0.8 + trust / 20 : trust) * readerTrust * nameBonus * factor;
         const candidate = {
           rule: { find, ...reader, ...(central && find.by === "css" ? { central } : {}) },
           weight,
@@ -217,24 +221,25 @@ export class Proposer {
     return spots
       .map((spot) => ({
         spot,
-        promise:
+        priority:
           (1 + affinity(this.name, spot.origin.path.slice(-2).join(" "))) /
           (1 + spot.rivals) /
           (4 + spot.origin.path.length),
       }))
-      .sort((a, b) => b.promise - a.promise)
+      .sort((a, b) => b.priority - a.priority)
       .slice(0, SPOTS_TRIED)
       .map(({ spot: { origin, value, rivals } }) => {
         const linked = origin.by === "linkeddata";
         const keys = origin.path.filter((key) => typeof key === "string");
         // JSON-LD is pasted into HTML, and often keeps its entities.
-        const ways = [{ markup: linked }, { markup: !linked }].map(({ markup }) =>
+        const variants = [{ markup: linked }, { markup: !linked }].map(({ markup }) =>
           this.readings(value, markup ? { markup } : {}),
         );
-        const readings = ways.find((way) => way.some(({ trust }) => trust === 1)) ?? ways.flat();
+        const readings =
+          variants.find((variant) => variant.some(({ trust }) => trust === 1)) ?? variants.flat();
         const far = keys.slice(0, -1).join(" ");
         const factor =
-          suspicion(this.name, keys.at(-1) ?? "", far) *
+          mismatchPenalty(this.name, keys.at(-1) ?? "", far) *
           (linked ? 0.85 ** Math.max(0, keys.length - 2) : 0.97 ** keys.length);
         const trust = linked
           ? ABOUT_THE_SITE.test(origin.type)
@@ -257,7 +262,7 @@ export class Proposer {
       });
   }
 
-  /** The page's address, and scripts that are not JSON. */
+  /** Candidates that read the page's URL, or scripts that are not JSON. */
   fromCode() {
     if (this.isList) return [];
     const { page } = this.scope;
@@ -275,15 +280,15 @@ export class Proposer {
   }
 }
 
-/** @param {Spot} spot @param {Sought} sought */
-function kindFactor({ element, attribute, slack }, sought) {
+/** @param {Spot} spot @param {ExampleValue} expected */
+function kindFactor({ element, attribute, slack }, expected) {
   if (!attribute) return element.closest("head") || !isUnseen(element) ? 1 : 0.8;
-  if (/^(content|datetime)$/.test(attribute) || (sought.link && !slack)) return 1;
+  if (/^(content|datetime)$/.test(attribute) || (expected.link && !slack)) return 1;
   return slack ? 0.55 : 0.8;
 }
 
 /**
- * A JSON path as found, and with its indexes and ids loosened.
+ * A JSON path with its ids as wildcards, in variants that keep or loosen its indexes.
  * @param {LinkedData | Json} origin
  * @param {boolean} isList
  * @returns {(LinkedData | Json)[]}

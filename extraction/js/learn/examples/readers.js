@@ -1,12 +1,12 @@
-// Ways to get an example value out of a place that holds it.
+// Proposes readers, which extract an example value from an element or JSON value that holds it.
 
 /** @import { Cut, NumberPick, Reader } from "../../read/types.js" */
 import { numbersIn, settingOf } from "../../values/numbers.js";
 import { Page } from "../../dom/page.js";
-import { cut, isVoided, placesOf, read, sourceText } from "../../read/rules.js";
+import { cut, isInStruckOrHidden, offsetsOf, read, sourceText } from "../../read/rules.js";
 import { linesOf, oneLine } from "../../dom/text.js";
-import { describe } from "../../dom/selectors.js";
-import { Sought } from "./example_value.js";
+import { selectorsFor } from "../../dom/selectors.js";
+import { ExampleValue } from "./example_value.js";
 import { isLinkTo, isUnseen } from "./spots.js";
 
 /**
@@ -35,16 +35,16 @@ const SEPARATORS = [
 /**
  * @param {Page} page
  * @param {unknown} hit An element or a JSON value.
- * @param {Sought} sought
+ * @param {ExampleValue} expected
  * @param {Reader} base
  * @returns {Reading[]} best first
  */
-export function readingsOf(page, hit, sought, base) {
+export function readingsOf(page, hit, expected, base) {
   const raw = sourceText(page, hit, base);
   const name = hit instanceof Element ? base.attribute : "href";
   if (
     name &&
-    isLinkTo(page, sought, name, raw) &&
+    isLinkTo(page, expected, name, raw) &&
     (/^(href|src)$/.test(base.attribute ?? "") || raw.includes("/"))
   ) {
     return [{ reader: { ...base, link: true }, trust: 1 }];
@@ -52,22 +52,22 @@ export function readingsOf(page, hit, sought, base) {
   const inText = hit instanceof Element && !base.attribute;
   /** @type {Reader} */
   const plain = { ...base };
-  if (inText && sought.isAmount && !isVoided(hit)) plain.standing = true;
-  if (sought.anyCase && sought.text === sought.text.toUpperCase()) plain.case = "upper";
-  else if (sought.anyCase && sought.text === sought.text.toLowerCase()) plain.case = "lower";
+  if (inText && expected.isAmount && !isInStruckOrHidden(hit)) plain.standing = true;
+  if (expected.anyCase && expected.text === expected.text.toUpperCase()) plain.case = "upper";
+  else if (expected.anyCase && expected.text === expected.text.toLowerCase()) plain.case = "lower";
 
   /** @type {Reading[]} */
   let readings;
-  if (sought.isNumber) {
+  if (expected.isNumber) {
     const text = sourceText(page, hit, { ...plain, number: {} });
-    readings = picksOf(text, sought).map(({ pick, ...rest }) => ({
+    readings = picksOf(text, expected).map(({ pick, ...rest }) => ({
       reader: { ...plain, number: pick },
       ...rest,
     }));
   } else {
-    const drop = inText ? dropsOf(hit, sought) : [];
+    const drop = inText ? dropsOf(hit, expected) : [];
     readings = (drop.length ? [plain, { ...plain, drop }] : [plain]).flatMap((reader) =>
-      cutsOf(sourceText(page, hit, reader), sought).map(({ marks, trust, label }) => ({
+      cutsOf(sourceText(page, hit, reader), expected).map(({ marks, trust, label }) => ({
         reader: marks ? { ...reader, cut: marks } : reader,
         trust: trust * (reader.drop ? 0.92 : 1),
         label,
@@ -77,22 +77,22 @@ export function readingsOf(page, hit, sought, base) {
   return readings
     .filter(({ reader }) => {
       const values = read(page, hit, reader);
-      return values.length && values.every((value) => sought.is(value));
+      return values.length && values.every((value) => expected.is(value));
     })
     .sort((a, b) => b.trust - a.trust)
     .slice(0, KEPT)
-    .map((reading) => (inText ? spacedAsShown(page, hit, sought, reading) : reading));
+    .map((reading) => (inText ? spacedAsShown(page, hit, expected, reading) : reading));
 }
 
 /**
- * Style sheets put gaps between elements that the markup runs together.
- * @param {Page} page @param {Element} element @param {Sought} sought @param {Reading} reading
+ * Adds spaces between inline elements if the example has them: CSS can add gaps that markup lacks.
+ * @param {Page} page @param {Element} element @param {ExampleValue} expected @param {Reading} reading
  */
-function spacedAsShown(page, element, sought, reading) {
+function spacedAsShown(page, element, expected, reading) {
   const reader = { ...reading.reader, spaced: true };
-  /** @param {Reader} way */
-  const exact = (way) => read(page, element, way)[0] === oneLine(sought.text);
-  return !sought.isNumber && !exact(reading.reader) && exact(reader)
+  /** @param {Reader} candidate */
+  const exact = (candidate) => read(page, element, candidate)[0] === oneLine(expected.text);
+  return !expected.isNumber && !exact(reading.reader) && exact(reader)
     ? { ...reading, reader }
     : reading;
 }
@@ -100,45 +100,45 @@ function spacedAsShown(page, element, sought, reading) {
 /**
  * Selectors for the descendants whose text is no part of the value.
  * @param {Element} element
- * @param {Sought} sought
+ * @param {ExampleValue} expected
  */
-function dropsOf(element, sought) {
+function dropsOf(element, expected) {
   const inner = [...element.querySelectorAll("*")];
-  const whole = sought.fold(linesOf(element));
-  if (whole === sought.key || inner.length > 60) return [];
-  const dropped = new Set(whole.includes(sought.key) ? [] : inner.filter(isUnseen));
+  const whole = expected.fold(linesOf(element));
+  if (whole === expected.key || inner.length > 60) return [];
+  const dropped = new Set(whole.includes(expected.key) ? [] : inner.filter(isUnseen));
   for (const child of inner) {
     if (dropped.has(child) || !linesOf(child) || [...dropped].some((e) => e.contains(child)))
       continue;
     const rest = linesOf(element, (e) => e === child || dropped.has(e));
-    if (sought.fold(rest).includes(sought.key)) dropped.add(child);
+    if (expected.fold(rest).includes(expected.key)) dropped.add(child);
   }
   /** @param {Element} e */
   const kept = (e) => ![...dropped].some((outer) => outer.contains(e)) && linesOf(e) !== "";
   const selectors = [...dropped].map(
     (child) =>
-      describe(child).find(({ css }) => !inner.some((e) => e.matches(css) && kept(e)))?.css,
+      selectorsFor(child).find(({ css }) => !inner.some((e) => e.matches(css) && kept(e)))?.css,
   );
   return [...new Set(selectors.filter((css) => css !== undefined))];
 }
 
 /**
  * @param {string} text
- * @param {Sought} sought
+ * @param {ExampleValue} expected
  * @returns {{ marks?: Cut, trust: number, label?: string }[]}
  */
-function cutsOf(text, sought) {
-  if (sought.fold(text) === sought.key) return [{ trust: 1 }];
-  const spans = sought.spansIn(text);
-  return (spans.length ? spans : sought.spansIn(text, true))
+function cutsOf(text, expected) {
+  if (expected.fold(text) === expected.key) return [{ trust: 1 }];
+  const spans = expected.spansIn(text);
+  return (spans.length ? spans : expected.spansIn(text, true))
     .slice(0, 2)
     .flatMap(([start, end]) => cutsAround(text, start, end));
 }
 
 /** @param {string} text @param {number} start @param {number} end */
 function cutsAround(text, start, end) {
-  return starts(text, start).flatMap((from) =>
-    ends(text.slice(start), end - start, Boolean(from.marks.after)).map((to) => ({
+  return startMarks(text, start).flatMap((from) =>
+    endMarks(text.slice(start), end - start, Boolean(from.marks.after)).map((to) => ({
       marks: {
         ...from.marks,
         ...to.marks,
@@ -152,7 +152,7 @@ function cutsAround(text, start, end) {
 
 /** @param {string} text @param {string} mark */
 function countOf(text, mark) {
-  return placesOf(text, mark).length;
+  return offsetsOf(text, mark).length;
 }
 
 /**
@@ -160,7 +160,7 @@ function countOf(text, mark) {
  * @param {number} start
  * @returns {{ marks: Cut, trust: number, label?: string }[]}
  */
-function starts(text, start) {
+function startMarks(text, start) {
   const before = text.slice(0, start);
   if (!before.trim()) return [{ marks: {}, trust: 1 }];
   const found = [];
@@ -206,16 +206,16 @@ function starts(text, start) {
  * @param {boolean} marked Whether a mark comes before the value.
  * @returns {{ marks: Cut, trust: number }[]}
  */
-function ends(text, end, marked) {
+function endMarks(text, end, marked) {
   const [value, after] = [text.slice(0, end), text.slice(end)];
-  // The last of some labelled lines here may be followed by more on another page.
+  // Stop at the line's end even so: on another page, more labelled lines may follow.
   if (!after.trim())
     return [{ marks: marked && !value.includes("\n") ? { before: "\n" } : {}, trust: 1 }];
   /** @type {[string | undefined, number][]} */
   const marks = [
     [/^\n/.exec(after)?.[0], 0.95],
     [/^ [^\p{L}\d\s] |^ ?[^\p{L}\d\s]/u.exec(after)?.[0], 0.75],
-    // After a name, a word is as likely to be more data as to be part of the template.
+    // After a text value, the next word is as likely to be more data as to be fixed text.
     [/^ ?\p{L}+/u.exec(after)?.[0], /\d$/.test(value) ? 0.8 : 0.4],
     [/^ /.exec(after)?.[0], /^\S*\d\S*$/.test(value) ? 0.65 : 0.25],
   ];
@@ -239,12 +239,12 @@ function ends(text, end, marked) {
 
 /**
  * @param {string} text
- * @param {Sought} sought
+ * @param {ExampleValue} expected
  * @returns {{ pick: NumberPick, trust: number, label?: string }[]}
  */
-function picksOf(text, sought) {
+function picksOf(text, expected) {
   const numbers = numbersIn(text);
-  const index = numbers.findIndex(({ written }) => sought.is(written));
+  const index = numbers.findIndex(({ written }) => expected.is(written));
   if (index < 0) return [];
   const { before, after, written } = numbers[index];
   const wordy = (text.match(/\p{L}/gu)?.length ?? 0) > 25;
@@ -272,7 +272,7 @@ function picksOf(text, sought) {
  * Ways to read a whole list out of one text, such as "Tags: a, b, c".
  * @param {Page} page
  * @param {unknown} hit
- * @param {Sought[]} items
+ * @param {ExampleValue[]} items
  * @param {Reader} base
  * @returns {Reading[]}
  */
@@ -291,7 +291,7 @@ export function splittingsOf(page, hit, items, base) {
           .filter((part) => part.trim());
         return parts.length === items.length && parts.every((part, at) => items[at].is(part));
       });
-      // A count of separators would pin the list's length.
+      // A cut that counts separators would work only for a list of this length.
       const pinned =
         split && [marks.before, marks.after].some((mark) => mark?.trim() === split.trim());
       return split

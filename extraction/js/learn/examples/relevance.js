@@ -1,10 +1,10 @@
-// A value can stand in several places by chance. This judges which of them mean the field.
+// A value can appear in several places by chance. This rates how likely each is to be the field.
 
-import { ELSEWHERE, namesOf, regionOf, wordsOf } from "../../dom/furniture.js";
+import { OFF_TOPIC_WORDS, namesOf, namesAround, wordsOf } from "../../dom/furniture.js";
 import { ancestorsOf } from "../../dom/selectors.js";
 import { synonymsOf } from "../vocabulary.js";
 
-const SUPERSEDED = new Set(
+const OLD_PRICE_WORDS = new Set(
   "old was regular original compare before strike previous rrp max high".split(" "),
 );
 
@@ -18,40 +18,43 @@ export function affinity(field, text) {
   const words = wordsOf(text);
   const joined = words.join("");
   /** @param {string} word */
-  const said = (word) =>
+  const isNamed = (word) =>
     word.length > 4
       ? joined.includes(word.replace(/(?<=.{6})(or|er)$/, ""))
       : words.some((w) => w === word || w === `${word}s`);
   const scores = wanted.map((word) => {
-    if (said(word)) return 1;
-    return synonymsOf(word).some(said) ? 0.6 : 0;
+    if (isNamed(word)) return 1;
+    return synonymsOf(word).some(isNamed) ? 0.6 : 0;
   });
   return scores.length ? (Math.max(...scores) + Math.min(...scores)) / 2 : 0;
 }
 
 /**
- * A factor below 1 for names that speak of another thing than the field: a former price, a menu.
+ * A factor below 1 if the names suggest something other than the field: an old price, a menu.
  * @param {string} field
  * @param {string} near The names closest to the value.
  * @param {string} far
  */
-export function suspicion(field, near, far) {
+export function mismatchPenalty(field, near, far) {
   const own = wordsOf(field);
   /** @param {string} text @param {Set<string>} list */
   const hasAny = (text, list) =>
     wordsOf(text).some((word) => list.has(word) && !own.includes(word));
-  return (hasAny(near, SUPERSEDED) ? 0.45 : 1) * (hasAny(far, ELSEWHERE) ? 0.45 : 1);
+  return (hasAny(near, OLD_PRICE_WORDS) ? 0.45 : 1) * (hasAny(far, OFF_TOPIC_WORDS) ? 0.45 : 1);
 }
 
 /**
- * A factor for the place where an element stands.
+ * A factor for how well the classes and ids around an element suit the field.
  * @param {string} field
  * @param {Element} element
  * @param {Element} [record] Look no further out than this.
  */
-export function standing(field, element, record) {
-  const line = [element, ...ancestorsOf(element, record)];
-  const near = line.slice(0, 3).map(namesOf).join(" ");
-  const closest = line.slice(0, 2).map(namesOf).join(" ");
-  return (1 + 0.3 * affinity(field, near)) * suspicion(field, closest, regionOf(element, record));
+export function contextFactor(field, element, record) {
+  const ancestry = [element, ...ancestorsOf(element, record)];
+  const near = ancestry.slice(0, 3).map(namesOf).join(" ");
+  const closest = ancestry.slice(0, 2).map(namesOf).join(" ");
+  return (
+    (1 + 0.3 * affinity(field, near)) *
+    mismatchPenalty(field, closest, namesAround(element, record))
+  );
 }

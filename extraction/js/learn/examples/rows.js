@@ -1,8 +1,8 @@
-// What the other records of a list say about the rules that its examples gave.
+// Tests and reweighs the rules from a list's examples against its other records.
 
 /** @import { Rule, Scope } from "../../read/types.js" */
-/** @import { Lesson } from "./fields.js" */
-import { linesIn, openingOf } from "../../read/records.js";
+/** @import { TaughtField } from "./fields.js" */
+import { linesIn, firstWordOf } from "../../read/records.js";
 import { apply } from "../../read/rules.js";
 
 const SAMPLE = 60;
@@ -13,7 +13,7 @@ const SAMPLE = 60;
  * @param {Rule[]} rules
  * @param {boolean} isList
  */
-function poll(scope, rules, isList) {
+function tally(scope, rules, isList) {
   const readings = rules.map((rule) => apply(scope, rule, isList).join("\n"));
   /** @type {Map<string, number>} */
   const weights = new Map();
@@ -27,37 +27,37 @@ function poll(scope, rules, isList) {
 }
 
 /**
- * The same test as `is_record` in reading/judging.py, which has the last word.
+ * The same test as `is_record` in extraction/read/verdict.py, which makes the final decision.
  * @param {Scope} scope
  * @param {Rule[][]} rules
- * @param {Lesson[]} lessons
+ * @param {TaughtField[]} fields
  */
-export function isRecord(scope, rules, lessons) {
-  const shares = rules.map((own, at) => poll(scope, own, lessons[at].isList).share);
+export function isRecord(scope, rules, fields) {
+  const shares = rules.map((own, at) => tally(scope, own, fields[at].isList).share);
   return Math.max(...shares) >= 0.5 && shares.reduce((a, b) => a + b) >= 0.3 * shares.length;
 }
 
 /**
- * Lowers each rule's weight by how often it is silent or dissents over the whole list.
+ * Lowers each rule's weight by how often it finds nothing or is outvoted, over the whole list.
  * @param {Rule[][]} rules
- * @param {Lesson[]} lessons
+ * @param {TaughtField[]} fields
  * @param {Scope[]} scopes
  */
-export function reweigh(rules, lessons, scopes) {
+export function reweigh(rules, fields, scopes) {
   const step = Math.ceil(scopes.length / SAMPLE);
   const sample = scopes.filter((_, at) => at % step === 0);
-  return rules.map((own, field) => {
-    const polls = sample.map((scope) => poll(scope, own, lessons[field].isList));
+  return rules.map((own, index) => {
+    const tallies = sample.map((scope) => tally(scope, own, fields[index].isList));
     const weighed = own.map((rule, at) => {
-      const spoke = polls.filter(({ readings }) => readings[at]);
-      const agreed = spoke.filter(
+      const withValue = tallies.filter(({ readings }) => readings[at]);
+      const agreed = withValue.filter(
         ({ readings, value, share }) => share >= 0.25 && readings[at] === value,
       );
-      const [accuracy, reach] = [
-        (agreed.length + 1) / (spoke.length + 1),
-        (spoke.length + 1) / (polls.length + 1),
+      const [accuracy, coverage] = [
+        (agreed.length + 1) / (withValue.length + 1),
+        (withValue.length + 1) / (tallies.length + 1),
       ];
-      return { ...rule, weight: (rule.weight ?? 1) * accuracy ** 2 * reach };
+      return { ...rule, weight: (rule.weight ?? 1) * accuracy ** 2 * coverage };
     });
     const top = Math.max(...weighed.map(({ weight }) => weight));
     return weighed.filter(({ weight }) => weight >= 0.15 * top).sort((a, b) => b.weight - a.weight);
@@ -67,18 +67,18 @@ export function reweigh(rules, lessons, scopes) {
 /**
  * For each field, the words that begin another line of nearly every record, such as "Updated".
  * @param {Rule[][]} rules
- * @param {Lesson[]} lessons
+ * @param {TaughtField[]} fields
  * @param {Scope[]} scopes
  */
-export function neighboursOf(rules, lessons, scopes) {
+export function neighboursOf(rules, fields, scopes) {
   const sample = scopes.slice(0, SAMPLE);
-  const openings = sample.flatMap((scope) => [...new Set(linesIn(scope).map(openingOf))]);
-  const usual = [...Map.groupBy(openings, (word) => word)]
+  const firstWords = sample.flatMap((scope) => [...new Set(linesIn(scope).map(firstWordOf))]);
+  const usual = [...Map.groupBy(firstWords, (word) => word)]
     .filter(([word, rows]) => word && rows.length > 1 && rows.length >= 0.8 * sample.length)
     .map(([word]) => word);
   return rules.map((own, at) => {
-    const values = sample.map((scope) => openingOf(poll(scope, own, lessons[at].isList).value));
-    const taught = lessons[at].examples.map((example) => openingOf(example?.items[0]?.text ?? ""));
+    const values = sample.map((scope) => firstWordOf(tally(scope, own, fields[at].isList).value));
+    const taught = fields[at].examples.map((example) => firstWordOf(example?.items[0]?.text ?? ""));
     return usual.filter(
       (word) =>
         !taught.includes(word) && 2 * values.filter((v) => v === word).length < sample.length,

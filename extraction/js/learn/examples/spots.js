@@ -1,32 +1,32 @@
-// Every place where a page has an example value.
+// Finds every place where a page has an example value: in text, attributes and JSON.
 
 /** @import { Json, LinkedData, Path } from "../../read/types.js" */
 import { assignments, isObject, jsonIn, linkedData, referent, typesOf } from "../../read/json.js";
 import { Page } from "../../dom/page.js";
 import { sourceText } from "../../read/rules.js";
 import { SEAM, linesOf, textNodes, withoutMarkup } from "../../dom/text.js";
-import { describe } from "../../dom/selectors.js";
-import { Sought } from "./example_value.js";
+import { selectorsFor } from "../../dom/selectors.js";
+import { ExampleValue } from "./example_value.js";
 
 /**
  * @typedef {object} Spot
  * @property {Element} element
  * @property {string} [attribute]
- * @property {number} slack How much other text stands with the value.
+ * @property {number} slack How many other characters the text has besides the value.
  *
  * @typedef {object} JsonSpot
  * @property {LinkedData | Json} origin Its path is that of the value.
  * @property {unknown} value
- * @property {number} rivals How many arrays on the way had other items.
+ * @property {number} rivals How many arrays on its path have other items too.
  */
 
 const SPOT_LIMIT = 400;
 const SLACK_LIMIT = 1500;
-// These lead to entities that are searched in their own right.
+// JSON-LD keys not to follow: they are metadata, or lead to entities that are searched separately.
 const NOT_PROPERTIES = /^(@graph|@id|@context|isPartOf|mainEntityOfPage|breadcrumb)$/;
 const LINKS =
   /^(href|src|poster|action|content|data-[\w-]*(src|url|href|link|original|image)[\w-]*)$/;
-const SILENT =
+const IGNORED_ATTRIBUTES =
   /^(style|d|width|height|[xy]\d?|viewbox|points|tabindex|colspan|rowspan|size|maxlength|srcset|on\w+|nonce|integrity)$/i;
 
 /** @param {Element} element */
@@ -41,50 +41,50 @@ export function isUnseen(element) {
 
 /**
  * @param {Page} page
- * @param {Sought} sought
+ * @param {ExampleValue} expected
  * @returns {Spot[]}
  */
-export function spotsOf(page, sought) {
-  let inText = sought.isNumber ? numberSpots(page, sought) : textSpots(page, sought);
+export function spotsOf(page, expected) {
+  let inText = expected.isNumber ? numberSpots(page, expected) : textSpots(page, expected);
   // What the user saw may be interrupted, in the markup, by text that is not shown.
-  if (!inText.length && !sought.isNumber) inText = textSpots(page, sought, isUnseen);
-  return [...inText, ...attributeSpots(page, sought)];
+  if (!inText.length && !expected.isNumber) inText = textSpots(page, expected, isUnseen);
+  return [...inText, ...attributeSpots(page, expected)];
 }
 
-/** @param {Page} page @param {Sought} sought @param {(element: Element) => boolean} [omit] */
-function textSpots(page, sought, omit) {
-  const { nodes, starts, flat } = page.remember(omit ?? "flat", sought.anyCase, () => {
+/** @param {Page} page @param {ExampleValue} expected @param {(element: Element) => boolean} [omit] */
+function textSpots(page, expected, omit) {
+  const { nodes, starts, flat } = page.cached(omit ?? "flat", expected.anyCase, () => {
     const nodes = [...textNodes(page.doc, omit)];
     let flat = "";
-    const starts = nodes.map((node) => [flat.length, (flat += sought.fold(node.data))][0]);
+    const starts = nodes.map((node) => [flat.length, (flat += expected.fold(node.data))][0]);
     return { nodes, starts: /** @type {number[]} */ (starts), flat };
   });
   /** @type {Map<Element, Spot>} */
   const spots = new Map();
   let first = 0;
-  for (let at = flat.indexOf(sought.key); at >= 0; at = flat.indexOf(sought.key, at + 1)) {
+  for (let at = flat.indexOf(expected.key); at >= 0; at = flat.indexOf(expected.key, at + 1)) {
     while (starts[first + 1] <= at) first++;
     let last = first;
-    while (starts[last + 1] < at + sought.key.length) last++;
+    while (starts[last + 1] < at + expected.key.length) last++;
     const element = commonAncestor(nodes[first], nodes[last]);
     if (
       spots.has(element) ||
-      (element.textContent ?? "").length > 20 * (SLACK_LIMIT + sought.key.length)
+      (element.textContent ?? "").length > 20 * (SLACK_LIMIT + expected.key.length)
     )
       continue;
     const text = linesOf(element, omit, SEAM);
-    const slack = sought.fold(text).length - sought.key.length;
-    if (slack <= SLACK_LIMIT && (!slack || sought.spansIn(text).length)) {
+    const slack = expected.fold(text).length - expected.key.length;
+    if (slack <= SLACK_LIMIT && (!slack || expected.spansIn(text).length)) {
       if (spots.set(element, { element, slack }).size >= SPOT_LIMIT) break;
     }
   }
   return [...spots.values()];
 }
 
-/** @param {Page} page @param {Sought} sought */
-function numberSpots(page, sought) {
-  const lead = /[1-9]|0/.exec(sought.text.replace(/^-?[0.]+(?=[1-9])/, ""))?.[0] ?? "";
-  const holders = page.remember("number holders", 0, () => {
+/** @param {Page} page @param {ExampleValue} expected */
+function numberSpots(page, expected) {
+  const firstDigit = /[1-9]|0/.exec(expected.text.replace(/^-?[0.]+(?=[1-9])/, ""))?.[0] ?? "";
+  const holders = page.cached("number holders", 0, () => {
     const nodes = [...textNodes(page.doc)].filter((node) => /\p{Nd}/u.test(node.data));
     const parents = new Set(nodes.map((node) => /** @type {Element} */ (node.parentElement)));
     return [...parents]
@@ -94,56 +94,60 @@ function numberSpots(page, sought) {
   const found = holders.filter(
     ({ text }) =>
       text.length < SLACK_LIMIT &&
-      (text.includes(lead) || !/[0-9]/.test(text)) &&
-      sought.isIn(text),
+      (text.includes(firstDigit) || !/[0-9]/.test(text)) &&
+      expected.isIn(text),
   );
   return found
     .slice(0, SPOT_LIMIT)
     .filter(({ element }, at) => !element.contains(found[at + 1]?.element ?? null))
     .map(({ element, text }) => ({
       element,
-      slack: Math.max(0, text.length - sought.text.length - 6),
+      slack: Math.max(0, text.length - expected.text.length - 6),
     }));
 }
 
 /** @param {Page} page @returns {Attr[]} */
 function attributesOf(page) {
-  return page.remember("attributes", 0, () =>
+  return page.cached("attributes", 0, () =>
     page
       .select(":not(svg *, input[type=password])")
       .flatMap((element) => [...element.attributes])
-      .filter(({ name, value }) => value && !SILENT.test(name)),
+      .filter(({ name, value }) => value && !IGNORED_ATTRIBUTES.test(name)),
   );
 }
 
-/** @param {Page} page @param {Sought} sought @param {string} name @param {string} value */
-export function isLinkTo(page, sought, name, value) {
+/** @param {Page} page @param {ExampleValue} expected @param {string} name @param {string} value */
+export function isLinkTo(page, expected, name, value) {
   return (
-    Boolean(sought.link) &&
+    Boolean(expected.link) &&
     LINKS.test(name) &&
     !/\s\S*\s/.test(value.trim()) &&
-    sought.is(
-      page.remember("absolute", value, () => page.absolute(value)),
+    expected.is(
+      page.cached("absolute", value, () => page.absolute(value)),
       true,
     )
   );
 }
 
-/** @param {Page} page @param {Sought} sought */
-function attributeSpots(page, sought) {
+/** @param {Page} page @param {ExampleValue} expected */
+function attributeSpots(page, expected) {
   /** @type {Spot[]} */
   const spots = [];
   for (const { name, value, ownerElement } of attributesOf(page)) {
     const spot = { element: /** @type {Element} */ (ownerElement), attribute: name };
-    if (isLinkTo(page, sought, name, value)) spots.push({ ...spot, slack: 0 });
-    else if (value.length < sought.text.length + 300 && !looksLikeJson(value)) {
-      // In names and addresses, a small number is chance.
-      const chancy =
-        /^(class|id|href|src|name|for)$/.test(name) && (sought.isNumber || sought.key.length < 4);
-      if ((!chancy || (name !== "class" && /^\d{4,}$/.test(sought.text))) && sought.isIn(value)) {
-        const slack = sought.isNumber
-          ? Math.max(0, value.length - sought.text.length - 6)
-          : sought.fold(value).length - sought.key.length;
+    if (isLinkTo(page, expected, name, value)) spots.push({ ...spot, slack: 0 });
+    else if (value.length < expected.text.length + 300 && !looksLikeJson(value)) {
+      // In a class, id or URL, a number or short text is probably a coincidence.
+      const mayBeChance =
+        /^(class|id|href|src|name|for)$/.test(name) &&
+        (expected.isNumber || expected.key.length < 4);
+      if (
+        (!mayBeChance || (name !== "class" && /^\d{4,}$/.test(expected.text))) &&
+        expected.isIn(value)
+      ) {
+        const slack = expected.isNumber
+          ? Math.max(0, value.length - expected.text.length - 6)
+          : expected.fold(value).length - expected.key.length;
         spots.push({ ...spot, slack });
       }
     }
@@ -166,20 +170,20 @@ export function commonAncestor(one, other) {
 
 /**
  * @param {Page} page
- * @param {Sought} sought
+ * @param {ExampleValue} expected
  * @returns {JsonSpot[]}
  */
-export function jsonSpotsOf(page, sought) {
-  return jsonRoots(page).flatMap(([origin, root]) => spotsInJson(page, sought, origin, root));
+export function jsonSpotsOf(page, expected) {
+  return jsonRoots(page).flatMap(([origin, root]) => spotsInJson(page, expected, origin, root));
 }
 
 /**
  * @param {Page} page
- * @param {Sought} sought
+ * @param {ExampleValue} expected
  * @param {LinkedData | Json} origin
  * @param {unknown} root
  */
-export function spotsInJson(page, sought, origin, root) {
+export function spotsInJson(page, expected, origin, root) {
   /** @type {JsonSpot[]} */
   const spots = [];
   const linked = origin.by === "linkeddata";
@@ -197,7 +201,7 @@ export function spotsInJson(page, sought, origin, root) {
         walk(inner, rivals + many);
         path.pop();
       }
-    } else if (value !== null && holds(page, sought, String(value))) {
+    } else if (value !== null && containsValue(page, expected, String(value))) {
       spots.push({ origin: { ...origin, path: [...path] }, value, rivals });
     }
   };
@@ -205,22 +209,22 @@ export function spotsInJson(page, sought, origin, root) {
   return spots;
 }
 
-/** @param {Page} page @param {Sought} sought @param {string} text */
-function holds(page, sought, text) {
-  if (sought.isNumber) return text.length < 30 && sought.isIn(text);
-  if (text.length > 3 * sought.text.length + 200) return false;
+/** @param {Page} page @param {ExampleValue} expected @param {string} text */
+function containsValue(page, expected, text) {
+  if (expected.isNumber) return text.length < 30 && expected.isIn(text);
+  if (text.length > 3 * expected.text.length + 200) return false;
   return (
-    sought.isIn(text) ||
-    (text.includes("/") && isLinkTo(page, sought, "href", text)) ||
+    expected.isIn(text) ||
+    (text.includes("/") && isLinkTo(page, expected, "href", text)) ||
     (/[<&]/.test(text) &&
-      text.length >= sought.key.length &&
-      sought.isIn(page.remember("plain", text, () => withoutMarkup(text))))
+      text.length >= expected.key.length &&
+      expected.isIn(page.cached("plain", text, () => withoutMarkup(text))))
   );
 }
 
 /** @param {Page} page @returns {[LinkedData | Json, unknown][]} */
 function jsonRoots(page) {
-  return page.remember("json roots", 0, () => {
+  return page.cached("json roots", 0, () => {
     /** @type {[LinkedData | Json, unknown][]} */
     const roots = linkedData(page).entities.map((entity) => [
       { by: "linkeddata", type: typesOf(entity)[0] ?? "", path: [] },
@@ -228,7 +232,7 @@ function jsonRoots(page) {
     ]);
     for (const script of page.select("script:not([src], [type*='ld+json' i])")) {
       if (/json/i.test(script.getAttribute("type") ?? "")) {
-        const own = describe(script).find(({ css }) => css !== "script");
+        const own = selectorsFor(script).find(({ css }) => css !== "script");
         const selector = own?.css ?? "script[type*=json]";
         roots.push([{ by: "json", selector, path: [] }, jsonIn(page, script)]);
       } else {
@@ -250,18 +254,18 @@ function jsonRoots(page) {
 /**
  * The keys that the value is written after, in scripts that are not JSON.
  * @param {Page} page
- * @param {Sought} sought
+ * @param {ExampleValue} expected
  */
-export function scriptKeysOf(page, sought) {
+export function scriptKeysOf(page, expected) {
   const pair = /(?<!\w)(\w{2,40})["']?\s*[:=]\s*["']?$/;
   /** @type {Set<string>} */
   const keys = new Set();
   for (const script of page.select("script:not([src], [type*=json])")) {
     const code = script.textContent ?? "";
     for (
-      let at = code.indexOf(sought.text);
+      let at = code.indexOf(expected.text);
       at >= 0 && keys.size < 8;
-      at = code.indexOf(sought.text, at + 1)
+      at = code.indexOf(expected.text, at + 1)
     ) {
       const key = pair.exec(code.slice(Math.max(0, at - 60), at))?.[1];
       if (key) keys.add(key);

@@ -1,23 +1,23 @@
-// The parts that most records have, told by their place and looks: a title, a link, some prose.
+// Finds a list's title, link and description columns by their position and markup.
 
-/** @import { Column } from "./columns.js" */
+/** @import { ListColumn } from "./columns.js" */
 import { Page } from "../../dom/page.js";
 import { overlap, share } from "./columns.js";
-import { textOf } from "./page_layout.js";
-import { fit, termOf } from "../vocabulary.js";
+import { visibleTextOf } from "./page_layout.js";
+import { nameFit, termOf } from "../vocabulary.js";
 
 const HEADINGS = "h1, h2, h3, h4, h5, h6, dt, [role=heading]";
 const LEAST_TITLE_SCORE = 0.2;
 const LONGEST_TITLE = 200;
 const PROSE_LENGTH = 40;
-// Unlike a name or a place, it has words that begin in lower case, or no case at all.
+// A sentence, unlike a name, has words that begin in lower case, or is in a script without case.
 const SENTENCE = / \p{Ll}.* \p{Ll}|\p{Lo}{8}/u;
-const ADDRESS = /^(https?:|www\.)\S+$|^[\w-]+(\.[\w-]+)*\.[a-z]{2,3}(\/\S*)?$|›/;
+const URL_LIKE = /^(https?:|www\.)\S+$|^[\w-]+(\.[\w-]+)*\.[a-z]{2,3}(\/\S*)?$|›/;
 
 /**
- * What each record is called: its heading, or else its main link or first words.
+ * The column that names each record: its heading, or else its main link or first text.
  * @param {Page} page
- * @param {Column[]} columns
+ * @param {ListColumn[]} columns
  */
 export function titleAmong(page, columns) {
   const worded = columns
@@ -31,30 +31,30 @@ export function titleAmong(page, columns) {
       const heading = share(column, ({ element }) => Boolean(element.closest(HEADINGS)));
       const link = share(column, ({ element, text }) => {
         const a = element.closest("a[href]") ?? element.querySelector("a[href]");
-        return Boolean(a && textOf(page, a).length >= 0.8 * text.length);
+        return Boolean(a && visibleTextOf(page, a).length >= 0.8 * text.length);
       });
       const bold = share(column, ({ element }) => element.matches("b, strong"));
-      const named = Math.max(0, ...column.names.map((name) => fit("title", name)));
-      const marks = heading + 0.7 * (link + named) + 0.4 * bold + (column === first ? 0.35 : 0);
+      const named = Math.max(0, ...column.names.map((name) => nameFit("title", name)));
+      const signals = heading + 0.7 * (link + named) + 0.4 * bold + (column === first ? 0.35 : 0);
       const size =
         column.length > LONGEST_TITLE ? 0.4 : 0.6 + 0.4 * Math.min(column.length / 30, 1);
-      const doubts = [
+      const penalties = [
         named < 0.4 && isNamedOtherwise(column, /^(title|url|text|)$/) ? 0.5 : 1,
         column.isWhole ? 1 : heading > 0.5 ? 0.8 : 0.3,
         column.labels.length && !column.header ? 0.3 : 1,
-        1 - 0.5 * share(column, ({ text }) => ADDRESS.test(text)),
+        1 - 0.5 * share(column, ({ text }) => URL_LIKE.test(text)),
       ];
-      const score = marks * size * column.coverage * Math.sqrt(column.variety);
-      return { column, score: doubts.reduce((a, b) => a * b, score) };
+      const score = signals * size * column.coverage * Math.sqrt(column.variety);
+      return { column, score: penalties.reduce((a, b) => a * b, score) };
     })
     .sort((a, b) => b.score - a.score);
   return rated[0]?.score >= LEAST_TITLE_SCORE ? rated[0].column : undefined;
 }
 
 /**
- * The link on the title, or else the only one that each record has of its own.
- * @param {Column[]} columns
- * @param {Column} [title]
+ * The column of the title's link, or else the only link column that varies between records.
+ * @param {ListColumn[]} columns
+ * @param {ListColumn} [title]
  */
 export function linkAmong(columns, title) {
   const links = columns.filter((c) => c.form === "link" && c.coverage >= 0.5 && c.variety > 0.6);
@@ -69,11 +69,11 @@ export function linkAmong(columns, title) {
 
 /**
  * The longest running text beside the title.
- * @param {Column[]} texts
- * @param {Column} [title]
+ * @param {ListColumn[]} texts
+ * @param {ListColumn} [title]
  */
 export function proseAmong(texts, title) {
-  /** @param {Column["filled"][0]} cell A short line around a time or links is a byline. */
+  /** @param {ListColumn["filled"][0]} cell A short line around a time or links is a byline. */
   const isProse = ({ text, element }) =>
     /\S \S+ \S+ \S|\p{Lo}{8}/u.test(text) &&
     (text.length >= PROSE_LENGTH || SENTENCE.test(text)) &&
@@ -86,7 +86,7 @@ export function proseAmong(texts, title) {
     .sort((a, b) => b.length * b.coverage - a.length * a.coverage)[0];
 }
 
-/** @param {Column} column @param {RegExp} meanings Those that would fit. */
+/** @param {ListColumn} column @param {RegExp} meanings The meanings that the column's names may have. */
 function isNamedOtherwise({ names }, meanings) {
   return names.some((name) => !meanings.test(termOf(name).meaning));
 }

@@ -1,33 +1,33 @@
-// Lines up the records of a list, so that what stands in the same place in each is one column.
+// Aligns the records of a list, so that the values at the same path in each form one column.
 
 /** @import { Scope } from "../../read/types.js" */
 import { columnsOf } from "../../read/locate.js";
 import { Page } from "../../dom/page.js";
-import { HIDDEN, isVoid, oneLine } from "../../dom/text.js";
-import { MARKED, labelledIn } from "./labels.js";
+import { HIDDEN, isStruckOrHidden, oneLine } from "../../dom/text.js";
+import { CLEAR_LABEL, labelledIn } from "./labels.js";
 import { kindOf } from "./repeats.js";
 import { impliedNames } from "./visible_clues.js";
-import { isHeaderRow, isHidden, ownNames, sizeOf, targetOf, textOf } from "./page_layout.js";
+import { isHeaderRow, isHidden, ownNames, sizeOf, targetOf, visibleTextOf } from "./page_layout.js";
 import { sortOf, unitOf } from "./value_sorts.js";
 
 /**
  * @typedef {{ text: string, element: Element, items?: string[] }} Cell
  *
- * @typedef {object} Column
+ * @typedef {object} ListColumn
  * @property {"text" | "link" | "image" | "list"} form
  * @property {(Cell | undefined)[]} cells By record.
  * @property {Cell[]} filled
  * @property {string[]} labels Its header, or the label before each value.
- * @property {string} header That of the table column in which it stands, or "".
- * @property {string[]} names Those of its elements.
+ * @property {string} header The header of its table column, or "".
+ * @property {string[]} names The classes, ids and the like that most of its elements have.
  * @property {number} coverage The share of records that have it.
  * @property {number} variety The share of its values that differ.
- * @property {number} length Of a value, on average.
+ * @property {number} length The average length of a value.
  * @property {boolean} isWhole It is one piece of text, not a box around several.
- * @property {string} sort Such as "price", where its values have the looks of one.
+ * @property {string} sort Such as "price", if most of its values match that pattern.
  * @property {string} unit What it counts, as in "12 comments", or "".
  *
- * @typedef {Pick<Column, "form" | "cells" | "labels" | "header">} Place
+ * @typedef {Pick<ListColumn, "form" | "cells" | "labels" | "header">} RawColumn
  */
 
 const MOST_ELEMENTS = 150;
@@ -38,48 +38,48 @@ const EMPHASIS = "b, strong, em, i, mark, u, sup, sub, code, wbr, br";
 /**
  * @param {Page} page
  * @param {Scope[]} records
- * @returns {Column[]} in the order in which they stand
+ * @returns {ListColumn[]} in the order in which they were found
  */
 export function columnsAmong(page, records) {
-  /** @type {Map<string, Place>} */
-  const places = new Map();
+  /** @type {Map<string, RawColumn>} */
+  const columns = new Map();
   records.forEach(({ roots = [] }, row) => {
-    /** @param {string} path @param {Column["form"]} form @param {Cell} cell @param {string} [label] */
+    /** @param {string} path @param {ListColumn["form"]} form @param {Cell} cell @param {string} [label] */
     const put = (path, form, cell, label) => {
       if (!cell.text) return;
       const key = `${form} ${path}`;
-      const place = places.get(key) ?? {
+      const column = columns.get(key) ?? {
         form,
         cells: Array(records.length).fill(undefined),
         labels: label ? [label] : [],
         header: headers.get(cell.element.closest("td, th") ?? cell.element) ?? "",
       };
-      place.cells[row] ??= cell;
-      places.set(key, place);
+      column.cells[row] ??= cell;
+      columns.set(key, column);
     };
     const headers = headersIn(page, roots[0]);
     const isListHidden = isHidden(page, roots[0]);
     let budget = MOST_ELEMENTS;
     /** @param {Element[]} siblings @param {string} above */
     const walk = (siblings, above) => {
-      const shown = siblings
+      const visible = siblings
         .filter((e) => !e.matches("svg, script, style, select") && !(above && isInProse(page, e)))
         .filter((e) => isListHidden || !isHidden(page, e));
-      const kinds = Map.groupBy(shown, (e) => (above ? kindOf(page, e) : e.localName));
+      const kinds = Map.groupBy(visible, (e) => (above ? kindOf(page, e) : e.localName));
       for (const [kind, same] of kinds) {
         const items = same
-          .map((e) => (sizeOf(page, e) < 200 ? textOf(page, e) : ""))
+          .map((e) => (sizeOf(page, e) < 200 ? visibleTextOf(page, e) : ""))
           .filter(Boolean);
         if (above && !same[0].matches(`td, th, ${EMPHASIS}`)) {
           put(`${above}/${kind}`, "list", { text: items.join(", "), items, element: same[0] });
         }
         for (const [at, element] of same.entries()) {
           if (budget-- < 0) return;
-          if (isVoid(element) && !element.matches(HIDDEN)) continue; // a former amount
+          if (isStruckOrHidden(element) && !element.matches(HIDDEN)) continue; // an old price
           const path = `${above}/${kind} ${at}`;
           const size = sizeOf(page, element);
-          const isStress = element.matches(EMPHASIS) && isInSentence(element);
-          if (size && size < LONGEST_VALUE && !isStress) {
+          const isEmphasis = element.matches(EMPHASIS) && isInSentence(element);
+          if (size && size < LONGEST_VALUE && !isEmphasis) {
             put(path, "text", { text: fullText(page, element), element }, headers.get(element));
           }
           if (element.matches("a[href], img")) {
@@ -97,17 +97,17 @@ export function columnsAmong(page, records) {
       (root) => sizeOf(page, root) < LONGEST_VALUE && !headers.size,
     )) {
       for (const { names, strength, text, items, element = root } of labelledIn(page, root)) {
-        if (strength >= MARKED || /by$/i.test(names[0]))
+        if (strength >= CLEAR_LABEL || /by$/i.test(names[0]))
           put(`label ${names[0]}`, "text", { text, items, element }, names[0]);
       }
     }
   });
 
-  return merged(
-    [...places.values()]
+  return mergeEqual(
+    [...columns.values()]
       .filter(({ cells, labels }) => cells.filter(Boolean).length > (labels.length ? 0 : 1))
       .filter(({ form, cells }) => form !== "list" || cells.some((cell) => cell?.items?.[1]))
-      .map((place) => summed(page, place)),
+      .map((column) => withStatistics(page, column)),
   );
 }
 
@@ -125,9 +125,12 @@ function isInSentence({ previousSibling, nextSibling }) {
   );
 }
 
-/** A text that is cut short often has its whole in a tooltip. @param {Page} page @param {Element} element */
+/**
+ * An element's text, or its tooltip if the text is truncated.
+ * @param {Page} page @param {Element} element
+ */
 function fullText(page, element) {
-  const text = textOf(page, element);
+  const text = visibleTextOf(page, element);
   const start = /^(.+?) ?(\.\.\.|…)$/.exec(text)?.[1];
   const tip =
     start &&
@@ -135,10 +138,13 @@ function fullText(page, element) {
   return start && tip?.startsWith(start) ? oneLine(tip) : text;
 }
 
-/** A link or a term in running text is no field. @param {Page} page @param {Element} element */
+/**
+ * Whether an element is a link or term in running text, and so no field.
+ * @param {Page} page @param {Element} element
+ */
 function isInProse(page, element) {
   const parent = /** @type {Element} */ (element.parentElement);
-  const own = page.remember("own text", parent, () =>
+  const own = page.cached("own text", parent, () =>
     [...parent.children].reduce((rest, child) => rest - sizeOf(page, child), sizeOf(page, parent)),
   );
   return (
@@ -151,7 +157,7 @@ function isInProse(page, element) {
 /** @param {Page} page @param {Element} element @returns {boolean} */
 function isWhole(page, element) {
   const parts = [...element.children].filter(
-    (child) => textOf(page, child) && !isHidden(page, child),
+    (child) => visibleTextOf(page, child) && !isHidden(page, child),
   );
   const own = [...element.childNodes].some(
     (node) => node.nodeType === Node.TEXT_NODE && /[\p{L}\d]/u.test(node.nodeValue ?? ""),
@@ -162,9 +168,9 @@ function isWhole(page, element) {
     : parts.every((part) => part.matches(EMPHASIS));
 }
 
-/** @param {Page} page @param {Place} place @returns {Column} */
-function summed(page, place) {
-  const filled = place.cells.filter((cell) => cell !== undefined);
+/** @param {Page} page @param {RawColumn} column @returns {ListColumn} */
+function withStatistics(page, column) {
+  const filled = column.cells.filter((cell) => cell !== undefined);
   /** @param {(cell: Cell) => string[]} of What at least half of the cells have. */
   const usual = (of) =>
     [
@@ -175,31 +181,34 @@ function summed(page, place) {
     ]
       .filter(([, all]) => 2 * all.length > filled.length)
       .map(([name]) => name);
-  const isText = place.form === "text";
+  const isText = column.form === "text";
   const sort = (isText && usual(({ text }) => [sortOf(text)])[0]) || "";
   const names = usual(({ element }) => {
-    const box = place.form === "list" ? element.parentElement : null;
+    const box = column.form === "list" ? element.parentElement : null;
     return [...ownNames(element), ...impliedNames(element), ...(box ? ownNames(box) : [])];
   });
   return {
-    ...place,
+    ...column,
     filled,
     names,
     sort,
     unit: (isText && usual(({ text }) => [unitOf(text)])[0]) || "",
-    coverage: filled.length / place.cells.length,
+    coverage: filled.length / column.cells.length,
     variety: new Set(filled.map(({ text }) => text)).size / filled.length,
     length: filled.reduce((sum, { text }) => sum + text.length, 0) / filled.length,
     isWhole:
       !isText ||
       Boolean(sort) ||
-      place.labels.length > 0 ||
+      column.labels.length > 0 ||
       usual(({ element }) => (isWhole(page, element) ? ["whole"] : [])).length > 0,
   };
 }
 
-/** Columns that say the same are one, with the names of all. @param {Column[]} columns */
-function merged(columns) {
+/**
+ * Merges the columns that have the same values, keeping all their names.
+ * @param {ListColumn[]} columns
+ */
+function mergeEqual(columns) {
   // Two columns of a table are two, even while their values are equal.
   const same = Map.groupBy(columns, ({ form, header, cells }) =>
     [form, header, ...cells.map((cell) => cell?.text)].join("\n"),
@@ -212,12 +221,12 @@ function merged(columns) {
   }));
 }
 
-/** The share of a column's cells that pass. @param {Column} column @param {(cell: Cell, row: number) => boolean} test */
+/** The share of a column's cells that pass. @param {ListColumn} column @param {(cell: Cell, row: number) => boolean} test */
 export function share({ cells, filled }, test) {
   return cells.filter((cell, row) => cell && test(cell, row)).length / filled.length;
 }
 
-/** Whether one column's text is part of the other's. @param {Column} one @param {Column} other */
+/** Whether one column's text is part of the other's. @param {ListColumn} one @param {ListColumn} other */
 export function overlap(one, other) {
   const nested = share(one, ({ element, text }, row) => {
     const cell = other.cells[row];
@@ -227,7 +236,7 @@ export function overlap(one, other) {
   return nested * one.filled.length > 0.5 * Math.min(one.filled.length, other.filled.length);
 }
 
-/** Whether a column tells records apart, as boilerplate does not. @param {Column} column */
+/** Whether a column differs between records, unlike boilerplate. @param {ListColumn} column */
 export function varies({ filled, coverage }) {
   return coverage < 0.5 || filled.some(({ text }) => text !== filled[0].text);
 }

@@ -1,9 +1,9 @@
 // Chooses the fields, and names for them, when the caller asks for none.
 
-/** @import { Column } from "./columns.js" */
-/** @import { Listing, Match } from "./list_fields.js" */
+/** @import { ListColumn } from "./columns.js" */
+/** @import { Listing, ColumnMatch } from "./list_fields.js" */
 /** @import { Subject } from "./subject.js" */
-/** @import { Example, Wanted } from "./types.js" */
+/** @import { ExampleRecord, Wanted } from "./types.js" */
 import { fold } from "../../dom/text.js";
 import { overlap, varies } from "./columns.js";
 import { declaredClues } from "./metadata_clues.js";
@@ -23,63 +23,68 @@ const STYLING = new Set(
   ),
 );
 
-/** A page's subject under the page's own names. @param {Subject} subject @returns {Example} */
-export function describeSubject(subject) {
+/**
+ * The page as one record, with the page's own field names.
+ * @param {Subject} subject @returns {ExampleRecord}
+ */
+export function inferSubjectRecord(subject) {
   const declared = declaredClues(subject.page).filter(
     ({ strength, names }) => strength > 0.8 && !TECHNICAL.test(names[0]),
   );
   /** @type {Wanted[]} */
-  const own = [...declared, ...subject.facts()].map(({ names: [name], text, items }) => ({
+  const own = [...declared, ...subject.labelledFacts()].map(({ names: [name], text, items }) => ({
     name: snakeCase(name.replace(/^recipe(?=[A-Z])/, "")),
     is_list: !text && Boolean(items?.length),
   }));
   /** @param {string[]} names */
   const usual = (names) => subject.record(names.map((name) => ({ name, is_list: false })));
-  const lead = usual(["title", "price"]);
+  const basics = usual(["title", "price"]);
   const record = {
-    ...lead,
-    ...usual("price" in lead ? ["brand", "sku"] : ["author", "date", "text"]),
+    ...basics,
+    ...usual("price" in basics ? ["brand", "sku"] : ["author", "date", "text"]),
   };
   // Every page has these in its meta tags, so they only fill out a record that has more to it.
-  const last = usual(["description", "image"]);
+  const extras = usual(["description", "image"]);
 
   /** @param {string} name */
   const senseOf = (name) => termOf(name).meaning || termOf(name).spelling;
   /** @param {unknown} value */
-  const keyOf = (value) => fold(String(value)).toLowerCase();
+  const folded = (value) => fold(String(value)).toLowerCase();
   for (const field of own.slice(0, MOST_TRIED)) {
-    const taken = Object.entries({ ...record, ...last });
+    const taken = Object.entries({ ...record, ...extras });
     if (taken.length >= MOST_FIELDS) break;
     if (!field.name || taken.some(([name]) => senseOf(name) === senseOf(field.name))) continue;
     const [value] = Object.values(subject.record([field]));
     // Two answers may both be "Yes", but a longer text that comes twice is the same thing.
     const isRepeat =
-      keyOf(value).length > 5 && taken.some(([, other]) => keyOf(other) === keyOf(value));
+      folded(value).length > 5 && taken.some(([, other]) => folded(other) === folded(value));
     if (value !== undefined && !isRepeat) record[field.name] = value;
   }
-  if (keyOf(last.description) === keyOf(record.title)) delete last.description;
-  return Object.keys(record).length > 1 || subject.isIntroduced() ? { ...record, ...last } : record;
+  if (folded(extras.description) === folded(record.title)) delete extras.description;
+  return Object.keys(record).length > 1 || subject.showsDescription()
+    ? { ...record, ...extras }
+    : record;
 }
 
-/** The columns that are worth having, each with a name. @param {Listing} listing @returns {Match[]} */
-export function describeListing(listing) {
-  const { columns, telling, isTable } = listing;
-  /** @type {Map<string, Column>} */
+/** The list's useful columns, each with a field name. @param {Listing} listing @returns {ColumnMatch[]} */
+export function inferListFields(listing) {
+  const { columns, varyingTexts, isTable } = listing;
+  /** @type {Map<string, ListColumn>} */
   const named = new Map();
-  /** @param {Column} column */
-  const isShown = ({ form }) => form === "text" || form === "list";
-  /** @param {string} name @param {Column | undefined} column */
+  /** @param {ListColumn} column */
+  const isTextual = ({ form }) => form === "text" || form === "list";
+  /** @param {string} name @param {ListColumn | undefined} column */
   const add = (name, column) => {
     if (!name || !column || named.has(name) || named.size >= MOST_FIELDS) return;
     const isRepeat = named
       .values()
       .some(
         (other) =>
-          other === column || (isShown(column) && isShown(other) && overlap(column, other)),
+          other === column || (isTextual(column) && isTextual(other) && overlap(column, other)),
       );
     if (!isRepeat) named.set(name, column);
   };
-  /** @param {Column} column */
+  /** @param {ListColumn} column */
   const addLabelled = (column) =>
     add(
       /(^|ago |posted |written )by$/i.test(column.labels[0])
@@ -100,9 +105,9 @@ export function describeListing(listing) {
   for (const { field, column } of listing.match(usual))
     if (varies(column) && !column.unit) add(field.name, column);
   labelled.forEach(addLabelled);
-  const regular = telling.filter(({ coverage }) => coverage >= 0.5);
-  for (const column of regular) add(snakeCase(column.unit) || nameOf(column), column);
-  // In a table without headers, place is all that there is.
+  const regular = varyingTexts.filter(({ coverage }) => coverage >= 0.5);
+  for (const column of regular) add(snakeCase(column.unit) || columnName(column), column);
+  // In a table without headers, columns can only be named by their position.
   if (
     listing.heads[0].localName === "tr" &&
     regular.every(
@@ -117,8 +122,8 @@ export function describeListing(listing) {
   }));
 }
 
-/** A name from a column's classes, if one of them reads as words. @param {Column} column */
-function nameOf({ names, sort }) {
+/** A name from a column's classes, if one of them reads as words. @param {ListColumn} column */
+function columnName({ names, sort }) {
   const terms = names.filter((name) => WORDED.test(name)).map(termOf);
   const known = terms.find(({ meaning }) => !/^(title|url|text|)$/.test(meaning));
   const worded = terms.findLast(

@@ -1,21 +1,21 @@
-// Values that stand after a label: dt and dd, th and td, "Label: value".
+// Finds values that follow a label: dt and dd, th and td, "Label: value".
 
 /** @import { Clue } from "./types.js" */
 import { LABEL_LIMIT } from "../../read/locate.js";
 import { Page } from "../../dom/page.js";
 import { isElement, linesOf, oneLine, textNodes } from "../../dom/text.js";
-import { isHeaderRow, sizeOf, targetOf, textOf } from "./page_layout.js";
+import { isHeaderRow, sizeOf, targetOf, visibleTextOf } from "./page_layout.js";
 
 const INLINE =
   "a, abbr, b, bdi, cite, code, del, em, font, i, img, ins, mark, nobr, s, script, small, span, " +
   "strong, sub, sup, svg, time, u, wbr";
 const LONGEST_VALUE = 3000;
 const MOST_LABELS = 3000;
-const OPENING = /^(\p{L}[^:：]{0,30}?) ?(?::(?!\/\/|\d\d\b)|：) ?(.*)$/u;
+const LABEL_AND_VALUE = /^(\p{L}[^:：]{0,30}?) ?(?::(?!\/\/|\d\d\b)|：) ?(.*)$/u;
 const SEPARATOR = /\s[|·•](?:\s|$)/;
 const JOINED = /(,|&|\band)\s*$/;
-/** Labels that are marked as such reach this strength. */
-export const MARKED = 0.7;
+/** The least strength of a label that has a colon or label markup, such as dt or th. */
+export const CLEAR_LABEL = 0.7;
 
 /**
  * @param {Page} page
@@ -31,14 +31,20 @@ export function labelledIn(page, root) {
 function labelledBy(page, node, root) {
   const text = oneLine(node.data);
   const parent = /** @type {Element} */ (node.parentElement);
-  const [, opening, rest] = OPENING.exec(text) ?? [];
+  const [, opening, rest] = LABEL_AND_VALUE.exec(text) ?? [];
   if (opening && rest) {
     if (opening.split(" ").length > 4 || parent.matches("h1, h2, h3, a, a *, pre, pre *"))
       return undefined;
     const value = oneLine(
       `${node.data.replace(/^[^:：]*./, "")}${lineAfter(page, node).text}`,
     ).split(SEPARATOR)[0];
-    return { source: "label", names: [opening], strength: MARKED, text: value, element: parent };
+    return {
+      source: "label",
+      names: [opening],
+      strength: CLEAR_LABEL,
+      text: value,
+      element: parent,
+    };
   }
   if (text.length > LABEL_LIMIT / 1.5 || !/^\p{L}/u.test(text)) return undefined;
 
@@ -57,7 +63,7 @@ function labelledBy(page, node, root) {
   const line = lineAfter(page, label, isBy);
   const hasColon =
     Boolean(opening) || /^\s*[:：]/.test(line.text) || /[:：]\s*$/.test(label.textContent ?? "");
-  const strength = hasColon ? 0.8 : isBy ? 0.65 : markOf(label, parent);
+  const strength = hasColon ? 0.8 : isBy ? 0.65 : markupStrength(label, parent);
   if (!strength) return undefined;
   const clue = { source: "label", names: [opening ?? text], strength };
 
@@ -65,37 +71,40 @@ function labelledBy(page, node, root) {
   if (value && (isInline || hasColon)) {
     const links = line.elements.flatMap((e) => (e.matches("a") ? e : [...e.querySelectorAll("a")]));
     const [only] = line.elements;
-    const element = only && textOf(page, only) === value ? only : (label.parentElement ?? parent);
-    return { ...clue, text: value, element, ...linked(page, value, links) };
+    const element =
+      only && visibleTextOf(page, only) === value ? only : (label.parentElement ?? parent);
+    return { ...clue, text: value, element, ...linkAndItems(page, value, links) };
   }
   let next = label.nextElementSibling;
   while (next && !sizeOf(page, next)) next = next.nextElementSibling;
   if (!next || sizeOf(page, next) > LONGEST_VALUE || next.matches("th, dt, h1, h2, h3"))
     return undefined;
-  const shown = textOf(page, next);
-  const items = [...next.querySelectorAll("li")].map((item) => textOf(page, item)).filter(Boolean);
+  const nextText = visibleTextOf(page, next);
+  const items = [...next.querySelectorAll("li")]
+    .map((item) => visibleTextOf(page, item))
+    .filter(Boolean);
   return {
     ...clue,
-    text: shown,
+    text: nextText,
     element: next,
     isBlock: linesOf(next).split("\n").length > 2,
-    ...linked(page, shown, [...next.querySelectorAll("a")]),
+    ...linkAndItems(page, nextText, [...next.querySelectorAll("a")]),
     ...(items.length ? { items } : {}),
   };
 }
 
 /**
- * How plainly markup alone makes a label of a text.
+ * From 0 to 1: how strongly the markup alone suggests that a text is a label.
  * @param {Text | Element} label The outermost node that holds nothing else.
  * @param {Element} inner
  */
-function markOf(label, inner) {
+function markupStrength(label, inner) {
   if (!isElement(label)) return 0;
   if (label.matches("dt, th")) return 0.85;
   if (inner.closest("a")) return 0;
   if (label.matches("td")) {
     if (label.previousElementSibling) return 0;
-    return label.parentElement?.childElementCount === 2 ? MARKED : 0;
+    return label.parentElement?.childElementCount === 2 ? CLEAR_LABEL : 0;
   }
   if (label.matches("label") || /label|key|term/i.test(label.getAttribute("class") ?? ""))
     return 0.65;
@@ -110,7 +119,7 @@ function markOf(label, inner) {
  * What follows a node up to the end of its line, a separator or the next label.
  * @param {Page} page
  * @param {Node} from
- * @param {boolean} [isNames] Only commas and "and" carry it on, as after "by".
+ * @param {boolean} [isNames] Continue only across commas and "and", as for names after "by".
  */
 function lineAfter(page, from, isNames) {
   let text = "";
@@ -118,15 +127,19 @@ function lineAfter(page, from, isNames) {
   for (let node = from.nextSibling; node && text.length < LONGEST_VALUE; node = node.nextSibling) {
     const begun = /[\p{L}\d]/u.test(text);
     if (isElement(node)) {
-      if (node.localName === "br" && !begun && !OPENING.test(oneLine(from.textContent ?? "")))
+      if (
+        node.localName === "br" &&
+        !begun &&
+        !LABEL_AND_VALUE.test(oneLine(from.textContent ?? ""))
+      )
         continue;
       if (!node.matches(INLINE) || (isNames && begun && !JOINED.test(text))) break;
       if (!sizeOf(page, node)) continue;
       const lines = linesOf(node);
       if (/[:：]$/.test(lines) && lines.length > 1) break;
-      if (begun && OPENING.test(lines)) break;
+      if (begun && LABEL_AND_VALUE.test(lines)) break;
       const spaced = node.textContent ?? "";
-      text += `${/^\s/.test(spaced) ? " " : ""}${textOf(page, node)}${/\s$/.test(spaced) ? " " : ""}`;
+      text += `${/^\s/.test(spaced) ? " " : ""}${visibleTextOf(page, node)}${/\s$/.test(spaced) ? " " : ""}`;
       elements.push(node);
     } else if (node.nodeType === Node.TEXT_NODE) {
       if (/\p{L}\s*[:：]\s*$/u.test(node.nodeValue ?? "")) break;
@@ -139,9 +152,12 @@ function lineAfter(page, from, isNames) {
   return { text: text.replace(/[\s|·•,;]+$/, ""), elements };
 }
 
-/** Links that make up a value are its items. @param {Page} page @param {string} value @param {Element[]} links */
-function linked(page, value, links) {
-  const items = links.map((link) => textOf(page, link)).filter(Boolean);
+/**
+ * A value's only link, and its items if links make up most of it.
+ * @param {Page} page @param {string} value @param {Element[]} links
+ */
+function linkAndItems(page, value, links) {
+  const items = links.map((link) => visibleTextOf(page, link)).filter(Boolean);
   return {
     link: links.length === 1 ? targetOf(page, links[0]) : "",
     items: items.join("").length > 0.6 * value.length ? items : undefined,

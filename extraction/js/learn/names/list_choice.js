@@ -1,76 +1,78 @@
-// Which of a page's lists is the one that is asked for.
+// Ranks a page's lists by how likely each is to be the one that is asked for.
 
-/** @import { Match } from "./list_fields.js" */
+/** @import { ColumnMatch } from "./list_fields.js" */
 /** @import { Repeat } from "./repeats.js" */
 /** @import { Wanted } from "./types.js" */
 import { Page } from "../../dom/page.js";
 import { wordsOf } from "../../dom/furniture.js";
 import { fold, oneLine, textBeside } from "../../dom/text.js";
 import { Listing } from "./list_fields.js";
-import { describeListing } from "./field_names.js";
+import { inferListFields } from "./field_names.js";
 import { repeatsOf } from "./repeats.js";
-import { asidesOf, isHidden } from "./page_layout.js";
+import { furnitureAround, isHidden } from "./page_layout.js";
 
-/** @typedef {{ listing: Listing, matches: Match[], merit: number }} Ranked */
+/** @typedef {{ listing: Listing, matches: ColumnMatch[], score: number }} Ranked */
 
 const LISTS_TRIED = 12;
-// Past this, a longer record is no more likely to be one.
+// Text beyond this length does not raise a record's score.
 const AMPLE_TEXT = 250;
-// By how many texts tell its records apart. Menus have one.
+// A factor, indexed by how many columns vary between records. A menu has only one.
 const RICHNESS = [0, 0.3, 0.75, 1];
 
 /** @param {number} count @param {number} length Of one record's text. */
-function bulk(count, length) {
+function sizeScore(count, length) {
   return Math.min(count, 60) ** 0.7 * Math.sqrt(Math.min(length, AMPLE_TEXT));
 }
 
 /**
  * @param {Page} page
- * @param {{ fields: Wanted[], text: string, query: string | null }} wish
- * @returns {Ranked[]} best first, no two in the same place
+ * @param {{ fields: Wanted[], text: string, query: string | null }} args
+ * @returns {Ranked[]} best first, no two overlapping
  */
 export function rankLists(page, { fields, text, query }) {
   const asked = stemsOf(`${text} ${fields.map(({ name }) => name).join(" ")}`);
-  /** @param {Element} head Comments are no aside to one who asks for comments. */
-  const isAside = (head) => asidesOf(page, head).some((word) => !asked.has(stem(word)));
+  /** @param {Element} head A part that the request names, such as comments, is not furniture. */
+  const isFurniture = (head) => furnitureAround(page, head).some((word) => !asked.has(stem(word)));
   /** @param {Repeat} repeat */
   const isContent = ({ heads }) =>
-    [heads[0], heads[heads.length >> 1]].some((head) => !isAside(head) && !isHidden(page, head));
+    [heads[0], heads[heads.length >> 1]].some(
+      (head) => !isFurniture(head) && !isHidden(page, head),
+    );
   const ranked = repeatsOf(page)
     .filter(isContent)
     .map((repeat) => ({
       repeat,
-      promise: bulk(repeat.heads.length, repeat.size / repeat.heads.length),
+      priority: sizeScore(repeat.heads.length, repeat.size / repeat.heads.length),
     }))
-    .sort((a, b) => b.promise - a.promise)
+    .sort((a, b) => b.priority - a.priority)
     .slice(0, LISTS_TRIED)
     .map(({ repeat }) => {
       const listing = new Listing(page, repeat);
-      const matches = fields.length ? listing.match(fields) : describeListing(listing);
+      const matches = fields.length ? listing.match(fields) : inferListFields(listing);
       const fitting = fields.length
         ? (matches.length / fields.length) ** 1.5
         : Math.sign(matches.length);
-      const merit = worth(listing) * fitting * relevance(listing, text, query);
-      return { listing, matches, merit };
+      const score = dataScore(listing) * fitting * requestFactor(listing, text, query);
+      return { listing, matches, score };
     })
-    .sort((a, b) => b.merit - a.merit);
+    .sort((a, b) => b.score - a.score);
   /** @type {Ranked[]} */
-  const apart = [];
+  const distinct = [];
   for (const list of ranked) {
-    if (!apart.some((better) => intersect(better.listing, list.listing))) apart.push(list);
+    if (!distinct.some((better) => intersect(better.listing, list.listing))) distinct.push(list);
   }
-  return apart;
+  return distinct;
 }
 
 /** How much a list looks like data, whatever is asked for. @param {Listing} listing */
-export function worth({ heads, telling, title, link, isTable, columns }) {
-  if (heads[0].matches("p") && !link && telling.length < 2) return 0; // running text
-  /** @param {Element} element The later items of a list within a record add no kind of data. */
+export function dataScore({ heads, varyingTexts, title, link, isTable, columns }) {
+  if (heads[0].matches("p") && !link && varyingTexts.length < 2) return 0; // running text
+  /** @param {Element} element Later items of a list inside a record are no further fields. */
   const isLaterItem = (element) =>
     heads
       .slice(0, 3)
       .some((head) => head.contains(element.closest("li + li")?.parentElement ?? null));
-  const regular = telling.filter(
+  const regular = varyingTexts.filter(
     ({ coverage, filled }) => coverage >= 0.5 && !isLaterItem(filled[0].element),
   );
   const length = regular.reduce((sum, column) => sum + column.length * column.coverage, 0);
@@ -79,7 +81,9 @@ export function worth({ heads, telling, title, link, isTable, columns }) {
   // Paragraphs and bare links repeat on every page.
   const plain =
     heads[0].matches("p") || (heads[0].matches("a") && length < 40 && !pictured) ? 0.3 : 1;
-  return bulk(heads.length, length) * richness * plain * (isTable ? 1.3 : (title?.coverage ?? 0.4));
+  return (
+    sizeScore(heads.length, length) * richness * plain * (isTable ? 1.3 : (title?.coverage ?? 0.4))
+  );
 }
 
 /**
@@ -88,11 +92,11 @@ export function worth({ heads, telling, title, link, isTable, columns }) {
  * @param {string} text
  * @param {string | null} query
  */
-function relevance({ heads, records }, text, query) {
+function requestFactor({ heads, records }, text, query) {
   const terms = wordsOf(query ?? "").map(fold);
   const hits = records.filter(({ roots = [] }) => {
-    const said = fold(roots.map((root) => root.textContent).join(" ")).toLowerCase();
-    return terms.some((term) => said.includes(term));
+    const content = fold(roots.map((root) => root.textContent).join(" ")).toLowerCase();
+    return terms.some((term) => content.includes(term));
   });
   const box = heads[0].closest("table") ?? heads[0];
   const caption = box.querySelector(":scope > caption") ?? textBeside(box, "previous");
@@ -118,7 +122,10 @@ function stemsOf(text) {
   );
 }
 
-/** Whether two lists are the same text, cut in different ways. @param {Listing} one @param {Listing} other */
+/**
+ * Whether two lists overlap, being the same content divided differently.
+ * @param {Listing} one @param {Listing} other
+ */
 function intersect(one, other) {
   const [ours, theirs] = [one, other].map(({ records }) =>
     records.flatMap(({ roots = [] }) => roots),

@@ -1,25 +1,25 @@
-// One list of a page: which of its columns is which field, and its example records.
+// Matches the columns of one list to the requested fields, and makes example records of them.
 
-/** @import { Column } from "./columns.js" */
+/** @import { ListColumn } from "./columns.js" */
 /** @import { Repeat } from "./repeats.js" */
-/** @import { Example, Value, Wanted } from "./types.js" */
-import { suspicion } from "../examples/relevance.js";
+/** @import { ExampleRecord, Value, Wanted } from "./types.js" */
+import { mismatchPenalty } from "../examples/relevance.js";
 import { Page } from "../../dom/page.js";
 import { columnsAmong, overlap, share, varies } from "./columns.js";
 import { sampleOf } from "./repeats.js";
 import { linkAmong, proseAmong, titleAmong } from "./column_roles.js";
 import { withoutLabel } from "./visible_clues.js";
 
-import { amountTextOf, textOf } from "./page_layout.js";
+import { amountTextOf, visibleTextOf } from "./page_layout.js";
 import { isNumeric, occurrences, valueFor, wantsLink } from "./value_sorts.js";
-import { fit, isAboutOther, termOf } from "../vocabulary.js";
+import { nameFit, isAboutOther, termOf } from "../vocabulary.js";
 
-/** @typedef {{ field: Wanted, column: Column }} Match */
+/** @typedef {{ field: Wanted, column: ListColumn }} ColumnMatch */
 
 const SAMPLE = 24;
 const MOST_EXAMPLES = 4;
-const ENOUGH = 0.42;
-const CLOSE = 0.9;
+const LEAST_SCORE = 0.42;
+const RIVAL_SHARE = 0.9;
 
 export class Listing {
   /** @param {Page} page @param {Repeat} repeat */
@@ -29,26 +29,26 @@ export class Listing {
     this.size = repeat.size;
     this.records = sampleOf(page, repeat, SAMPLE);
     this.columns = columnsAmong(page, this.records);
-    /** The texts that tell one record from another. */
-    this.telling = this.columns.filter(
+    /** The text columns whose values differ between records. */
+    this.varyingTexts = this.columns.filter(
       (c) => c.form === "text" && c.isWhole && c.variety * c.filled.length > 1,
     );
     this.isTable = this.columns.some(({ header }) => header);
     this.title = titleAmong(page, this.columns);
     this.link = linkAmong(this.columns, this.title);
-    this.prose = proseAmong(this.telling, this.title);
+    this.prose = proseAmong(this.varyingTexts, this.title);
   }
 
-  /** Whether each record is a thing in its own right, with a title and a link, price or date. */
-  isOfThings() {
+  /** Whether each record is a separate item, with a title and a link, price or date. */
+  hasItems() {
     const hasMore = Boolean(this.link) || this.columns.some(({ sort }) => sort);
-    const isRich = this.heads.length > 2 && this.telling.length > 1;
+    const isRich = this.heads.length > 2 && this.varyingTexts.length > 1;
     return isRich && hasMore && Boolean(this.title) && !this.isLabelled();
   }
 
   /** Whether its records are the labelled values of one thing, as in a table of specifications. */
   isLabelled() {
-    const [first] = this.telling;
+    const [first] = this.varyingTexts;
     if (!first || this.isTable) return false;
     const colons = share(
       first,
@@ -59,10 +59,10 @@ export class Listing {
       first,
       ({ element, text }) => text.length < 30 && element.matches("th, dt, td"),
     );
-    return !this.link && this.telling.length <= 2 && terms > 0.5;
+    return !this.link && this.varyingTexts.length <= 2 && terms > 0.5;
   }
 
-  /** @param {Wanted} field @param {Column} column @param {number} row */
+  /** @param {Wanted} field @param {ListColumn} column @param {number} row */
   #value(field, column, row) {
     const cell = column.cells[row];
     if (!cell) return undefined;
@@ -71,15 +71,15 @@ export class Listing {
       const values = (items ?? [text]).map((item) => valueFor(this.page, field, item));
       return values.includes(undefined) ? undefined : /** @type {Value[]} */ (values);
     }
-    const isAll = isNumeric(field) && text === textOf(this.page, element);
+    const isAll = isNumeric(field) && text === visibleTextOf(this.page, element);
     const written = isAll ? amountTextOf(element) : text;
-    // Under a header, the page has said what the whole text is.
+    // A header or label names the whole text, so nothing is cut from it.
     if (column.labels.length && !isNumeric(field) && field.kind !== "boolean" && !wantsLink(field))
       return text;
     return valueFor(this.page, field, withoutLabel(field, written));
   }
 
-  /** From 0 to 1: how surely a column is a field. @param {Wanted} field @param {Column} column */
+  /** From 0 to 1: how surely a column is a field. @param {Wanted} field @param {ListColumn} column */
   #rate(field, column) {
     const { meaning, senses } = termOf(field.name);
     const { form, labels, names } = column;
@@ -89,16 +89,17 @@ export class Listing {
     if (isAddress && (!wantsLink(field) || (form === "image") !== (senses.at(-1) === "image")))
       return 0;
     // An "author_url" is the link on the author.
-    const sought =
+    const wantedName =
       form === "link" && senses.length > 1 ? senses.slice(0, -1).join(" ") : field.name;
     /** @param {string[]} some */
-    const best = (some) => Math.max(0, ...some.map((name) => fit(sought, name)));
+    const best = (some) => Math.max(0, ...some.map((name) => nameFit(wantedName, name)));
     const isLabel = !varies(column) && best([column.filled[0].text]) > 0.7;
     const caption = column.header || labels[0];
     // Amounts under "Shipping" look like prices too.
-    const isElse = caption && !best([caption]) && !isAddress && isAboutOther(caption, meaning);
-    // Every box has a title and a link, so classes say little of those.
-    const vague = /^(title|url)$/.test(meaning) ? 0.55 : 0.8;
+    const isOtherField =
+      caption && !best([caption]) && !isAddress && isAboutOther(caption, meaning);
+    // Classes such as "title" and "link" are everywhere, so they are weak evidence.
+    const classWeight = /^(title|url)$/.test(meaning) ? 0.55 : 0.8;
     // A box around several lines is seldom one value, unless that is prose or an address.
     const isOne =
       /^(description|text|address)$/.test(meaning) ||
@@ -107,23 +108,30 @@ export class Listing {
     const evidence = [
       best(isAddress ? [column.header] : labels) *
         (column.coverage < 0.3 && !this.isTable ? 0.8 : 1),
-      isLabel ? 0 : best(names) * vague * whole * (varies(column) ? 1 : 0.8),
-      0.75 * fit(field.name.replace(/[_ ]?count$|^num(ber_of)?_/i, ""), column.unit),
-      isElse
+      isLabel ? 0 : best(names) * classWeight * whole * (varies(column) ? 1 : 0.8),
+      0.75 * nameFit(field.name.replace(/[_ ]?count$|^num(ber_of)?_/i, ""), column.unit),
+      isOtherField
         ? 0
         : this.#role(meaning, column) * (caption && !isAddress && !best([caption]) ? 0.65 : 1),
     ].sort((a, b) => b - a);
     if (!evidence[0]) return 0;
     const usable = share(column, (_, row) => this.#value(field, column, row) !== undefined);
-    const former =
-      meaning === "price" ? suspicion(field.name, [...names, ...labels].join(" "), "") : 1;
+    const oldPricePenalty =
+      meaning === "price" ? mismatchPenalty(field.name, [...names, ...labels].join(" "), "") : 1;
     const shape = field.is_list && form !== "list" ? 0.7 : 1;
     return (
-      (evidence[0] + 0.3 * evidence[1]) * usable * (0.65 + 0.35 * column.coverage) * former * shape
+      (evidence[0] + 0.3 * evidence[1]) *
+      usable *
+      (0.65 + 0.35 * column.coverage) *
+      oldPricePenalty *
+      shape
     );
   }
 
-  /** What a column's place and looks say, whatever it is called. @param {string} meaning @param {Column} column */
+  /**
+   * How well a column's position and values suit a meaning, whatever its names.
+   * @param {string} meaning @param {ListColumn} column
+   */
   #role(meaning, column) {
     if (meaning === "title") return column === this.title ? 0.75 : 0;
     if (meaning === "url") return column === this.link ? 0.85 : 0;
@@ -137,25 +145,28 @@ export class Listing {
     return isLine ? 0.55 * share(column, ({ text }) => occurrences(meaning, text).length === 1) : 0;
   }
 
-  /** Each field that one column plainly is. @param {Wanted[]} fields @returns {Match[]} */
+  /**
+   * Pairs each field with its column, unless two columns dispute it.
+   * @param {Wanted[]} fields @returns {ColumnMatch[]}
+   */
   match(fields) {
     const rated = fields
       .flatMap((field) =>
         this.columns.map((column) => ({ field, column, score: this.#rate(field, column) })),
       )
-      .filter(({ score }) => score >= ENOUGH * CLOSE)
+      .filter(({ score }) => score >= LEAST_SCORE * RIVAL_SHARE)
       .sort((a, b) => b.score - a.score);
-    /** @type {Match[]} */
+    /** @type {ColumnMatch[]} */
     const matches = [];
-    /** @type {Set<Wanted | Column>} */
+    /** @type {Set<Wanted | ListColumn>} */
     const settled = new Set();
     for (const { field, column, score } of rated) {
-      if (settled.has(field) || settled.has(column) || score < ENOUGH) continue;
+      if (settled.has(field) || settled.has(column) || score < LEAST_SCORE) continue;
       settled.add(field);
       const isDisputed = rated.some(
         (other) =>
           other.field === field &&
-          other.score > CLOSE * score &&
+          other.score > RIVAL_SHARE * score &&
           !settled.has(other.column) &&
           this.#differ(field, column, other.column),
       );
@@ -166,9 +177,9 @@ export class Listing {
     return matches.sort((a, b) => fields.indexOf(a.field) - fields.indexOf(b.field));
   }
 
-  /** @param {Wanted} field @param {Column} one @param {Column} other */
+  /** @param {Wanted} field @param {ListColumn} one @param {ListColumn} other */
   #differ(field, one, other) {
-    /** @param {Column} column @param {number} row */
+    /** @param {ListColumn} column @param {number} row */
     const at = (column, row) => String(this.#value(field, column, row) ?? "");
     return (
       !overlap(one, other) &&
@@ -176,7 +187,7 @@ export class Listing {
     );
   }
 
-  /** The first records, and later ones for the fields that those lack. @param {Match[]} matches @returns {Example[]} */
+  /** The first records, and later ones for the fields that those lack. @param {ColumnMatch[]} matches @returns {ExampleRecord[]} */
   examples(matches) {
     const all = this.records.map((_, row) =>
       Object.fromEntries(

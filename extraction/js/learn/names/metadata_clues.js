@@ -1,38 +1,38 @@
-// What a page declares of its subject for machines: JSON-LD, microdata, meta tags and scripts.
+// Clues from a page's metadata: JSON-LD, microdata, meta tags and scripts.
 
 /** @import { Clue } from "./types.js" */
 import { assignments, isObject, jsonIn, linkedData, referent, typesOf } from "../../read/json.js";
 import { itemOf, itemType } from "../../read/locate.js";
 import { Page } from "../../dom/page.js";
 import { withoutMarkup } from "../../dom/text.js";
-import { asidesOf, sizeOf, targetOf, textOf } from "./page_layout.js";
+import { furnitureAround, sizeOf, targetOf, visibleTextOf } from "./page_layout.js";
 import { termOf } from "../vocabulary.js";
 
 const MOST_OBJECTS = 20000;
 // Types that describe the site around the subject.
-const FRAME =
+const SITE_TYPES =
   /^(WebSite|\w*Page|Breadcrumb\w*|ItemList|ListItem|SiteNavigationElement|WP\w+|\w+Action|ImageObject|Comment)$/i;
 // Types that are the subject only where nothing else is.
-const MINOR = /^(Organization|Corporation|Person|VideoObject|Review|\w*Store|)$/i;
-const WRITING = /Article|Posting$/;
-// What these hold is said of the subject itself.
+const MINOR_TYPES = /^(Organization|Corporation|Person|VideoObject|Review|\w*Store|)$/i;
+const ARTICLE_TYPES = /Article|Posting$/;
+// What is nested in these describes the subject itself, as an offer's price does.
 const OWN_PARTS = /^(offers|priceSpecification|aggregateRating|nutrition|mainEntity|geo)$/;
 const NOT_PARTS =
   /^(@.*|isPartOf|mainEntityOfPage|breadcrumb|reviews?|comment|potentialAction|video|itemListElement|isRelatedTo|isSimilarTo|hasVariant)$/;
 
 /**
- * The things of the most telling type, if they are few enough to be one subject.
+ * The entities likeliest to be the subject, by their type. Three or more of a type are a list.
  * @template T
- * @param {T[]} things
- * @param {(thing: T) => string} typeOf
+ * @param {T[]} entities
+ * @param {(entity: T) => string} typeOf
  * @returns {{ subjects: T[], isMinor: boolean }}
  */
-function subjectsAmong(things, typeOf) {
+function subjectsAmong(entities, typeOf) {
   /** @param {string} type */
   const rank = (type) =>
-    MINOR.test(type) ? 0 : WRITING.test(type) && type !== "JobPosting" ? 1 : 2;
+    MINOR_TYPES.test(type) ? 0 : ARTICLE_TYPES.test(type) && type !== "JobPosting" ? 1 : 2;
   const byType = Map.groupBy(
-    things.filter((thing) => !FRAME.test(typeOf(thing))),
+    entities.filter((entity) => !SITE_TYPES.test(typeOf(entity))),
     typeOf,
   );
   const few = [...byType].filter(([, same]) => same.length < 3);
@@ -86,7 +86,10 @@ function fromLinkedData(page) {
   return clues;
 }
 
-/** An author's name is not the subject's, but its offer's price is. @param {string[]} path @param {string} key */
+/**
+ * The names for a property. An author's name is not the subject's, but an offer's price is.
+ * @param {string[]} path @param {string} key
+ */
 function namesAt(path, key) {
   const owners = path.filter((step) => !OWN_PARTS.test(step));
   const isGeneral = /^(title|url|image|description)$/.test(termOf(key).meaning);
@@ -99,9 +102,11 @@ function namesAt(path, key) {
 function fromMicrodata(page) {
   const tops = page
     .select("[itemscope]")
-    .filter((e) => !e.hasAttribute("itemprop") || !itemOf(e) || FRAME.test(itemType(itemOf(e))));
+    .filter(
+      (e) => !e.hasAttribute("itemprop") || !itemOf(e) || SITE_TYPES.test(itemType(itemOf(e))),
+    );
   const { subjects, isMinor } = subjectsAmong(
-    tops.filter((e) => !asidesOf(page, e).length),
+    tops.filter((e) => !furnitureAround(page, e).length),
     itemType,
   );
   /** @type {Clue[]} */
@@ -127,7 +132,7 @@ function fromMicrodata(page) {
         .split(/\s+/)
         .flatMap((key) => namesAt(path, key)),
       strength: isMinor ? 0.35 : 0.85,
-      text: content ?? textOf(page, element),
+      text: content ?? visibleTextOf(page, element),
       link: targetOf(page, element),
       element: content ? undefined : element,
     });
@@ -142,7 +147,7 @@ function fromMicrodata(page) {
 
 /** @param {Page} page @returns {Clue[]} */
 function fromMetaTags(page) {
-  // Elsewhere the author that a meta tag names is whoever built the site.
+  // Outside articles, the author meta tag usually names whoever built the site.
   const isArticle = page.select('meta[property="og:type"][content=article], article h1').length > 0;
   const clues = page.select("meta[content]:is([name], [property])").flatMap((meta) => {
     const name = meta.getAttribute("property") ?? meta.getAttribute("name") ?? "";
@@ -175,7 +180,7 @@ function fromMetaTags(page) {
 
 /** @param {Page} page @returns {Clue[]} */
 export function declaredClues(page) {
-  return page.remember("declared", 0, () => [
+  return page.cached("declared", 0, () => [
     ...fromLinkedData(page),
     ...fromMicrodata(page),
     ...fromMetaTags(page),
@@ -191,13 +196,13 @@ export function declaresSubject(page) {
 }
 
 /**
- * The values of the objects in a page's scripts that have its headline for their name.
+ * Clues from the objects in a page's scripts whose name or title is the page's headline.
  * @param {Page} page
  * @param {string} [headline]
  * @returns {Clue[]}
  */
 export function embeddedClues(page, headline) {
-  return page.remember("embedded", headline, () => {
+  return page.cached("embedded", headline, () => {
     /** @type {Clue[]} */
     const clues = [];
     let budget = headline ? MOST_OBJECTS : 0;

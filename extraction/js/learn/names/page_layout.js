@@ -4,11 +4,11 @@ import { isUnseen } from "../examples/spots.js";
 import { joinNumbers } from "../../values/numbers.js";
 import { Page } from "../../dom/page.js";
 import { FURNITURE_WORDS, namesOf, wordsOf } from "../../dom/furniture.js";
-import { HIDDEN, SEAM, isVoid, linesOf, oneLine, textNodes } from "../../dom/text.js";
+import { HIDDEN, SEAM, isStruckOrHidden, linesOf, oneLine, textNodes } from "../../dom/text.js";
 
-// These may well outweigh what they are added to.
-const APPENDED = /^(related|similar|recommend\w+|upsell|crosssell|comments?)$/;
-const CONTROLS = "select, textarea, svg, head";
+// Furniture that may hold more text than the main content.
+const LARGE_FURNITURE = /^(related|similar|recommend\w+|upsell|crosssell|comments?)$/;
+const NOT_CONTENT = "select, textarea, svg, head";
 
 /**
  * The elements that hold text, in order, each with how much it holds and how much came before it.
@@ -16,7 +16,7 @@ const CONTROLS = "select, textarea, svg, head";
  * @returns {Map<Element, { size: number, start: number }>}
  */
 export function measure(page) {
-  return page.remember("measure", 0, () => {
+  return page.cached("measure", 0, () => {
     /** @type {Map<Element, { size: number, start: number }>} */
     const measures = new Map();
     let start = 0;
@@ -28,7 +28,7 @@ export function measure(page) {
       if (known) known.size += size;
       else measures.set(element, { size, start });
     };
-    for (const node of textNodes(page.doc, (element) => element.matches(CONTROLS))) {
+    for (const node of textNodes(page.doc, (element) => element.matches(NOT_CONTENT))) {
       const size = oneLine(node.data).length;
       add(node.parentElement, size);
       start += size;
@@ -45,7 +45,7 @@ export function sizeOf(page, element) {
 /** @param {Page} page @param {Element | null} element @returns {boolean} */
 export function isHidden(page, element) {
   if (!element || element === page.doc.body) return false;
-  return page.remember(
+  return page.cached(
     "hidden",
     element,
     () =>
@@ -62,20 +62,20 @@ export function isHidden(page, element) {
  * @param {Element | null} element
  * @returns {string[]}
  */
-export function asidesOf(page, element) {
+export function furnitureAround(page, element) {
   if (!element || element.matches("html, body, main, [role=main]")) return [];
-  return page.remember("asides", element, () => {
+  return page.cached("asides", element, () => {
     const own = wordsOf(namesOf(element)).filter((w) => FURNITURE_WORDS.has(w));
-    // The names of what holds the headline or most text, such as "has-sidebar", are about layout.
-    const isFrame = () =>
+    // An element that holds the headline or most text is a wrapper, even if named "has-sidebar".
+    const isWrapper = () =>
       page
         .select("h1, main")
         .slice(0, 3)
         .some((main) => element.contains(main)) ||
-      (!own.some((word) => APPENDED.test(word)) &&
+      (!own.some((word) => LARGE_FURNITURE.test(word)) &&
         sizeOf(page, element) > 0.6 * sizeOf(page, page.doc.documentElement));
-    const isAside = own.length && (element.matches("nav, aside, footer") || !isFrame());
-    return [...(isAside ? own : []), ...asidesOf(page, element.parentElement)];
+    const isFurniture = own.length && (element.matches("nav, aside, footer") || !isWrapper());
+    return [...(isFurniture ? own : []), ...furnitureAround(page, element.parentElement)];
   });
 }
 
@@ -86,7 +86,7 @@ export function contentSize(page) {
   const within = (element) => {
     const size = sizeOf(page, element);
     if (size < total / 200) return size; // too small to matter
-    if (asidesOf(page, element).length || isHidden(page, element)) return 0;
+    if (furnitureAround(page, element).length || isHidden(page, element)) return 0;
     return [...element.children].reduce((sum, e) => sum - sizeOf(page, e) + within(e), size);
   };
   return within(page.doc.documentElement);
@@ -95,7 +95,7 @@ export function contentSize(page) {
 /** Whether a row heads its table's columns, with or without th. @param {Page} page @param {Element | null | undefined} row */
 export function isHeaderRow(page, row) {
   if (!row || row.previousElementSibling || row.childElementCount < 2) return false;
-  return page.remember("header row", row, () => {
+  return page.cached("header row", row, () => {
     const rows = row.closest("table")?.rows;
     if (row.parentElement?.localName === "thead") return true;
     if (!rows || rows[0] !== row || rows.length < 2) return false;
@@ -116,27 +116,33 @@ export function isHeaderRow(page, row) {
 }
 
 /** The text that a reader sees in an element. @param {Page} page @param {Element} element */
-export function textOf(page, element) {
-  return page.remember("shown text", element, () => {
+export function visibleTextOf(page, element) {
+  return page.cached("shown text", element, () => {
     /** @param {Element} inner */
     const omit = (inner) =>
-      page.remember(
+      page.cached(
         "unread",
         inner,
-        () => inner.matches(CONTROLS) || isUnseen(inner) || isPermalink(inner),
+        () => inner.matches(NOT_CONTENT) || isUnseen(inner) || isPermalink(inner),
       );
     return oneLine(linesOf(element, omit));
   });
 }
 
-/** The mark that documentation puts after a heading. @param {Element} element */
+/**
+ * Whether a link is the anchor mark that documentation puts after a heading.
+ * @param {Element} element
+ */
 function isPermalink(element) {
   return element.matches('a[href*="#"]') && /^[¶#§]$/.test(element.textContent ?? "");
 }
 
-/** An element's text with its cents joined on and former amounts left out. @param {Element} element */
+/**
+ * An element's text with split cents joined and struck-out amounts removed.
+ * @param {Element} element
+ */
 export function amountTextOf(element) {
-  return oneLine(joinNumbers(linesOf(element, isVoid, SEAM)));
+  return oneLine(joinNumbers(linesOf(element, isStruckOrHidden, SEAM)));
 }
 
 /** The names that an element's author gave it, one by one. @param {Element} element */

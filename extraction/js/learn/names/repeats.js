@@ -12,7 +12,7 @@ const LONGEST_RUN = 6;
 const NOT_RECORDS = "td, th, b, i, em, strong, code, sup, label, button, pre *, thead *, tfoot *";
 
 /**
- * An element's tag with the class that it most shares with its siblings: records differ in others.
+ * An element's tag with the class that most siblings share. Its other classes may vary by record.
  * @param {Page} page
  * @param {Element} element
  */
@@ -22,8 +22,8 @@ export function kindOf(page, element) {
   if (!parent || !element.hasAttribute("class") || tag === "td") return tag;
   /** @param {Element} e */
   const classesOf = (e) =>
-    page.remember("kind classes", e.getAttribute("class"), () => kindClasses(e));
-  const counts = page.remember("class counts", parent, () => {
+    page.cached("kind classes", e.getAttribute("class"), () => kindClasses(e));
+  const counts = page.cached("class counts", parent, () => {
     /** @type {Map<string, number>} */
     const counts = new Map();
     for (const child of parent.children) {
@@ -37,12 +37,15 @@ export function kindOf(page, element) {
   /** @param {string} name */
   const count = (name) => counts.get(`${tag}.${name}`) ?? 0;
   const [shared] = classesOf(element).toSorted((a, b) => count(b) - count(a));
-  // One item in a list may be marked out, as new or sold.
+  // A single item may have an extra class, such as "new" or "sold".
   return !shared || (tag === "li" && 2 * count(shared) < count("")) ? tag : `${tag}.${shared}`;
 }
 
-/** What sets a container apart from others of its kind. @param {Page} page @param {Element} element */
-function identityOf(page, element) {
+/**
+ * A table's header text or a container's id, to tell it from similar ones.
+ * @param {Page} page @param {Element} element
+ */
+function containerKey(page, element) {
   if (element.localName === "table") {
     const first = element.querySelector("tr");
     return first && isHeaderRow(page, first) ? (first.textContent ?? "").replace(/\s/g, "") : "";
@@ -62,15 +65,15 @@ export function repeatsOf(page) {
   /** @type {Map<string, number>} */
   const numbers = new Map();
   /** @type {Map<Element | null, number>} */
-  const places = new Map();
+  const groupOf = new Map();
   for (const element of measure(page).keys()) {
-    const path = `${places.get(element.parentElement)} ${kindOf(page, element)} ${identityOf(page, element)}`;
+    const path = `${groupOf.get(element.parentElement)} ${kindOf(page, element)} ${containerKey(page, element)}`;
     if (!groups.has(path)) {
       groups.set(path, []);
       numbers.set(path, numbers.size);
     }
     groups.get(path)?.push(element);
-    places.set(element, numbers.get(path) ?? 0);
+    groupOf.set(element, numbers.get(path) ?? 0);
   }
   return [...groups.values()].flatMap((all) => {
     if (all.length < 2 || all[0].matches(NOT_RECORDS)) return [];
@@ -87,7 +90,10 @@ export function repeatsOf(page) {
   });
 }
 
-/** How many siblings make up a record that has nothing around it. @param {Page} page @param {Element[]} heads */
+/**
+ * How many siblings make up one record, if records have no wrapper.
+ * @param {Page} page @param {Element[]} heads
+ */
 function spanOf(page, heads) {
   const [first, second] = heads.map((head) => head.previousElementSibling).slice(0, 2);
   // The dd of a pair repeats as its dt does, but does not begin the record.

@@ -1,4 +1,4 @@
-// The shapes that guessing passes around.
+// The types that the modules for guessing share.
 
 /**
  * @typedef {object} Wanted
@@ -7,17 +7,17 @@
  * @property {boolean | null} [is_list]
  *
  * @typedef {string | number | boolean} Value
- * @typedef {Record<string, Value | Value[]>} Example
+ * @typedef {Record<string, Value | Value[]>} ExampleRecord
  *
- * @typedef {object} Clue Something that a page says of its subject, and what it calls it.
+ * @typedef {object} Clue A value that may belong to the page's subject, with the page's names for it.
  * @property {string} source Clues from different sources confirm each other.
  * @property {string[]} names
  * @property {number} strength From 0 to 1.
  * @property {string} text
- * @property {string[]} [items] Where it reads as a list.
+ * @property {string[]} [items] Its items, if it can be read as a list.
  * @property {string} [link]
  * @property {boolean} [isBlock] It runs over several lines, as a section under a heading does.
- * @property {Element} [element] Where it is shown. Without one it is written for machines.
+ * @property {Element} [element] Where it is shown. Metadata has none.
  */
 
 export {};

@@ -1,4 +1,4 @@
-// What sort of thing a text is, and the value that it gives a field.
+// Recognises sorts of value, such as prices and dates, and converts a text to a field's value.
 
 /** @import { Value, Wanted } from "./types.js" */
 import { numbersIn, worthsOf } from "../../values/numbers.js";
@@ -10,8 +10,8 @@ const CURRENCY = String.raw`(?:[A-Z]{0,2}\p{Sc}|(?<!\p{L})(?:USD|EUR|GBP|CHF|JPY
 const AMOUNT = String.raw`\d+(?:[ '’]\d{3}(?!\d))*(?:[.,]\d+)*`;
 const MONTH = String.raw`(?:jan|feb|fév|m[aä]r|a[pvb]r|ma[iy]|ju[ni]|jul|aug|aoû|ago|sep|o[ck]t|nov|d[eéi][cz]|ene)\p{L}{0,6}\.?`;
 
-/** Sorts of value that can be told by their looks. */
-const LOOKS = /** @type {Record<string, RegExp>} */ ({
+/** The sorts of value that a pattern can recognise. */
+const SORT_PATTERNS = /** @type {Record<string, RegExp>} */ ({
   price: new RegExp(`${CURRENCY} ?${AMOUNT}|${AMOUNT}(?:[.,]-)? ?${CURRENCY}`, "gu"),
   date: new RegExp(
     String.raw`(?<![\d.])(?:\d{4}([-/.])\d\d?\1\d\d?(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d:?\d\d)?)?|\d\d?([-/.])\d\d?\2\d{4})(?!\d)` +
@@ -33,8 +33,8 @@ const PROSE = /^(description|text|instruction|ingredient|)$/;
 /** The sort of value that is all of a text, or nearly all, or else "". @param {string} text */
 export function sortOf(text) {
   if (text.length > 60 || !/[\d@]/.test(text)) return "";
-  const sort = Object.keys(LOOKS).find((sort) => {
-    const found = text.match(LOOKS[sort]);
+  const sort = Object.keys(SORT_PATTERNS).find((sort) => {
+    const found = text.match(SORT_PATTERNS[sort]);
     return found?.length === 1 && found[0].length >= 0.6 * text.length;
   });
   return sort ?? "";
@@ -47,7 +47,7 @@ export function unitOf(text) {
 
 /** The different values of one sort in a text. @param {string} sort @param {string} text */
 export function occurrences(sort, text) {
-  return Object.hasOwn(LOOKS, sort) ? [...new Set(text.match(LOOKS[sort]))] : [];
+  return Object.hasOwn(SORT_PATTERNS, sort) ? [...new Set(text.match(SORT_PATTERNS[sort]))] : [];
 }
 
 /** A date as year-month-day, where the order of its parts is plain. @param {string} text */
@@ -66,7 +66,7 @@ export function wantsLink({ name }) {
  * @param {Page} page
  * @param {Wanted} field
  * @param {string} text
- * @param {boolean} [forMachines] It is not written in the page's language.
+ * @param {boolean} [forMachines] The text is metadata, so its decimal mark is a point.
  * @returns {Value | undefined}
  */
 export function valueFor(page, field, text, forMachines) {
@@ -91,7 +91,7 @@ export function valueFor(page, field, text, forMachines) {
     const length = words.find((word) => /^\d/.test(word));
     return !length || digits?.replaceAll("-", "").length === Number(length) ? digits : undefined;
   }
-  if (Object.hasOwn(LOOKS, meaning)) {
+  if (Object.hasOwn(SORT_PATTERNS, meaning)) {
     const found = occurrences(meaning, line);
     if (
       meaning === "date" &&
@@ -126,7 +126,7 @@ export function isNumeric({ kind }) {
 
 /** @param {Page} page */
 function decimalMarkOf(page) {
-  return page.remember("decimal mark", 0, () => {
+  return page.cached("decimal mark", 0, () => {
     try {
       return (1.5).toLocaleString(page.doc.documentElement.lang || "en").includes(",") ? "," : ".";
     } catch {
@@ -138,7 +138,7 @@ function decimalMarkOf(page) {
 /**
  * The one number in a text.
  * @param {string} text
- * @param {string} decimal The mark that is decimal before three digits; elsewhere its place tells.
+ * @param {string} decimal The page's decimal mark, for ambiguous numbers such as 1.234.
  */
 function numberIn(text, decimal) {
   const found = numbersIn(text);
@@ -146,7 +146,7 @@ function numberIn(text, decimal) {
   const digits = found[0].written.replace(/[^\d.,]/g, "");
   if (digits.length > 15) return undefined;
   const worths = worthsOf(found[0].written);
-  // Where both marks fit, as in 1.234, the mark groups unless it is known to be the decimal one.
+  // Where both marks fit, as in 1.234, assume a thousands separator unless the mark is `decimal`.
   const used = /[.,]/.exec(digits)?.[0];
   const isDecimal = used === decimal || digits.startsWith("0");
   return (worths.find(({ mark }) => (mark === used) === isDecimal) ?? worths[0])?.scaled;

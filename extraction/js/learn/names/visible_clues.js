@@ -1,4 +1,4 @@
-// What a page shows of its subject: the headline, named elements, and values of a plain sort.
+// Clues from a page's visible content: the headline, named elements, prices, dates and body text.
 
 /** @import { Clue, Wanted } from "./types.js" */
 import { LABEL_LIMIT } from "../../read/locate.js";
@@ -6,17 +6,17 @@ import { Page } from "../../dom/page.js";
 import { fold, linesOf, oneLine, textNodes } from "../../dom/text.js";
 import {
   amountTextOf,
-  asidesOf,
+  furnitureAround,
   contentSize,
   isHidden,
   measure,
   ownNames,
   sizeOf,
   targetOf,
-  textOf,
+  visibleTextOf,
 } from "./page_layout.js";
 import { sortOf, unitOf } from "./value_sorts.js";
-import { fit, termOf } from "../vocabulary.js";
+import { nameFit, termOf } from "../vocabulary.js";
 
 const LONGEST_VALUE = 3000;
 const LEAST_BODY = 300;
@@ -26,16 +26,17 @@ const MOST_NAMED = 200;
 
 /** @param {Page} page */
 function elementsOf(page) {
-  return page.remember("with text", 0, () => [...measure(page).keys().take(MOST_ELEMENTS)]);
+  return page.cached("with text", 0, () => [...measure(page).keys().take(MOST_ELEMENTS)]);
 }
 
 /**
- * The texts that could head the page, likeliest first. The window's title repeats the true one.
+ * The candidates for the page's headline, likeliest first. The <title> usually repeats the real
+ * one.
  * @param {Page} page
  * @returns {Clue[]}
  */
 export function headlines(page) {
-  return page.remember("headlines", 0, () => {
+  return page.cached("headlines", 0, () => {
     /** @param {string} text */
     const key = (text) => fold(text).toLowerCase();
     /** @param {string} property */
@@ -53,17 +54,17 @@ export function headlines(page) {
         !element.matches("h2, h3, b, strong, [class*=title i], [id*=title i], [class*=name i]")
       )
         return [];
-      const whole = textOf(page, element);
+      const whole = visibleTextOf(page, element);
       // A badge or subtitle may follow in the same heading.
-      const lead = oneLine(textNodes(element).next().value?.data ?? "");
-      const isLead =
+      const firstText = oneLine(textNodes(element).next().value?.data ?? "");
+      const isFirstOnly =
         !isTop &&
-        lead.length > whole.length / 2 &&
-        titles[0].startsWith(key(lead)) &&
+        firstText.length > whole.length / 2 &&
+        titles[0].startsWith(key(firstText)) &&
         !titles[0].includes(key(whole));
-      const text = isLead ? lead : whole;
+      const text = isFirstOnly ? firstText : whole;
       const own = key(text);
-      const echo = Math.max(
+      const inTitle = Math.max(
         ...titles.map((title) =>
           own && title.includes(own) ? (title.startsWith(own) ? 1 : own.length / title.length) : 0,
         ),
@@ -75,9 +76,9 @@ export function headlines(page) {
         /logo|site-?(title|name)/i.test(ownNames(element).join());
       const rank = isTop ? (tops.length === 1 ? 0.65 : 0.4) : element.matches("h2, h3") ? 0.2 : 0.1;
       const strength =
-        (rank + 0.33 * echo) *
-        (isLogo || isHidden(page, element) || asidesOf(page, element).length ? 0.4 : 1);
-      return text && (isTop || echo > 0.25)
+        (rank + 0.33 * inTitle) *
+        (isLogo || isHidden(page, element) || furnitureAround(page, element).length ? 0.4 : 1);
+      return text && (isTop || inTitle > 0.25)
         ? [{ source: "headline", names: ["title", "name"], strength, text, element }]
         : [];
     });
@@ -92,7 +93,7 @@ export function headlines(page) {
  * @returns {Clue[]}
  */
 export function namedClues(page, field) {
-  const byName = page.remember("named", 0, () => {
+  const byName = page.cached("named", 0, () => {
     const named = [...elementsOf(page), ...page.select("img").slice(0, MOST_NAMED)]
       .filter((e) => sizeOf(page, e) < LONGEST_VALUE && !e.matches("label, th, dt, button"))
       .flatMap((element, order) => {
@@ -102,16 +103,17 @@ export function namedClues(page, field) {
       });
     return [...Map.groupBy(named, ({ name }) => name)];
   });
-  const entries = byName.flatMap(([name, all]) => (fit(field.name, name) > 0.4 ? all : []));
+  const entries = byName.flatMap(([name, all]) => (nameFit(field.name, name) > 0.4 ? all : []));
   const fitting = [...new Set(entries.map(({ entry }) => entry))]
     .sort((a, b) => a.order - b.order)
     .slice(0, MOST_NAMED)
     .filter(
       ({ element }) =>
-        sizeOf(page, element) > LABEL_LIMIT || fit(field.name, textOf(page, element)) < 0.8,
-    ); // not its label
+        sizeOf(page, element) > LABEL_LIMIT ||
+        nameFit(field.name, visibleTextOf(page, element)) < 0.8,
+    ); // drops elements that hold only the field's label
   const { meaning } = termOf(field.name);
-  // Every box on a page has a title and a text, so those names say little.
+  // Classes such as "title" and "text" are everywhere, so they are weak evidence.
   const strength = /^(title|text|url|image)$/.test(meaning) ? 0.4 : 0.65;
   if (field.is_list) {
     const alike = Map.groupBy(
@@ -124,7 +126,7 @@ export function namedClues(page, field) {
         const covered = inner.reduce((sum, part) => sum + sizeOf(page, part), 0);
         return covered > 0.6 * sizeOf(page, element) ? inner : [element];
       });
-      const items = parts.map((part) => textOf(page, part)).filter(Boolean);
+      const items = parts.map((part) => visibleTextOf(page, part)).filter(Boolean);
       return items.length > 1 ? [{ source: "name", ...same[0], strength, text: "", items }] : [];
     });
   }
@@ -137,7 +139,7 @@ export function namedClues(page, field) {
       const text =
         meaning === "price" && field.kind !== "string"
           ? amountTextOf(element)
-          : textOf(page, element);
+          : visibleTextOf(page, element);
       return {
         source: "name",
         names,
@@ -153,10 +155,10 @@ export function namedClues(page, field) {
 /** @param {Wanted} field @param {string} text */
 export function withoutLabel(field, text) {
   const [, label, value] = /^([^:：]{1,30})[:：](.*)$/.exec(text) ?? [];
-  return label && fit(field.name, label) > 0.4 ? oneLine(value) : text;
+  return label && nameFit(field.name, label) > 0.4 ? oneLine(value) : text;
 }
 
-/** The names that HTML itself gives an element. @param {Element} element */
+/** The field names that an element's tag or link target implies. @param {Element} element */
 export function impliedNames(element) {
   if (element.matches("a[rel~=author], a[href*='/author/'], a[href*='/authors/']"))
     return ["author"];
@@ -172,8 +174,8 @@ export function impliedNames(element) {
  * @param {Page} page
  * @returns {Clue[]}
  */
-export function sortedClues(page) {
-  return page.remember("sorted", 0, () =>
+export function patternClues(page) {
+  return page.cached("sorted", 0, () =>
     elementsOf(page).flatMap((element) => {
       if (sizeOf(page, element) > 40 || !/[\d@]/.test(element.textContent ?? "")) return [];
       const text = element.childElementCount
@@ -193,7 +195,7 @@ export function sortedClues(page) {
  * @returns {Clue[]}
  */
 export function bodyClues(page) {
-  return page.remember("body", 0, () => {
+  return page.cached("body", 0, () => {
     const paragraphs = Map.groupBy(page.select("p").slice(0, MOST_NAMED), (p) => p.parentElement);
     return [...paragraphs].flatMap(([element, all]) => {
       const size = all.reduce((sum, p) => sum + sizeOf(page, p), 0);
@@ -201,7 +203,15 @@ export function bodyClues(page) {
         return [];
       const isBody = size > 0.7 * sizeOf(page, element) && size > 0.5 * contentSize(page);
       return isBody
-        ? [{ source: "body", names: ["text"], strength: 0.8, text: textOf(page, element), element }]
+        ? [
+            {
+              source: "body",
+              names: ["text"],
+              strength: 0.8,
+              text: visibleTextOf(page, element),
+              element,
+            },
+          ]
         : [];
     });
   });
