@@ -17,7 +17,7 @@ from tabwright.messages.tab import Loaded
 T = TypeVar("T")
 
 SETTLE_SECONDS = 3
-"""Some pages never fall still. They are read anyway, and read again if that was too early."""
+"""Some pages never settle. They are read after this long, and again if that was too early."""
 PATIENCE_SECONDS = 12
 
 
@@ -27,7 +27,7 @@ class PageDriver:
         self._has_loaded = self._settled = False
         self._give_up_at = 0.0
         self.frame: tuple[str, ...] = ()
-        """The frame that is looked at. `load` goes back to the top."""
+        """The frame that calls run in. `load` resets it to the top frame."""
         self.shadows = False
 
     async def invoke(self, module: str, function: str, argument: object, kind: type[T]) -> T:
@@ -52,25 +52,25 @@ class PageDriver:
     async def park(self, url: str) -> None:
         await self.page.park(origin_of(url))
 
-    async def fetch(self, url: str, recipe: Recipe, **how: object) -> Sheet | None:
-        """Read a page without rendering it. None if only navigating to it can tell more."""
+    async def fetch(self, url: str, recipe: Recipe, **options: object) -> Sheet | None:
+        """Read a page without rendering it. None if fetching fails, so that it must be rendered."""
         await self.park(url)
-        order = {
+        arguments = {
             "url": url,
             "charset": recipe.charset,
             "template": recipe.template,
             "empty": recipe.empty,
-            **how,
+            **options,
         }
         await self.page.await_turn(url)
-        sheet = await self.maybe("read/sheet.js", "readFetched", order, Sheet)
+        sheet = await self.maybe("read/sheet.js", "readFetched", arguments, Sheet)
         if sheet:
             await self.heed(url, sheet.status, sheet.retry_after)
         return sheet
 
     async def load(self, url: str, quiet: float, patient: bool = True) -> Loaded:
         """Go to a page and let it settle. If `patient`, also wait for the data that it asks for."""
-        if self._has_loaded and "#" in url:  # or only the fragment might change
+        if self._has_loaded and "#" in url:  # otherwise a change of fragment would not reload
             await self.page.load("about:blank")
         self.frame, self.shadows, self._has_loaded = (), False, True
         await self.page.await_turn(url)
@@ -113,9 +113,9 @@ class PageDriver:
         await self.still(quiet, 1)
         return True
 
-    async def read(self, template: Template, **how: object) -> Sheet:
+    async def read(self, template: Template, **options: object) -> Sheet:
         sheet = await self.invoke(
-            "read/sheet.js", "readRendered", {"template": template, **how}, Sheet
+            "read/sheet.js", "readRendered", {"template": template, **options}, Sheet
         )
         where = await self.where()
         facts = replace(sheet.facts, url=where.url) if self.frame else sheet.facts
@@ -126,6 +126,6 @@ class PageDriver:
         return replace(facts, url=(await self.where()).url) if self.frame else facts
 
     async def error_page(self, url: str) -> Facts:
-        """The site's error page. Where it sent none, the browser's own says nothing of use."""
+        """Facts of the site's error page, or only the URL if Chrome shows its own error page."""
         facts = await self.facts()
         return facts if facts.url.startswith("http") else Facts(url)

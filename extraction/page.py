@@ -20,7 +20,7 @@ class Page(Protocol):
         """Show an empty document of this origin, from which the site's pages can be fetched."""
 
     async def settle(self, quiet: float, limit: float) -> bool:
-        """Wait up to `limit` seconds for `quiet` seconds without a change. True if they came."""
+        """Wait up to `limit` seconds for `quiet` seconds without a change. False on time-out."""
 
     async def where(self) -> Loaded:
         """The document that is shown now, and the state of its requests."""
@@ -41,13 +41,13 @@ class Page(Protocol):
         """Give an element real input. `text` is the text, key, option or direction."""
 
     async def confine(self, url: str, asks: bool) -> None:
-        """Stay on this URL's site and only read. With `asks`, a search or pager may post."""
+        """Block writes, and navigation off this URL's site. With `asks`, the page may POST."""
 
     async def await_turn(self, url: str) -> None:
         """Return when the site's pace allows one more request."""
 
     async def pause_site(self, url: str, cause: Cause, retry_after: str) -> None:
-        """Keep every caller away from the site for a while, as it has asked."""
+        """Pause all requests to the site for a while, as its response has asked."""
 
 
 OpenPage = Callable[[TabKind, str], AbstractAsyncContextManager[Page]]

@@ -27,12 +27,12 @@ from tabwright.messages.work import Answer, Run
 
 
 @dataclass(frozen=True)
-class _Short:
-    """A first page that is good, and may not be all. Only rendering can tell."""
+class _PartialPage:
+    """A valid first page with fewer records than the limit. Only rendering can find more."""
 
     size: int
     links: bool = False
-    """Its HTML has a link to the next."""
+    """The fetched HTML has a link to the next page."""
 
 
 class Replay:
@@ -54,50 +54,50 @@ class Replay:
         return replace(answer, revised=replace(self._recipe, format=RECIPE_FORMAT))
 
     async def _answer(self) -> Answer:
-        if isinstance(short := await self._cheaply(), Answer):
-            return short
+        if isinstance(partial := await self._without_rendering(), Answer):
+            return partial
         paging = self._recipe.paging
-        if short and not (paging and (paging.way or paging.scrolls)):
-            # A look at the next pages may show how to get the rest without rendering them.
-            enough = short.size * (2 if self._recipe.feed else 1) + 1
+        if partial and not (paging and (paging.way or paging.scrolls)):
+            # Rendering a page or two more may reveal how to get the rest by fetch or feed.
+            enough = partial.size * (2 if self._recipe.feed else 1) + 1
             if enough < (self._limit or 0):
-                if len((answer := await self._render(enough, short)).records) < enough:
+                if len((answer := await self._render(enough, partial)).records) < enough:
                     return answer
-                if isinstance(cheap := await self._cheaply(), Answer):
+                if isinstance(cheap := await self._without_rendering(), Answer):
                     return cheap
-        answer, feed = await self._render(self._limit, short), self._recipe.feed
-        # The page draws only the rows in view, and has just confirmed the reply that has them all.
+        answer, feed = await self._render(self._limit, partial), self._recipe.feed
+        # The page draws only the visible rows. The feed, just confirmed again, has them all.
         if feed and feed.ahead and not self._limit and feed is not self._run.recipe.feed:
             whole = await self.by_feed()
             return whole if isinstance(whole, Answer) else answer
         return answer
 
-    async def _cheaply(self) -> Answer | _Short | None:
+    async def _without_rendering(self) -> Answer | _PartialPage | None:
         if feed := self._recipe.feed:
-            # Nothing in a reply says that the page has come to ask for something else.
+            # Render now and then: a reply cannot show that the page now makes a different request.
             is_due = time.time() - feed.audited > self._audit_seconds
             return None if is_due else await self.by_feed()
         return await self._by_fetching() if self._recipe.route == "fetch" else None
 
-    async def by_feed(self) -> Answer | _Short | None:
-        recipe, feed, stop = self._recipe, self._recipe.feed, CutOff()
+    async def by_feed(self) -> Answer | _PartialPage | None:
+        recipe, feed, cut_off = self._recipe, self._recipe.feed, CutOff()
         if not feed or not serves(feed, self._url, self._query):
             return None
         async with self._tab("fetch") as tab:
-            call = FeedClient(tab, recipe, feed, self._url, self._query)
-            if (records := await call.next_page()) is None:
+            client = FeedClient(tab, recipe, feed, self._url, self._query)
+            if (records := await client.next_page()) is None:
                 return None
             more = records
-            with stop.catching():
+            with cut_off.catching():
                 while more and len(records) < (self._limit or 0):
                     if not feed.turn:
                         if self._is_whole(len(records), feed.whole):
                             break
-                        return _Short(len(records))
-                    if (page := await call.next_page()) is None:
+                        return _PartialPage(len(records))
+                    if (page := await client.next_page()) is None:
                         return None
                     records = records + (more := page)
-                    self._progress(call.pages, len(records))
+                    self._progress(client.pages, len(records))
         fields = recipe.template.fields
         if records and any(f.rules and all(r[f.name] is None for r in records) for f in fields):
             return None
@@ -105,7 +105,7 @@ class Replay:
         if not records:
             doubts = [Doubt("empty", "The site's own request for the list gave an empty one.")]
         kept = records if self._limit else records[: feed.first or None]
-        return stop.noted(Answer(self._url, kept, Debug(mask_urls(self._url)), tuple(doubts)))
+        return cut_off.noted(Answer(self._url, kept, Debug(mask_urls(self._url)), tuple(doubts)))
 
     async def fetched(self) -> Verdict | None:
         if self._steps:
@@ -114,11 +114,11 @@ class Replay:
             return await self._fetch(tab)
 
     async def _fetch(self, tab: PageDriver) -> Verdict | None:
-        how = {"keep": self._run.witness, "number": 1 if self._limit else 0}
-        sheet = await tab.fetch(self._url, self._recipe, **how)
+        options = {"keep": self._run.witness, "number": 1 if self._limit else 0}
+        sheet = await tab.fetch(self._url, self._recipe, **options)
         return judge(self._recipe.template, sheet) if sheet else None
 
-    async def _by_fetching(self) -> Answer | _Short | None:
+    async def _by_fetching(self) -> Answer | _PartialPage | None:
         if self._steps:
             return None
         async with self._tab("fetch") as tab:
@@ -129,54 +129,60 @@ class Replay:
             except CommandError as error:
                 if has_trait(error.code, Trait.SITE_ANSWER):
                     raise
-                return None  # unlike the taught page, it may need its scripts
+                return None  # this page may need its scripts, though the taught page did not
             if self._run.witness and answer.records and not answer.doubts:
                 answer = await with_places(tab, self._recipe.template, answer, is_fetched=True)
         if not (size := len(answer.records)):
             return None
         if not self._limit or size >= self._limit:
             return answer
-        paging, onward = self._recipe.paging or Paging(), first.sheet.onward
+        paging, next_page = self._recipe.paging or Paging(), first.sheet.onward
         known = paging.way == "link" or self._is_whole(size, paging.whole)
         if not first.sheet.scripted or (known and not paging.scrolls):
             async with self._tab("fetch") as tab:
-                walk = Paginator(tab, self._recipe, first, self._limit, self._progress)
-                if await walk.by_fetching(onward):
-                    return walk.answer
-        return _Short(size, bool(onward and onward.url))
+                paginator = Paginator(tab, self._recipe, first, self._limit, self._progress)
+                if await paginator.by_fetching(next_page):
+                    return paginator.answer
+        return _PartialPage(size, bool(next_page and next_page.url))
 
     async def rendered(self) -> Verdict:
         async with self._tab("render") as tab:
             return await read_first_page(tab, self._run)
 
-    async def _render(self, limit: int | None, short: _Short | None) -> Answer:
+    async def _render(self, limit: int | None, partial: _PartialPage | None) -> Answer:
         run, recipe = replace(self._run, limit=limit), self._recipe
         async with self._tab("render") as tab:
             answer = check_answer(run, first := await read_first_page(tab, run))
             if run.witness and answer.records and not answer.doubts:
                 answer = await with_places(tab, recipe.template, answer)
-            shown = RenderedList(self._url, self._query, answer.records)
+            rendered = RenderedList(self._url, self._query, answer.records)
             if limit and 0 < (size := len(answer.records)) < limit:
                 known = recipe.paging or Paging()
                 is_settled = known.way or self._is_whole(size, known.whole)
-                walk = Paginator(tab, recipe, first, limit, self._progress)
-                await walk.by_rendering(scrolls=known.scrolls or not is_settled)
-                answer, seen = walk.answer, walk.paging
-                shown = walk.shown(self._url, self._query)
-                if seen.way == "link" and recipe.route == "fetch" and not (short and short.links):
+                paginator = Paginator(tab, recipe, first, limit, self._progress)
+                await paginator.by_rendering(scrolls=known.scrolls or not is_settled)
+                answer, seen = paginator.answer, paginator.paging
+                rendered = paginator.shown(self._url, self._query)
+                if (
+                    seen.way == "link"
+                    and recipe.route == "fetch"
+                    and not (partial and partial.links)
+                ):
                     seen = replace(seen, way="click")  # a script makes the link
-                if (short or recipe.route != "fetch") and (paging := _merged(known, seen)) != known:
+                if (partial or recipe.route != "fetch") and (
+                    paging := _merged(known, seen)
+                ) != known:
                     self._recipe = recipe = replace(recipe, paging=paging)
             feed = None
             if recipe.feed and answer.records:
                 with CutOff().catching():
-                    feed = await revise_feed(tab, recipe.feed, recipe.template, shown)
-        if feed and await self._stands_alone(feed, answer):
+                    feed = await revise_feed(tab, recipe.feed, recipe.template, rendered)
+        if feed and await self._feed_passes(feed, answer):
             self._recipe = replace(recipe, feed=feed)
         return answer
 
-    async def _stands_alone(self, feed: Feed, shown: Answer) -> bool:
-        """The self-test of a request that has changed since it had one."""
+    async def _feed_passes(self, feed: Feed, rendered: Answer) -> bool:
+        """Whether the revised feed gives the rendered records. Only a new request is tested."""
         old = self._recipe.feed
         if old and (feed.request, feed.slots) == (old.request, old.slots):
             return True
@@ -190,8 +196,8 @@ class Replay:
                 ).by_feed(),
                 Answer,
             ):
-                size = min(len(given.records), len(shown.records))
-                return size > 0 and given.records[:size] == shown.records[:size]
+                size = min(len(given.records), len(rendered.records))
+                return size > 0 and given.records[:size] == rendered.records[:size]
         return False
 
     @asynccontextmanager
@@ -200,7 +206,10 @@ class Replay:
             yield PageDriver(page)
 
     def _is_whole(self, size: int, whole: int) -> bool:
-        """A longer list has had no second page. One just as long may be a full page elsewhere."""
+        """Whether a page of `size` rows must be the whole list, given a known one-page list's size.
+
+        A list of exactly that size may have a second page, unless it is the taught page.
+        """
         is_taught_page = self._run.url == self._recipe.url and self._run.query is None
         return size < whole or (size == whole and is_taught_page)
 

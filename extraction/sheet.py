@@ -1,4 +1,4 @@
-"""What `js/read/sheet.js` reports."""
+"""The results of reading a page, as `js/read/sheet.js` returns them."""
 
 from tabwright.core.errors import Debug
 from tabwright.core.masking import mask_urls
@@ -17,7 +17,7 @@ class Facts(Value, frozen=True):
     """Characters of text outside forms, short links and site furniture, counted up to 2000."""
     links: int = 0
     empty: str = ""
-    """The page's own words for having no results."""
+    """The page's "no results" text, if it shows one."""
     password: bool = False
     challenge: bool = False
     charset: str = ""
@@ -28,7 +28,7 @@ class Facts(Value, frozen=True):
 
 
 class NextPage(Value, frozen=True):
-    """A list's pager. A button has no `url`."""
+    """The control that leads to a list's next page. A button has no `url`."""
 
     url: str
     label: str
@@ -40,7 +40,7 @@ class Identity(Value, frozen=True):
     text: str
     links: str = ""
     node: str = ""
-    """Names its element, for as long as that is on the screen."""
+    """An id of the row's element, valid while that element exists."""
 
 
 class Sheet(Value, frozen=True):

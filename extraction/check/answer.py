@@ -1,4 +1,4 @@
-"""The checks that stand between what a recipe read and an answer."""
+"""Checks what a recipe read for walls, redirects and empty results, and makes an answer of it."""
 
 from tabwright.core.errors import CommandError
 from tabwright.core.search_urls import has_query
@@ -17,8 +17,8 @@ def check_answer(run: Run, verdict: Verdict) -> Answer:
         walls.check_login_redirect(url, facts)
     else:
         walls.check_redirect(url, facts, recipe.lands)
-    # One value, such as a heading, is found on any page. Several that hold are the data itself.
-    values = sum(ballot.value is not None for row in verdict.rows[:2] for ballot in row)
+    # Any page may yield one value, such as a heading. Several firm values rule out a wall.
+    values = sum(vote.value is not None for row in verdict.rows[:2] for vote in row)
     if not (verdict.firm and values > 1):
         walls.check_signs(facts, recipe.usual_signs)
         walls.check_status(verdict.sheet.failed_request, facts)
@@ -39,7 +39,7 @@ def check_answer(run: Run, verdict: Verdict) -> Answer:
                 "If they are results after all, teach this page with `examples`.",
                 facts.debug,
             )
-        # A redesign may have hidden the records from the rules, and left such a notice in view.
+        # Marked as weak: after a redesign, the rules may miss records and see only this notice.
         doubt, strange = Doubt("empty", f"The page says {facts.empty!r}."), verdict.is_strange
         weakness = "empty strange" if strange else "empty"
         return Answer(facts.url, [], facts.debug, (doubt,), weakness=weakness, is_strange=strange)
@@ -56,5 +56,5 @@ def check_answer(run: Run, verdict: Verdict) -> Answer:
 
 def _says_empty(verdict: Verdict, usual: tuple[str, ...]) -> bool:
     notice = verdict.sheet.facts.empty
-    values = (str(ballot.value) for row in verdict.rows for ballot in row)
+    values = (str(vote.value) for row in verdict.rows for vote in row)
     return bool(notice) and "empty" not in usual and not any(notice in value for value in values)

@@ -12,7 +12,7 @@ LOGIN = _any(
     r"|zaloguj|logga in|giriş yap|masuk|đăng nhập)\b|登[录錄入]|ログイン|로그인|تسجيل الدخول"
 )
 
-# A short page whose whole heading says one of these. An article may merely mention them.
+# Matched against a short page's whole heading or title, since an article may merely mention them.
 HEADINGS = {
     code: _any(rf"\W*(?:(?:oops|sorry|error)\W+)?(?:{words})\W*")
     for code, words in {
@@ -29,7 +29,7 @@ HEADINGS = {
     }.items()
 }
 
-# A page that has next to nothing else. These are phrases, since one word may be a search's term.
+# Searched for in nearly empty pages. They are phrases, since a single word may be a search term.
 PHRASES = {
     "rate_limited": _any(
         r"too many requests|rate limit (exceeded|reached)|being rate limited|zu viele anfragen"

@@ -1,4 +1,4 @@
-"""Pages that stand in place of the data: errors, logins, challenges, and redirects elsewhere."""
+"""Detects walls: error, login and challenge pages, and redirects, shown in place of the data."""
 
 import re
 from urllib.parse import parse_qs, unquote_plus, urlsplit
@@ -32,18 +32,18 @@ def _wall(code: str, message: str, facts: Facts) -> CommandError:
 
 
 def marks_of(facts: Facts) -> tuple[str, ...]:
-    """What the page has that a wall would have too. Many ordinary pages have these."""
+    """The features that the page shares with walls. Many ordinary pages have them too."""
     marks = {
         "login": facts.password,
         "challenge": facts.challenge,
         "empty": facts.empty,
-        "words": _said(facts),
+        "words": _wall_phrase(facts),
     }
     return tuple(name for name, present in marks.items() if present)
 
 
 def signs_of(facts: Facts) -> set[str]:
-    """The marks, where the page has little else."""
+    """The login and challenge marks of a page that has little other content."""
     thin = {"login": facts.prose < 800, "challenge": facts.prose < 1200 and facts.links < 40}
     return {mark for mark in marks_of(facts) if thin.get(mark)}
 
@@ -52,7 +52,7 @@ def check_status(status: int, facts: Facts) -> None:
     if status < 400:
         return
     code = {401: "login_required", 403: "blocked", 429: "rate_limited", 451: "blocked"}.get(status)
-    if status == 403 and (facts.password or (_said(facts) or ("",))[0] == "login_required"):
+    if status == 403 and (facts.password or (_wall_phrase(facts) or ("",))[0] == "login_required"):
         code = "login_required"
     elif status in (404, 410):
         code = "not_found"
@@ -62,7 +62,7 @@ def check_status(status: int, facts: Facts) -> None:
 
 
 def check_signs(facts: Facts, usual: tuple[str, ...] = ()) -> None:
-    """For a page whose data is missing or weak."""
+    """Raise if the page looks like a wall. For pages with no firm data to rule that out."""
     signs = signs_of(facts) - set(usual)
     if "login" in signs:
         raise _wall("login_required", "The site shows a login form in place of the page.", facts)
@@ -72,12 +72,17 @@ def check_signs(facts: Facts, usual: tuple[str, ...] = ()) -> None:
         for text in (facts.heading, facts.title):
             if facts.prose < 1200 and notice.fullmatch(text):
                 raise _wall(code, f"The site says {text!r}.", facts)
-    if facts.prose < 500 and facts.links < 12 and "words" not in usual and (said := _said(facts)):
-        raise _wall(said[0], f"The site says {said[1]!r}.", facts)
+    if (
+        facts.prose < 500
+        and facts.links < 12
+        and "words" not in usual
+        and (phrase := _wall_phrase(facts))
+    ):
+        raise _wall(phrase[0], f"The site says {phrase[1]!r}.", facts)
 
 
-def _said(facts: Facts) -> tuple[str, str] | None:
-    """A wall's phrase, unless the page only repeats what its address asked for."""
+def _wall_phrase(facts: Facts) -> tuple[str, str] | None:
+    """The error code and text of a wall phrase on the page, unless the URL has that phrase too."""
     text, asked = f"{facts.title} {facts.excerpt[:300]}", unquote_plus(facts.url).casefold()
     for code, phrase in wall_phrases.PHRASES.items():
         if (found := phrase.search(text.replace("\u2019", "'"))) and found[
@@ -88,7 +93,7 @@ def _said(facts: Facts) -> tuple[str, str] | None:
 
 
 def check_login_page(facts: Facts) -> None:
-    """For a page that no example vouches for, however much else it says."""
+    """Raise for a login page, however much text it has. For pages that no example confirms."""
     heading = facts.heading if len(facts.heading) < 30 else ""
     named = wall_phrases.LOGIN.search(f"{facts.title} {heading}") or _is_login_address(facts.url)
     if facts.password and named:
@@ -107,9 +112,9 @@ def check_login_redirect(asked: str, facts: Facts) -> None:
 
 
 def check_redirect(asked: str, facts: Facts, lands: str) -> None:
-    """Data on the page that a request was sent away to is not that request's data."""
+    """Raise if the site redirected to an unrelated page, whose data is not the requested data."""
     check_login_redirect(asked, facts)
-    if _is_same_thing(asked, facts.url) or (
+    if _is_same_page(asked, facts.url) or (
         lands and parse_pattern(lands).covers(Location.of(facts.url))
     ):
         return
@@ -118,8 +123,8 @@ def check_redirect(asked: str, facts: Facts, lands: str) -> None:
 
 
 def landing_pattern(asked: str, landed: str, many: bool) -> str:
-    """For a site whose addresses, like short links, say nothing of where they lead."""
-    return "" if _is_same_thing(asked, landed) else sibling_pattern(landed, many)
+    """The pattern of the landing page if it is unrelated to the URL, as a short link's is."""
+    return "" if _is_same_page(asked, landed) else sibling_pattern(landed, many)
 
 
 def _moved(asked: str, landed: str) -> bool:
@@ -127,8 +132,8 @@ def _moved(asked: str, landed: str) -> bool:
     return (here.host, here.segments) != (there.host, there.segments)
 
 
-def _is_same_thing(asked: str, landed: str) -> bool:
-    """The same address, or a fuller one, such as with its slug or a language added."""
+def _is_same_page(asked: str, landed: str) -> bool:
+    """Whether `landed` is `asked` or a longer form of it, as with a slug or a language added."""
     if asked == landed:
         return True
     here, there = Location.of(asked), Location.of(landed)

@@ -23,7 +23,7 @@ from tabwright.extraction.sheet import Facts
 from tabwright.messages.base import Record, Value
 from tabwright.messages.recipe import Feed, Recipe, Slot
 
-_IN_THE_PAGE = ("cookie", "storage", "element", "script")
+_PAGE_SOURCES = ("cookie", "storage", "element", "script")
 _PAST_THE_END = (400, 404, 416, 422)
 
 
@@ -34,7 +34,7 @@ class _Response(Value, frozen=True):
 
 
 def serves(feed: Feed, url: str, query: str | None) -> bool:
-    """Whether the page differs from the known one only in ways that the request is known to."""
+    """Whether the feed works for this URL: it differs from the learned one only in `free` parts."""
     page = address_parts(url, query)
     return bool(query) == any(slot.source == "query" for slot in feed.slots) and all(
         key in page if key in feed.free else page.get(key) == feed.page.get(key)
@@ -43,7 +43,7 @@ def serves(feed: Feed, url: str, query: str | None) -> bool:
 
 
 class FeedClient:
-    """The pages of one request. Each is None if it is in doubt, so that the page must be asked."""
+    """Requests a feed's pages in turn. None means a doubtful reply, so the caller must render."""
 
     def __init__(
         self, tab: PageDriver, recipe: Recipe, feed: Feed, url: str, query: str | None
@@ -59,19 +59,19 @@ class FeedClient:
         return len(self._sizes)
 
     async def next_page(self) -> list[Record] | None:
-        """The records that no page before has had. There are none after the last page."""
-        feed, turn = self._feed, self._feed.turn if self.pages else ()
-        cursors = [cursor_in(self._reply, slot) for slot in turn if slot.source == "cursor"]
+        """The next page's records that no earlier page had. Empty after the last page."""
+        feed, paging_slots = self._feed, self._feed.turn if self.pages else ()
+        cursors = [cursor_in(self._reply, slot) for slot in paging_slots if slot.source == "cursor"]
         if None in cursors:
             return []
         if cursors and repr(cursors) in self._cursors:
             return None
         self._cursors.add(repr(cursors))
         await self._tab.park(self._url)
-        response = await self._send(turn, anew=False)
+        response = await self._send(paging_slots, refetch_page=False)
         has_cookie = any(slot.source == "cookie" for slot in feed.slots)
         if has_cookie and (response is None or response.status in (401, 403, 419)):
-            response = await self._send(turn, anew=True)
+            response = await self._send(paging_slots, refetch_page=True)
         if response is None:
             return None
         was_short = bool(self._sizes) and self._sizes[-1] < self._sizes[0]
@@ -95,16 +95,21 @@ class FeedClient:
         self._seen.update(keys)
         return fresh
 
-    async def _send(self, turn: tuple[Slot, ...], anew: bool) -> _Response | None:
-        slots = {slot.at: slot for slot in (*self._feed.slots, *turn)}.values()
-        held = [slot for slot in slots if slot.source in _IN_THE_PAGE]
-        wish = {"url": self._url, "charset": self._recipe.charset, "places": held, "anew": anew}
+    async def _send(self, paging_slots: tuple[Slot, ...], refetch_page: bool) -> _Response | None:
+        slots = {slot.at: slot for slot in (*self._feed.slots, *paging_slots)}.values()
+        from_page = [slot for slot in slots if slot.source in _PAGE_SOURCES]
+        arguments = {
+            "url": self._url,
+            "charset": self._recipe.charset,
+            "places": from_page,
+            "anew": refetch_page,
+        }
         texts = (
-            await self._tab.invoke("json_api/request.js", "contents", wish, list[Any])
-            if held
+            await self._tab.invoke("json_api/request.js", "contents", arguments, list[Any])
+            if from_page
             else []
         )
-        contents, tree = dict(zip(held, texts, strict=True)), self._feed.request
+        contents, tree = dict(zip(from_page, texts, strict=True)), self._feed.request
         for slot in slots:
             if (value := await self._value(slot, contents.get(slot))) is None:
                 return None
@@ -113,10 +118,10 @@ class FeedClient:
             tree = put(tree, slot.at, int(text) if number else text)
         return await self._request(tree)
 
-    async def _request(self, tree: Tree, **instead: str) -> _Response | None:
-        order = order_of(tree, self._url) | instead
+    async def _request(self, tree: Tree, **overrides: str) -> _Response | None:
+        arguments = order_of(tree, self._url) | overrides
         await self._tab.page.await_turn(self._url)
-        response = await self._tab.maybe("json_api/request.js", "request", order, _Response)
+        response = await self._tab.maybe("json_api/request.js", "request", arguments, _Response)
         if response:
             await self._tab.heed(self._url, response.status, response.retry_after)
         return response
@@ -143,6 +148,6 @@ class FeedClient:
 
 
 def _identity(item: Any, record: Record) -> bytes:
-    """An id alone will not do, since some count from 1 on each page."""
+    """A key for finding repeated rows. An id is not enough: some restart at 1 on each page."""
     has_id = isinstance(item, dict) and "id" in item
     return msgspec.json.encode([item["id"], record] if has_id else item)

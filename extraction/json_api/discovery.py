@@ -1,4 +1,4 @@
-"""Finds the request behind a rendered page, and keeps it true to what later pages show."""
+"""Finds the JSON request behind a rendered page, and updates it from later renderings."""
 
 import time
 from dataclasses import dataclass
@@ -31,38 +31,44 @@ class RenderedList:
     """How many records the first page had, if it was left by a pager."""
 
 
-def lengths(exchanges: list[Exchange], template: Template, shown: RenderedList) -> list[int]:
-    """How many rows each reply has that begins with the records."""
+def lengths(exchanges: list[Exchange], template: Template, rendered: RenderedList) -> list[int]:
+    """The row count of each reply whose rows begin with the rendered records."""
     replies = (parsed(exchange.reply) for exchange in exchanges)
     return [
         len(picks.items_of(reply, found[0]) or ())
         for reply in replies
-        if (found := picks.find(reply, template, shown.records, shown.url))
+        if (found := picks.find(reply, template, rendered.records, rendered.url))
     ]
 
 
 async def find_feed(
-    tab: PageDriver, exchanges: list[Exchange], template: Template, first: int, shown: RenderedList
+    tab: PageDriver,
+    exchanges: list[Exchange],
+    template: Template,
+    first: int,
+    rendered: RenderedList,
 ) -> Feed | None:
     """`first` is how many of the records the page showed before it was scrolled or paged."""
-    page = address_parts(shown.url, shown.query)
+    page = address_parts(rendered.url, rendered.query)
     for exchange in exchanges:
         reply = parsed(exchange.reply)
-        if not (start := picks.find(reply, template, shown.records[:first], shown.url)):
+        if not (start := picks.find(reply, template, rendered.records[:first], rendered.url)):
             continue
         size = len(picks.items_of(reply, start[0]) or ())
-        if found := picks.find(reply, template, shown.records[:size], shown.url):
+        if found := picks.find(reply, template, rendered.records[:size], rendered.url):
             blank = Feed({}, (), page, *found, usual=(), ahead=size > first)
-            if feed := await _confirmed(tab, blank, exchanges, exchange, template, shown, False):
+            if feed := await _confirmed(tab, blank, exchanges, exchange, template, rendered, False):
                 return feed
     return None
 
 
-async def revise_feed(tab: PageDriver, feed: Feed, template: Template, shown: RenderedList) -> Feed:
-    """After a page had to be rendered: what it shows of the request's other uses."""
+async def revise_feed(
+    tab: PageDriver, feed: Feed, template: Template, rendered: RenderedList
+) -> Feed:
+    """Update the feed from the requests of a page that has just been rendered."""
     exchanges = await tab.page.exchanges()
     for exchange in exchanges:
-        if new := await _confirmed(tab, feed, exchanges, exchange, template, shown, feed.ahead):
+        if new := await _confirmed(tab, feed, exchanges, exchange, template, rendered, feed.ahead):
             return new
     return feed
 
@@ -73,61 +79,64 @@ async def _confirmed(
     exchanges: list[Exchange],
     exchange: Exchange,
     template: Template,
-    shown: RenderedList,
+    rendered: RenderedList,
     known_ahead: bool,
 ) -> Feed | None:
-    """The feed made from this exchange, if that gives just what the page showed."""
+    """The feed rebuilt from this exchange, if its reply gives just the rendered records."""
     reply, tree = parsed(exchange.reply), tree_of(exchange)
-    records = picks.records_of(feed, template, reply, shown.url)
-    if not records or not tree or mask_urls(shown.url) != shown.url:
+    records = picks.records_of(feed, template, reply, rendered.url)
+    if not records or not tree or mask_urls(rendered.url) != rendered.url:
         return None
-    # A reply with more than the page shows may be one that the page filters.
-    unseen = len(records) > len(shown.records)
-    if not _agree(records, shown.records) or (
-        unseen and (shown.ended or not (known_ahead or len(shown.records) >= ROWS_COMPARED))
+    # If the reply has more rows than the page shows, the page may be filtering them.
+    has_extra_rows = len(records) > len(rendered.records)
+    if not _agree(records, rendered.records) or (
+        has_extra_rows
+        and (rendered.ended or not (known_ahead or len(rendered.records) >= ROWS_COMPARED))
     ):
         return None
-    page, place = address_parts(shown.url, shown.query), exchanges.index(exchange)
-    if not (found := await with_slots(tab, tree, exchanges[: place + 1], page, shown.query)):
+    page, index = address_parts(rendered.url, rendered.query), exchanges.index(exchange)
+    if not (found := await with_slots(tab, tree, exchanges[: index + 1], page, rendered.query)):
         return None
     request, slots = found
-    # One search cannot tell its term from a constant that happens to be the same word.
-    if feed.request and _asked(slots) != _asked(feed.slots):
+    # The term must be where it was before: one search cannot tell it from an equal constant.
+    if feed.request and _query_paths(slots) != _query_paths(feed.slots):
         return None
-    placed = for_sibling(feed, request, page)
-    if placed is None or bool(shown.query) != bool(_asked(slots)):
+    url_slots = for_sibling(feed, request, page)
+    if url_slots is None or bool(rendered.query) != bool(_query_paths(slots)):
         return None
-    for slot in placed:
+    for slot in url_slots:
         request = put(request, slot.at, "")
     feed = replace(
         feed,
         request=request,
-        slots=slots + placed,
+        slots=slots + url_slots,
         page=page,
-        free=tuple(sorted({slot.key for slot in placed})),
-        first=shown.first if 0 < shown.first < len(records) else feed.first,
+        free=tuple(sorted({slot.key for slot in url_slots})),
+        first=rendered.first if 0 < rendered.first < len(records) else feed.first,
     )
     pages, gathered = [(tree, reply)], list(records)
-    for later in exchanges[place + 1 :] if feed.rows is not None else ():
+    for later in exchanges[index + 1 :] if feed.rows is not None else ():
         reply, tree = parsed(later.reply), tree_of(later)
-        more = picks.records_of(feed, template, reply, shown.url) or []
+        more = picks.records_of(feed, template, reply, rendered.url) or []
         known = set(map(repr, gathered)) if more else set()
         more = [record for record in more if repr(record) not in known]
-        if tree and more and _agree(gathered + more, shown.records):
+        if tree and more and _agree(gathered + more, rendered.records):
             pages.append((tree, reply))
             gathered += more
-    if len(pages) > 1 and len(shown.records) > len(records):
+    if len(pages) > 1 and len(rendered.records) > len(records):
         feed = replace(feed, turn=paging_slots(feed, pages, len(records)))
-    elif shown.ended and len(shown.records) == len(records):
+    elif rendered.ended and len(rendered.records) == len(records):
         feed = replace(feed, whole=max(feed.whole, len(records)))
-    seen = {kind for _, reply in pages for kind in value_kinds.kinds_of(feed, reply, shown.query)}
+    seen = {
+        kind for _, reply in pages for kind in value_kinds.kinds_of(feed, reply, rendered.query)
+    }
     usual = value_kinds.merged(seen, feed)
     return (
         replace(feed, usual=usual, audited=int(time.time())) if len(usual) <= KINDS_KEPT else None
     )
 
 
-def _asked(slots: tuple[Slot, ...]) -> set[Path]:
+def _query_paths(slots: tuple[Slot, ...]) -> set[Path]:
     return {slot.at for slot in slots if slot.source == "query"}
 
 

@@ -1,4 +1,4 @@
-"""Where a JSON reply has the records that a page shows."""
+"""Finds where a JSON reply holds the records that a page shows, and reads them from there."""
 
 import html
 import re
@@ -24,7 +24,7 @@ Picks = dict[str, tuple[Pick, ...]]
 def find(
     reply: Any, template: Template, records: list[Record], base: str
 ) -> tuple[Path | None, Picks] | None:
-    """The path of the rows that begin with the records, in order, and each field's place in one."""
+    """The path of the array that begins with the records, and each field's path within a row."""
     taught = [spec for spec in template.fields if spec.rules]
     for path in _arrays(reply, ()) if template.records else [None]:
         items = items_of(reply, path) or []
@@ -46,7 +46,7 @@ def items_of(reply: Any, rows: Path | None) -> list[Any] | None:
 
 
 def records_of(feed: Feed, template: Template, reply: Any, base: str) -> list[Record] | None:
-    """None if anything is in doubt, so that the page must be asked."""
+    """The reply's records. None if any value is doubtful, so that the page must be rendered."""
     if (items := items_of(reply, feed.rows)) is None:
         return None
     records = []
@@ -79,12 +79,12 @@ def _arrays(value: Any, path: Path) -> Iterator[Path]:
 
 
 def _picks(spec: Field, items: list[Any], values: list[Any], base: str) -> tuple[Pick, ...]:
-    """Every place that gives all the values. If there are several, they must go on agreeing."""
+    """Every pick that gives all the values. Later reads require the picks to agree."""
     pairs = list(zip(items, values, strict=False))
-    if not (shown := next(((item, v) for item, v in pairs if v is not None), None)):
+    if not (first_pair := next(((item, v) for item, v in pairs if v is not None), None)):
         return ()
     varied = len({repr(value) for value in values if value is not None}) > 1
-    proposals = dict.fromkeys(_proposals(spec, *shown, varied))
+    proposals = dict.fromkeys(_proposals(spec, *first_pair, varied))
     fitting = [p for p in proposals if all(_read(p, spec, item, base) == v for item, v in pairs)]
     plain = [pick for pick in fitting if not (pick.before or pick.after)]
     return tuple({pick.path: pick for pick in reversed(plain or fitting)}.values())[-PICKS_KEPT:]
@@ -103,7 +103,7 @@ def _proposals(spec: Field, item: Any, value: Any, varied: bool) -> Iterator[Pic
         text = convert(leaf, "string")
         if text and isinstance(first, str) and (text := _quoted(text) if link else text) in first:
             before, _, after = first.rpartition(text)
-            # One value cannot show that the rest of its text is the same in every record.
+            # With only one distinct value, the text around it may not be the same in other records.
             affix = before + after
             if varied or link or (len(affix) <= SHORT_AFFIX and not any(map(str.isdigit, affix))):
                 yield Pick(path, before, after, link=link)

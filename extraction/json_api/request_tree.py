@@ -51,7 +51,7 @@ def tree_of(exchange: Exchange) -> Tree | None:
 
 
 def order_of(tree: Tree, referrer: str) -> dict[str, Any]:
-    """What `js/json_api/request.js` takes."""
+    """The argument of `request` in `js/json_api/request.js`."""
     path = "/".join(quote(str(segment), safe="@:,+=$!*'();") for segment in tree["path"])
     query, body = _joined(tree["query"]), None
     if "json" in tree:
@@ -89,7 +89,7 @@ def follow(value: Any, path: Path) -> Any:
 
 
 def put(tree: Any, path: Path, value: Any) -> Any:
-    """A copy with the value in its place."""
+    """A copy of the tree with `value` at `path`."""
     if not path:
         return value
     key, inner = path[0], put(follow(tree, path[:1]), path[1:], value)
@@ -100,7 +100,7 @@ def put(tree: Any, path: Path, value: Any) -> Any:
 
 
 def without(tree: Tree, path: Path) -> Tree:
-    """A copy that lacks the named entry which the path ends in."""
+    """A copy of the tree without the last named key of `path`."""
     end = max(at for at, key in enumerate(path) if isinstance(key, str))
     rest = {k: v for k, v in (follow(tree, path[:end]) or {}).items() if k != path[end]}
     copy: Tree = put(tree, path[:end], rest)
@@ -112,7 +112,7 @@ def name_of(path: Path) -> str:
 
 
 def address_parts(url: str, query: str | None) -> dict[str, str]:
-    """What tells a page from its siblings, other than the search term."""
+    """The parts of a URL that tell a page from its siblings, other than the search term."""
     parts = urlsplit(url)
     found = {"origin": origin_of(url)}
     route, _, route_query = parts.fragment.partition("?")

@@ -32,7 +32,7 @@ _DATE = re.compile(
     r"(?<![0-9])20[0-9]{2}[-/]?[01][0-9][-/]?[0-3][0-9](?![0-9])|^1[0-9]{9}([0-9]{3})?$"
 )
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w.+/=|-]{16,}", re.ASCII)
-_NAMES_A_THING = re.compile(r"hash|^ids?$|[a-z_]Ids?$|_ids?$|version")
+_STABLE_ID_NAME = re.compile(r"hash|^ids?$|[a-z_]Ids?$|_ids?$|version")
 _COUNTS = re.compile(
     r"page|offset|start|skip|from|limit|size|count|^(p|pn|o|n|num|rows|take|top|first)$",
     re.IGNORECASE,
@@ -53,9 +53,9 @@ async def with_slots(
 ) -> tuple[Tree, tuple[Slot, ...]] | None:
     """The last exchange's request, with its search term, clock and tokens as slots.
 
-    None if it has a part that must not be stored, or that may be another tomorrow.
+    None if some other part looks secret, or may change from day to day.
     """
-    slots, open_parts = list[Slot](), {}
+    slots, unexplained = list[Slot](), {}
     for at, value in leaves(tree):
         text = str(value)
         if at[0] in _FIXED or at in _PLAIN or value in (None, "") or isinstance(value, bool):
@@ -68,17 +68,20 @@ async def with_slots(
             )
         elif ticks := _ticks(text):
             slots.append(Slot(at, "clock", start=ticks, is_number=isinstance(value, int)))
-        elif not any(_has_word(text, part) for part in page.values()) or at[0] == "header":
-            open_parts[at] = text
+        elif not any(_is_url_part(text, part) for part in page.values()) or at[0] == "header":
+            unexplained[at] = text
     tokens = {
-        at: _SCHEME.sub("", text) for at, text in open_parts.items() if _may_be_token(at, text)
+        at: _SCHEME.sub("", text) for at, text in unexplained.items() if _may_be_token(at, text)
     }
-    figures = [text for at, text in open_parts.items() if _is_a_figure(at, text)]
-    wish = {"values": [*tokens.values()], "figures": figures}
-    held, written = await tab.invoke(
-        "json_api/request.js", "holders", wish, tuple[list[tuple[_TokenSource, str]], list[str]]
+    numbers = [text for at, text in unexplained.items() if _is_selecting_number(at, text)]
+    arguments = {"values": [*tokens.values()], "figures": numbers}
+    sources, in_markup = await tab.invoke(
+        "json_api/request.js",
+        "holders",
+        arguments,
+        tuple[list[tuple[_TokenSource, str]], list[str]],
     )
-    held += [
+    sources += [
         (_TokenSource("request", exchange.url), exchange.reply)
         for exchange in exchanges[:-1]
         if exchange.method == "GET" and mask_urls(exchange.url) == exchange.url
@@ -86,17 +89,17 @@ async def with_slots(
     cookies = re.findall(
         rf"=([^;]{{{SHORTEST_TOKEN + 2},}})", exchanges[-1].headers.get("cookie", "")
     )
-    for at, text in open_parts.items():
+    for at, text in unexplained.items():
         token, name = tokens.get(at, ""), name_of(at)
-        if len(token) >= SHORTEST_TOKEN and (slot := next(_holding(at, token, held), None)):
+        if len(token) >= SHORTEST_TOKEN and (slot := next(_token_slots(at, token, sources), None)):
             slots.append(replace(slot, before=text.removesuffix(token)))
         elif is_secret_name(name) or (at[0] == "header" and not _HARMLESS.fullmatch(text)):
             tree = without(tree, at)  # the self-test will show whether it is needed
         elif (
             any(cookie in text for cookie in cookies)
-            or (_RANDOM.fullmatch(text) and not _NAMES_A_THING.search(name))
+            or (_RANDOM.fullmatch(text) and not _STABLE_ID_NAME.search(name))
             or _DATE.search(text)
-            or text in written
+            or text in in_markup
         ):
             return None
     for slot in slots:
@@ -104,7 +107,7 @@ async def with_slots(
     return tree, tuple(slots)
 
 
-def _has_word(text: str, part: str) -> bool:
+def _is_url_part(text: str, part: str) -> bool:
     """Whether the text is a part of the page's address, perhaps with an ending such as `.json`."""
     return bool(re.fullmatch(rf"{re.escape(part)}(\.[a-z]+)?", text))
 
@@ -115,33 +118,33 @@ def _may_be_token(at: Path, text: str) -> bool:
     return len(text) >= SHORTEST_TOKEN and bool(re.fullmatch(r"(?=.*\d)[\w.+/=|-]+", text))
 
 
-def _is_a_figure(at: Path, text: str) -> bool:
-    """One that picks the data, as an issue's number does, and is no size, offset or version."""
+def _is_selecting_number(at: Path, text: str) -> bool:
+    """Whether the text is a number that selects the data, such as an id, and not a setting."""
     is_setting = _COUNTS.search(name_of(at)) or re.fullmatch(r"v|.*version", name_of(at))
     return bool(re.fullmatch(r"[0-9]+(\.[a-z]+)?", text)) and not is_setting and text not in "01"
 
 
 def _ticks(text: str) -> int:
-    """How many to the second, if the text is the time now."""
+    """If the text is a current timestamp, its ticks per second (1 or 1000). Otherwise 0."""
     if not re.fullmatch(r"[0-9]{10,13}", text):
         return 0
     return next((ticks for ticks in (1, 1000) if abs(int(text) / ticks - time.time()) < 300), 0)
 
 
-def _holding(at: Path, token: str, held: list[tuple[_TokenSource, str]]) -> Iterator[Slot]:
-    for place, text in held:
-        slot = Slot(at, place.source, place.key, place.attribute)
+def _token_slots(at: Path, token: str, sources: list[tuple[_TokenSource, str]]) -> Iterator[Slot]:
+    for source, text in sources:
+        slot = Slot(at, source.source, source.key, source.attribute)
         if text == token:
             yield slot
         elif token in text and (root := parsed(text)) is not None:
             for path, value in leaves(root):
-                # In a list, what is at one position today is at another tomorrow.
+                # Paths through lists are skipped, as positions in a list change.
                 if value == token and path and all(isinstance(key, str) for key in path):
                     yield replace(slot, path=path)
 
 
 def differences(one: Tree, other: Tree) -> dict[Path, Any]:
-    """The other's value wherever the two differ."""
+    """The value in `other` at each path where the two trees differ."""
     ours, theirs = dict(leaves(one)), dict(leaves(other))
     return {
         at: theirs.get(at)
@@ -151,7 +154,7 @@ def differences(one: Tree, other: Tree) -> dict[Path, Any]:
 
 
 def for_sibling(feed: Feed, tree: Tree, page: dict[str, str]) -> tuple[Slot, ...] | None:
-    """The slots that turn one page's request into another's, if their addresses explain all."""
+    """Slots that fill the request from the page's URL. None if the URL cannot explain a change."""
     changed = {k for k in feed.page | page if feed.page.get(k) != page.get(k)} - set(feed.free)
     slots = [slot for slot in feed.slots if slot.source == "page"]
     taken = {slot.at for slot in feed.slots}
@@ -177,7 +180,10 @@ def paging_slots(feed: Feed, pages: list[tuple[Tree, Any]], size: int) -> tuple[
     slots = []
     for at in changing:
         values = [follow(tree, at) for tree, _ in pages]
-        count, cursor = _count(at, values, size), _cursor(at, values, pages, feed.rows or ())
+        count, cursor = (
+            _count_slot(at, values, size),
+            _cursor_slot(at, values, pages, feed.rows or ()),
+        )
         is_count = _COUNTS.search(name_of(at)) and not _CURSORS.search(name_of(at))
         if slot := (count or cursor) if is_count else (cursor or count):
             slots.append(slot)
@@ -186,7 +192,7 @@ def paging_slots(feed: Feed, pages: list[tuple[Tree, Any]], size: int) -> tuple[
     return tuple(slots)
 
 
-def _count(at: Path, values: list[Any], size: int) -> Slot | None:
+def _count_slot(at: Path, values: list[Any], size: int) -> Slot | None:
     numbers = [int(str(v)) if re.fullmatch(r"[0-9]{1,9}", str(v)) else None for v in values]
     if (start := numbers[1]) is None:
         return None
@@ -197,8 +203,10 @@ def _count(at: Path, values: list[Any], size: int) -> Slot | None:
     return None
 
 
-def _cursor(at: Path, values: list[Any], pages: list[tuple[Tree, Any]], rows: Path) -> Slot | None:
-    """A value of the reply before: beside its rows, in its last row, or in a link to the next."""
+def _cursor_slot(
+    at: Path, values: list[Any], pages: list[tuple[Tree, Any]], rows: Path
+) -> Slot | None:
+    """A cursor taken from the previous reply: beside its rows, in its last row, or in a link."""
     reply, found = pages[0][1], []
     last = len(follow(reply, rows)) - 1
     for path, _ in leaves(reply):

@@ -1,7 +1,7 @@
-"""The kinds of value that a reply has besides its fields.
+"""Summarises the values that a reply has besides its fields, to notice unusual replies.
 
 A page may hide a record for its state, take a discount off its price, or show an error in place of
-an empty list. So a kind that has not been seen before is a reason to ask the page.
+an empty list. So a kind of value that has not been seen before is a reason to render the page.
 """
 
 import re
@@ -16,7 +16,7 @@ from tabwright.extraction.json_api.request_tree import leaves
 from tabwright.messages.recipe import Feed, Path
 
 STATES_KEPT = 5
-"""A key with more words than this holds names, and not a state."""
+"""A key that has had more different words than this holds free text, and not a state."""
 
 _STATUS = re.compile(r"(err(or)?|status|ret|result)?_?(code|no)?", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d]{1,16}")
@@ -27,7 +27,7 @@ def kinds_of(feed: Feed, reply: Any, query: str | None) -> set[str]:
     picked = {pick.path for picks in feed.picks.values() for pick in picks}
     items, rows = items_of(reply, feed.rows) or [], feed.rows
     kinds = {
-        f"{_general(path)}: {_kind(value, query)}"
+        f"{_path_pattern(path)}: {_kind(value, query)}"
         for item in items
         for path, value in leaves(item)
         if value not in (None, "") and path not in picked
@@ -35,13 +35,13 @@ def kinds_of(feed: Feed, reply: Any, query: str | None) -> set[str]:
     for path, value in leaves(reply) if rows else ():
         if rows and path[: len(rows)] != rows and value not in (None, ""):
             if type(value) is int and _STATUS.fullmatch(str(path[-1])):
-                kinds.add(f"/{_general(path)}: {value}")
+                kinds.add(f"/{_path_pattern(path)}: {value}")
             elif type(value) is not int:
-                kinds.add(f"/{_general(path)}: {_kind(value, query)}")
-            else:  # while there is no known way on, a total beyond the rows says that there is one
+                kinds.add(f"/{_path_pattern(path)}: {_kind(value, query)}")
+            else:  # without known paging, a number above the row count suggests further pages
                 beyond = value > len(items) and not feed.turn
-                kinds.add(f"/{_general(path)}: {'more' if beyond else 'number'}")
-    # The page may send a term otherwise than it was typed.
+                kinds.add(f"/{_path_pattern(path)}: {'more' if beyond else 'number'}")
+    # The page may change the case of a term before sending it.
     return kinds | ({"query: capitals"} if query and query != query.lower() else set())
 
 
@@ -59,7 +59,7 @@ def merged(kinds: set[str], feed: Feed) -> tuple[str, ...]:
 
 
 def without_words(feed: Feed) -> Feed:
-    """Those are values from a page. Each that is met again has the page rendered once."""
+    """The feed without its known words, which are page data. Relearning one takes a rendering."""
     return replace(feed, usual=tuple(kind for kind in feed.usual if _widened(kind) == kind))
 
 
@@ -74,7 +74,7 @@ def _widened(kind: str) -> str:
     return f"{path}: {_ANY}" if is_word else kind
 
 
-def _general(path: Path) -> str:
+def _path_pattern(path: Path) -> str:
     return ".".join(
         "*" if isinstance(key, int) or any(map(str.isdigit, key)) or len(key) > 40 else key
         for key in path

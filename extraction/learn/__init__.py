@@ -1,1 +1,1 @@
-"""Making a recipe of a page: from examples, from field names, or from shown steps."""
+"""Learns a recipe for a page: from examples, from field names, or from demonstrated steps."""

@@ -28,12 +28,12 @@ from tabwright.messages.work import Finding, LoadHistory, Run, Sample
 SHORTER_WAYS_TRIED = 10
 
 Studier = Callable[[PageDriver, Job, str], Awaitable[Study]]
-"""Works out the page that the tab shows. It is also told where the tab was sent."""
+"""Learns a template for the page that the tab shows. The string is the URL that was opened."""
 
 
 @dataclass(frozen=True)
 class TriedWay:
-    """A way that has been taken once, and what it led to."""
+    """A way to the records that has been tried once, and what was learned from its page."""
 
     run: Run
     study: Study
@@ -67,8 +67,10 @@ class Exploration:
 
     async def follow(self, steps: tuple[Step, ...] = (), charset: str = "") -> TriedWay:
         tab, job = self.tab, self.job
-        way = Recipe(RECIPE_FORMAT, "render", Template(()), self.url, charset=charset, steps=steps)
-        url, rest = starting_point(run := Run(job.session, way, self.url, job.query))
+        untaught = Recipe(
+            RECIPE_FORMAT, "render", Template(()), self.url, charset=charset, steps=steps
+        )
+        url, rest = starting_point(run := Run(job.session, untaught, self.url, job.query))
         start = await self.open(url)
         if rest:
             await clear_banner(tab, start.url)
@@ -79,7 +81,7 @@ class Exploration:
         history = await tab.invoke("dom/stillness.js", "history", None, LoadHistory)
         facts, many = await tab.facts(), bool(found.template.records)
         recipe = replace(
-            way,
+            untaught,
             template=found.template,
             lands=walls.landing_pattern(url, start.url if rest else facts.url, many),
             charset=facts.charset,
@@ -92,12 +94,12 @@ class Exploration:
             recipe = replace(recipe, query_parameter=parameter)
         return TriedWay(replace(run, recipe=recipe), found, history)
 
-    async def shorten(self, lead: TriedWay) -> TriedWay:
-        """Go by address where that gives the same, and leave out the steps that add nothing."""
-        run, recipe, query = lead.run, lead.run.recipe, lead.run.query
-        landed, records = lead.study.answer.url, lead.study.answer.records
+    async def shorten(self, way: TriedWay) -> TriedWay:
+        """Replace the steps by a direct URL, or drop some, wherever the records stay the same."""
+        run, recipe, query = way.run, way.run.recipe, way.run.query
+        landed, records = way.study.answer.url, way.study.answer.records
 
-        async def does_as_well(trial: Run) -> bool:
+        async def gives_same_records(trial: Run) -> bool:
             try:
                 return (
                     check_answer(trial, await read_first_page(self.tab, trial, wait=1)).records
@@ -111,36 +113,36 @@ class Exploration:
         if query and (name := query_parameter(landed, query, recipe.charset)):
             plain = replace(recipe, steps=(), query_parameter=name)
             direct = replace(run, recipe=plain, url=with_query(run.url, name, query, plain.charset))
-            if recipe.searches_by_steps and not recipe.guided and await does_as_well(direct):
-                return TriedWay(direct, lead.study, lead.history)
-        # Only a search has one: a link such as "Latest" leads elsewhere tomorrow.
+            if recipe.searches_by_steps and not recipe.guided and await gives_same_records(direct):
+                return TriedWay(direct, way.study, way.history)
+        # Only a search gets a shortcut: a link such as "Latest" leads elsewhere tomorrow.
         address = mark_query(landed, query, recipe.charset) if query else ""
         if recipe.steps and address and mask_urls(landed) == landed != run.url:
             trial = replace(run, recipe=replace(recipe, shortcut=address))
-            recipe = trial.recipe if await does_as_well(trial) else recipe
+            recipe = trial.recipe if await gives_same_records(trial) else recipe
         tried = {recipe.steps}
         if recipe.guided or not recipe.shortcut:
             while len(tried) <= SHORTER_WAYS_TRIED and (
-                (fewer := next((s for s in _fewer(recipe.steps) if s not in tried), None))
+                (fewer := next((s for s in _shorter_steps(recipe.steps) if s not in tried), None))
                 is not None
             ):
                 tried.add(fewer)
-                if await does_as_well(
+                if await gives_same_records(
                     replace(run, recipe=replace(recipe, steps=fewer, shortcut=""))
                 ):
                     recipe = replace(recipe, steps=fewer)
         if not recipe.steps:
             recipe = replace(recipe, shortcut="", guided=False)
-        return TriedWay(replace(run, recipe=recipe), lead.study, lead.history)
+        return TriedWay(replace(run, recipe=recipe), way.study, way.history)
 
-    async def conclude(self, lead: TriedWay, must_prove: bool) -> Finding | None:
-        """None if it is a search that `must_prove` itself, and does not."""
-        run, found = lead.run, lead.study
+    async def conclude(self, way: TriedWay, must_prove: bool) -> Finding | None:
+        """Look for a feed, and test the search. None if `must_prove` and the search fails."""
+        run, found = way.run, way.study
         samples = [Sample(run.url, run.query, found.answer.records)]
-        run = replace(run, recipe=await self._with_feed(lead))
+        run = replace(run, recipe=await self._with_feed(way))
         if run.recipe.query_parameter or run.recipe.searches_by_steps:
             records, vouched = found.answer.records, not must_prove
-            if proof := await second_search(self.tab, run, records, lead.history, vouched):
+            if proof := await second_search(self.tab, run, records, way.history, vouched):
                 samples += [proof.sample] if proof.sample else []
                 run = replace(run, recipe=replace(run.recipe, empty=proof.empty))
             elif must_prove:
@@ -148,29 +150,31 @@ class Exploration:
             else:
                 run = replace(run, recipe=replace(run.recipe, query_parameter=""))
         recipe = replace(run.recipe, url=mask_urls(self.url))
-        return Finding(recipe, found.examples, found.answer, tuple(samples), lead.history)
+        return Finding(recipe, found.examples, found.answer, tuple(samples), way.history)
 
-    async def _with_feed(self, lead: TriedWay) -> Recipe:
-        tab, run = self.tab, replace(lead.run, limit=ROWS_COMPARED)
+    async def _with_feed(self, way: TriedWay) -> Recipe:
+        tab, run = self.tab, replace(way.run, limit=ROWS_COMPARED)
         recipe, url = run.recipe, starting_point(run)[0]
-        template, first = recipe.template, lead.study.answer.records
-        if run.url != self.url or recipe.steps:  # shortening has moved the tab on
+        template, first = recipe.template, way.study.answer.records
+        if run.url != self.url or recipe.steps:  # `shorten` has left the tab on another page
             first = (await read_first_page(tab, run, wait=1)).records
-        shown = RenderedList(url, run.query, first)
-        if not first or not (sizes := lengths(await tab.page.exchanges(), template, shown)):
+        rendered = RenderedList(url, run.query, first)
+        if not first or not (sizes := lengths(await tab.page.exchanges(), template, rendered)):
             return recipe
         if (size := min(sizes)) > len(first):
-            view = judge(template, await tab.read(template, number=1))
-            walk = Paginator(tab, recipe, view, min(size + 1, ROWS_COMPARED), self._progress)
-            await walk.by_rendering(scrolls=True)
-            shown = walk.shown(url, run.query)
-            recipe = replace(recipe, paging=walk.paging)
-        feed = await find_feed(tab, await tab.page.exchanges(), template, len(first), shown)
+            verdict = judge(template, await tab.read(template, number=1))
+            paginator = Paginator(
+                tab, recipe, verdict, min(size + 1, ROWS_COMPARED), self._progress
+            )
+            await paginator.by_rendering(scrolls=True)
+            rendered = paginator.shown(url, run.query)
+            recipe = replace(recipe, paging=paginator.paging)
+        feed = await find_feed(tab, await tab.page.exchanges(), template, len(first), rendered)
         return replace(recipe, feed=feed)
 
 
-def _fewer(steps: tuple[Step, ...]) -> Iterator[tuple[Step, ...]]:
-    """Without a beginning, longest first, or without one step. The search term always stays."""
+def _shorter_steps(steps: tuple[Step, ...]) -> Iterator[tuple[Step, ...]]:
+    """Shorter lists of steps: without a prefix, longest first, or one step. Query steps stay."""
     cuts = [(0, end) for end in range(len(steps), 0, -1)] + [(n, n + 1) for n in range(len(steps))]
     for start, end in cuts:
         if not any(step.is_query for step in steps[start:end]):

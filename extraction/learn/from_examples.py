@@ -1,4 +1,4 @@
-"""Works out how to read the page that a tab shows, from example records."""
+"""Learns a template for the page that a tab shows, from example records."""
 
 from dataclasses import dataclass
 
@@ -35,14 +35,14 @@ class Study:
 
 class NotLearned(CommandError):
     fields: frozenset[str] = frozenset()
-    """Those that stood in the way, if the others might do."""
+    """The fields that could not be learned. Learning may succeed without them."""
 
 
 async def surfaces(tab: PageDriver) -> list[Surface]:
     return [
         (frame, shadows)
-        for frame, survey in (await frame_sizes(tab)).items()
-        for shadows in ((False, True) if survey.shadow_text else (False,))
+        for frame, size in (await frame_sizes(tab)).items()
+        for shadows in ((False, True) if size.shadow_text else (False,))
     ]
 
 
@@ -61,10 +61,12 @@ async def from_examples(tab: PageDriver, job: Job, url: str) -> Study:
             await get_past_banner(tab, (await tab.where()).url, QUIET_SECONDS, job.query)
         ):
             break
-    # A script's JSON may hold all the records, of which the page is about to draw only some.
+    # Prefer elements to a script's JSON, which may hold more records than the page will draw.
     while induced.records and induced.records.array and await tab.has_more(1, QUIET_SECONDS):
         induced = await _induce_anywhere(tab, job)
-    if induced.missing and len({name for name, _ in induced.missing}) == len(_shown(job)):
+    if induced.missing and len({name for name, _ in induced.missing}) == len(
+        _fields_with_examples(job)
+    ):
         frame, tab.frame = tab.frame, ()
         facts = await facts_unless_walled(tab, url)
         walls.check_signs(facts)
@@ -80,11 +82,11 @@ async def facts_unless_walled(tab: PageDriver, url: str) -> Facts:
 
 
 async def _induce_anywhere(tab: PageDriver, job: Job) -> Induced:
-    """The tab is left on the surface that came closest."""
+    """Induce on each surface until one gives all the rules. The tab is left on the best."""
     best: Surface = (), False
     tab.frame, tab.shadows = best
     closest = await induce(tab, job)
-    # JSON in a script may hold more than is shown, so elements anywhere come before it.
+    # A script's JSON may hold more than is shown, so elements on any surface are preferred.
     if closest.is_complete and not (closest.records and closest.records.array):
         return closest
     for surface in (await surfaces(tab))[1:]:
@@ -93,7 +95,7 @@ async def _induce_anywhere(tab: PageDriver, job: Job) -> Induced:
             await tab.still(QUIET_SECONDS, 1)
             induced = await induce(tab, job)
         except CommandError as error:
-            if error.code != "site_changed":  # else the frame has gone
+            if error.code != "site_changed":  # `site_changed`: the frame has gone
                 raise
             continue
         if induced.is_complete and not (closest.is_complete and induced.records == closest.records):
@@ -104,26 +106,29 @@ async def _induce_anywhere(tab: PageDriver, job: Job) -> Induced:
     return closest
 
 
-def _shown(job: Job) -> list[Field]:
+def _fields_with_examples(job: Job) -> list[Field]:
     return [field for field in induction.fields_of(job) if induction.is_shown(field, job.examples)]
 
 
 async def induce(tab: PageDriver, job: Job) -> Induced:
-    fields = [induction.lesson(field, job.examples) for field in _shown(job)]
-    order = {"fields": fields, "many": job.many, "text": job.text, "shadows": tab.shadows}
-    return await tab.invoke("learn/induce.js", "induce", order, Induced)
+    fields = [induction.lesson(field, job.examples) for field in _fields_with_examples(job)]
+    arguments = {"fields": fields, "many": job.many, "text": job.text, "shadows": tab.shadows}
+    return await tab.invoke("learn/induce.js", "induce", arguments, Induced)
 
 
 async def verified_study(tab: PageDriver, job: Job, induced: Induced, facts: Facts) -> Study:
-    """The induced rules as a template, if they give the examples back."""
+    """The induced rules as a template. Raises `NotLearned` unless they give the examples."""
     if induced.missing:
         raise _not_on_page(induced.missing, facts)
     if not induced.rules:
-        raise _cannot("The examples are on the page, but not as records of one list.", facts)
-    rules = {f.name: tuple(found) for f, found in zip(_shown(job), induced.rules, strict=True)}
-    beside = dict(zip(rules, induced.neighbours, strict=False))
+        raise _no_rules("The examples are on the page, but not as records of one list.", facts)
+    rules = {
+        f.name: tuple(found)
+        for f, found in zip(_fields_with_examples(job), induced.rules, strict=True)
+    }
+    neighbours = dict(zip(rules, induced.neighbours, strict=False))
     learned = tuple(
-        replace(f, rules=rules.get(f.name, ()), neighbours=beside.get(f.name, ()))
+        replace(f, rules=rules.get(f.name, ()), neighbours=neighbours.get(f.name, ()))
         for f in induction.fields_of(job)
     )
     landmarks = await tab.invoke("repair/places.js", "landmarks", tab.shadows, tuple[str, ...])
@@ -134,10 +139,10 @@ async def verified_study(tab: PageDriver, job: Job, induced: Induced, facts: Fac
         sheet = await tab.read(template)
     if lost := [f.name for f in template.fields if f.name in rules and not f.rules]:
         named = ", ".join(f"`{name}`" for name in lost)
-        raise _cannot(f"No rule gives exactly the example for {named}.", facts, lost)
+        raise _no_rules(f"No rule gives exactly the example for {named}.", facts, lost)
     verdict = judge(template, sheet)
     if not verdict.passes or not shows(verdict.records, job.examples, facts.url):
-        astray = [
+        wrong = [
             name
             for name in rules
             if not shows(
@@ -146,7 +151,7 @@ async def verified_study(tab: PageDriver, job: Job, induced: Induced, facts: Fac
                 facts.url,
             )
         ]
-        raise _cannot("The rules that were found do not give the examples back.", facts, astray)
+        raise _no_rules("The rules that were found do not give the examples back.", facts, wrong)
     answer = await with_places(tab, template, replace(verdict.answer(), weakness=""))
     return Study(induction.with_shapes(template, answer.records), job.examples, answer)
 
@@ -164,7 +169,7 @@ def _not_on_page(missing: list[tuple[str, str]], facts: Facts) -> CommandError:
     return error
 
 
-def _cannot(message: str, facts: Facts, fields: list[str] | None = None) -> CommandError:
+def _no_rules(message: str, facts: Facts, fields: list[str] | None = None) -> CommandError:
     error = NotLearned(
         "unsupported",
         message,

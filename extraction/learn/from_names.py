@@ -1,4 +1,4 @@
-"""Works out a page that nobody has given examples for, by guessing some."""
+"""Learns a page without examples, by guessing examples from field names and the page."""
 
 from typing import Any
 
@@ -41,14 +41,14 @@ class Guess(Value, frozen=True):
 
 
 async def guess_at(tab: PageDriver, job: Job) -> Guess:
-    wish = {"fields": job.wanted, "many": job.many, "text": job.text, "query": job.query}
-    return await tab.invoke("learn/guess.js", "guess", wish | {"shadows": tab.shadows}, Guess)
+    arguments = {"fields": job.wanted, "many": job.many, "text": job.text, "query": job.query}
+    return await tab.invoke("learn/guess.js", "guess", arguments | {"shadows": tab.shadows}, Guess)
 
 
 async def from_names(tab: PageDriver, job: Job, url: str) -> Study:
     tab.frame, tab.shadows = (), False
     home = (await tab.where()).url
-    # No example says when the data has come, so the page gets its time.
+    # Without examples there is no sign that the data has loaded, so wait for the page.
     await clear_banner(tab, home)
     await await_reaction(tab, QUIET_SECONDS, None)
     while True:
@@ -56,7 +56,7 @@ async def from_names(tab: PageDriver, job: Job, url: str) -> Study:
         walls.check_signs(facts)
         walls.check_login_page(facts)
         walls.check_status((await tab.where()).failed_request, facts)
-        for surface in await _likeliest(tab):
+        for surface in await _likeliest_surfaces(tab):
             tab.frame, tab.shadows = surface
             await tab.still(QUIET_SECONDS, 1)
             walls.check_signs(inner := await tab.facts())
@@ -72,17 +72,17 @@ async def from_names(tab: PageDriver, job: Job, url: str) -> Study:
             raise _cannot_tell(job, facts, outline)
 
 
-async def _likeliest(tab: PageDriver) -> list[Surface]:
-    """A frame that says less than its page is probably an advert or a widget."""
+async def _likeliest_surfaces(tab: PageDriver) -> list[Surface]:
+    """The two frames with most text. One with less than the top page is probably an advert."""
     found = await frame_sizes(tab)
-    sizes = {frame: survey.text + survey.shadow_text for frame, survey in found.items()}
+    sizes = {frame: frame_size.text + frame_size.shadow_text for frame, frame_size in found.items()}
     frames = [frame for frame, size in sizes.items() if size >= sizes.get((), 0)]
     frames.sort(key=lambda frame: -sizes[frame])
     return [(frame, found[frame].shadow_text > 0) for frame in frames[:2]] or [((), False)]
 
 
 async def from_guessed(tab: PageDriver, job: Job, guess: Guess, facts: Facts) -> Study | None:
-    """A guessed field that no rule can give is left out, and so is null."""
+    """Learn from guessed examples. A field that no rule can give is dropped, and is null."""
     examples = guess.examples
     while examples := tuple(filter(None, examples)):
         taught = replace(job, examples=examples, many=guess.many)

@@ -11,7 +11,7 @@ from tabwright.messages.work import Finding
 
 
 def as_recipe_steps(taken: tuple[Step, ...], url: str, query: str | None) -> tuple[Step, ...]:
-    """With the query as a parameter. Steps that ignore it are refused."""
+    """The steps with the query made a parameter. Raises if neither they nor the URL have it."""
     if query is None:
         return taken
     steps = tuple(_with_query(step, query) for step in taken)
@@ -26,19 +26,19 @@ async def from_steps(exploration: Exploration, taken: tuple[Step, ...]) -> Findi
     steps = as_recipe_steps(taken, exploration.url, exploration.job.query)
     searches = any(step.is_query for step in steps)
     if any(step.action == "open" and mask_urls(step.text) != step.text for step in steps):
-        raise _cannot("One of the steps opens an address that holds a secret.")
+        raise _unsupported("One of the steps opens an address that holds a secret.")
     try:
-        lead = await exploration.follow(steps)
-        lead = await exploration.shorten(lead.changed(guided=bool(steps)))
-        finding = await exploration.conclude(lead, must_prove=searches)
+        way = await exploration.follow(steps)
+        way = await exploration.shorten(way.changed(guided=bool(steps)))
+        finding = await exploration.conclude(way, must_prove=searches)
     except CommandError as error:
         if not has_trait(error.code, Trait.MISREAD):
             raise
-        raise _cannot(f"The steps did not work in a fresh tab. {error.message}").on(
+        raise _unsupported(f"The steps did not work in a fresh tab. {error.message}").on(
             error.debug
         ) from None
     if finding is None:
-        raise _cannot("The steps did not give other records for another query.")
+        raise _unsupported("The steps did not give other records for another query.")
     return finding
 
 
@@ -50,6 +50,6 @@ def _with_query(step: Step, query: str) -> Step:
     return step
 
 
-def _cannot(message: str) -> CommandError:
+def _unsupported(message: str) -> CommandError:
     hint = "Begin on a page that opens the same in a new tab, or write a script."
     return CommandError("unsupported", message, hint)

@@ -1,4 +1,4 @@
-"""Between a request's examples and `js/learn/induce.js`."""
+"""Prepares examples for `js/learn/induce.js`, and completes the rules that it returns."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -76,39 +76,45 @@ def lesson(field: Field, examples: Sequence[Record]) -> dict[str, Any]:
 
 
 def settle_numbers(template: Template, sheet: Sheet, examples: Sequence[Record]) -> Template:
-    """Tell each number rule how this site writes numbers, and drop those that no way fits."""
+    """Set each number rule's decimal mark and unit, and drop the rules that fit no setting."""
     fields = []
-    for place, spec in enumerate(template.fields):
-        shown = [n for record in examples for n in items_of(record.get(spec.name))]
+    for index, spec in enumerate(template.fields):
+        expected = [n for record in examples for n in items_of(record.get(spec.name))]
         rules = []
         for number, rule in enumerate(spec.rules):
-            written = {text for row in sheet.rows for text in row[place][number]}
-            if settled := _settled(spec, rule, written, shown) if rule.number else rule:
+            written = {text for row in sheet.rows for text in row[index][number]}
+            if (
+                settled := _with_number_format(spec, rule, written, expected)
+                if rule.number
+                else rule
+            ):
                 rules.append(settled)
         fields.append(replace(spec, rules=tuple(rules)))
     return replace(template, fields=tuple(fields))
 
 
-def _settled(spec: Field, rule: Rule, written: set[str], shown: list[Any]) -> Rule | None:
+def _with_number_format(
+    spec: Field, rule: Rule, written: set[str], expected: list[Any]
+) -> Rule | None:
     assert rule.number
     for unit in (False, True):
         fitting = {}
         for decimal in ".,":
             trial = replace(rule, number=replace(rule.number, decimal=decimal, unit=unit))
             values = [typed(spec, trial, text) for text in written]
-            if all(any(same(example, value, "") for value in values) for example in shown):
+            if all(any(same(example, value, "") for value in values) for example in expected):
                 fitting[decimal] = trial
         if len(fitting) == 1:
             return fitting.popitem()[1]
         if fitting:
             return replace(
-                rule, number=replace(rule.number, decimal=_mark(rule, written), unit=unit)
+                rule, number=replace(rule.number, decimal=_decimal_mark(rule, written), unit=unit)
             )
     return None
 
 
-def _mark(rule: Rule, written: set[str]) -> str:
-    """The decimal mark where the examples fit both: what the other numbers show, if anything."""
+def _decimal_mark(rule: Rule, written: set[str]) -> str:
+    """The decimal mark that the page's other numbers imply, for examples that fit both marks."""
     for text in sorted(written):
         for decimal, group in (".,", ",."):
             whole, mark, fraction = text.rpartition(decimal)

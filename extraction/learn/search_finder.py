@@ -24,7 +24,7 @@ from tabwright.messages.work import Finding
 Way = tuple[Step, ...]
 
 
-class _Searches(Value, frozen=True):
+class _SearchOptions(Value, frozen=True):
     boxes: list[Control]
     openers: list[Control]
     addresses: list[str]
@@ -34,35 +34,35 @@ async def find_search(exploration: Exploration) -> Finding:
     job, failure, doubtful = exploration.job, None, []
     unproved: list[TriedWay] = []
     facts = await exploration.open(exploration.url)
-    # Only now is the page's charset known, in which its address may have the term already.
+    # The URL may hold the term already, in the page's charset, which is known only now.
     if has_query(exploration.url, job.query or "", facts.charset):
         return await exploration.as_it_is()
     async with aclosing(_ways(exploration, facts.url)) as ways:
         async for way in ways:
             try:
-                lead = await exploration.follow(way, facts.charset)
-                landed = lead.study.answer.url
-                # Enter may open the first hit, which nothing but examples would tell from a list.
+                tried = await exploration.follow(way, facts.charset)
+                landed = tried.study.answer.url
+                # Enter may open the first hit. Without examples, such a page is tried last.
                 if not (
                     job.examples or _is_a_search(facts.url, landed, job.query or "", facts.charset)
                 ):
-                    doubtful.append(lead)
-                elif finding := await exploration.conclude(await exploration.shorten(lead), True):
+                    doubtful.append(tried)
+                elif finding := await exploration.conclude(await exploration.shorten(tried), True):
                     return finding
                 elif way[0].action != "open" or Location.of(landed) != Location.of(facts.url):
-                    unproved.append(lead)  # a page that ignores a guessed `?q=` has no search
+                    unproved.append(tried)  # a page that ignores a guessed `?q=` has no search
             except CommandError as error:
-                # The way led to a page, and it was learning that page that failed.
+                # These codes mean that a page was reached, but could not be learned.
                 is_unlearned = error.code == "invalid_request" or error.code == "needs_model"
                 if not (is_unlearned or has_trait(error.code, Trait.DEAD_END)):
                     raise
                 if is_unlearned and way[0].action != "open":
                     failure = failure or error
-    for lead in doubtful:
-        if finding := await exploration.conclude(await exploration.shorten(lead), True):
+    for tried in doubtful:
+        if finding := await exploration.conclude(await exploration.shorten(tried), True):
             return finding
     walls.check_signs(facts)
-    # It got as far as records, so the other ways' failures say less.
+    # A search that gave records is more useful to report than the other ways' failures.
     if unproved:
         raise CommandError(
             "unsupported",
@@ -87,11 +87,11 @@ def _is_a_search(start: str, landed: str, query: str, charset: str) -> bool:
 
 
 async def _ways(exploration: Exploration, home: str) -> AsyncGenerator[Way, None]:
-    """The likeliest first. Each is looked for only once those before it have failed."""
+    """Ways to search, likeliest first. Each is looked for only after the earlier ones failed."""
     tab = exploration.tab
-    offered = await _offered(exploration, home)
+    offered = await _search_options(exploration, home)
     for box in offered.boxes:
-        for way in _typing(box):
+        for way in _typing_ways(box):
             yield way
     seen = {box.selector for box in offered.boxes}
     for opener in offered.openers:
@@ -100,13 +100,13 @@ async def _ways(exploration: Exploration, home: str) -> AsyncGenerator[Way, None
             await clear_banner(tab, home)
             await take_step(tab, home, opening := opener.step("click"), None)
             await await_reaction(tab, QUIET_SECONDS, opening)
-            boxes = (await _offered(exploration, home)).boxes
+            boxes = (await _search_options(exploration, home)).boxes
         except CommandError as error:
             if not has_trait(error.code, Trait.DEAD_END):
                 raise
             continue
         for box in [box for box in boxes if box.selector not in seen][:1]:
-            for way in _typing(box):
+            for way in _typing_ways(box):
                 yield (opening, *way)
     guessed = with_query(exploration.url, "q", "MARK", "").replace("q=MARK", f"q={QUERY_MARK}", 1)
     for address in dict.fromkeys([*offered.addresses, guessed]):
@@ -114,18 +114,18 @@ async def _ways(exploration: Exploration, home: str) -> AsyncGenerator[Way, None
             yield (Step("open", text=address, is_query=True),)
 
 
-def _typing(box: Control) -> list[Way]:
-    """Enter comes first, since what a box shows before it may be only suggestions."""
+def _typing_ways(box: Control) -> list[Way]:
+    """Steps with Enter, then without: before Enter, a box may show only suggestions."""
     fill = box.step("fill", is_query=True)
     return [(fill, box.step("press", "Enter")), (fill,)]
 
 
-async def _offered(exploration: Exploration, home: str) -> _Searches:
-    tab, offered = exploration.tab, _Searches([], [], [])
+async def _search_options(exploration: Exploration, home: str) -> _SearchOptions:
+    tab, offered = exploration.tab, _SearchOptions([], [], [])
     await clear_banner(tab, home)
-    for frame, survey in (await frame_sizes(tab)).items():
-        tab.frame, tab.shadows = frame, survey.shadow_text > 0
-        found = await tab.invoke("navigate/steps.js", "searches", None, _Searches)
+    for frame, size in (await frame_sizes(tab)).items():
+        tab.frame, tab.shadows = frame, size.shadow_text > 0
+        found = await tab.invoke("navigate/steps.js", "searches", None, _SearchOptions)
         offered.boxes.extend(found.boxes)
         offered.openers.extend(found.openers)
         offered.addresses.extend([] if frame else found.addresses)

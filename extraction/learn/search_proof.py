@@ -1,4 +1,4 @@
-"""Shows that a search is one: another term gives other records, and nonsense gives none."""
+"""Tests that a search works: another term gives other records, and nonsense gives none."""
 
 import re
 from collections import Counter
@@ -31,30 +31,30 @@ class Proven:
 async def second_search(
     tab: PageDriver, run: Run, first: list[Record], history: LoadHistory, vouched: bool
 ) -> Proven | None:
-    """If the caller has `vouched` for the search, it is enough that the term makes a difference."""
-    sample, usual = None, {*history.passing, *await _remarks(tab)}
+    """None if the search fails. If `vouched`, it is enough that nonsense changes the records."""
+    sample, usual = None, {*history.passing, *await _short_texts(tab)}
     for term in _terms(first, run.query or ""):
-        trial = _asking(run, term)
+        trial = _with_term(run, term)
         records = await _records(tab, trial)
-        # A live list differs from one visit to the next, whatever is asked.
+        # A live list changes whatever the term is, so the records must also mention it more.
         if (
             records
             and records != first
-            and _share(records, term) >= min(1, 1.2 * _share(first, term))
+            and _share_mentioning(records, term) >= min(1, 1.2 * _share_mentioning(first, term))
         ):
             sample = Sample(trial.url, term, records)
-            usual.update(await _remarks(tab))
+            usual.update(await _short_texts(tab))
             break
-    finds_nothing = (found := await _records(tab, _asking(run, NONSENSE))) == []
-    # A step after the search that worked for the first term only would find nothing too.
+    finds_nothing = (found := await _records(tab, _with_term(run, NONSENSE))) == []
+    # If steps follow the search, an empty result may only mean that one of them failed.
     ends_in_search = all(step.asks or step.is_query for step in run.recipe.steps[-1:])
     if not (sample or (finds_nothing and ends_in_search) or (vouched and found != first)):
         return None
-    return Proven(sample, await _notice(tab, usual) if finds_nothing else "")
+    return Proven(sample, await _empty_notice(tab, usual) if finds_nothing else "")
 
 
 def _terms(records: list[Record], query: str) -> list[str]:
-    """Words that tell some of the records from the others."""
+    """Search terms to try: words that only some of the records have."""
     counts = Counter(
         word
         for record in records
@@ -66,22 +66,22 @@ def _terms(records: list[Record], query: str) -> list[str]:
         )
         if word not in query.lower() and query.lower() not in word
     )
-    telling = [word for word, count in counts.items() if 2 * count <= max(len(records), 2)]
-    return sorted(telling, key=lambda word: -min(len(word), 7))[:TERMS_TRIED]
+    distinctive = [word for word, count in counts.items() if 2 * count <= max(len(records), 2)]
+    return sorted(distinctive, key=lambda word: -min(len(word), 7))[:TERMS_TRIED]
 
 
-def _share(records: list[Record], term: str) -> float:
+def _share_mentioning(records: list[Record], term: str) -> float:
     return sum(mentions(record, term) for record in records) / len(records)
 
 
-def _asking(run: Run, term: str) -> Run:
+def _with_term(run: Run, term: str) -> Run:
     name, charset = run.recipe.query_parameter, run.recipe.charset
     url = with_query(run.url, name, term, charset) if name else run.url
     return replace(run, url=url, query=term)
 
 
 async def _records(tab: PageDriver, run: Run) -> list[Record] | None:
-    """None if the page gave neither records nor a lack of them."""
+    """The run's records: empty if the search found nothing, None if that is unclear."""
     try:
         return check_answer(run, await read_first_page(tab, run, WAIT_SECONDS)).records
     except CommandError as error:
@@ -95,18 +95,18 @@ async def _records(tab: PageDriver, run: Run) -> list[Record] | None:
         return None
 
 
-async def _remarks(tab: PageDriver) -> list[str]:
+async def _short_texts(tab: PageDriver) -> list[str]:
     return await tab.invoke("read/sheet.js", "remarks", tab.shadows, list[str])
 
 
-async def _notice(tab: PageDriver, usual: set[str]) -> str:
-    """What the page says now, and did not say beside results or on the way to them."""
+async def _empty_notice(tab: PageDriver, usual: set[str]) -> str:
+    """The page's "no results" text: one that it did not show with results or while loading."""
     loaded = await tab.where()
     if loaded.status >= 400 or loaded.refusals or loaded.waiting:
         return ""
     pieces = [
         piece.strip(" \"'\u201c\u201d\u2018\u2019")
-        for text in await _remarks(tab)
+        for text in await _short_texts(tab)
         for piece in re.split(NONSENSE, text, flags=re.IGNORECASE)
     ]
     new = [
@@ -114,5 +114,5 @@ async def _notice(tab: PageDriver, usual: set[str]) -> str:
         for piece in dict.fromkeys(pieces)
         if sum(map(str.isalpha, piece)) >= 4 and not any(piece in text for text in usual)
     ]
-    # A page that differs throughout is another page, and no one text of it means "none".
+    # If many texts are new, this is a different page, and none of them means "no results".
     return max(new, key=len) if 0 < len(new) <= 8 else ""

@@ -19,7 +19,7 @@ PLACEHOLDERS_KEPT = 30
 
 
 async def self_test(open_page: OpenPage, run: Run) -> Proof:
-    """Run the recipe by its own route only. `open_page` must give pages that are fresh."""
+    """Run the recipe by its own route, with no fallback. `open_page` must give fresh pages."""
     template, route = run.recipe.template, run.recipe.route
     replay = Replay(open_page, run, lambda _pages, _records: None, audit_seconds=0)
     if route == "json":
@@ -33,12 +33,12 @@ async def self_test(open_page: OpenPage, run: Run) -> Proof:
             {
                 key_of(value): None
                 for row in verdict.sheet.rows
-                for rule, texts in zip(spec.rules, row[place], strict=True)
+                for rule, texts in zip(spec.rules, row[index], strict=True)
                 for text in texts
                 if (value := typed(spec, rule, text)) is not None
             }
         )
-        for place, spec in enumerate(template.fields)
+        for index, spec in enumerate(template.fields)
     }
     try:
         answer = check_answer(run, verdict)
@@ -47,9 +47,9 @@ async def self_test(open_page: OpenPage, run: Run) -> Proof:
             raise
         return Proof(None, error.message, template, readings)
     fields = []
-    for place, spec in enumerate(template.fields):
-        held = sorted({number for row in verdict.rows for number in row[place].backers})
-        fields.append(replace(spec, rules=tuple(spec.rules[number] for number in held)))
+    for index, spec in enumerate(template.fields):
+        backers = sorted({number for row in verdict.rows for number in row[index].backers})
+        fields.append(replace(spec, rules=tuple(spec.rules[number] for number in backers)))
     landmarks = tuple(compress(template.landmarks, verdict.sheet.landmarks))
     proven = replace(template, fields=tuple(fields), landmarks=landmarks)
     return Proof(answer, "", proven, readings)
@@ -60,7 +60,7 @@ async def cheapest_route(
 ) -> Recipe:
     """The recipe with the cheapest route that gives what the rendered page gave."""
     recipe, first = finding.recipe, finding.samples[0]
-    if recipe.route == "model":  # its test was the run that it describes
+    if recipe.route == "model":  # a playbook describes a run that has just worked
         return recipe
 
     async def gives_every_sample(trial: Recipe) -> tuple[bool, Proof]:
@@ -73,7 +73,7 @@ async def cheapest_route(
         return True, proofs[0]
 
     unrendered = None
-    # Where the HTML has the records, a reply that has them too need not be their source.
+    # Fetching comes before the feed: if the HTML has the records, the JSON may not be their source.
     if not (recipe.template.frame or recipe.template.shadows):
         by_fetch = replace(recipe, route="fetch", feed=None)
         same, unrendered = await gives_every_sample(by_fetch)
@@ -101,7 +101,7 @@ async def cheapest_route(
 
 
 def _with_placeholders(finding: Finding, unrendered: Proof | None) -> Template:
-    """Note what stands in a field before the page's scripts fill it, never to return that."""
+    """Record each field's text from before scripts fill it in, so that it is never returned."""
     template, readings, fields = (
         finding.recipe.template,
         unrendered.readings if unrendered else {},
@@ -110,9 +110,13 @@ def _with_placeholders(finding: Finding, unrendered: Proof | None) -> Template:
     for spec in template.fields:
         real = {key_of(record[spec.name]) for record in finding.answer.records}
         early = [key for key in readings.get(spec.name, ()) if key not in real]
-        # Many different values are other records, not a stand-in.
+        # Many different values are other records, not a placeholder.
         keep = not spec.is_list and len(early) <= (1 if template.records else 3)
-        passed = [convert(text, spec.kind) for text in finding.history.passing[:PLACEHOLDERS_KEPT]]
-        drawn = {key_of(value) for value in passed if value is not None} - real
-        fields.append(replace(spec, placeholders=tuple(sorted(drawn.union(early if keep else ())))))
+        replaced = [
+            convert(text, spec.kind) for text in finding.history.passing[:PLACEHOLDERS_KEPT]
+        ]
+        transient = {key_of(value) for value in replaced if value is not None} - real
+        fields.append(
+            replace(spec, placeholders=tuple(sorted(transient.union(early if keep else ()))))
+        )
     return replace(template, fields=tuple(fields))

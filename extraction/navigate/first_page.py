@@ -85,6 +85,6 @@ async def _read(tab: PageDriver, run: Run) -> Verdict:
     except CommandError as error:
         if error.code != "site_changed":
             raise
-        tab.frame = ()  # the frame is missing, so what is there instead is for the checks to say
+        tab.frame = ()  # the frame is missing, so let the checks judge the top page
         sheet = Sheet(await tab.facts(), [])
     return judge(template, sheet)

@@ -1,4 +1,4 @@
-"""Going on through a list: by its links, its buttons, or scrolling."""
+"""Pages through a list: by its links, its buttons, or scrolling."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -21,17 +21,17 @@ from tabwright.messages.tab import Loaded
 from tabwright.messages.work import Answer
 
 SCROLL_SECONDS = 0.8
-"""How long a list may take to begin to answer to scrolling."""
+"""How long to wait for a list to start loading more after a scroll."""
 TURN_SECONDS = 3
 IDLE_SCROLLS = 100
 _RESERVE_SECONDS = 1.5
 
 Progress = Callable[[int, int], None]
-"""Is told the pages and the records so far."""
+"""Called with the counts of pages and records so far."""
 
 
 class CutOff:
-    """Why a walk ended before its list did. What it has gathered is still good."""
+    """Catches an error or time-out during paging, so that the rows so far can be returned."""
 
     def __init__(self) -> None:
         self.cause = ""
@@ -56,164 +56,164 @@ class CutOff:
 
 
 class Paginator:
-    """From a list's first page, which has passed its checks, until it has `limit` rows."""
+    """Collects a list's rows up to `limit`, from a first page that has passed its checks."""
 
     def __init__(
         self, tab: PageDriver, recipe: Recipe, first: Verdict, limit: int, progress: Progress
     ) -> None:
         self._tab, self._recipe, self._limit, self._progress = tab, recipe, limit, progress
-        self._haul, self._pages, self._url = RowCollector(first), 1, first.sheet.facts.url
-        self._stop = CutOff()
+        self._collector, self._pages, self._url = RowCollector(first), 1, first.sheet.facts.url
+        self._cut_off = CutOff()
         self.paging = Paging()
         self._first_size = len(first.rows)
-        """With the rows that scrolling brought onto the first page."""
+        """The first page's row count, including the rows that scrolling added."""
 
     @property
     def answer(self) -> Answer:
-        return self._stop.noted(self._haul.verdict.answer())
+        return self._cut_off.noted(self._collector.verdict.answer())
 
     def shown(self, url: str, query: str | None) -> RenderedList:
         first = self._first_size if self.paging.way else 0
-        return RenderedList(url, query, self._haul.verdict.records, self._ended, first)
+        return RenderedList(url, query, self._collector.verdict.records, self._ended, first)
 
     @property
     def _ended(self) -> bool:
-        return self._wants_more and not self._stop.cause
+        return self._wants_more and not self._cut_off.cause
 
     @property
     def _wants_more(self) -> bool:
-        return len(self._haul) < self._limit
+        return len(self._collector) < self._limit
 
-    async def by_fetching(self, onward: NextPage | None) -> bool:
-        """False if the links do not do it, so that the list must be rendered."""
-        with self._stop.catching():
-            while onward and self._wants_more:
+    async def by_fetching(self, next_page: NextPage | None) -> bool:
+        """Fetch the next pages by their links. False if the list must be rendered instead."""
+        with self._cut_off.catching():
+            while next_page and self._wants_more:
                 number = self._pages + 1
                 if not (
-                    sheet := onward.url
-                    and await self._tab.fetch(onward.url, self._recipe, number=number)
+                    sheet := next_page.url
+                    and await self._tab.fetch(next_page.url, self._recipe, number=number)
                 ):
                     return False
-                view = judge(self._recipe.template, sheet)
-                self._check(view, onward)
-                if not self._took(view, turned=True):
+                verdict = judge(self._recipe.template, sheet)
+                self._check_walls(verdict, next_page)
+                if not self._collect(verdict, turned=True):
                     return False
-                onward = sheet.onward
+                next_page = sheet.onward
         return True
 
     async def by_rendering(self, scrolls: bool) -> None:
         """With `scrolls`, find out on the first page whether scrolling brings more."""
-        with self._stop.catching():
+        with self._cut_off.catching():
             await clear_banner(self._tab, self._url)
             while self._wants_more:
                 if scrolls and (self._pages == 1 or self.paging.scrolls):
                     await self._scroll()
-                self._first_size = len(self._haul) if self._pages == 1 else self._first_size
-                if not (self._wants_more and await self._turn()):
+                self._first_size = len(self._collector) if self._pages == 1 else self._first_size
+                if not (self._wants_more and await self._turn_page()):
                     break
         if self._ended and self.paging == Paging():
-            self.paging = Paging(whole=len(self._haul))
+            self.paging = Paging(whole=len(self._collector))
 
     async def _scroll(self) -> None:
         tab, beyond, idle = self._tab, False, 0
         since = await tab.where()
         while self._wants_more and (idle := idle + 1) < IDLE_SCROLLS:
-            order = {"template": self._recipe.template, "beyond": beyond}
-            halt = await tab.invoke("navigate/pagination.js", "scrollOn", order, str)
-            if beyond and halt == "nowhere":
+            arguments = {"template": self._recipe.template, "beyond": beyond}
+            stop_reason = await tab.invoke("navigate/pagination.js", "scrollOn", arguments, str)
+            if beyond and stop_reason == "nowhere":
                 break
-            if await self._more(since, 0 if halt == "change" else SCROLL_SECONDS):
+            if await self._await_rows(since, 0 if stop_reason == "change" else SCROLL_SECONDS):
                 self.paging = replace(self.paging, scrolls=True)
                 beyond, idle, since = False, 0, await tab.where()
                 await tab.page.await_turn(self._url)
-            elif halt != "change":
+            elif stop_reason != "change":
                 if beyond:
                     break
                 beyond = True
         if self.paging.scrolls and not self._wants_more:
-            await self._look_again()
+            await self._read_again()
         await self._check_requests(since)
 
-    async def _turn(self) -> bool:
+    async def _turn_page(self) -> bool:
         tab, since = self._tab, await self._tab.where()
-        order = {"template": self._recipe.template, "number": self._pages}
+        arguments = {"template": self._recipe.template, "number": self._pages}
         await tab.page.await_turn(self._url)
         await tab.invoke("dom/stillness.js", "look", None, type(None))
-        onward = await tab.maybe("navigate/pagination.js", "turn", order, NextPage)
-        if onward is None:
+        next_page = await tab.maybe("navigate/pagination.js", "turn", arguments, NextPage)
+        if next_page is None:
             return False
         await tab.changes_within(0.05)
-        if not await self._more(since, TURN_SECONDS, onward):
+        if not await self._await_rows(since, TURN_SECONDS, next_page):
             await self._check_requests(since)
-            remains = await tab.maybe("read/sheet.js", "pager", order, NextPage)
-            if (onward.url or remains) and not await self._came_round(order):
-                raise _trouble(f"The page's {onward.label[:40]!r} brought no new records.")
+            remains = await tab.maybe("read/sheet.js", "pager", arguments, NextPage)
+            if (next_page.url or remains) and not await self._wrapped_around(arguments):
+                raise _network_error(f"The page's {next_page.label[:40]!r} brought no new records.")
             return False
-        self.paging = replace(self.paging, way="link" if onward.url else "click")
-        await self._look_again()
+        self.paging = replace(self.paging, way="link" if next_page.url else "click")
+        await self._read_again()
         return True
 
-    async def _look_again(self) -> None:
-        """The newest rows may have been read before they were whole."""
+    async def _read_again(self) -> None:
+        """Read again once the page is still: the newest rows may have been only partly drawn."""
         await self._tab.still(self._recipe.quiet, 1)
-        self._took(await self._view())
+        self._collect(await self._read_new_rows())
 
-    async def _came_round(self, order: dict[str, object]) -> bool:
-        """Some pagers go from their last page to their first."""
+    async def _wrapped_around(self, arguments: dict[str, object]) -> bool:
+        """Whether the pager went from its last page back to its first, as some do."""
         tab, template = self._tab, self._recipe.template
-        if await tab.invoke("navigate/pagination.js", "pageCount", order, int) != self._pages:
+        if await tab.invoke("navigate/pagination.js", "pageCount", arguments, int) != self._pages:
             return False
         shown = judge(template, await tab.read(template)).records
-        return bool(shown) and shown == self._haul.verdict.records[: len(shown)]
+        return bool(shown) and shown == self._collector.verdict.records[: len(shown)]
 
-    async def _more(self, since: Loaded, wait: float, by: NextPage | None = None) -> bool:
-        """Wait for new rows: `wait` seconds, and for as long as the page is asking for them."""
+    async def _await_rows(self, since: Loaded, wait: float, pager: NextPage | None = None) -> bool:
+        """Wait for new rows: `wait` seconds, or longer while the page has requests pending."""
         tab, began = self._tab, anyio.current_time()
         while True:
             await tab.still(0.03, 0.3)
-            view = await self._view()
-            if by and view.sheet.status >= 400:
-                await tab.heed(self._url, view.sheet.status, (await tab.where()).retry_after)
-                self._check(view, by)
-            if self._took(view, turned=bool(by)):
+            verdict = await self._read_new_rows()
+            if pager and verdict.sheet.status >= 400:
+                await tab.heed(self._url, verdict.sheet.status, (await tab.where()).retry_after)
+                self._check_walls(verdict, pager)
+            if self._collect(verdict, turned=bool(pager)):
                 return True
             waited, pending = anyio.current_time() - began, (await tab.where()).pending
             if wait and set(pending) - set(since.pending):
                 if waited > PATIENCE_SECONDS:
-                    raise _trouble("The site did not answer the page's request for more.")
+                    raise _network_error("The site did not answer the page's request for more.")
                 wait = max(wait, waited + SCROLL_SECONDS)
             elif waited >= wait or not (
                 await tab.changes_within(wait - waited) or (await tab.where()).pending != pending
             ):
-                if by and not view.rows:
-                    self._check(view, by)
+                if pager and not verdict.rows:
+                    self._check_walls(verdict, pager)
                 return False
 
-    async def _view(self) -> Verdict:
+    async def _read_new_rows(self) -> Verdict:
         sheet = await self._tab.read(self._recipe.template, number=self._pages, unseen=True)
         return judge(self._recipe.template, sheet)
 
-    def _took(self, view: Verdict, turned: bool = False) -> bool:
-        if not (view.passes and self._haul.add(view)):
+    def _collect(self, verdict: Verdict, turned: bool = False) -> bool:
+        if not (verdict.passes and self._collector.add(verdict)):
             return False
         self._pages += turned
-        self._progress(self._pages, len(self._haul))
+        self._progress(self._pages, len(self._collector))
         return True
 
-    def _check(self, view: Verdict, by: NextPage) -> None:
-        facts = view.sheet.facts
-        walls.check_status(view.sheet.status, facts)
-        walls.check_login_redirect(by.url or self._url, facts)
-        if not view.firm:
+    def _check_walls(self, verdict: Verdict, pager: NextPage) -> None:
+        facts = verdict.sheet.facts
+        walls.check_status(verdict.sheet.status, facts)
+        walls.check_login_redirect(pager.url or self._url, facts)
+        if not verdict.firm:
             walls.check_signs(facts, self._recipe.usual_signs)
 
     async def _check_requests(self, since: Loaded) -> None:
         if self._wants_more and (blocked := (await self._tab.where()).blocked) != since.blocked:
-            raise _trouble(f"The page's {blocked} was stopped, as it might change something.")
+            raise _network_error(f"The page's {blocked} was stopped, as it might change something.")
         if self._wants_more and (now := await self._tab.where()).refusals > since.refusals:
             await self._tab.heed(self._url, now.failed_request, now.retry_after)
-            raise _trouble("The site refused the page's request for more.")
+            raise _network_error("The site refused the page's request for more.")
 
 
-def _trouble(message: str) -> CommandError:
+def _network_error(message: str) -> CommandError:
     return CommandError("network", message, "Try again.")

@@ -1,4 +1,4 @@
-"""The rows of a list, gathered over its pages, each once."""
+"""Collects a list's rows over its pages, without duplicates."""
 
 import re
 
@@ -8,16 +8,16 @@ from tabwright.extraction.sheet import Identity
 
 
 class RowCollector:
-    """Rows with the same values may be different things, so a row is a repeat only if its text or
-    its links are the same too. Twins that the site shows side by side are both kept.
+    """Rows with equal values may be different things, so a row is a duplicate only if its text or
+    its links are equal too. Equal rows that appear in the same reading are all kept.
     """
 
     def __init__(self, first: Verdict) -> None:
         self._first = first
         self._rows: list[list[Vote]] = []
-        self._places: dict[tuple[str, str], int] = {}
+        self._indexes: dict[tuple[str, str], int] = {}
         self._nodes: dict[str, tuple[int, Identity]] = {}
-        """The place and the identity of the row that each element last showed."""
+        """For each element, the index and identity of the row that it last showed."""
         self._seen: set[tuple[str, str]] = set()
         self._skipped = 0
         self.add(first)
@@ -25,52 +25,54 @@ class RowCollector:
     def __len__(self) -> int:
         return len(self._rows)
 
-    def add(self, view: Verdict) -> int:
-        """Returns how many of its rows are new."""
-        count, marks, places = len(self._rows), set(), {}
-        rows = list(zip(view.rows, view.identities, strict=True))
-        grown = self._grown(rows)
+    def add(self, reading: Verdict) -> int:
+        """Add the rows of one reading, and return how many are new."""
+        count, all_keys, indexes = len(self._rows), set(), {}
+        rows = list(zip(reading.rows, reading.identities, strict=True))
+        completed = self._completed_rows(rows)
         for row, identity in rows:
             text, links = identity.text, identity.links
-            values = repr([ballot.value for ballot in row])
-            own = {(values, part) for part in (text, links) if part}
-            place = grown.get(identity.node, self._places.get((text, links)) if text else None)
-            if place is not None:
-                self._rows[place] = max(row, self._rows[place], key=_filled)  # a part came late
-            elif not own & self._seen:
-                place = len(self._rows)
+            values = repr([vote.value for vote in row])
+            keys = {(values, part) for part in (text, links) if part}
+            index = completed.get(identity.node, self._indexes.get((text, links)) if text else None)
+            if index is not None:
+                self._rows[index] = max(row, self._rows[index], key=_value_count)  # the fuller one
+            elif not keys & self._seen:
+                index = len(self._rows)
                 self._rows.append(row)
-            if place is None:
+            if index is None:
                 self._nodes.pop(identity.node, None)
             else:
-                places[text, links] = place
+                indexes[text, links] = index
                 if identity.node:
-                    self._nodes[identity.node] = (place, identity)
-            marks |= own
-        self._seen |= marks
-        self._places |= places
+                    self._nodes[identity.node] = (index, identity)
+            all_keys |= keys
+        self._seen |= all_keys
+        self._indexes |= indexes
         if len(self._rows) > count:
-            self._skipped += view.skipped
+            self._skipped += reading.skipped
         return len(self._rows) - count
 
-    def _grown(self, rows: list[tuple[list[Vote], Identity]]) -> dict[str, int]:
-        """The places of the rows that were read before the page had drawn all of them.
+    def _completed_rows(self, rows: list[tuple[list[Vote], Identity]]) -> dict[str, int]:
+        """By element, the indexes of rows that were read earlier while only partly drawn.
 
-        A list may also reuse its elements for other records. Then some value changes, and no
-        element of that view says which row it is.
+        A virtual list reuses its elements for other records. If any value has changed, that is
+        assumed, and no element is matched to an earlier row.
         """
-        grown = {}
+        completed = {}
         for row, identity in rows:
             if not (known := self._nodes.get(identity.node)):
                 continue
-            place, was = known
-            before = self._rows[place]
+            index, old_identity = known
+            before = self._rows[index]
             if any(a.value not in (None, b.value) for a, b in zip(before, row, strict=True)):
                 return {}
-            fuller = _filled(row) > _filled(before) and _within(was.links, identity.links)
-            if fuller or _within(was.text, identity.text):
-                grown[identity.node] = place
-        return grown
+            fuller = _value_count(row) > _value_count(before) and _words_within(
+                old_identity.links, identity.links
+            )
+            if fuller or _words_within(old_identity.text, identity.text):
+                completed[identity.node] = index
+        return completed
 
     @property
     def verdict(self) -> Verdict:
@@ -78,9 +80,9 @@ class RowCollector:
         return verdict_of_rows(first.template, first.sheet, self._rows, self._skipped, [])
 
 
-def _filled(row: list[Vote]) -> int:
-    return sum(ballot.value is not None for ballot in row)
+def _value_count(row: list[Vote]) -> int:
+    return sum(vote.value is not None for vote in row)
 
 
-def _within(part: str, whole: str) -> bool:
+def _words_within(part: str, whole: str) -> bool:
     return set(re.findall(r"\w+", part)) <= set(re.findall(r"\w+", whole))

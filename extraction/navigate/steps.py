@@ -1,4 +1,4 @@
-"""Taking a step, as a person would, in a tab that may only read."""
+"""Performs a recipe's steps with real input, in a tab that is confined to reading."""
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -19,7 +19,7 @@ _MARKED = "[data-tabwright-step]"
 
 
 class Control(Value, frozen=True):
-    """What `js/control/identity.js` says of one."""
+    """A control, as `identify` in `js/navigate/controls.js` describes it."""
 
     selector: str
     name: str
@@ -38,15 +38,15 @@ class FrameSize(Value, frozen=True):
 
 
 async def frame_sizes(tab: PageDriver) -> dict[tuple[str, ...], FrameSize]:
-    """Of the page and of each frame that it shows, from the top down."""
+    """The amount of text in the page and in each visible frame, from the top down."""
     found, waiting, before = {}, [tuple[str, ...]()], (tab.frame, tab.shadows)
     while waiting:
         tab.frame, tab.shadows = waiting.pop(0), True
         with anyio.move_on_after(APPEAR_SECONDS + 1), suppress(CommandError):
-            found[tab.frame] = survey = await tab.invoke(
+            found[tab.frame] = size = await tab.invoke(
                 "navigate/steps.js", "survey", None, FrameSize
             )
-            waiting += [(*tab.frame, s) for s in survey.frames if len(tab.frame) < FRAME_DEPTH]
+            waiting += [(*tab.frame, s) for s in size.frames if len(tab.frame) < FRAME_DEPTH]
     tab.frame, tab.shadows = before
     return found
 
@@ -78,7 +78,7 @@ async def clear_banner(tab: PageDriver, home: str, function: str = "clear") -> b
 
 
 async def take_step(tab: PageDriver, home: str, step: Step, query: str | None) -> None:
-    """Returns as soon as the page has had the input."""
+    """Returns once the input is sent, without waiting for the page to react."""
     text = (query or "") if step.is_query else step.text
     if step.action == "scroll" and not step.selector:
         await tab.page.confine(home, step.asks)
@@ -87,13 +87,13 @@ async def take_step(tab: PageDriver, home: str, step: Step, query: str | None) -
     for last_try in (False, True):
         control = await _mark(tab, step)
         if control.writes or control.secret:
-            raise _cannot(step, "it would change something")
+            raise _step_failed(step, "it would change something")
         await tab.invoke("dom/stillness.js", "look", None, type(None))
         await tab.page.confine(home, step.asks)
         try:
             await tab.page.act(step.action, _MARKED, text)
             if step.action == "fill":
-                # Some boxes react only to keys, and typing would search for each start of the text.
+                # Some boxes react only to key events, and typing would search for every prefix.
                 await tab.page.act("press", None, "Shift")
             break
         except CommandError as error:
@@ -104,8 +104,8 @@ async def take_step(tab: PageDriver, home: str, step: Step, query: str | None) -
                 or not has_trait(error.code, Trait.ELEMENT_OBSTRUCTED)
                 or not await clear_banner(tab, home)
             ):
-                raise _cannot(step, error.message.rstrip(".")) from None
-    if tab.frame:  # the next step looks from the top, and must not find this one's mark
+                raise _step_failed(step, error.message.rstrip(".")) from None
+    if tab.frame:  # the next step searches from the top frame, and must not find this mark
         with suppress(CommandError):
             await tab.invoke("navigate/steps.js", "unmark", None, type(None))
 
@@ -113,16 +113,16 @@ async def take_step(tab: PageDriver, home: str, step: Step, query: str | None) -
 async def await_reaction(
     tab: PageDriver, quiet: float, step: Step | None, eager: bool = False
 ) -> None:
-    """Wait for what a step sets off. If `eager`, another step follows, which waits by itself."""
+    """Wait for the page to react to a step. `eager` waits less, for when another wait follows."""
     typed = step and step.action == "fill"
     await tab.changes_within((0 if typed else 0.3) if eager else REACT_SECONDS)
     await tab.settle(quiet)
 
 
 async def get_past_banner(tab: PageDriver, home: str, quiet: float, query: str | None) -> bool:
-    """For a page that lacks its data. Returns whether there was anything to try.
+    """Clear, or else accept, a cookie banner that may hide the data. True if there was one.
 
-    A search may well find nothing, so that is no reason to consent.
+    A search never accepts, since its data may be missing only because it found nothing.
     """
     if tried := await clear_banner(tab, home) or (
         not query and await clear_banner(tab, home, "accept")
@@ -133,16 +133,16 @@ async def get_past_banner(tab: PageDriver, home: str, quiet: float, query: str |
 
 async def _mark(tab: PageDriver, step: Step) -> Control:
     give_up = anyio.current_time() + APPEAR_SECONDS
-    aim = {"selector": step.selector, "name": step.name}
-    mark = partial(tab.maybe, "navigate/steps.js", "mark", aim, Control)
+    target = {"selector": step.selector, "name": step.name}
+    mark = partial(tab.maybe, "navigate/steps.js", "mark", target, Control)
     while not (control := await in_any_frame(tab, mark)):
         if anyio.current_time() > give_up:
-            raise _cannot(step, "the page has no such control, or several")
+            raise _step_failed(step, "the page has no such control, or several")
         await anyio.sleep(0.1)
     return control
 
 
-def _cannot(step: Step, why: str) -> CommandError:
+def _step_failed(step: Step, why: str) -> CommandError:
     return CommandError(
         "site_changed",
         f"The step to {step.action} {step.name or step.selector!r} failed: {why}.",

@@ -1,4 +1,4 @@
-"""Where a page shows an answer's values, for a witness to keep."""
+"""Finds where a page shows an answer's values. A witness stores that for later repairs."""
 
 from typing import Any
 
@@ -28,8 +28,8 @@ async def with_places(
     records = [
         [given(f, record[f.name]) for f in fields] for record in answer.records[:WITNESS_RECORDS]
     ]
-    order = {"template": template, "records": records, "is_fetched": is_fetched}
-    found = await tab.invoke("repair/places.js", "remember", order, list[list[list[Spot]]])
+    arguments = {"template": template, "records": records, "is_fetched": is_fetched}
+    found = await tab.invoke("repair/places.js", "remember", arguments, list[list[list[Spot]]])
     places = tuple(
         {spec.name: tuple(map(_masked, spots)) for spec, spots in zip(fields, row, strict=True)}
         for row in found

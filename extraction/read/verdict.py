@@ -1,4 +1,4 @@
-"""Whether what the rules read amounts to an answer."""
+"""Judges whether what the rules read is good enough to be an answer."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from tabwright.messages.recipe import Field, Template
 from tabwright.messages.work import Answer
 
 MIN_SUPPORT = 0.33
-"""The share of a page's rules that must hold, or it is not the page that they were made for."""
+"""The share of rules that must agree. Below it, the page is not of the kind that was taught."""
 FIRM_SUPPORT = 0.7
 MIN_LANDMARKS = 0.35
 
@@ -43,7 +43,7 @@ class Verdict:
     skipped: int
     support: float
     complete: bool
-    """Every field that has rules has a value, in some record at least."""
+    """Every field that has rules has a value in at least one record."""
     identities: list[Identity]
 
     @property
@@ -58,13 +58,16 @@ class Verdict:
     @property
     def mostly_found(self) -> bool:
         found = {
-            at for row in self.rows for at, ballot in enumerate(row) if ballot.value is not None
+            at
+            for row in self.rows
+            for at, field_vote in enumerate(row)
+            if field_vote.value is not None
         }
         return 2 * len(found) > sum(bool(spec.rules) for spec in self.template.fields)
 
     @property
     def passes(self) -> bool:
-        found = any(ballot.value is not None for row in self.rows for ballot in row)
+        found = any(field_vote.value is not None for row in self.rows for field_vote in row)
         return found and self.support >= MIN_SUPPORT
 
     def answer(self) -> Answer:
@@ -94,26 +97,26 @@ class Verdict:
         return len(found) > 1 and sum(found) < MIN_LANDMARKS * len(found)
 
     def _weakness(self) -> str:
-        silent = [
-            f"{place}.{number}"
-            for place, spec in enumerate(self.template.fields)
-            for held in [{number for row in self.rows for number in row[place].backers}]
+        failed = [
+            f"{index}.{number}"
+            for index, spec in enumerate(self.template.fields)
+            for backers in [{number for row in self.rows for number in row[index].backers}]
             for number in range(len(spec.rules))
-            if number not in held
+            if number not in backers
         ]
-        return " ".join([*silent, *["strange"] * self.is_strange])
+        return " ".join([*failed, *["strange"] * self.is_strange])
 
     def _doubts(self) -> Iterator[Doubt]:
-        for place, spec in enumerate(self.template.fields):
-            votes = [row[place] for row in self.rows]
-            counts = Counter(ballot.doubt for ballot in votes if ballot.doubt)
+        for index, spec in enumerate(self.template.fields):
+            votes = [row[index] for row in self.rows]
+            counts = Counter(field_vote.doubt for field_vote in votes if field_vote.doubt)
             if not spec.rules:
                 yield without_rules(spec)
             elif counts:
                 for code, count in counts.items():
                     where = f" in {count} of {len(votes)} records" if len(votes) > 1 else ""
                     yield _null(spec, code, where)
-            elif votes and all(ballot.value is None for ballot in votes):
+            elif votes and all(field_vote.value is None for field_vote in votes):
                 yield _null(spec, "missing")
         if status := self.sheet.failed_request:
             message = f"One of the page's own requests for data got HTTP {status}."
@@ -132,41 +135,41 @@ def _null(spec: Field, code: DoubtCode, where: str = "") -> Doubt:
 
 
 def is_record(votes: list[Vote]) -> bool:
-    shares = [ballot.share for ballot in votes]
-    return any(ballot.value is not None and ballot.share >= 0.5 for ballot in votes) and sum(
-        shares
-    ) >= 0.3 * len(shares)
+    shares = [field_vote.share for field_vote in votes]
+    return any(
+        field_vote.value is not None and field_vote.share >= 0.5 for field_vote in votes
+    ) and sum(shares) >= 0.3 * len(shares)
 
 
-def _apart(template: Template, votes: list[Vote]) -> list[Vote]:
-    """Two fields that are cut from one text and meet in the same part have lost their places."""
+def _without_shared_cuts(template: Template, votes: list[Vote]) -> list[Vote]:
+    """Null any fields that cut the same value out of the same text: a separator must be missing."""
     cuts = {
-        at: (rule.find, ballot.value)
-        for at, ballot in enumerate(votes)
-        for rule in (template.fields[at].rules[number] for number in ballot.backers[:1])
+        at: (rule.find, field_vote.value)
+        for at, field_vote in enumerate(votes)
+        for rule in (template.fields[at].rules[number] for number in field_vote.backers[:1])
         if rule.cut and not any(map(str.isalpha, rule.cut.after))
     }
-    places = list(cuts.values())
+    all_cuts = list(cuts.values())
     return [
-        Vote(share=ballot.share, doubt="partial_text")
-        if at in cuts and places.count(cuts[at]) > 1
-        else ballot
-        for at, ballot in enumerate(votes)
+        Vote(share=field_vote.share, doubt="partial_text")
+        if at in cuts and all_cuts.count(cuts[at]) > 1
+        else field_vote
+        for at, field_vote in enumerate(votes)
     ]
 
 
 def judge(template: Template, sheet: Sheet) -> Verdict:
-    taught = [place for place, spec in enumerate(template.fields) if spec.rules]
+    taught = [index for index, spec in enumerate(template.fields) if spec.rules]
     rows = [
-        _apart(
+        _without_shared_cuts(
             template, [vote(spec, cell) for spec, cell in zip(template.fields, row, strict=True)]
         )
         for row in sheet.rows
     ]
     skipped, identities = 0, sheet.identities
     if template.records:
-        kept = [at for at, row in enumerate(rows) if is_record([row[place] for place in taught])]
-        skipped = sum(any(ballot.share for ballot in row) for row in rows) - len(kept)
+        kept = [at for at, row in enumerate(rows) if is_record([row[index] for index in taught])]
+        skipped = sum(any(field_vote.share for field_vote in row) for row in rows) - len(kept)
         rows, identities = [rows[at] for at in kept], [identities[at] for at in kept if identities]
     return verdict_of_rows(template, sheet, rows, skipped, identities)
 
@@ -178,9 +181,9 @@ def verdict_of_rows(
     skipped: int,
     identities: list[Identity],
 ) -> Verdict:
-    taught = [place for place, spec in enumerate(template.fields) if spec.rules]
-    # A field that some records lack says nothing against the page, so its best record counts.
-    shares = [max((row[place].share for row in rows), default=0) for place in taught]
-    complete = all(any(row[place].value is not None for row in rows) for place in taught)
+    taught = [index for index, spec in enumerate(template.fields) if spec.rules]
+    # Some records may rightly lack a field, so each field's best record counts.
+    shares = [max((row[index].share for row in rows), default=0) for index in taught]
+    complete = all(any(row[index].value is not None for row in rows) for index in taught)
     support = sum(shares) / max(len(shares), 1)
     return Verdict(template, sheet, rows, skipped, support, complete, identities)

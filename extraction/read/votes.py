@@ -13,12 +13,12 @@ from tabwright.messages.doubt import DoubtCode
 from tabwright.messages.recipe import WITHHELD, Column, Css, Field, Label, Rule
 
 MIN_SHARE = 0.25
-"""Of all the rules' weight. With less, the field is probably absent and a weak rule has strayed."""
+"""The least share of the rules' weight. Below it, a weak rule has probably matched by chance."""
 STRONG = 0.7
-"""Of the heaviest rule's weight. One such rule is enough, if none contradicts it."""
+"""A rule with this share of the heaviest rule's weight needs no `MIN_SHARE`."""
 MIN_LEAD = 1.3
 SAME_SOURCE = 0.35
-"""What a second rule adds when it reads the same place as the first."""
+"""How much a further rule counts when it reads the same place as another."""
 
 _NAMED = re.compile(r'h1|title|\w+\[(?!id|class)[\w-]+="[^"]+"\]')
 _STYLED = re.compile(r"[.#]|\[(id|class)|:nth")
@@ -37,12 +37,12 @@ class _Option:
     value: Any
     key: str
     weights: dict[int, float] = field(default_factory=dict)
-    """By rule."""
+    """By the rule's index."""
     score: float = 0
 
 
 def is_sturdy(rule: Rule) -> bool:
-    """Whether it rests on what things are, and not on class names or position."""
+    """Whether the rule relies on semantic markup or labels, and not on class names or position."""
     if rule.index is not None:
         return False
     selector = getattr(rule.find, "selector", "")
@@ -66,8 +66,8 @@ def vote(spec: Field, cell: Cell) -> Vote:
     options = _options(spec, cell)
     if not options:
         return Vote(doubt="wrong_type" if any(cell) else None)
-    if waiting := [option for option in options if option.key in spec.placeholders]:
-        options = [option for option in options if option not in waiting]
+    if placeholders := [option for option in options if option.key in spec.placeholders]:
+        options = [option for option in options if option not in placeholders]
         if not options:
             return Vote(doubt="placeholder")
     for option in options:
@@ -78,11 +78,11 @@ def vote(spec: Field, cell: Cell) -> Vote:
     heaviest = max(rule.weight for rule in spec.rules)
     if share < MIN_SHARE and max(best.weights.values()) < STRONG * heaviest:
         return Vote(share=share, doubt="weak_rules")
-    # If the taught value is unknown, it may be this one, which must win even so.
-    least = best.score * (_discount(spec, best) if spec.taught == WITHHELD else 1)
+    # If the taught value is withheld, `best` may be that value, so it must win when discounted.
+    least = best.score * (_taught_discount(spec, best) if spec.taught == WITHHELD else 1)
     if any(
         least < MIN_LEAD * rival.score * _opposition(spec, best, rival)
-        # The same rules read both figures, so it is no sign that one of them was taught.
+        # The same rules read both numbers, so a lead in score cannot tell which is right.
         or (rival.weights == best.weights and not isinstance(best.value, str))
         for rival in rivals
     ):
@@ -101,10 +101,10 @@ def _options(spec: Field, cell: Cell) -> list[_Option]:
         if spec.is_list:
             values = [values] if values and len(values) == len(texts) else []
         distinct = {key_of(value): value for value in values}
-        for place, (key, value) in enumerate(distinct.items()):
-            # Of several names the first is usually the main one; of several figures, who knows.
-            wordy = spec.kind == "string" and spec.shape.form != "numeric"
-            part = 1 if len(distinct) == 1 else 0.7 if wordy and not place else 0.35
+        for index, (key, value) in enumerate(distinct.items()):
+            # Of several texts the first is usually the main one. Several numbers count equally.
+            is_text = spec.kind == "string" and spec.shape.form != "numeric"
+            part = 1 if len(distinct) == 1 else 0.7 if is_text and not index else 0.35
             options.setdefault(key, _Option(value, key)).weights[number] = rule.weight * part
     return list(options.values())
 
@@ -115,19 +115,20 @@ def _score(spec: Field, option: _Option) -> float:
         by_source.setdefault(spec.rules[number].source, []).append(weight**2)
     score = sum(max(ws) + SAME_SOURCE * (sum(ws) - max(ws)) for ws in by_source.values())
     if option.key == spec.taught:
-        score *= _discount(spec, option)
-    return score if _shaped(spec, option) else score * 0.3
+        score *= _taught_discount(spec, option)
+    return score if _fits_shape(spec, option) else score * 0.3
 
 
-def _discount(spec: Field, taught: _Option) -> float:
-    """Where other rules have moved on, its own may be reading the template, such as a menu."""
+def _taught_discount(spec: Field, taught: _Option) -> float:
+    """The penalty for reading the taught value again: it may be fixed text, such as a menu's."""
     return 0.4 if len({spec.rules[number].source for number in taught.weights}) == 1 else 0.65
 
 
 def _opposition(spec: Field, best: _Option, rival: _Option) -> float:
-    """A longer or shorter cut of the same text is less of a contradiction than another text.
+    """A factor for how strongly a rival contradicts the best value.
 
-    Another figure is more of one, above all for metadata, which lags behind what is shown.
+    A longer or shorter cut of the same text counts less. Another number counts more, above all
+    against metadata, which lags behind what is shown.
     """
     if not isinstance(best.value, str | list):
         rules = (spec.rules[number] for number in best.weights)
@@ -136,23 +137,23 @@ def _opposition(spec: Field, best: _Option, rival: _Option) -> float:
             if any(isinstance(r.find, Css | Label | Column) and not r.attribute for r in rules)
             else 4
         )
-    wordy = isinstance(best.value, list) or (
+    is_text = isinstance(best.value, list) or (
         isinstance(best.value, str) and not best.key[-1:].isdigit()
     )
-    return 0.6 if wordy and (best.key in rival.key or rival.key in best.key) else 1
+    return 0.6 if is_text and (best.key in rival.key or rival.key in best.key) else 1
 
 
-def _shaped(spec: Field, option: _Option) -> bool:
+def _fits_shape(spec: Field, option: _Option) -> bool:
     return not isinstance(option.value, str) or fits(spec.shape, option.value)
 
 
 def _plausible(spec: Field, option: _Option, share: float) -> bool:
-    """An odd value stands if two places have it whole, the page itself labels it, or it is a
-    short name, such as 1984, that all the rules agree on.
+    """Whether the value fits the field's shape, or is credible anyway: two sources have it whole,
+    the page labels it, or it is a short name, such as 1984, that nearly all rules agree on.
     """
     rules = [spec.rules[number] for number in option.weights if not spec.rules[number].cut]
     return (
-        _shaped(spec, option)
+        _fits_shape(spec, option)
         or (bool(rules) and share > 0.9 and spec.shape.form == "text" and len(option.key) < 9)
         or len({rule.source for rule in rules}) > 1
         or any(isinstance(rule.find, Label | Column) for rule in rules)

@@ -1,1 +1,1 @@
-"""What a failure calls for, and finding a member's fields again in a changed page."""
+"""Decides what to do when a member fails, and finds its fields again in a changed page."""

@@ -1,7 +1,7 @@
 """Decides a field's value in a changed page.
 
-No one kind of evidence is trusted. An old value may have gone stale, an old rule may match another
-element, and a guess is a guess. A value needs enough of them, and a clear lead over its rivals.
+No kind of evidence is trusted alone. An old value may be stale, an old rule may match another
+element, and a guess may be wrong. A value needs a high total score, and a clear lead over rivals.
 """
 
 import math
@@ -22,7 +22,7 @@ from tabwright.messages.recipe import Css, Field, Rule
 ENOUGH = 1.6
 LEAD = 0.5
 DISTINCTIVE = 12
-"""A text of this length is not on a page by chance."""
+"""A text this long is unlikely to be on a page by chance."""
 
 Votes = list[tuple[Any, float]]
 
@@ -33,7 +33,7 @@ class _PlaceMatch(Value, frozen=True):
 
 
 class PlaceMatches(Value, frozen=True):
-    """What `js/repair/places.js` finds of one value."""
+    """What `recall` in `js/repair/places.js` finds for one value."""
 
     found: list[list[_PlaceMatch]]
     remains: bool
@@ -45,32 +45,32 @@ class Clues:
     spots: tuple[Spot, ...]
     recalled: PlaceMatches
     was: Any
-    """What the witness had."""
+    """The witness's value for the field."""
     is_witness: bool
 
     @property
     def old(self) -> Any:
-        """That value, if this is the witness's page and still has it."""
+        """The witness's value, if this is the witness's page and the value is still on it."""
         return self.was if self.is_witness and self.recalled.remains else None
 
 
 def decide_value(clues: Clues, votes: Votes) -> Any:
-    """None where there is doubt."""
+    """The value with the best evidence, or None if no value is a clear winner."""
     values, scores = _scored(clues, votes)
     if not scores:
         return None
     old = clues.old
-    stays = key_of(old) if old is not None else None
+    old_key = key_of(old) if old is not None else None
     is_text = isinstance(old, list) or (isinstance(old, str) and clues.spec.shape.form != "numeric")
-    if stays in scores and is_text:  # yesterday's figure is the likeliest to linger
-        scores[stays] += 1 if len(stays) >= DISTINCTIVE else 0.3
+    if old_key in scores and is_text:  # no bonus for a number: a stale one often stays on the page
+        scores[old_key] += 1 if len(old_key) >= DISTINCTIVE else 0.3
     (key, score), *others = sorted(scores.items(), key=lambda pair: -pair[1])
     # A longer or shorter cut of the same text is less of a rival than another text.
-    leeway = math.inf if key == stays else LEAD / 2
+    leeway = math.inf if key == old_key else LEAD / 2
     rival = max((s - leeway if _overlap(key, k) else s for k, s in others), default=-math.inf)
     if score - rival < LEAD:
         return None
-    if key == stays:  # it was right once, so less will do; and nothing, if it was never shown
+    if key == old_key:  # the old value needs less evidence, and none if it was never visible
         score += 1.1 if clues.spots else ENOUGH
     return values[key] if score >= ENOUGH else None
 
@@ -82,8 +82,10 @@ def _scored(clues: Clues, votes: Votes) -> tuple[dict[str, Any], dict[str, float
     for spot, found in zip(clues.spots, clues.recalled.found, strict=True):
         best: dict[str, float] = {}
         for candidate in found:
-            for value in _meant(spec, spot, candidate.texts, list(values.values())):
-                values.setdefault(key := key_of(old if _is_around(value, old) else value), value)
+            for value in _values_at(spec, spot, candidate.texts, list(values.values())):
+                values.setdefault(
+                    key := key_of(old if _is_labelled_form(value, old) else value), value
+                )
                 best.setdefault(key, candidate.score)
         for key, score in best.items():
             by_place[key].append(score)
@@ -91,11 +93,11 @@ def _scored(clues: Clues, votes: Votes) -> tuple[dict[str, Any], dict[str, float
         key: 0.75 * max(by_place[key], default=0)
         + 0.25 * sum(by_place[key])
         + sum(weight for voted, weight in votes if key_of(voted) == key)
-        - _unlikeness(value, clues.was)
+        - _change_penalty(value, clues.was)
         for key, value in values.items()
         if not isinstance(value, str) or fits(spec.shape, value)
     }
-    # Metadata lags behind what is shown, so it cannot outvote a figure in the old place.
+    # Metadata lags behind what is shown, so it cannot outscore a number in the old place.
     shown = max((max(found) for found in by_place.values() if found), default=0)
     if spec.kind != "string" and shown >= 2 * LEAD:
         scores = {
@@ -104,8 +106,8 @@ def _scored(clues: Clues, votes: Votes) -> tuple[dict[str, Any], dict[str, float
     return values, scores
 
 
-def _unlikeness(value: Any, was: Any) -> float:
-    """A name does not become a sentence, nor a code a name."""
+def _change_penalty(value: Any, was: Any) -> float:
+    """A penalty for a text whose length has changed much, or that used to be a code."""
     if was is None or not isinstance(value, str | list):
         return 0
     ratio = abs(math.log((len(key_of(value)) + 4) / (len(key_of(was)) + 4)))
@@ -113,8 +115,8 @@ def _unlikeness(value: Any, was: Any) -> float:
     return max(0, ratio - 0.6) * 1.2 + 0.8 * (is_code[1] and not is_code[0])
 
 
-def _is_around(value: Any, old: Any) -> bool:
-    """Whether it is the old text with a label that used to stand apart."""
+def _is_labelled_form(value: Any, old: Any) -> bool:
+    """Whether `value` is the old text with a label in front, as in "Brand: Acme"."""
     if not (isinstance(value, str) and isinstance(old, str)):
         return False
     label = key_of(value).removesuffix(key_of(old))
@@ -125,8 +127,8 @@ def _overlap(one: str, other: str) -> bool:
     return not re.fullmatch(r"[\d.]+", one) and (one in other or other in one)
 
 
-def _meant(spec: Field, spot: Spot, texts: list[str], known: list[Any]) -> list[Any]:
-    """What a place's texts are worth. The place of a list's first item speaks for that list."""
+def _values_at(spec: Field, spot: Spot, texts: list[str], known: list[Any]) -> list[Any]:
+    """The values that a place's texts give. A first item stands for the known list it begins."""
     rule = msgspec.convert({"find": {"by": "css", "selector": ""}, **spot.reader}, Rule)
     if rule.number:
         usual = next(

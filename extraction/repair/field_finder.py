@@ -35,16 +35,16 @@ GUESS = 0.9
 WAIT_SECONDS = 2
 
 
-async def find_fields_again(order: FindFields, tab: PageDriver, job: Job, url: str) -> Study:
-    template = order.recipe.template
+async def find_fields_again(message: FindFields, tab: PageDriver, job: Job, url: str) -> Study:
+    template = message.recipe.template
     while True:
         tab.frame, tab.shadows = (), False
-        walls.check_signs(facts := await facts_unless_walled(tab, url), order.recipe.usual_signs)
+        walls.check_signs(facts := await facts_unless_walled(tab, url), message.recipe.usual_signs)
         walls.check_status((await tab.where()).failed_request, facts)
         own = (template.frame, template.shadows)
         for surface in sorted(await surfaces(tab), key=lambda surface: surface != own):
             tab.frame, tab.shadows = surface
-            if found := await _on_this_surface(order, tab, job, await tab.facts()):
+            if found := await _on_this_surface(message, tab, job, await tab.facts()):
                 return found
         tab.frame, tab.shadows = (), False
         if not await tab.has_more(WAIT_SECONDS, QUIET_SECONDS):
@@ -52,40 +52,40 @@ async def find_fields_again(order: FindFields, tab: PageDriver, job: Job, url: s
 
 
 async def _on_this_surface(
-    order: FindFields, tab: PageDriver, job: Job, facts: Facts
+    message: FindFields, tab: PageDriver, job: Job, facts: Facts
 ) -> Study | None:
-    template, witness = order.recipe.template, order.witness
+    template, witness = message.recipe.template, message.witness
     many = template.records is not None
-    if many and facts.empty and "empty" not in order.recipe.usual_signs:
+    if many and facts.empty and "empty" not in message.recipe.usual_signs:
         return None
-    clues = await _clues(tab, template, witness, order.is_witness)
-    examples = [_record(row, {}) for row in clues] if many and order.is_witness else []
-    # A live list may have lost a witness's record, and another then stands in its place.
+    clues = await _clues(tab, template, witness, message.is_witness)
+    examples = [_record(row, {}) for row in clues] if many and message.is_witness else []
+    # A live list may have dropped a witness's record, and shows another in its place.
     examples = [e for e, old in zip(examples, witness.records, strict=False) if _is_same(e, old)]
     if not examples:
         guess = await guess_at(tab, replace(job, many=many))
         if many:
-            examples = _like_before(template, witness, guess)
+            examples = _fields_like_witness(template, witness, guess)
         else:
             examples = [_record(clues[0], await _votes(tab, template, guess))]
     examples = [e for e in examples if len(e) == max(map(len, examples))][
-        : 2 if order.is_witness else 4
+        : 2 if message.is_witness else 4
     ]
     found = await from_guessed(tab, job, Guess(tuple(examples), many), facts)
     if found is None:
         return None
     had = {name for record in witness.records for name, v in record.items() if v is not None}
-    if not order.is_witness:  # nothing is known of where the values were that no one could see
+    if not message.is_witness:  # on another page, only the fields with known places can be expected
         had = {each.spec.name for each in clues[0] if each.spots} or had
     has = had & {spec.name for spec in found.template.fields if spec.rules}
     # On a page that is not known to be of the member's kind, a heading alone proves nothing.
-    needed = len(had) * order.share_needed
-    if len(has) < needed or (not order.is_witness and len(has) < min(2, len(had))):
+    needed = len(had) * message.share_needed
+    if len(has) < needed or (not message.is_witness and len(has) < min(2, len(had))):
         return None
     searched = witness.query and any(mentions(r, witness.query) for r in witness.records)
     if searched and job.query and not any(mentions(r, job.query) for r in found.answer.records):
         return None
-    return Study(_as_before(template, found), found.examples, found.answer)
+    return Study(_prefer_old_source(template, found), found.examples, found.answer)
 
 
 async def _clues(
@@ -98,8 +98,8 @@ async def _clues(
             given(spec, record.get(spec.name)) | {"places": own}
             for spec, own in zip(fields, spots, strict=True)
         ]
-        order = {"values": values, "shadows": tab.shadows}
-        recalled = await tab.invoke("repair/places.js", "recall", order, list[PlaceMatches])
+        arguments = {"values": values, "shadows": tab.shadows}
+        recalled = await tab.invoke("repair/places.js", "recall", arguments, list[PlaceMatches])
         rows.append(
             [
                 Clues(
@@ -118,7 +118,7 @@ async def _clues(
 def _spots(witness: Witness, at: int, spec: Field) -> tuple[Spot, ...]:
     if witness.places:
         return witness.places[at].get(spec.name, ()) if at < len(witness.places) else ()
-    # The first format kept one text on each side, of the first record.
+    # Witnesses of the first format have only one text on each side, for the first record only.
     if (
         at
         or not (around := witness.surroundings.get(spec.name))
@@ -131,14 +131,14 @@ def _spots(witness: Witness, at: int, spec: Field) -> tuple[Spot, ...]:
 
 
 async def _votes(tab: PageDriver, template: Template, guess: Guess) -> dict[str, Votes]:
-    """What the old rules that rest on no class or position say, and what the field's name does."""
+    """Votes for each field's value, from its sturdy old rules and from the guess by its name."""
     votes = defaultdict(list)
     fields = tuple(replace(f, rules=tuple(filter(is_sturdy, f.rules))) for f in template.fields)
     sturdy = replace(template, fields=fields, frame=tab.frame, shadows=tab.shadows)
-    for spec, ballot in zip(fields, judge(sturdy, await tab.read(sturdy)).rows[0], strict=True):
-        if ballot.value is not None:
-            heaviest = max(spec.rules[number].weight for number in ballot.backers)
-            votes[spec.name].append((ballot.value, STURDY_RULE * min(heaviest + 0.3, 1.1)))
+    for spec, vote in zip(fields, judge(sturdy, await tab.read(sturdy)).rows[0], strict=True):
+        if vote.value is not None:
+            heaviest = max(spec.rules[number].weight for number in vote.backers)
+            votes[spec.name].append((vote.value, STURDY_RULE * min(heaviest + 0.3, 1.1)))
     for name, value in guess.examples[0].items() if guess.examples else ():
         votes[name].append((value, GUESS))
     return votes
@@ -150,12 +150,12 @@ def _record(row: list[Clues], votes: dict[str, Votes]) -> Record:
 
 
 def _is_same(record: Record, old: Record) -> bool:
-    """A figure alone may be the same by chance."""
+    """Whether it is the old record. One equal number is not enough, as it may be chance."""
     same = [key_of(v) for name, v in record.items() if key_of(v) == key_of(old.get(name))]
     return len(same) >= min(2, len(old)) or any(char.isalpha() for key in same for char in key)
 
 
-def _like_before(template: Template, witness: Witness, guess: Guess) -> list[Record]:
+def _fields_like_witness(template: Template, witness: Witness, guess: Guess) -> list[Record]:
     """The guessed records of a list, with only the fields that look as they did."""
 
     def length(records: list[Record], name: str) -> float:
@@ -169,7 +169,7 @@ def _like_before(template: Template, witness: Witness, guess: Guess) -> list[Rec
         if (now := length(guessed, spec.name))
         and (then := length(witness.records, spec.name))
         and (
-            _lead_alike(witness.records, guessed, spec.name)
+            _links_alike(witness.records, guessed, spec.name)
             if spec.shape.form == "link"
             else 1 / 3 < (now + 5) / (then + 5) < 3
         )
@@ -178,8 +178,8 @@ def _like_before(template: Template, witness: Witness, guess: Guess) -> list[Rec
     return [{name: value for name, value in record.items() if name in kept} for record in guessed]
 
 
-def _lead_alike(then: list[Record], now: list[Record], name: str) -> bool:
-    """Links that all led to one part of one site must still do so."""
+def _links_alike(then: list[Record], now: list[Record], name: str) -> bool:
+    """Whether the links keep their host and first path segment, if the old ones all shared them."""
 
     def parts(records: list[Record]) -> set[tuple[str, ...]]:
         urls = (urlsplit(str(record[name])) for record in records if record.get(name))
@@ -189,39 +189,40 @@ def _lead_alike(then: list[Record], now: list[Record], name: str) -> bool:
     return len(then) < 2 or len(usual) > 1 or bool(usual & parts(now))
 
 
-def _as_before(old: Template, found: Study) -> Template:
-    """A value may stand both in a text and in an attribute, which differ on other pages. The old
-    rules knew which of them is meant.
+def _prefer_old_source(old: Template, found: Study) -> Template:
+    """Lower the weight of new rules that read another attribute than the old rules did.
+
+    A value may be both in a text and in an attribute here, while the two differ on other pages.
     """
 
     def source(rule: Rule) -> str:
         return "title" if getattr(rule.find, "selector", "") == "title" else rule.attribute
 
     fields = []
-    for was, spec in zip(old.fields, found.template.fields, strict=True):
-        meant = next(
+    for old_spec, spec in zip(old.fields, found.template.fields, strict=True):
+        old_source = next(
             (
                 source(r)
-                for r in was.rules
+                for r in old_spec.rules
                 if r.attribute != "content" and not isinstance(r.find, Json | LinkedData)
             ),
             None,
         )
         rules = (
-            r if meant in (None, source(r)) else replace(r, weight=r.weight * 0.6)
+            r if old_source in (None, source(r)) else replace(r, weight=r.weight * 0.6)
             for r in spec.rules
         )
         fields.append(replace(spec, rules=tuple(rules)))
     return replace(found.template, fields=tuple(fields))
 
 
-def job_for_repair(order: FindFields) -> Job:
-    template = order.recipe.template
+def job_for_repair(message: FindFields) -> Job:
+    template = message.recipe.template
     return Job(
-        session=order.session,
-        url=order.url,
-        text=order.text,
-        query=order.query,
+        session=message.session,
+        url=message.url,
+        text=message.text,
+        query=message.query,
         wanted=induction.wanted_by(template),
         many=template.records is not None,
     )

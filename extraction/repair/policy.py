@@ -1,7 +1,7 @@
-"""What a member's failure, or an answer that is weaker than usual, calls for.
+"""Decides what to do about a member's failure, or an answer that is weaker than usual.
 
-`next_remedy` decides that, and reads nothing but its argument. Its caller applies the remedy.
-If that only gathers evidence, it adds the evidence to the situation and asks again.
+`next_remedy` is a pure function, and its caller applies the remedy. If the remedy only gathers
+evidence, the caller adds that to the situation and asks again.
 """
 
 from enum import Enum, auto
@@ -28,12 +28,12 @@ class Remedy(Enum):
     KEEP = auto()
     """The answer is returned, or the failure reported, as it is."""
     KEEP_AS_USUAL = auto()
-    """The same, and for a while this weakness is not looked into again."""
+    """As `KEEP`, and this weakness is not investigated again for a while."""
     LEARN_BESIDE = auto()
     """The page is of another kind, and gets a member of its own."""
     RETEACH = auto()
     EXPLORE_AGAIN = auto()
-    """A degraded member's last chance."""
+    """Explore the page from scratch, as the last resort for a degraded member."""
     REPORT_BROKEN = auto()
     REPORT_OBSTACLE = auto()
     DEFER = auto()
@@ -52,7 +52,7 @@ class Situation(Value, frozen=True, kw_only=True):
     is_degraded: bool = False
     has_witness: bool = True
     is_shared: bool = False
-    """With a fleet, whose copies come without witnesses or taught values."""
+    """The member is shared with a fleet, whose copies come without witnesses or taught values."""
     lacks_taught_values: bool = False
     versions_run: int = 0
     """How many new versions of the member this call has run."""

@@ -1,4 +1,4 @@
-"""What a member's witnesses say, when their pages are read again."""
+"""Compares a member's witnesses with what their pages give now."""
 
 from typing import Literal
 
@@ -12,14 +12,14 @@ from tabwright.messages.work import Answer
 class WitnessReport(Value, frozen=True):
     witness: Witness
     state: Literal["stands", "changed", "gone"]
-    """Its page reads as it did, reads otherwise, or cannot be had."""
+    """The witness's page reads as it did, reads differently, or cannot be loaded."""
     gives_its_values: bool = False
     sound: Answer | None = None
     """What the member reads there now, if most of its rules agree on it."""
 
 
 def usable_witnesses(match: Match) -> list[Witness]:
-    """Those that the member can be repaired by, best first. None, if it must not be repaired."""
+    """The witnesses that a repair can use, best first. Empty if the member must not be repaired."""
     if not match.member.read_only or match.recipe.route == "model":
         return []
     # The page that was taught comes first, as all the rules are known to have held there.
@@ -33,7 +33,7 @@ def report_on(match: Match, witness: Witness, answer: Answer) -> WitnessReport:
     """`answer` is what the member gives for the witness's request now."""
     ignores = ignores_query(match, answer, witness.query)
     sound = answer if answer.firm and not (answer.is_strange or ignores) else None
-    # A live list has moved on, and a guess at its new records would be no better than its rules.
+    # A live list whose records have all been replaced is no sign of a changed layout.
     has_moved_on = (
         sound
         and sound.records
@@ -46,7 +46,7 @@ def report_on(match: Match, witness: Witness, answer: Answer) -> WitnessReport:
 
 
 def ignores_query(match: Match, answer: Answer, query: str | None) -> bool:
-    """The member's results used to have the search term in them, and these do not."""
+    """Whether the member's results used to contain the search term, and these do not."""
     echoed = any(w.query and mentions(w.records[0], w.query) for w in match.witnesses if w.records)
     return bool(query and echoed and answer.records) and not any(
         mentions(record, word) for record in answer.records for word in (query or "").split()

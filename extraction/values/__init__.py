@@ -1,1 +1,1 @@
-"""What a value is worth, what it looks like, and when two values are the same."""
+"""Parses, converts and compares the values that are read from pages."""

@@ -1,6 +1,6 @@
-"""How a number is read: what it is worth, as a page has written it.
+"""Parses numbers as pages write them.
 
-The grammar is `number_grammar.json`. In a page, `js/values/numbers.js` finds numbers by it.
+The grammar is `number_grammar.json`, which `js/values/numbers.js` uses to find numbers in a page.
 """
 
 import json
@@ -24,7 +24,7 @@ def _sole_number() -> "regex.Pattern[str]":
     import regex  # `re` has no Unicode classes
 
     written = "(?:{sign})?(?:{digits})(?:{scale})?".format_map(_GRAMMAR)
-    # A dash that is no sign may still have been meant as one.
+    # No other dash is allowed before the number, since it may be meant as a minus sign.
     return regex.compile(rf"[^\d\-\u2212]*?({written})(?!\w)\D*")
 
 
@@ -50,7 +50,7 @@ def parse_number(written: str, decimal: str = "", unit: bool = False) -> Decimal
 
 
 def number_in(text: str) -> Decimal | None:
-    """The one number in a text, if it is worth the same with either decimal mark."""
+    """The only number in a text, if its value is the same with either decimal mark."""
     if not (found := _sole_number().fullmatch(text)):
         return None
     number = parse_number(found[1], ".")
