@@ -1,1 +1,1 @@
-"""What every layer uses and none owns: errors, URL patterns, masking, limits and settings."""
+"""Code that all layers share: errors, URL patterns, masking, limits and settings."""

@@ -21,7 +21,7 @@ _NAMES = [name for name in Settings.__struct_fields__ if name != "home"]
 
 
 def load_settings(home: Home, session: SessionLike, arguments: Mapping[str, Any]) -> Settings:
-    """Also makes the home, readable by its owner only."""
+    """Also creates the home folder, readable by its owner only."""
     folder = Path(find_home(home))
     values: dict[str, Any] = {"home": str(folder)}
     variables = {name: os.environ.get(f"TABWRIGHT_{name.upper()}") for name in _NAMES}
@@ -46,7 +46,7 @@ def load_settings(home: Home, session: SessionLike, arguments: Mapping[str, Any]
         )
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # A sticky folder, such as /tmp, is everyone's, and not ours to close.
+        # A sticky folder, such as /tmp, is shared by all users, so its mode is left alone.
         if (mode := folder.stat().st_mode) & 0o077 and not mode & 0o1000:
             folder.chmod(0o700)
     except OSError as error:

@@ -1,4 +1,4 @@
-"""The one exception for failures that have a name, and the table of what each name means."""
+"""`CommandError`, and the table of each error code's traits, exit status and HTTP status."""
 
 from dataclasses import dataclass
 from enum import Flag, auto
@@ -8,20 +8,20 @@ import msgspec
 
 
 class Trait(Flag):
-    """A property of an error code. Code asks for these, and keeps no list of codes of its own."""
+    """A property of an error code. Callers test traits, and keep no lists of codes of their own."""
 
     TRANSIENT = auto()
-    """It may pass by itself, so `map` and `batch` retry it."""
+    """The failure may go away by itself, so `map` and `batch` retry it."""
     WALL = auto()
     """The site refuses to show the page."""
     NEEDS_PERSON = auto()
     """A wall that only a person can pass."""
     MEMBER_FAULT = auto()
-    """It counts against the member that was running."""
+    """The failure counts against the health of the member that was running."""
     MISREAD = auto()
     """The page loaded, and the recipe could not read it."""
     SITE_ANSWER = auto()
-    """The site's own answer. Asking by another route would get the same."""
+    """The site itself gave this answer, so trying another route would not help."""
     DEAD_END = auto()
     """One way to the records failed while exploring. Another may work."""
     CANNOT_LEARN = auto()
@@ -29,7 +29,7 @@ class Trait(Flag):
     INABILITY = auto()
     """tabwright lacked an ability, and nothing is wrong with the site or the machine."""
     BAD_INPUT = auto()
-    """A door refused the command before it ran."""
+    """An entry point, such as the daemon, refused the command before it ran."""
     NO_ENGINE = auto()
     """The engine cannot start, so no further request can succeed."""
     BROWSER_GONE = auto()
@@ -44,7 +44,7 @@ class Trait(Flag):
     """Closing a banner may make the element usable."""
 
     NOT_THE_PAGE = TRANSIENT | WALL
-    """Either of these says nothing of the page or of the member."""
+    """The failure says nothing about the page's layout or the member's rules."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ _KINDS = {
     "needs_model": ErrorKind(Trait.INABILITY | Trait.CANNOT_LEARN),
     "unsupported": ErrorKind(Trait.INABILITY | Trait.CANNOT_LEARN | Trait.DEAD_END),
     "budget": ErrorKind(Trait.INABILITY),
-    # Doors
+    # Entry points: the command line, the daemon and the like
     "usage": ErrorKind(exit_status=2),
     "invalid_settings": ErrorKind(Trait.NO_ENGINE, exit_status=2),
     "no_daemon": ErrorKind(Trait.NO_ENGINE),

@@ -24,5 +24,5 @@ def require(extra: str) -> None:
 def _is_installed(module: str) -> bool:
     try:
         return find_spec(module) is not None
-    except ImportError:  # of its parent package
+    except ImportError:  # the parent package is missing
         return False

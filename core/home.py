@@ -1,4 +1,4 @@
-"""Where tabwright keeps its files. Every command line asks, so this imports next to nothing."""
+"""Finds tabwright's home folder. Every CLI run loads this module, so it imports very little."""
 
 import os
 

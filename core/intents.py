@@ -10,18 +10,18 @@ class Intent(msgspec.Struct, frozen=True):
     fields: tuple[str, ...] = ()
     many: bool | None = None
     way: str = ""
-    """Its steps and its layout, if they set it apart from others with these pages and fields."""
+    """What tells the member from others with these pages and fields: steps, layout or purpose."""
     searches: bool | None = None
-    """None for code, which does not say."""
+    """None for an adapter or script, which does not declare whether it searches."""
 
     @property
     def pages(self) -> object:
-        """`*.shop.example*` and `shop.example` are two people's ways to name one site."""
+        """The pattern as a key for comparing, in which `*.shop.example*` equals `shop.example`."""
         parsed = parse_pattern(self.pattern) if self.pattern else None
         return parsed and (parsed.host, parsed.port, parsed.segments)
 
     def serves(self, other: "Intent") -> bool:
-        """Whether it can stand in for the other. With no fields, only the pattern tells."""
+        """Whether this member can replace `other`. One that lists no fields may have any."""
         return (
             bool(self.pattern and other.pattern)
             and self.pages == other.pages

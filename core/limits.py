@@ -9,13 +9,13 @@ COMMAND_BYTES = 64 * 2**20
 """Chrome drops the connection, which all tabs share, at a message of 100 MiB."""
 NESTING = 100
 PAGE_BYTES = 64 * 2**20
-"""`extraction/js/read/fetch.js` has it too."""
+"""Keep equal to `PAGE_BYTES` in `extraction/js/read/fetch.js`."""
 
 TOO_DEEP = f"lists and objects are nested more than {NESTING} deep"
 
 
 def check_nesting(encoded: bytes) -> None:
-    """Raises RecursionError here, where it is caught, before some walk through the JSON does."""
+    """Raise RecursionError for JSON that is too deep, before uncaught recursion elsewhere does."""
     if encoded.count(b"[") + encoded.count(b"{") <= NESTING:
         return
     level: list[Any] = [msgspec.json.decode(encoded)]

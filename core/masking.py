@@ -32,7 +32,7 @@ def mask_text(text: str) -> str:
 
 
 def is_secret_name(name: str) -> bool:
-    """Of a header or a parameter."""
+    """Whether a header or URL parameter of this name probably holds a credential."""
     return bool(
         _SECRET_HEADER.search(name)
         or re.search(r"-(auth|key|session)\b", name)

@@ -1,4 +1,4 @@
-"""A search term in a URL."""
+"""Finds, marks and replaces the search term in a URL."""
 
 import re
 from urllib.parse import quote, quote_plus, unquote_plus, urlsplit
@@ -16,8 +16,8 @@ def _codec(charset: str) -> str:
     return str((webencodings.lookup(charset) or webencodings.UTF8).codec_info.name)
 
 
-def _spells(encoded: str, query: str, charset: str) -> bool:
-    """A form writes the term in the page's charset, and a script writes it in UTF-8."""
+def _decodes_to(encoded: str, query: str, charset: str) -> bool:
+    """Whether `encoded` is the term. Forms encode it in the page's charset, scripts in UTF-8."""
     texts = (unquote_plus(encoded, codec).casefold() for codec in {"utf-8", _codec(charset)})
     return any(query.casefold().split() in (text.split(), text.split("-")) for text in texts)
 
@@ -25,29 +25,29 @@ def _spells(encoded: str, query: str, charset: str) -> bool:
 def _encoded(query: str, charset: str) -> str:
     try:
         return quote_plus(query, encoding=_codec(charset))
-    except UnicodeError:  # no form of this page could send it, so it is sent as a script would
+    except UnicodeError:  # the charset cannot encode the term, so use UTF-8 as a script would
         return quote_plus(query)
 
 
-def _holders(url: str, query: str, charset: str) -> list[str]:
+def _parameters_with(url: str, query: str, charset: str) -> list[str]:
     pairs = (pair.partition("=") for pair in urlsplit(url).query.split("&"))
-    return [name for name, _, value in pairs if _spells(value, query, charset)]
+    return [name for name, _, value in pairs if _decodes_to(value, query, charset)]
 
 
 def query_parameter(url: str, query: str, charset: str = "") -> str:
-    """The name of the parameter that holds the term. Nothing if none does, or if it is unclear."""
-    names = _holders(url, query, charset)
+    """The name of the parameter that holds the term. Empty if none does, or if it is unclear."""
+    names = _parameters_with(url, query, charset)
     names = names if len(names) == 1 else list(filter(_SEARCH_NAME.fullmatch, names))
     return names[0] if names else ""
 
 
 def has_query(url: str, query: str, charset: str = "", parameter: str = "") -> bool:
-    """With a `parameter` that the URL has, the term counts only there."""
-    parts, holders = urlsplit(url), _holders(url, query, charset)
+    """Whether the URL holds the term. If the URL has `parameter`, only that is looked at."""
+    parts, parameters = urlsplit(url), _parameters_with(url, query, charset)
     if parameter and f"&{parameter}=" in f"&{parts.query}":
-        return parameter in holders
-    places = f"{parts.path}/{parts.fragment}".replace("=", "/").replace("&", "/").split("/")
-    return bool(holders) or any(_spells(place, query, charset) for place in places)
+        return parameter in parameters
+    pieces = f"{parts.path}/{parts.fragment}".replace("=", "/").replace("&", "/").split("/")
+    return bool(parameters) or any(_decodes_to(piece, query, charset) for piece in pieces)
 
 
 def with_query(url: str, parameter: str, query: str, charset: str) -> str:
@@ -70,11 +70,11 @@ def query_in(url: str, parameter: str, charset: str) -> str | None:
 
 
 def mark_query(url: str, query: str, charset: str) -> str:
-    """The URL with `QUERY_MARK` in place of the term. Nothing if it does not have the term."""
+    """The URL with `QUERY_MARK` in place of the term. Empty if the URL lacks the term."""
     start = len("/".join(url.split("/")[:3]))
     pieces = re.split(r"([/?&=#])", url[start:])
     found = [
-        QUERY_MARK if _spells(piece, query, charset) and following != "=" else piece
+        QUERY_MARK if _decodes_to(piece, query, charset) and following != "=" else piece
         for piece, following in zip(pieces, [*pieces[1:], ""], strict=True)
     ]
     return url[:start] + "".join(found) if found != pieces else ""

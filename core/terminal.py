@@ -1,4 +1,4 @@
-"""Keeps text that a page wrote from steering a terminal."""
+"""Escapes control characters, so that a page's text cannot send commands to a terminal."""
 
 import re
 

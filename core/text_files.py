@@ -1,4 +1,4 @@
-"""Text files as editors and spreadsheets save them."""
+"""Reads text files in the encodings that editors and spreadsheets save, and JSON strictly."""
 
 import io
 import json
@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-_MARKED = ("utf-8-sig", "utf-16", "utf-32")
+_WITH_BOM = ("utf-8-sig", "utf-16", "utf-32")
 
 
 def parse_json(text: str) -> Any:
-    """Python's own reader takes NaN and 1e999, and drops the first value of a repeated key."""
+    """Unlike `json.loads`, rejects NaN, 1e999, and a key that is repeated with another value."""
     return json.loads(text, parse_constant=_finite, parse_float=_finite, object_pairs_hook=_object)
 
 
@@ -22,11 +22,11 @@ def _finite(word: str) -> float:
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    made: dict[str, Any] = {}
+    result: dict[str, Any] = {}
     for key, value in pairs:
-        if made.setdefault(key, value) != value:
+        if result.setdefault(key, value) != value:
             raise ValueError(f"the key {key!r} has two values")
-    return made
+    return result
 
 
 def lines_of(path: Path, encoding: str | None = None) -> Iterator[str]:
@@ -36,16 +36,16 @@ def lines_of(path: Path, encoding: str | None = None) -> Iterator[str]:
     """
     with path.open("rb") as raw:
         unicode = json.detect_encoding(raw.peek(4))
-        encoding = unicode if unicode in _MARKED else encoding or unicode
+        encoding = unicode if unicode in _WITH_BOM else encoding or unicode
         number, file = 1, io.TextIOWrapper(raw, encoding)
         try:
             for line in file:
                 if "\0" in line:
                     break
-                yield line.lstrip("\ufeff")  # files that were joined have a mark in the middle
+                yield line.lstrip("\ufeff")  # concatenated files have a BOM in the middle
                 number += 1
             else:
                 return
-        except UnicodeDecodeError as error:  # of the block after the last line that was read
+        except UnicodeDecodeError as error:  # raised for a whole block, so count lines within it
             number += error.object.count(b"\n", 0, error.start)
     raise UnicodeError(f"line {number} is not {encoding.upper().removesuffix('-SIG')} text")

@@ -64,7 +64,7 @@ class Location:
 
     @property
     def domain(self) -> str:
-        """`arxiv.org` for `export.arxiv.org`. Nothing for an IP address."""
+        """`arxiv.org` for `export.arxiv.org`. Empty for an IP address."""
         with suppress(ValueError):
             ipaddress.ip_address(self.host)
             return ""
@@ -84,17 +84,19 @@ class Pattern:
     any_port: bool
     segments: tuple[str, ...]
 
-    def covers_site(self, place: Location) -> bool:
-        host = place.host == self.host or (self.subdomains and place.host.endswith(f".{self.host}"))
-        return host and (self.any_port or place.port == self.port)
+    def covers_site(self, location: Location) -> bool:
+        host = location.host == self.host or (
+            self.subdomains and location.host.endswith(f".{self.host}")
+        )
+        return host and (self.any_port or location.port == self.port)
 
-    def covers(self, place: Location) -> bool:
-        wanted, actual = self.segments, place.segments
+    def covers(self, location: Location) -> bool:
+        wanted, actual = self.segments, location.segments
         if wanted[-1:] == ("**",):
             wanted = wanted[:-1]
             actual = actual[: len(wanted)]
         return (
-            self.covers_site(place)
+            self.covers_site(location)
             and len(wanted) == len(actual)
             and all(map(_segment_fits, wanted, actual))
         )
@@ -121,24 +123,24 @@ def parse_pattern(text: str) -> Pattern:
 def sibling_pattern(url: str, many: bool) -> str:
     """A pattern for the pages that are probably of the same kind as this one.
 
-    A first segment that is a plain word names the kind, as in `/product/123`. Alone, it names
-    a list such as `/search`, but only one among many records, such as `/lasagne`.
+    A first segment that is a plain word is kept, as in `/product/123`. If it is the only segment,
+    it is kept for a list (`/search`) but not for a single record (`/lasagne`).
     """
-    place = Location.of(url)
-    segments = ["*"] * len(place.segments)
-    if segments and _WORD.fullmatch(first := place.segments[0]) and (many or len(segments) > 1):
+    location = Location.of(url)
+    segments = ["*"] * len(location.segments)
+    if segments and _WORD.fullmatch(first := location.segments[0]) and (many or len(segments) > 1):
         segments[0] = first
-    return f"{place.site}/{'/'.join(segments)}"
+    return f"{location.site}/{'/'.join(segments)}"
 
 
 def origin_of(url: str) -> str:
-    """Without any user information."""
+    """The URL's origin, without any user name or password."""
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
 
 
 def with_scheme(address: str) -> str:
-    """An address as a person types it, as a URL. This machine's own servers rarely have TLS."""
+    """Add a scheme to a typed address: https, or http for localhost, which rarely has TLS."""
     if re.match(r"[a-z][a-z+.-]*:(?![0-9]+(/|$))", address, re.IGNORECASE):
         return address
     local = re.match(r"(([\w-]+\.)*localhost|127(\.[0-9]+){3}|\[::1\])([:/]|$)", address)

@@ -1,4 +1,4 @@
-"""The command table, which every door reads. A command is one Struct and one handler."""
+"""The table of commands that all entry points share. A command is one Struct and one handler."""
 
 import difflib
 import os
@@ -187,7 +187,7 @@ class Command:
     """The parameters that the command line takes by position; `?` marks an optional one."""
     seconds: float = 30
     effect: Literal["reads", "adds", "changes"] = "changes"
-    """The most that it can do, apart from `clear` and `path`. What only adds loses nothing."""
+    """Its strongest effect, ignoring `clear` and `path`. `adds` changes state but destroys none."""
     is_tool: bool = True
     """False for what a model cannot use: video, and what goes on until the client leaves."""
 

@@ -33,7 +33,7 @@ DoubtCode = Literal[
 
 
 class Doubt(Value, frozen=True):
-    """Code goes by `code` and `field`. The `message` is for people, and makes a Result's `note`."""
+    """Code tests `code` and `field`. `message` is for people, and goes into a Result's `note`."""
 
     code: DoubtCode
     message: str

@@ -26,9 +26,9 @@ class Assignment(WireMessage, frozen=True):
     id: str
     call: Call
     revision: int = 0
-    """The worker's members must be at least this recent, or it could miss what a batch taught."""
+    """The worker must catch up to this revision first, or it could miss what a batch taught."""
     again: bool = False
-    """It was sent before, and lost."""
+    """This is a resend of an assignment that was lost."""
 
 
 class Report(WireMessage, frozen=True):
@@ -43,7 +43,7 @@ class Report(WireMessage, frozen=True):
 
 
 class Deferred(Result, frozen=True, kw_only=True):
-    """A failure of a member that this worker has no witness to repair. Another worker may have."""
+    """A failure that this worker has no witness to repair. Another worker may have one."""
 
 
 class Presence(WireMessage, frozen=True):
@@ -57,7 +57,7 @@ class Presence(WireMessage, frozen=True):
 
 
 class MemberCopy(WireMessage, frozen=True):
-    """A member, as it travels."""
+    """A member in the form that is shared with the fleet."""
 
     manifest: Manifest
     recipe: Recipe
@@ -67,28 +67,28 @@ class MemberCopy(WireMessage, frozen=True):
 class StampedCopy(Value, frozen=True):
     copy: MemberCopy
     stamp: str
-    """Tells one publication from any other."""
+    """Unique to each publication."""
 
 
 class CatchUp(Message[None], frozen=True):
-    """For the fleet actor: take in what others have published, if `revision` is not in yet."""
+    """For the fleet actor: import what others have published, unless it has `revision` already."""
 
     revision: int | None = None
 
 
 class ShareMember(Message[int | None], frozen=True):
-    """For the fleet actor: publish the member, if that is due.
+    """For the fleet actor: publish the member, unless the fleet has this version.
 
     Answers with the latest revision, or None if the fleet could not take it.
     """
 
     member: str
     is_new: bool = False
-    """It was just learned or mended. Any other gives way to what the fleet has got meanwhile."""
+    """It was just learned or repaired. Otherwise a newer copy in the fleet takes precedence."""
 
 
 class Since(Message[tuple[int, list[StampedCopy]]], frozen=True):
-    """For the link: the next revision that can be caught up to, and what came on the way."""
+    """For the link: the next revision to catch up to, and the copies published up to it."""
 
     revision: int
 
@@ -100,11 +100,11 @@ class Publish(Message[tuple[int, str] | None], frozen=True):
 
 
 class Unshared(Message[tuple[int, MemberCopy] | None], frozen=True):
-    """For the registry: the member's version and copy, if it may travel and has not yet."""
+    """For the registry: the member's version and copy, if it may be shared and has not been."""
 
     member: str
     is_absent: bool
-    """The fleet has no copy, so it was another fleet or a lost store that it travelled to."""
+    """The fleet has no copy, so any earlier sharing was with another fleet or a lost store."""
 
 
 class Shared(Message[None], frozen=True):
@@ -114,6 +114,6 @@ class Shared(Message[None], frozen=True):
 
 
 class TakeIn(Message[None], frozen=True):
-    """For the registry: make this the member's current version, unless it has been before."""
+    """For the registry: make this copy the current version, unless it was imported before."""
 
     stamped: StampedCopy

@@ -41,9 +41,9 @@ class Manifest(Value, frozen=True, forbid_unknown_fields=True):
     id: str = ""
     """For `member import`. In the home, a member's id is its folder's name."""
     beside: bool = False
-    """It reads a second layout of pages that another member has, and so is no duplicate."""
+    """The member reads a second layout of another member's pages, and so is no duplicate."""
     searches: dict[str, str] = {}
-    """Where a `query` goes if no page is named: by a word in `text`, or else by the empty key."""
+    """Search URLs for a request with no page, keyed by a word of its `text`. "" is the default."""
     example: dict[str, Any] = {}
     """A request for `member test`."""
     unexplored: bool = False
@@ -64,14 +64,14 @@ class ScriptResult(Value, frozen=True):
 
 
 class Detour(Value, frozen=True):
-    """In place of something to run: the request is to be made again, for this page."""
+    """A selection that names no code to run: the request is to be made again, for this page."""
 
     url: str
     member: str | None = None
 
 
 class Problem(Value, frozen=True):
-    """A file that could not be read. It hides no other."""
+    """A member's file that could not be read. The other members still load."""
 
     name: str
     path: str

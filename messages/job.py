@@ -32,7 +32,7 @@ class Job(Value, frozen=True, kw_only=True):
     member: str | None = None
     args: dict[str, Any] = {}
     request: dict[str, Any] = {}
-    """As a script member is given it."""
+    """The request in the form that a script member receives."""
 
     @property
     def names(self) -> tuple[str, ...]:

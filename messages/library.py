@@ -17,7 +17,7 @@ class Match(Value, frozen=True):
     """False if the URL lies outside the member's pattern, so that only a trial can tell."""
     witnesses: tuple[Witness, ...]
     digest: str = ""
-    """Of the recipe's file, if it comes from one."""
+    """The digest of the recipe's file, if it comes from one."""
 
 
 class Profile(Value, frozen=True):
@@ -74,9 +74,9 @@ class Resolve(Message[Selection], frozen=True):
     tried: frozenset[tuple[str, int]] = frozenset()
     """The ids and versions that this request has already been offered."""
     refuted: frozenset[str] = frozenset()
-    """Members that search the target, but read its results otherwise than the examples."""
+    """Members that search the target, but whose results did not match the examples."""
     chosen: str | None = None
-    """The one that a model chose, of those that were `Ambiguous`."""
+    """The member that a model chose after an `Ambiguous` answer."""
 
 
 class FindSimilar(Message[list[Match]], frozen=True):
@@ -103,13 +103,13 @@ class Save(Message[Member], frozen=True):
 
 
 class Amend(Message[None], frozen=True):
-    """Keep what a run found out about getting to the records. The rules and the version stay."""
+    """Save what a run learned about paging or the JSON request, without making a new version."""
 
     member: str
     version: int
     recipe: Recipe
     digest: str = ""
-    """That of the `Match` which ran."""
+    """The digest of the `Match` that ran."""
 
 
 class CountRun(Message[None], frozen=True):
@@ -124,7 +124,7 @@ class CountRun(Message[None], frozen=True):
 
 
 class Retire(Message[None], frozen=True):
-    """Exploring failed too, so a member that is degraded dies."""
+    """Mark a degraded member as dead, after exploring its page again has failed too."""
 
     member: str
 
@@ -149,7 +149,7 @@ class Audit(Message[list[Inconsistency]], frozen=True):
 
 
 class Merge(Message[bool], frozen=True):
-    """False if either has died or gone in the meantime."""
+    """Merge one member into another. False if either has died or been removed meanwhile."""
 
     member: str
     into: str
@@ -162,9 +162,9 @@ class RemoveDead(Message[str | None], frozen=True):
 
 
 class Round(Message[tuple[int, bool]], frozen=True):
-    """How often any process has begun a timed chore, and whether this message began it.
+    """Answers with how many rounds of a periodic chore have begun, and whether this began one.
 
-    With `after`, it does, unless another process has since that count.
+    With `after`, it begins a round if the count is still that, so only one process runs each round.
     """
 
     chore: str

@@ -18,15 +18,15 @@ class Surroundings(Value, frozen=True):
 
 
 class Spot(Value, frozen=True, omit_defaults=True):
-    """A place where a page showed a value, in terms that a redesign leaves alone."""
+    """A place where a page showed a value, described by nearby text, which survives a redesign."""
 
     before: tuple[str, ...]
     after: tuple[str, ...]
-    """The starts of the texts on either side, nearest first, with `#` for each figure."""
+    """The starts of the texts on either side, nearest first, with `#` for each number."""
     size: int
     """How many texts the place holds."""
     reader: dict[str, Any]
-    """The keys of a `Rule` that get the value out of them."""
+    """The keys of a `Rule` that extract the value from those texts."""
     heading: bool = False
     titled: bool = False
     """The page's title had the value too."""
@@ -45,7 +45,7 @@ class Witness(Value, frozen=True):
     query: str | None
     records: list[Record]
     surroundings: dict[str, Surroundings] = {}
-    """All that the first format kept of the places."""
+    """Only in witnesses of the first format, which have no `places`."""
     places: Places = ()
     weakness: str = ""
 

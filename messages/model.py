@@ -16,7 +16,7 @@ class ToolCall(Value, frozen=True):
 
 
 class Turn(Value, frozen=True):
-    """A reply. One that made no sense has no calls."""
+    """A model's reply. A reply that could not be understood has no calls."""
 
     text: str = ""
     calls: tuple[ToolCall, ...] = ()

@@ -1,4 +1,4 @@
-"""Messages about how fast a site is asked."""
+"""Messages that limit the rate of requests to a site."""
 
 from typing import Literal
 
@@ -14,7 +14,7 @@ class AwaitTurn(Message[None], frozen=True):
 
 
 class Hold(Message[None], frozen=True):
-    """For the pacer: nobody is to ask this address's site for a while. No `cause` ends that."""
+    """For the pacer: pause all requests to this URL's site. An empty `cause` ends the pause."""
 
     url: str
     cause: Cause

@@ -1,6 +1,6 @@
 """A recipe: data that says how to get a kind of page and where its values are.
 
-These shapes are stored in users' libraries. `actors/js/reading/types.js` mirrors them.
+These shapes are stored in users' libraries. `extraction/js/read/types.js` mirrors them.
 """
 
 from typing import Any, Literal
@@ -9,7 +9,7 @@ import msgspec
 
 RECIPE_FORMAT = 2
 WITHHELD = " "
-"""For `taught`, in a fleet's copy. No value is this, as spaces are folded away."""
+"""Replaces `Field.taught` in a fleet's copy. No real value equals it, as `fold` removes spaces."""
 
 Kind = Literal["string", "number", "integer", "boolean"]
 Route = Literal["json", "fetch", "render", "model"]
@@ -40,7 +40,7 @@ class Css(_Locator, frozen=True):
 
 
 class Label(_Locator, frozen=True):
-    """From a text, `up` ancestors, then `step` siblings on to a `tag`, then `within` it.
+    """Find `text`, go `up` ancestors and `step` siblings on to a `tag`, then select `within` it.
 
     A `step` of 0 takes every such sibling, up to the next heading.
     """
@@ -116,7 +116,7 @@ class NumberPick(_Part, frozen=True):
     suffix: str = ""
     index: int | None = None
     setting: str = ""
-    """The currency sign and unit that it had, and whether a word led up to it."""
+    """The taught number's context, as `word|currency|unit`. See `settingOf` in the page code."""
     decimal: str = ""
     unit: bool = False
     """A trailing k or M is a unit here, and does not multiply."""
@@ -131,7 +131,7 @@ class Rule(_Part, frozen=True):
     """Rules with the same source read the same place, so they are not independent evidence."""
     index: int | None = None
     among: int = 0
-    """How many matches there must be for `index` to mean what it did."""
+    """How many matches the taught page had. With any other number, the rule reads nothing."""
     central: bool = False
     """Pass over matches in menus, comments, related items and the like."""
     attribute: str = ""
@@ -164,13 +164,13 @@ class Field(_Part, frozen=True):
     rules: tuple[Rule, ...] = ()
     shape: Shape = Shape()
     taught: str = ""
-    """The taught value as read. A rule that gives it on every page is reading the template."""
+    """The taught value. A rule that gives it on other pages too may be reading fixed text."""
     placeholders: tuple[str, ...] = ()
-    """What the rules read before the page's scripts had filled it in."""
+    """What the rules read before the page's scripts had filled in the field."""
     neighbours: tuple[str, ...] = ()
-    """How a record's other lines begin. One of them takes this field's place if it is missing."""
+    """The first words of a record's other lines, which a rule may read if the field is missing."""
     lost: bool = False
-    """It had rules, and was not found again when the site changed."""
+    """The field had rules, but was not found again after the site changed."""
 
 
 class Records(_Part, frozen=True):
@@ -192,7 +192,7 @@ class Template(_Part, frozen=True):
     shadows: bool = False
     """Read the document as it is shown, with its shadow roots."""
     landmarks: tuple[str, ...] = ()
-    """Selectors of parts from all over the taught page."""
+    """Selectors sampled from all over the taught page, to notice a page with another layout."""
 
 
 class Step(_Part, frozen=True):
@@ -201,22 +201,22 @@ class Step(_Part, frozen=True):
     action: Action
     selector: str = ""
     name: str = ""
-    """What the control says."""
+    """The control's accessible name."""
     text: str = ""
     """The address, text, key, option or direction."""
     is_query: bool = False
-    """It enters the search term, or opens an address with `QUERY_MARK`."""
+    """The step enters the search term, or opens an address with `QUERY_MARK`."""
     asks: bool = False
-    """The control searches or pages, so what it posts is a question and changes nothing."""
+    """The control searches or pages, so its POST requests are allowed as reads."""
 
 
 class Paging(_Part, frozen=True):
-    """How a list was seen to go on."""
+    """How a list was seen to continue past its first page."""
 
     way: Literal["", "link", "click"] = ""
     scrolls: bool = False
     whole: int = 0
-    """The most records that a page had when there was no way on."""
+    """The most records seen on a page that had no next page."""
 
 
 class Slot(_Part, frozen=True):
@@ -232,7 +232,7 @@ class Slot(_Part, frozen=True):
     before: str = ""
     after: str = ""
     start: int = 0
-    """A count's value on the second page. For the clock, its ticks in a second."""
+    """A count's value on the second page. For the clock, ticks per second."""
     step: int = 0
     is_number: bool = False
     lower: bool = False
@@ -252,26 +252,26 @@ class Feed(_Part, frozen=True):
     """The JSON request behind a page."""
 
     request: dict[str, Any]
-    """As `feeds/parts.py` takes it apart, with nothing in its slots."""
+    """The tree that `extraction/json_api/request_tree.py` makes, with its slots left empty."""
     slots: tuple[Slot, ...]
     page: dict[str, str]
-    """The parts of the page's address that it was made for."""
+    """The parts of the URL of the page that made the request."""
     rows: Path | None
     picks: dict[str, tuple[Pick, ...]]
     usual: tuple[str, ...]
-    """The kinds of value that replies had while the page agreed with them."""
+    """The kinds of value seen in replies that matched the rendered page."""
     audited: int = 0
-    """When the page last agreed with it, in seconds since 1970."""
+    """When a reply last matched the rendered page, in seconds since 1970."""
     free: tuple[str, ...] = ()
-    """The parts of the address that have been seen to change nothing but their slots."""
+    """The keys of `page` that may vary, since they were seen to change only their slots."""
     turn: tuple[Slot, ...] = ()
-    """What changes from the second page on."""
+    """The slots that change from the second page on."""
     whole: int = 0
-    """The most records that a reply had when the page had no others."""
+    """The most records seen in a reply that held the whole list."""
     ahead: bool = False
     """A reply holds more than the page shows at first."""
     first: int = 0
-    """How many of those make the first page, if the page divides them."""
+    """How many of a reply's records make the first page, if the page splits them into pages."""
 
 
 class Recipe(_Part, frozen=True):
@@ -279,7 +279,7 @@ class Recipe(_Part, frozen=True):
     route: Route
     template: Template
     url: str
-    """The page that it was taught on."""
+    """The page that the recipe was taught on."""
     lands: str = ""
     """The pattern of where that page redirected to."""
     query_parameter: str = ""
@@ -287,12 +287,12 @@ class Recipe(_Part, frozen=True):
     quiet: float = 0.1
     """Seconds without a change after which a rendered page is taken to be complete."""
     usual_signs: tuple[str, ...] = ()
-    """Signs of trouble that the taught page showed too, and that therefore mean nothing."""
+    """Signs of a wall or of loading that the taught page showed too, and that are ignored."""
     steps: tuple[Step, ...] = ()
     shortcut: str = ""
     """The address that the steps lead to from `url`."""
     guided: bool = False
-    """A model or a person chose the steps, for what one request's `text` asked."""
+    """A model or a person chose the steps, for one request's `text`."""
     guessed: bool = False
     """No example confirms its fields."""
     empty: str = ""
@@ -310,5 +310,5 @@ class Recipe(_Part, frozen=True):
 
     @property
     def is_pinned(self) -> bool:
-        """It goes to an address of its own, which is right only for the page it was taught on."""
+        """Whether a step opens a fixed URL, so that the recipe suits only the taught page."""
         return any(step.action == "open" for step in self.steps)

@@ -113,7 +113,7 @@ def error_of(result: Result[Any]) -> CommandError:
 
 
 def failed(error: CommandError, seq: int, exploring: bool, member: str | None = None) -> Result:
-    """The Result for a failure, in the few reasons that callers are promised."""
+    """The Result for a failure. A code that is no documented `Reason` becomes `member_error`."""
     reason = cast(Reason, error.code if error.code in get_args(Reason) else "member_error")
     note = None
     if has_trait(reason, Trait.INABILITY):

@@ -36,9 +36,9 @@ class Loaded(Value, frozen=True):
     pending: tuple[str, ...] = ()
     """The ids of the unfinished requests that may yet change the page."""
     refusals: int = 0
-    """How many of its requests for data have come to nothing."""
+    """How many of the page's requests for data have failed or been refused."""
     blocked: str = ""
-    """What was stopped since the last `Confine`."""
+    """The last request that was blocked since the last `Confine`."""
     retry_after: str = ""
 
 
@@ -65,7 +65,7 @@ class Settle(Message[bool], frozen=True):
 
 
 class Invoke(Message[str], frozen=True):
-    """Call a function of one of `actors/js/` in the isolated world. JSON goes in and comes out."""
+    """Call a function of a page-side module in the isolated world. JSON goes in and comes out."""
 
     module: str
     function: str
@@ -73,13 +73,13 @@ class Invoke(Message[str], frozen=True):
     frame: tuple[str, ...] = ()
     """The selector of each `iframe` on the way to the document."""
     shadows: bool = False
-    """First show it the closed shadow roots."""
+    """Reveal closed shadow roots to the isolated world first."""
 
 
 class Confine(Message[None], frozen=True):
-    """From now until the tab is given back, keep it on this address's site, and let it only read.
+    """Until the tab is released, block writes, and navigation away from this URL's site.
 
-    Until the next document, it may post only if what is done next `asks`.
+    Until the next document loads, POST requests are allowed only with `asks`.
     """
 
     url: str
@@ -110,7 +110,7 @@ class Demonstration(Value, frozen=True):
 
 
 class GetDemonstration(Message[Demonstration], frozen=True):
-    """The tab's last trace. One that changed anything is refused."""
+    """The steps of the tab's last trace. A trace that changed anything is refused."""
 
 
 class Where(Message[Loaded], frozen=True):

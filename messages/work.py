@@ -29,7 +29,7 @@ class Answer(Value, frozen=True):
     """Every field was found, and most rules held."""
     mostly_found: bool = True
     weakness: str = ""
-    """Which rules did not hold, in a form that is the same for pages that are alike."""
+    """Names the rules that did not hold. Pages with the same layout give the same text."""
     is_strange: bool = False
     """The page has few of the taught page's landmarks."""
     revised: Recipe | None = None
@@ -46,7 +46,7 @@ class Run(Message[Answer], frozen=True):
     url: str
     query: str | None = None
     strict: bool = False
-    """The page may be of another kind than the recipe's, so nothing may be missing or doubtful."""
+    """The page may not be of the recipe's kind, so nothing may be missing or doubtful."""
     wary: bool = False
     """Nothing in the URL says what kind of page it is, so most fields must be there."""
     witness: bool = False
@@ -66,9 +66,9 @@ class LoadHistory(Value, frozen=True):
     """What a page did while it loaded."""
 
     passing: list[str]
-    """Texts that it showed and then replaced."""
+    """Texts that the page showed and then replaced."""
     pause: float
-    """The most seconds that it was still before it changed again."""
+    """The longest time, in seconds, between two changes of the page."""
 
 
 class Sample(Value, frozen=True):
@@ -90,16 +90,16 @@ class Finding(Value, frozen=True):
     """The request that was explored, then the second search if there was one."""
     history: LoadHistory = LoadHistory([], 0)
     fallback: "Finding | None" = None
-    """A playbook, for if the recipe fails its self-test."""
+    """A playbook to save instead, if the recipe fails its self-test."""
 
 
 class Explore(Message[Finding], frozen=True):
     job: Job
     url: str
     known: Template | None = None
-    """How a member of the same page reads it, though that cannot search."""
+    """The template of a member that reads this page, but cannot search."""
     steps: tuple[Step, ...] | None = None
-    """The way, if it has been shown."""
+    """The steps to the records, if they have been demonstrated."""
 
 
 class FindFields(Message[Finding], frozen=True):
@@ -134,20 +134,20 @@ class Distill(Message[Member], frozen=True):
     finding: Finding
     replaces: Match | None = None
     beside: bool = False
-    """A member of the same intent reads another layout, and stays."""
+    """Save it beside a member of the same intent that reads another layout."""
     still_works: bool = False
     """The replaced member passed its checks on this page, and only disagreed with the examples."""
 
 
 class SaveRepair(Message[Member], frozen=True):
-    """Make a member's next version of what mending found."""
+    """Save what a repair found as the member's next version."""
 
     job: Job
     finding: Finding
     old: Match
     witness: Witness
     testimony: Literal["stands", "changed", "gone"]
-    """What became of that witness."""
+    """The state of `witness`, as in `WitnessReport`."""
 
 
 class Proof(Value, frozen=True):
@@ -177,7 +177,7 @@ class Checkup(Value, frozen=True):
 
 
 class Examine(Message[Checkup], frozen=True):
-    """For the dispatcher: ask a recipe's witnesses again. It is not counted as a run."""
+    """For the dispatcher: read a recipe's witness pages again. This does not count as a run."""
 
     member: str
     session: str
