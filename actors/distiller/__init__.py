@@ -1,4 +1,4 @@
-"""The distiller: makes a member of what an explorer found, proves it, and saves it."""
+"""The distiller: turns an explorer's finding into a member, self-tests it, and saves it."""
 
 from tabwright.actors.distiller.actor import Distiller
 

@@ -26,37 +26,37 @@ class Distiller(Actor):
             case Distill():
                 return await self._distill(message)
             case SaveRepair(job, finding, old):
-                recipe = await self._proved(replace(job, url=finding.recipe.url), finding)
-                return await self._saved(Save(drafts.mended(message, recipe), old.member.id))
+                recipe = await self._self_test(replace(job, url=finding.recipe.url), finding)
+                return await self._save(Save(drafts.mended(message, recipe), old.member.id))
         return await super().receive(message)
 
-    async def _distill(self, order: Distill) -> Member:
-        job, finding, replaces = order.job, order.finding, None
+    async def _distill(self, message: Distill) -> Member:
+        job, finding, replaces = message.job, message.finding, None
         try:
-            recipe = await self._proved(job, finding)
+            recipe = await self._self_test(job, finding)
         except CommandError as error:
             if not finding.fallback or error.code != "unsupported":
                 raise
             recipe = (finding := finding.fallback).recipe
-        if (old := order.replaces) and (
-            successor := drafts.succeeding(old.recipe, recipe, order.still_works)
+        if (old := message.replaces) and (
+            successor := drafts.succeeding(old.recipe, recipe, message.still_works)
         ):
             recipe, replaces = successor, old.member.id
         draft = drafts.draft(job, finding, recipe)
-        return await self._saved(Save(draft, replaces, order.beside))
+        return await self._save(Save(draft, replaces, message.beside))
 
-    async def _saved(self, save: Save) -> Member:
+    async def _save(self, save: Save) -> Member:
         member = await self.bus.ask("registry", save, time_left())
-        if self.context.in_fleet:  # now, while the other workers still wait for their turn
+        if self.context.in_fleet:  # publish now, as other workers may be waiting for this member
             await self.bus.ask("fleet", ShareMember(member.id, is_new=True), time_left())
         return member
 
-    async def _proved(self, job: Job, finding: Finding) -> Recipe:
+    async def _self_test(self, job: Job, finding: Finding) -> Recipe:
         async def test(trial: Recipe, sample: Sample) -> Proof:
-            order = SelfTest(
+            message = SelfTest(
                 job.session, replace(trial, url=job.url or ""), sample.url, sample.query
             )
-            proof = await self.bus.ask("runner", order, time_left())
+            proof = await self.bus.ask("runner", message, time_left())
             self.publish("self_test", route=trial.route, problem=proof.problem)
             return proof
 

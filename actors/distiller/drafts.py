@@ -1,4 +1,4 @@
-"""From one explored page to a member for all pages of its kind."""
+"""Turns one explored page into the draft of a member for all pages of its kind."""
 
 from msgspec.structs import replace
 
@@ -20,60 +20,60 @@ def succeeding(old: Recipe, new: Recipe, still_works: bool) -> Recipe | None:
         return None
     if not (new.query_parameter or new.steps):
         new = replace(new, query_parameter=old.query_parameter, empty=old.empty)
-    fresh = {spec.name: spec for spec in new.template.fields if spec.rules}
-    if any(spec.rules and spec.name not in fresh for spec in old.template.fields):
+    relearned = {spec.name: spec for spec in new.template.fields if spec.rules}
+    if any(spec.rules and spec.name not in relearned for spec in old.template.fields):
         if not still_works or old.template.records != new.template.records:
             return None
         if (old.route, new.route) != ("fetch", "fetch"):
             new = replace(new, route="render", feed=None)
-    fields = tuple(fresh.get(spec.name, spec) for spec in old.template.fields)
+    fields = tuple(relearned.get(spec.name, spec) for spec in old.template.fields)
     return replace(new, template=replace(new.template, fields=fields))
 
 
-def mended(order: SaveRepair, new: Recipe) -> Draft:
-    old, before = order.old.recipe, order.witness
+def mended(repair: SaveRepair, new: Recipe) -> Draft:
+    old, witness = repair.old.recipe, repair.witness
     known = {spec.name: spec for spec in old.template.fields}
     fields = []
     for spec in new.template.fields:
-        was = known[spec.name]
-        if spec.rules or not (was.rules or was.lost):
+        old_spec = known[spec.name]
+        if spec.rules or not (old_spec.rules or old_spec.lost):
             fields.append(spec)
-        else:  # if the witness never had it, nothing shows that its soundest rules are broken
-            is_untested = all(record.get(spec.name) is None for record in before.records)
-            rules = tuple(filter(is_sturdy, was.rules)) if is_untested else ()
-            fields.append(replace(was, rules=rules, lost=not rules))
+        else:  # keep the sturdy rules of a field that the witness lacks: they were not tested
+            is_untested = all(record.get(spec.name) is None for record in witness.records)
+            rules = tuple(filter(is_sturdy, old_spec.rules)) if is_untested else ()
+            fields.append(replace(old_spec, rules=rules, lost=not rules))
     new = replace(
         new,
         template=replace(new.template, fields=tuple(fields)),
         guessed=old.guessed,
         query_parameter=new.query_parameter or ("" if new.steps else old.query_parameter),
     )
-    made = draft(order.job, order.finding, new)
-    if order.testimony == "stands":
+    result = draft(repair.job, repair.finding, new)
+    if repair.testimony == "stands":
         variants = (new, *old.variants)[:VARIANTS_KEPT]
         return replace(
-            made, recipe=replace(old, format=new.format, variants=variants), witness=before
+            result, recipe=replace(old, format=new.format, variants=variants), witness=witness
         )
-    if order.testimony == "gone":  # perhaps only those pages went, and the old layout stays
+    if repair.testimony == "gone":  # perhaps only the witness's page is gone, not its layout
         variants = (replace(old, variants=()), *old.variants)[:VARIANTS_KEPT]
-        made = replace(made, recipe=replace(new, variants=variants))
-    return made
+        result = replace(result, recipe=replace(new, variants=variants))
+    return result
 
 
 def draft(job: Job, finding: Finding, recipe: Recipe) -> Draft:
-    place, sample = Location.of(recipe.url), finding.samples[0]
+    location, sample = Location.of(recipe.url), finding.samples[0]
     text = " ".join(mask_urls(job.text).split())
-    wording = text.casefold() if len(text) <= KEYWORD_LIMIT else ""
+    phrase = text.casefold() if len(text) <= KEYWORD_LIMIT else ""
     return Draft(
         pattern=sibling_pattern(recipe.url, bool(recipe.template.records)),
-        keywords=tuple(dict.fromkeys(filter(None, (place.host, _site_name(place), wording)))),
+        keywords=tuple(dict.fromkeys(filter(None, (location.host, _site_name(location), phrase)))),
         description=text[:KEYWORD_LIMIT],
         recipe=recipe,
         witness=finding.answer.witness(sample.url, sample.query),
     )
 
 
-def _site_name(place: Location) -> str:
+def _site_name(location: Location) -> str:
     """`arxiv` for `export.arxiv.org`."""
-    name = place.domain.partition(".")[0]
+    name = location.domain.partition(".")[0]
     return name if len(name) > 2 else ""

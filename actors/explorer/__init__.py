@@ -1,4 +1,4 @@
-"""The explorer: works one page out, from example records."""
+"""The explorer: finds the way to a page's records, and learns rules that read them."""
 
 from tabwright.actors.explorer.actor import Explorer
 

@@ -30,7 +30,7 @@ class Explorer(Actor):
     async def receive(self, message: Message[Any]) -> object:
         match message:
             case Explore(job, url):
-                induction.fields_of(job)  # examples that cannot be learned need no browser
+                induction.fields_of(job)  # rejects unusable examples before a tab is leased
                 async with lease_tab(self.bus, job.session, "render", url) as tab:
                     return await self._explore(tab, message)
             case FindFields(session, url=url):
@@ -69,38 +69,38 @@ class Explorer(Actor):
 
         return Exploration(tab, job, url, study, progress)
 
-    async def _explore(self, leased: LeasedTab, order: Explore) -> Finding:
-        job, tab = order.job, PageDriver(leased)
-        exploration = self._exploration(tab, job, order.url, order.known)
-        if order.steps is not None:
-            return await from_steps(exploration, order.steps)
+    async def _explore(self, leased: LeasedTab, message: Explore) -> Finding:
+        job, tab = message.job, PageDriver(leased)
+        exploration = self._exploration(tab, job, message.url, message.known)
+        if message.steps is not None:
+            return await from_steps(exploration, message.steps)
         has_model = self.context.supervisor.is_running("model")
-        must_search = job.query and not has_query(order.url, job.query)
-        if job.examples or order.known or not has_model:
+        must_search = job.query and not has_query(message.url, job.query)
+        if job.examples or message.known or not has_model:
             try:
                 return await (find_search(exploration) if must_search else exploration.as_it_is())
             except CommandError as error:
                 if not has_model or not has_trait(error.code, Trait.CANNOT_LEARN):
                     raise
-        elif must_search and await similar_members(self.context, job, order.url):
+        elif must_search and await similar_members(self.context, job, message.url):
             try:
-                return await find_search(self._exploration(tab, job, order.url, may_guess=False))
+                return await find_search(self._exploration(tab, job, message.url, may_guess=False))
             except CommandError as error:
                 if not has_trait(error.code, Trait.CANNOT_LEARN):
                     raise
         return await self._with_model(leased, exploration)
 
-    async def _find_fields(self, tab: PageDriver, order: FindFields) -> Finding:
-        """By the recipe's own way, or else by finding the search again."""
-        old, job = order.recipe, job_for_repair(order)
-        exploration = self._exploration(tab, job, order.url, order)
+    async def _find_fields(self, tab: PageDriver, message: FindFields) -> Finding:
+        """Try the recipe's own steps first. If they fail, look for the site's search again."""
+        old, job = message.recipe, job_for_repair(message)
+        exploration = self._exploration(tab, job, message.url, message)
         try:
             steps = old.steps if job.query or not old.searches_by_steps else ()
-            lead = await exploration.follow(steps, old.charset)
-            lead = lead.changed(guided=old.guided and bool(steps))
-            lead = await exploration.shorten(lead) if steps else lead
+            way = await exploration.follow(steps, old.charset)
+            way = way.changed(guided=old.guided and bool(steps))
+            way = await exploration.shorten(way) if steps else way
             if finding := await exploration.conclude(
-                lead, must_prove=bool(job.query and (steps or old.query_parameter))
+                way, must_prove=bool(job.query and (steps or old.query_parameter))
             ):
                 return finding
         except CommandError as error:
@@ -108,22 +108,22 @@ class Explorer(Actor):
                 raise
         if old.guided:
             raise CommandError("site_changed", "Its steps no longer search.", "")
-        start = without_query(order.url, old.query_parameter)
-        return await find_search(self._exploration(tab, job, start, order))
+        start = without_query(message.url, old.query_parameter)
+        return await find_search(self._exploration(tab, job, start, message))
 
     async def _with_model(self, leased: LeasedTab, exploration: Exploration) -> Finding:
         tab, job, url = exploration.tab, exploration.job, exploration.url
-        pointed = await ModelLoop(self.context, leased, exploration).point()
-        taught = replace(job, examples=job.examples or pointed.records[:3], many=pointed.many)
-        playbook, fallback = playbooks.playbook_of(job, url, pointed), None
+        found = await ModelLoop(self.context, leased, exploration).point()
+        taught = replace(job, examples=job.examples or found.records[:3], many=found.many)
+        playbook, fallback = playbooks.playbook_of(job, url, found), None
         facts = await tab.facts()
         with suppress(CommandError):
-            answer = playbooks.answer_of(playbook, pointed, facts, job.query)
+            answer = playbooks.answer_of(playbook, found, facts, job.query)
             fallback = Finding(
                 playbook, taught.examples, answer, (Sample(url, job.query, answer.records),)
             )
         try:
-            finding = await from_steps(self._exploration(tab, taught, url), pointed.steps)
+            finding = await from_steps(self._exploration(tab, taught, url), found.steps)
         except CommandError as error:
             if not has_trait(error.code, Trait.DEAD_END) and error.code != "invalid_request":
                 raise
@@ -133,10 +133,10 @@ class Explorer(Actor):
             return fallback
         return replace(finding, fallback=fallback)
 
-    async def _follow(self, leased: LeasedTab, order: FollowPlaybook) -> Answer:
-        template, tab = order.recipe.template, PageDriver(leased)
-        wanted = order.job.wanted or induction.wanted_by(template)
-        job = replace(order.job, wanted=wanted, examples=(), many=bool(template.records))
-        guide = ModelLoop(self.context, leased, self._exploration(tab, job, order.url))
-        pointed = await guide.point(order.recipe.playbook)
-        return playbooks.answer_of(order.recipe, pointed, await tab.facts(), job.query)
+    async def _follow(self, leased: LeasedTab, message: FollowPlaybook) -> Answer:
+        template, tab = message.recipe.template, PageDriver(leased)
+        wanted = message.job.wanted or induction.wanted_by(template)
+        job = replace(message.job, wanted=wanted, examples=(), many=bool(template.records))
+        model_loop = ModelLoop(self.context, leased, self._exploration(tab, job, message.url))
+        found = await model_loop.point(message.recipe.playbook)
+        return playbooks.answer_of(message.recipe, found, await tab.facts(), job.query)

@@ -1,4 +1,4 @@
-"""Reads a search's results as a member was taught to, though that member cannot search."""
+"""Reads search results with the template of an existing member that cannot search."""
 
 from tabwright.actors.runtime import Context
 from tabwright.core.deadline import time_left
@@ -15,7 +15,7 @@ TEMPLATES_TRIED = 3
 
 
 async def similar_members(context: Context, job: Job, url: str) -> list[Match]:
-    """The site's members that have the job's fields from examples, the likeliest first."""
+    """The site's members that were taught the job's fields by example, the likeliest first."""
     return (
         [] if job.member else await context.bus.ask("registry", FindSimilar(job, url), time_left())
     )
@@ -24,27 +24,29 @@ async def similar_members(context: Context, job: Job, url: str) -> list[Match]:
 async def by_known_template(
     context: Context, tab: PageDriver, job: Job, start: str, known: Template | None
 ) -> Study | None:
-    """`known` reads the page where the search began, and its results may look the same."""
+    """Try existing templates on the results. `known` reads the page where the search began."""
     landed = (await tab.where()).url
-    # The rules for one record find a heading on any page, so only its address can vouch for them.
-    lenders = [
+    # Single-record rules find a heading on any page, so use them only where the URL pattern fits.
+    similar = [
         match
         for match in await similar_members(context, job, landed)
         if match.member.many or (match.certain and parse_pattern(match.member.pattern).narrowness)
     ][:TEMPLATES_TRIED]
     has_moved = Location.of(landed) != Location.of(start)
-    own = [match.recipe.template for match in lenders if match.certain and has_moved]
-    others = [match.recipe.template for match in lenders if match.recipe.template not in own]
+    for_this_page = [match.recipe.template for match in similar if match.certain and has_moved]
+    others = [
+        match.recipe.template for match in similar if match.recipe.template not in for_this_page
+    ]
     while True:
-        for template in [*own, *filter(None, [known]), *others]:
+        for template in [*for_this_page, *filter(None, [known]), *others]:
             try:
                 study = await by_template(tab, template)
             except CommandError as error:
-                if error.code != "site_changed":  # else its frame is not on this page
+                if error.code != "site_changed":  # `site_changed`: the template's frame is missing
                     raise
                 continue
             if study and (template is known or not study.answer.is_strange):
                 return study
         tab.frame, tab.shadows = (), False
-        if not (lenders and await tab.has_more(WAIT_FOR_DATA_SECONDS, QUIET_SECONDS)):
+        if not (similar and await tab.has_more(WAIT_FOR_DATA_SECONDS, QUIET_SECONDS)):
             return None

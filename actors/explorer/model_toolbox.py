@@ -34,16 +34,16 @@ WAIT_SECONDS = 5
 
 
 class Refused(Exception):
-    """The model is told, and may try something else."""
+    """A tool call was refused. The model is told why, and may try something else."""
 
 
 class Toolbox:
     def __init__(self, leased: LeasedTab, tab: PageDriver, url: str, home: str) -> None:
-        """`tab` drives `leased`. It has loaded `url`, which led to `home`."""
+        """`tab` is the driver of `leased`. It has loaded `url`, and landed on `home`."""
         self._leased = leased
         self._tab, self._url, self._home = tab, url, home
         self._states: list[tuple[str, int]] = []
-        """What the page was like before each step."""
+        """The page's URL and a hash of its text, before each step."""
         self.steps: list[Step] = []
         self.pictures: list[str] = []
         """Screenshots that the model has yet to be shown, as data URLs."""
@@ -73,21 +73,21 @@ class Toolbox:
                 snap = c.Snap(
                     tab=tab.id, compact=True, selector=selector, offset=offset, max_chars=VIEW_CHARS
                 )
-                return _told(await tab.ask(snap))
+                return _as_text(await tab.ask(snap))
             case model_tools.GetPageSource(selector=selector):
-                return _told(
+                return _as_text(
                     await tab.ask(c.Source(tab=tab.id, selector=selector, max_chars=2 * VIEW_CHARS))
                 )
             case model_tools.ScreenshotAnnotated():
                 reply = await tab.ask(c.Screenshot(tab=tab.id, annotate=True))
-                picture = base64.b64encode(await _taken(reply.pop("path"))).decode()
+                picture = base64.b64encode(await _read_and_delete(reply.pop("path"))).decode()
                 self.pictures.append(f"data:image/png;base64,{picture}")
-                return _told(reply)
+                return _as_text(reply)
             case model_tools.GetDebugSnapshot():
                 reply = await tab.ask(c.Inspect(tab=tab.id))
                 if path := reply.pop("screenshot_path", None):
-                    await _taken(path)
-                return _told(reply)
+                    await _read_and_delete(path)
+                return _as_text(reply)
         return await self.view()
 
     async def check(self, records: list[Record]) -> None:
@@ -109,8 +109,10 @@ class Toolbox:
             raise Refused("The records have no values.")
         for surface in await surfaces(tab):
             tab.frame, tab.shadows = surface
-            order = {"values": values, "shadows": tab.shadows}
-            values = await tab.invoke("learn/induce.js", "absent", order, list[tuple[str, bool]])
+            arguments = {"values": values, "shadows": tab.shadows}
+            values = await tab.invoke(
+                "learn/induce.js", "absent", arguments, list[tuple[str, bool]]
+            )
         tab.frame, tab.shadows = (), False
         if values:
             listed = ", ".join(repr(text[:80]) for text, _ in values[:5])
@@ -131,7 +133,7 @@ class Toolbox:
             await tab.load(self._home, QUIET_SECONDS)
             self.steps, self._states = [], []
         elif link := await tab.maybe("navigate/steps.js", "linkTo", url, Control):
-            await self._act(link.step("click"))  # a link is there on sibling pages too
+            await self._act(link.step("click"))  # unlike a fixed URL, this suits sibling pages too
         else:
             await tab.page.confine(self._home, asks=False)
             await tab.load(url, QUIET_SECONDS)
@@ -143,7 +145,7 @@ class Toolbox:
             raise Refused("Name one element, by `ref` or by `selector`.")
         tab, named = self._tab, json.dumps({"ref": tool.ref, "selector": tool.selector})
 
-        async def find() -> Control | None:  # refs are the tab's own, and so is this module
+        async def find() -> Control | None:  # the tab actor owns refs, so this uses its JS
             found = await tab.page.run(
                 "actors/tab/js/identity.js", "named", named, tab.frame, tab.shadows
             )
@@ -167,7 +169,7 @@ class Toolbox:
         if blocked := (await tab.where()).blocked:
             if await self._state() == before:
                 raise Refused(f"Exploring only reads, on one site, so {blocked} was stopped.")
-            # The page may now show the change as made, so nothing of it can be trusted.
+            # The page may show the blocked change as if it had been made, so reload it.
             await tab.load(self._home, QUIET_SECONDS)
             self.steps, self._states = [], []
             raise Refused(
@@ -179,14 +181,14 @@ class Toolbox:
             del (
                 self.steps[(start := self._states.index(after)) :],
                 self._states[start:],
-            )  # a dead end
+            )  # back at an earlier page, so drop the detour
 
     async def _state(self) -> tuple[str, int]:
         texts = await self._tab.invoke("read/sheet.js", "remarks", False, list[str])
         return (await self._tab.where()).url, hash(tuple(texts))
 
 
-def _told(reply: dict[str, Any]) -> str:
+def _as_text(reply: dict[str, Any]) -> str:
     kept = {key: value for key, value in reply.items() if key not in ("tab", "seq", "cursor")}
     lines = (
         f"{key}: {value if isinstance(value, str) else msgspec.json.encode(value).decode()}"
@@ -195,7 +197,7 @@ def _told(reply: dict[str, Any]) -> str:
     return mask_text("\n".join(lines))
 
 
-async def _taken(path: str) -> bytes:
+async def _read_and_delete(path: str) -> bytes:
     try:
         return await anyio.Path(path).read_bytes()
     except OSError as error:

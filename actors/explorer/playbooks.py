@@ -1,4 +1,4 @@
-"""A model's way in words, for when no recipe can take it."""
+"""Playbooks: a model's steps written as instructions, for when no recipe can replay them."""
 
 from msgspec.structs import replace
 
@@ -21,17 +21,17 @@ _READ_BY_MODEL = Doubt(
 )
 
 
-def playbook_of(job: Job, url: str, pointed: ModelFinding) -> Recipe:
-    fields = induction.fields_of(replace(job, examples=pointed.records))
-    template = Template(tuple(fields), Records() if pointed.many else None)
-    words = tuple(_in_words(step, job.query) for step in pointed.steps)
+def playbook_of(job: Job, url: str, found: ModelFinding) -> Recipe:
+    fields = induction.fields_of(replace(job, examples=found.records))
+    template = Template(tuple(fields), Records() if found.many else None)
+    words = tuple(_in_words(step, job.query) for step in found.steps)
     return Recipe(RECIPE_FORMAT, "model", template, mask_urls(url), guided=True, playbook=words)
 
 
-def answer_of(recipe: Recipe, pointed: ModelFinding, facts: Facts, query: str | None) -> Answer:
-    """No second query has proved a playbook's search, so each answer must show its own."""
+def answer_of(recipe: Recipe, found: ModelFinding, facts: Facts, query: str | None) -> Answer:
+    """A playbook is not tested with a second query, so each answer must show its own query."""
     if query and not (
-        has_query(facts.url, query) or any(mentions(r, query) for r in pointed.records)
+        has_query(facts.url, query) or any(mentions(r, query) for r in found.records)
     ):
         raise CommandError(
             "unsupported",
@@ -40,7 +40,7 @@ def answer_of(recipe: Recipe, pointed: ModelFinding, facts: Facts, query: str | 
             facts.debug,
         )
     names = [field.name for field in recipe.template.fields]
-    records = [{name: record.get(name) for name in names} for record in pointed.records]
+    records = [{name: record.get(name) for name in names} for record in found.records]
     return Answer(facts.url, records, facts.debug, (_READ_BY_MODEL,))
 
 

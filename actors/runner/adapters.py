@@ -23,7 +23,7 @@ async def run_adapter(bus: Bus, session: str, adapter: Adapter, arguments: dict[
     url = with_scheme(adapter.domain) if adapter.domain else "about:blank"
     async with lease_tab(bus, session, "render", url) as tab:
         if adapter.domain:
-            await _arrive(PageDriver(tab), url)
+            await _open_site(PageDriver(tab), url)
         try:
             reply = await tab.ask(RunAdapter(adapter.helper, adapter.function, arguments))
         except CommandError as error:
@@ -43,11 +43,11 @@ async def run_adapter(bus: Bus, session: str, adapter: Adapter, arguments: dict[
     )
 
 
-async def _arrive(tab: PageDriver, url: str) -> None:
-    """A front page that is an error will do, as long as it is on the adapter's own site."""
+async def _open_site(tab: PageDriver, url: str) -> None:
+    """Load the adapter's front page. An error status is fine, a redirect off the site is not."""
     await tab.load(url, QUIET_SECONDS, patient=False)
     facts = await tab.facts()
-    if not facts.url.startswith("http"):  # the browser's own page, for an error with no body
+    if not facts.url.startswith("http"):  # Chrome's error page, for an error with no body
         await tab.page.park(url.rstrip("/"))
         return
     wanted, landed = Location.of(url), Location.of(facts.url)
@@ -62,7 +62,7 @@ async def _arrive(tab: PageDriver, url: str) -> None:
 
 
 async def _failure(tab: LeasedTab, adapter: Adapter, cause: str, hint: object) -> CommandError:
-    """`fetch` hides why it failed, and adapters then blame the login. The browser knows better."""
+    """The adapter's error, with any CORS failure added: `fetch` hides those from the adapter."""
     debug, message = None, f"{adapter.name}: {cause}"
     with suppress(CommandError):
         debug = (await PageDriver(tab).facts()).debug

@@ -17,7 +17,7 @@ from tabwright.messages.base import Value
 from tabwright.messages.commands import find_command
 from tabwright.messages.tab import Exchanges
 
-_LOOK_SECONDS = 3
+_FACTS_SECONDS = 3
 _REFUSALS = (401, 403, 429, 451)
 _ACTS = (
     tab_commands.Click,
@@ -28,7 +28,7 @@ _ACTS = (
 )
 
 
-class _Replies(Value, frozen=True, forbid_unknown_fields=True):
+class _RepliesParams(Value, frozen=True, forbid_unknown_fields=True):
     tab: str = ""
     filter: str = ""
     since: int = 0
@@ -39,7 +39,7 @@ class ScriptPage:
         self._tab, self._driver = tab, PageDriver(tab)
         self._opened = ""
         self._has_acted = False
-        """If so, the script may have meant to be where it is."""
+        """The script has clicked or the like, so it may have left the opened page on purpose."""
 
     async def obey(self, method: str, params: dict[str, Any]) -> dict[str, Any]:
         try:
@@ -51,36 +51,38 @@ class ScriptPage:
 
     async def _command(self, method: str, params: dict[str, Any]) -> tab_commands.Reply:
         tab, command = self._tab, find_command(method)
-        order = command.parse(params | {"tab": tab.id})
-        if not isinstance(order, tab_commands.Order) or not (
+        message = command.parse(params | {"tab": tab.id})
+        if not isinstance(message, tab_commands.Order) or not (
             command.actor == "tab" or method == "open"
         ):
             raise CommandError(
                 "unknown_method", f"A script's page has no {method}.", "Leave it out."
             )
-        if isinstance(order, tab_commands.Open):
-            self._opened, self._has_acted = with_scheme(order.url.strip()), False
-        self._has_acted |= isinstance(order, _ACTS)
+        if isinstance(message, tab_commands.Open):
+            self._opened, self._has_acted = with_scheme(message.url.strip()), False
+        self._has_acted |= isinstance(message, _ACTS)
         # Scrolling is how many pages are made to ask for more.
-        if isinstance(order, tab_commands.Open | tab_commands.Reload | tab_commands.Scroll):
+        if isinstance(message, tab_commands.Open | tab_commands.Reload | tab_commands.Scroll):
             await tab.await_turn(self._opened)
-        return await tab.ask(order, order.timeout or command.seconds)
+        return await tab.ask(message, message.timeout or command.seconds)
 
     async def _replies(self, params: dict[str, Any]) -> tab_commands.Reply:
-        """The JSON that the page has been sent, whole. `network` cuts long bodies short."""
+        """The page's JSON responses in full. The `network` command truncates long bodies."""
         try:
-            wish = msgspec.convert(params, _Replies)
+            options = msgspec.convert(params, _RepliesParams)
         except ValueError as error:
             hint = "replies takes filter, since."
             raise CommandError("invalid_params", f"replies: {error}", hint) from None
-        found = await self._tab.ask(Exchanges(wish.since))
-        return {"replies": [{"url": e.url, "text": e.reply} for e in found if wish.filter in e.url]}
+        found = await self._tab.ask(Exchanges(options.since))
+        return {
+            "replies": [{"url": e.url, "text": e.reply} for e in found if options.filter in e.url]
+        }
 
     async def facts(self) -> Facts | None:
-        """Of the page that the script has left. None if it opened none, or that cannot be read."""
+        """Facts of the script's last page. None if it opened no page, or that cannot be read."""
         if not self._opened.lower().startswith("http"):
             return None
-        with anyio.move_on_after(_LOOK_SECONDS), suppress(CommandError):
+        with anyio.move_on_after(_FACTS_SECONDS), suppress(CommandError):
             where = await self._tab.where()
             await self._driver.heed(
                 self._opened, where.failed_request or where.status, where.retry_after
@@ -89,7 +91,7 @@ class ScriptPage:
         return None
 
     async def check(self, facts: Facts, has_data: bool) -> None:
-        """Raise if the page is a wall. With data, only for one that the site put in the way."""
+        """Raise if the page is a wall. With `has_data`, only if the site refused or redirected."""
         where = await self._tab.where()
         if has_data and self._has_acted:
             return

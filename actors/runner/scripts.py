@@ -1,6 +1,6 @@
-"""Runs a script member in a child process, where it can hang or crash and harm nobody.
+"""Runs a script member in a child process, so that a hang or crash cannot harm the engine.
 
-They talk in lines of JSON. The child asks for commands on its page, and ends with an outcome.
+The two exchange lines of JSON. The child sends commands for its page, and finally its result.
 """
 
 import subprocess
@@ -44,30 +44,32 @@ async def run_script(
         while True:
             try:
                 await child.stdin.send(msgspec.json.encode(answer) + b"\n")
-                said = msgspec.json.decode(await lines.receive_until(b"\n", LINE_BYTES))
+                message = msgspec.json.decode(await lines.receive_until(b"\n", LINE_BYTES))
             except (anyio.IncompleteRead, anyio.BrokenResourceError):
                 raise _failure(
                     script, f"its process ended with status {await child.wait()}"
                 ) from None
             except (anyio.DelimiterNotFound, msgspec.DecodeError):
                 raise _failure(script, "its result is too large, or not valid JSON") from None
-            if "method" not in said:
-                return await _checked(script, said, page)
+            if "method" not in message:
+                return await _checked(script, message, page)
             # A fresh tab, since a script can leave anything behind in one.
             page = page or ScriptPage(
                 await stack.enter_async_context(
                     lease_tab(bus, session, "render", "about:blank", True)
                 )
             )
-            answer = await page.obey(said["method"], said["params"])
+            answer = await page.obey(message["method"], message["params"])
 
 
-async def _checked(script: Script, said: dict[str, Any], page: ScriptPage | None) -> ScriptResult:
-    """A script knows its data, and the engine knows walls. So the page has the last word."""
+async def _checked(
+    script: Script, message: dict[str, Any], page: ScriptPage | None
+) -> ScriptResult:
+    """The script's result or error. A wall on its last page takes precedence over both."""
     facts = await page.facts() if page else None
     debug = facts.debug if facts else None
     try:
-        data, note = _returned(script, said)
+        data, note = _returned(script, message)
     except CommandError as error:
         if page and facts and not _is_external(error.code) and error.code != "invalid_request":
             await page.check(facts, has_data=False)
@@ -76,20 +78,20 @@ async def _checked(script: Script, said: dict[str, Any], page: ScriptPage | None
     if page and facts:
         await page.check(facts, has_data=not is_empty or bool(note))
     if is_empty and not note:
-        said_so = facts and facts.empty and f"The page says {facts.empty!r}."
-        note = said_so or "The script gave no records, and nothing confirms that there are none."
+        notice = facts and facts.empty and f"The page says {facts.empty!r}."
+        note = notice or "The script gave no records, and nothing confirms that there are none."
     return ScriptResult(data, note, debug)
 
 
-def _returned(script: Script, said: dict[str, Any]) -> tuple[Any, str]:
-    if "raised" in said:
-        raise _failure(script, said["raised"])
-    if "unhandled" in said:
-        error = CommandError.from_dict(said["unhandled"])
+def _returned(script: Script, message: dict[str, Any]) -> tuple[Any, str]:
+    if "raised" in message:
+        raise _failure(script, message["raised"])
+    if "unhandled" in message:
+        error = CommandError.from_dict(message["unhandled"])
         if _is_external(error.code):
             raise error
         raise _failure(script, error.message, error.hint).on(error.debug)
-    outcome = said["returned"]
+    outcome = message["returned"]
     if not isinstance(outcome, dict) or "status" not in outcome:
         raise _failure(script, "`run` must return a dict with `status`, and `data` or `error`")
     if outcome["status"] != "success" or outcome.get("error"):
@@ -103,7 +105,7 @@ def _returned(script: Script, said: dict[str, Any]) -> tuple[Any, str]:
 
 
 def _is_external(code: str) -> bool:
-    """Whether the site or the browser caused it. A time-out may be the script's own doing."""
+    """Whether the site or the browser caused the error. A time-out may be the script's fault."""
     return code != "timeout" and has_trait(code, Trait.NOT_THE_PAGE | Trait.SITE_ANSWER)
 
 
@@ -116,7 +118,7 @@ def _may_report(reason: str) -> bool:
 @asynccontextmanager
 async def _child(script: Script) -> AsyncIterator[Process]:
     command = [sys.executable, "-P", "-m", "tabwright.python.script_host", script.path]
-    # In a session of its own, so that Ctrl-C is the engine's to act on. It ends with its stdin.
+    # Its own session keeps Ctrl-C for the engine to handle. The child exits when its stdin closes.
     child = await anyio.open_process(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=None, start_new_session=True
     )
@@ -126,8 +128,8 @@ async def _child(script: Script) -> AsyncIterator[Process]:
         with anyio.CancelScope(shield=True):
             with suppress(psutil.Error):
                 if child.returncode is None:
-                    family = psutil.Process(child.pid).children(recursive=True)
+                    descendants = psutil.Process(child.pid).children(recursive=True)
                     child.kill()
-                    for process in family:
+                    for process in descendants:
                         process.kill()
             await child.aclose()
