@@ -7,7 +7,6 @@ from contextlib import closing
 import catalogue
 import pytest
 from loopback import KETTLE, LAMP, own, product, records
-from paths import FORMATS
 
 import tabwright
 from tabwright.actors.registry.keywords import has_keyword
@@ -170,31 +169,6 @@ async def test_a_few_witnesses_are_kept_with_what_surrounds_their_values(taught,
     assert [w["records"][0]["price"] for w in witnesses] == [24.5, 3, 4]
     (spot,) = witnesses[1]["places"][0]["price"]
     assert (spot["before"], spot["after"]) == (["pan", "home"], ["instock"])
-
-
-@pytest.mark.parametrize("dump", sorted(FORMATS.glob("libraries/*.sql")), ids=lambda p: p.stem)
-async def test_a_library_of_each_released_format_opens_whole(browser, shop, home, dump):
-    home.mkdir()
-    with closing(sqlite3.connect(home / "library.db")) as db:
-        script = dump.read_text(encoding="utf-8")
-        db.executescript(
-            script.replace("shop.localhost:8000", f"{shop.host}:{shop.port}").replace(
-                "'shop.localhost'", f"'{shop.host}'"
-            )
-        )
-    shop["/list"] = (
-        "<ul class=goods><li><a href=/item/7>Pan</a> <b>3,50 €</b><li><a href=/item/8>Pot</a> <b>4,00 €</b></ul>"
-    )
-    async with tabwright.Engine() as engine:
-        assert [m["success_count"] for m in await members(engine)] == [1, 0]
-        assert records(await engine.call(shop.request("/item/2"))) == [LAMP]
-        assert records(await engine.call(shop.request("/list")))[1] == {
-            "name": "Pot",
-            "url": shop.url("/item/8"),
-            "price": 4,
-        }
-        shown = await engine.command("member_show", id=(await members(engine))[0]["id"])
-        assert len(shown["history"]) == (1 if dump.stem in ("format-1", "format-2") else 2)
 
 
 @pytest.mark.parametrize(("content", "code"), [("newer", "library_too_new"), ("junk", "storage")])

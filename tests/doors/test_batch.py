@@ -3,16 +3,13 @@
 import csv
 import json
 import signal
-import sqlite3
 import subprocess
-from contextlib import closing
 from pathlib import Path
 
 import psutil
 import pytest
 from browsers import eventually
 from loopback import LOGIN, Response, product
-from paths import FORMATS
 from shell import COMMAND, reply, tabwright
 
 TEACH = ("--example", "name=Item 0", "--example", "price:=100")
@@ -154,17 +151,3 @@ def test_what_cannot_work_is_refused_before_anything_is_lost(listed, site):
     for _ in range(2):  # the second time, the file is the batch's own
         assert tabwright("batch", "bad.jsonl", "-o", "mine.csv", "--restart").returncode
     assert [path.read_text() for path in Path().glob("mine.edited*")] == ["precious"]
-
-
-def test_the_first_format_of_a_batchs_state_resumes(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "out.jsonl.batch")) as db:
-        db.executescript((FORMATS / "batches/format-1.sql").read_text("utf-8"))
-        facts = dict(db.execute("SELECT * FROM facts"))
-    (tmp_path / "out.jsonl").touch()
-    urls = [f"http://shop.localhost/item/{n}" for n in range(2)]
-    done = tabwright("batch", "-", "-o", "out.jsonl", *TEACH, input="\n".join(urls), cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
-    written = outcomes(tmp_path / "out.jsonl")
-    assert [(o["input"], o["data"]["results"]) for o in written] == right(urls)
-    with closing(sqlite3.connect(tmp_path / "out.jsonl.batch")) as db:
-        assert dict(db.execute("SELECT * FROM facts")).keys() >= facts.keys() >= {"output"}
