@@ -45,8 +45,11 @@ def test_the_installed_package_runs_the_demo_outside_the_checkout(tmp_path, sour
 
     assert {p.name.partition("-")[0] for p in target.iterdir()} <= {"tabwright", "bin"}
     assert (target / "tabwright" / "py.typed").exists()
-    for file in (*ROOT.glob("members/*/*.json"), *ROOT.glob("members/*/script.py")):
-        assert (target / "tabwright" / file.relative_to(ROOT)).exists()
+    for folder in ("api", "actors", "cdp", "core", "extraction", "members", "messages"):
+        for file in (ROOT / folder).rglob("*.*"):
+            path = file.relative_to(ROOT / "api" if folder == "api" else ROOT)
+            if file.suffix != ".pyc" and file.name != "tsconfig.json":
+                assert (target / "tabwright" / path).exists(), "pyproject.toml leaves it out"
     there = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(target)}}
     assert str(target) in run(
         sys.executable, "-c", "import tabwright; print(tabwright.__file__)", **there
