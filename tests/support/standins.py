@@ -1,13 +1,12 @@
 """The sites and files that the manual's samples name."""
 
-import runpy
 from contextlib import contextmanager
 from unittest.mock import patch
 
 import realhosts
 from catalogue import as_json, given
 from loopback import Response, redirect
-from paths import ROOT
+from search_sites import arxiv, baidu
 
 ITEMS = [
     ("Blue kettle", 24.5),
@@ -96,6 +95,5 @@ def stand_ins(folder):
         site["/login"] = Response(_page("Welcome", "Hello"), headers={"Set-Cookie": "customer=1"})
         site["/new"] = _page("New", _rows([(t, f"${p:.2f}") for t, p in BOOKS], "title", "price"))
         # By its path, since that folder is importable only if its tests have been collected.
-        bundled = runpy.run_path(str(ROOT / "tests/browser/test_bundled.py"))
-        site["/s"], site["/search/"] = bundled["baidu"], bundled["arxiv"]
+        site["/s"], site["/search/"] = baidu, arxiv
         yield port
