@@ -9,6 +9,7 @@ from tabwright.core.errors import CommandError
 from tabwright.extraction.read.votes import key_of, typed
 from tabwright.extraction.sheet import Sheet
 from tabwright.extraction.values.comparison import same
+from tabwright.extraction.values.numbers import decimal_marks
 from tabwright.extraction.values.shapes import learn_shape
 from tabwright.extraction.values.types import convert, items_of
 from tabwright.messages.base import Record, Value
@@ -116,10 +117,8 @@ def _with_number_format(
 def _decimal_mark(rule: Rule, written: set[str]) -> str:
     """The decimal mark that the page's other numbers imply, for examples that fit both marks."""
     for text in sorted(written):
-        for decimal, group in (".,", ",."):
-            whole, mark, fraction = text.rpartition(decimal)
-            if mark and (group in whole or sum(map(str.isdigit, fraction)) != 3):
-                return decimal
+        if len(marks := decimal_marks(text)) == 1:
+            return marks[0]
     for_machines = isinstance(rule.find, Json | LinkedData) or rule.attribute == "content"
     return "." if for_machines else ""
 

@@ -28,13 +28,21 @@ def _sole_number() -> "regex.Pattern[str]":
     return regex.compile(rf"[^\d\-\u2212]*?({written})(?!\w)\D*")
 
 
+def decimal_marks(written: str) -> list[str]:
+    """The decimal marks with which a number is well formed: both for 1.234, none for 1.2.3."""
+    digits = _digits(written)
+    return [mark for mark, form in _BY_DECIMAL_MARK.items() if form.match(digits)]
+
+
+def _digits(written: str) -> str:
+    return re.sub(r"[^\d.,]", "", written.replace("\u066b", ".")).rstrip(".,")
+
+
 def parse_number(written: str, decimal: str = "", unit: bool = False) -> Decimal | None:
     """`decimal` settles cases such as 1.234. With `unit`, a final k or M does not multiply."""
     from price_parser.parser import parse_number as parse_price
 
-    written = written.strip().replace("\u066b", ".")
-    digits = re.sub(r"[^\d.,]", "", written).rstrip(".,")
-    marks = [mark for mark, form in _BY_DECIMAL_MARK.items() if form.match(digits)]
+    written, digits, marks = written.strip(), _digits(written), decimal_marks(written)
     if not marks or len(digits) > 100:
         return None  # a date or a version
     scale = 1 if unit else _GRAMMAR["scales"].get(written[-1], 1)
