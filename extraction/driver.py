@@ -38,12 +38,14 @@ class PageDriver:
         )
         return msgspec.json.decode(reply, type=kind)
 
-    async def maybe(self, module: str, function: str, argument: object, kind: type[T]) -> T | None:
+    async def invoke_optional(
+        self, module: str, function: str, argument: object, kind: type[T]
+    ) -> T | None:
         optional: Any = kind | None
         answer: T | None = await self.invoke(module, function, argument, optional)
         return answer
 
-    async def heed(self, url: str, status: int, retry_after: str) -> None:
+    async def pause_if_asked(self, url: str, status: int, retry_after: str) -> None:
         """Pause the site if its reply asks for that."""
         if status == 429 or (status == 503 and retry_after):
             cause: Cause = "rate_limited" if status == 429 else "network"
@@ -63,9 +65,9 @@ class PageDriver:
             **options,
         }
         await self.page.await_turn(url)
-        sheet = await self.maybe("read/sheet.js", "readFetched", arguments, Sheet)
+        sheet = await self.invoke_optional("read/sheet.js", "readFetched", arguments, Sheet)
         if sheet:
-            await self.heed(url, sheet.status, sheet.retry_after)
+            await self.pause_if_asked(url, sheet.status, sheet.retry_after)
         return sheet
 
     async def load(self, url: str, quiet: float, patient: bool = True) -> Loaded:
@@ -76,21 +78,21 @@ class PageDriver:
         await self.page.await_turn(url)
         if (loaded := await self.page.load(url)).status < 400:
             loaded = await self.settle(quiet, patient)
-        await self.heed(url, loaded.failed_request or loaded.status, loaded.retry_after)
+        await self.pause_if_asked(url, loaded.failed_request or loaded.status, loaded.retry_after)
         return loaded
 
     async def settle(self, quiet: float, patient: bool = True) -> Loaded:
         self._give_up_at = anyio.current_time() + PATIENCE_SECONDS
-        await self.still(quiet, SETTLE_SECONDS)
+        await self.await_quiet(quiet, SETTLE_SECONDS)
         while (
             (loaded := await self.where()).waiting
             and patient
             and anyio.current_time() < self._give_up_at
         ):
-            await self.still(quiet, 1)
+            await self.await_quiet(quiet, 1)
         return loaded
 
-    async def still(self, quiet: float, limit: float) -> None:
+    async def await_quiet(self, quiet: float, limit: float) -> None:
         self._settled = await self.page.settle(quiet, limit)
         if self.frame:
             with anyio.move_on_after(limit):
@@ -110,7 +112,7 @@ class PageDriver:
             changed = await self.changes_within(min(wait, time_left() / 2))
             if not changed and await self.page.settle(0, 0.2):
                 return False
-        await self.still(quiet, 1)
+        await self.await_quiet(quiet, 1)
         return True
 
     async def read(self, template: Template, **options: object) -> Sheet:
@@ -122,7 +124,7 @@ class PageDriver:
         return replace(sheet, facts=facts, status=where.status, failed_request=where.failed_request)
 
     async def facts(self) -> Facts:
-        facts = await self.invoke("read/sheet.js", "describe", self.shadows, Facts)
+        facts = await self.invoke("read/sheet.js", "pageFacts", self.shadows, Facts)
         return replace(facts, url=(await self.where()).url) if self.frame else facts
 
     async def error_page(self, url: str) -> Facts:

@@ -105,7 +105,9 @@ class Replay:
         if not records:
             doubts = [Doubt("empty", "The site's own request for the list gave an empty one.")]
         kept = records if self._limit else records[: feed.first or None]
-        return cut_off.noted(Answer(self._url, kept, Debug(mask_urls(self._url)), tuple(doubts)))
+        return cut_off.with_doubt(
+            Answer(self._url, kept, Debug(mask_urls(self._url)), tuple(doubts))
+        )
 
     async def fetched(self) -> Verdict | None:
         if self._steps:
@@ -136,7 +138,7 @@ class Replay:
             return None
         if not self._limit or size >= self._limit:
             return answer
-        paging, next_page = self._recipe.paging or Paging(), first.sheet.onward
+        paging, next_page = self._recipe.paging or Paging(), first.sheet.next_page
         known = paging.way == "link" or self._is_whole(size, paging.whole)
         if not first.sheet.scripted or (known and not paging.scrolls):
             async with self._tab("fetch") as tab:

@@ -52,5 +52,5 @@ class Sheet(Value, frozen=True):
     """The status of a request for data that the site answered with an error."""
     retry_after: str = ""
     identities: list[Identity] = []
-    onward: NextPage | None = None
+    next_page: NextPage | None = None
     scripted: bool = False

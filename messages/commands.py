@@ -15,7 +15,7 @@ from tabwright.core.settings import Port, Session
 from tabwright.messages import streams, tab_commands
 from tabwright.messages.base import Message
 from tabwright.messages.request import Result
-from tabwright.messages.tab_commands import Order
+from tabwright.messages.tab_commands import CommandMessage
 
 DEFAULT_COLLECTION = "https://github.com/epiral/bb-sites"
 
@@ -31,35 +31,35 @@ class Call(Message[Result], frozen=True):
     """As the caller gave it. A malformed request gets a Result too, so the dispatcher checks it."""
 
 
-class TabList(Order, frozen=True, kw_only=True):
+class TabList(CommandMessage, frozen=True, kw_only=True):
     """List the browser's tabs."""
 
     session: Session | None = None
 
 
-class TabNew(Order, frozen=True, kw_only=True):
+class TabNew(CommandMessage, frozen=True, kw_only=True):
     """Open a new background tab."""
 
     url: str = "about:blank"
     session: Session | None = None
 
 
-class SessionList(Order, frozen=True, kw_only=True):
+class SessionList(CommandMessage, frozen=True, kw_only=True):
     """List the browsers that are connected."""
 
 
-class SessionClose(Order, frozen=True, kw_only=True):
+class SessionClose(CommandMessage, frozen=True, kw_only=True):
     """Close a browser that tabwright started, or let go of one that it attached to."""
 
     port: Annotated[Port | None, Meta(description="needed if there are several")] = None
     force: Annotated[bool, Meta(description="close it whoever started it")] = False
 
 
-class MemberList(Order, frozen=True, kw_only=True):
+class MemberList(CommandMessage, frozen=True, kw_only=True):
     """List the members of the library."""
 
 
-class MemberRun(Order, frozen=True, kw_only=True):
+class MemberRun(CommandMessage, frozen=True, kw_only=True):
     """Run one member."""
 
     id: str
@@ -67,14 +67,14 @@ class MemberRun(Order, frozen=True, kw_only=True):
     session: Session | None = None
 
 
-class MemberShow(Order, frozen=True, kw_only=True):
+class MemberShow(CommandMessage, frozen=True, kw_only=True):
     """Show a member: its standing, its versions, and how it reads a page."""
 
     id: str
     witnesses: Annotated[bool, Meta(description="also the values that it has read")] = False
 
 
-class MemberTest(Order, frozen=True, kw_only=True):
+class MemberTest(CommandMessage, frozen=True, kw_only=True):
     """Check that a member still works."""
 
     id: str
@@ -84,7 +84,7 @@ class MemberTest(Order, frozen=True, kw_only=True):
     session: Session | None = None
 
 
-class MemberExport(Order, frozen=True, kw_only=True):
+class MemberExport(CommandMessage, frozen=True, kw_only=True):
     """Write a member to a folder, which works on another machine."""
 
     id: str
@@ -92,33 +92,33 @@ class MemberExport(Order, frozen=True, kw_only=True):
     witnesses: Annotated[bool, Meta(description="also the values that it has read")] = False
 
 
-class MemberImport(Order, frozen=True, kw_only=True):
+class MemberImport(CommandMessage, frozen=True, kw_only=True):
     """Take in an export, or a browser-site-scraper folder."""
 
     path: str
     id: Annotated[str | None, Meta(description="another id for the member")] = None
 
 
-class MemberRollback(Order, frozen=True, kw_only=True):
+class MemberRollback(CommandMessage, frozen=True, kw_only=True):
     """Go back to the version that a member had before."""
 
     id: str
     version: Annotated[int | None, Meta(description="go to this version instead")] = None
 
 
-class MemberRevive(Order, frozen=True, kw_only=True):
+class MemberRevive(CommandMessage, frozen=True, kw_only=True):
     """Bring back a member that died or was merged."""
 
     id: str
 
 
-class MemberRemove(Order, frozen=True, kw_only=True):
+class MemberRemove(CommandMessage, frozen=True, kw_only=True):
     """Take a member out of the library. An export stays in `removed` in the home."""
 
     id: str
 
 
-class Patrol(Order, frozen=True, kw_only=True):
+class Patrol(CommandMessage, frozen=True, kw_only=True):
     """Report on the library's health. With no flags, it changes nothing."""
 
     merge_duplicates: Annotated[bool, Meta(description="keep one member of each group")] = False
@@ -134,23 +134,23 @@ class Patrol(Order, frozen=True, kw_only=True):
     session: Session | None = None
 
 
-class SiteList(Order, frozen=True, kw_only=True):
+class SiteList(CommandMessage, frozen=True, kw_only=True):
     """List the site adapters."""
 
 
-class SiteSearch(Order, frozen=True, kw_only=True):
+class SiteSearch(CommandMessage, frozen=True, kw_only=True):
     """Find site adapters by name, domain or description."""
 
     query: str
 
 
-class SiteInfo(Order, frozen=True, kw_only=True):
+class SiteInfo(CommandMessage, frozen=True, kw_only=True):
     """Show a site adapter's arguments."""
 
     site_name: str
 
 
-class SiteRun(Order, frozen=True, kw_only=True):
+class SiteRun(CommandMessage, frozen=True, kw_only=True):
     """Run a site adapter. `site PLATFORM/NAME ARGS` is short for this."""
 
     site_name: str
@@ -160,7 +160,7 @@ class SiteRun(Order, frozen=True, kw_only=True):
     session: Session | None = None
 
 
-class SiteUpdate(Order, frozen=True, kw_only=True):
+class SiteUpdate(CommandMessage, frozen=True, kw_only=True):
     """Clone or update a collection of site adapters."""
 
     url: Annotated[str | None, Meta(description=f"a git URL; at first, {DEFAULT_COLLECTION}")] = (
@@ -168,13 +168,13 @@ class SiteUpdate(Order, frozen=True, kw_only=True):
     )
 
 
-class Events(Order, frozen=True, kw_only=True):
+class Events(CommandMessage, frozen=True, kw_only=True):
     """Follow what happens in the engine."""
 
     since: Annotated[int, Meta(ge=0, description="the last `seq` that you have seen")] = 0
 
 
-class Actors(Order, frozen=True, kw_only=True):
+class Actors(CommandMessage, frozen=True, kw_only=True):
     """List the actors, and what waits in their mailboxes."""
 
 

@@ -15,7 +15,7 @@ WIRE_VERSION = 1
 
 
 Link = Callable[[Message[Any]], Awaitable[Any]]
-"""Answers `Claim`, `Disclaim`, `Reserve`, `Pause`, `Publish` and `Since` for the whole fleet."""
+"""Answers the messages about locks and paces, and `Publish` and `Since`, for the whole fleet."""
 
 
 class WireMessage(Value, frozen=True, kw_only=True):
@@ -113,7 +113,7 @@ class Shared(Message[None], frozen=True):
     stamp: str
 
 
-class TakeIn(Message[None], frozen=True):
+class ImportCopy(Message[None], frozen=True):
     """For the registry: make this copy the current version, unless it was imported before."""
 
     stamped: StampedCopy

@@ -161,7 +161,7 @@ class RemoveDead(Message[str | None], frozen=True):
     member: str
 
 
-class Round(Message[tuple[int, bool]], frozen=True):
+class BeginChore(Message[tuple[int, bool]], frozen=True):
     """Answers with how many rounds of a periodic chore have begun, and whether this began one.
 
     With `after`, it begins a round if the count is still that, so only one process runs each round.
@@ -171,15 +171,15 @@ class Round(Message[tuple[int, bool]], frozen=True):
     after: int | None = None
 
 
-class Claim(Message[bool], frozen=True):
-    """Take a lease that all processes on the home can see. It is renewed until `Disclaim`."""
+class AcquireLock(Message[bool], frozen=True):
+    """Take a lease that all processes on the home can see. It is renewed until `ReleaseLock`."""
 
     name: str
     holder: str
     shared: bool = False
 
 
-class Disclaim(Message[int], frozen=True):
+class ReleaseLock(Message[int], frozen=True):
     """Give a lease back. The answer is how many others hold it."""
 
     name: str

@@ -13,7 +13,7 @@ class AwaitTurn(Message[None], frozen=True):
     url: str
 
 
-class Hold(Message[None], frozen=True):
+class PauseSite(Message[None], frozen=True):
     """For the pacer: pause all requests to this URL's site. An empty `cause` ends the pause."""
 
     url: str
@@ -27,14 +27,14 @@ class Delay(Value, frozen=True):
     cause: Cause
 
 
-class Reserve(Message[Delay | None], frozen=True):
+class ReserveTurn(Message[Delay | None], frozen=True):
     """For the registry: take the site's turn and keep it for `gap`, or say how long to wait."""
 
     site: str
     gap: float
 
 
-class Pause(Message[None], frozen=True):
+class StorePause(Message[None], frozen=True):
     site: str
     seconds: float
     cause: Cause

@@ -6,7 +6,7 @@ from msgspec import Meta, field
 
 from tabwright.core.settings import Session
 from tabwright.messages.base import Message, Value
-from tabwright.messages.tab_commands import Order, Reply, TabId
+from tabwright.messages.tab_commands import CommandMessage, Reply, TabId
 
 StreamId = Annotated[
     str | None, Meta(description="from `stream start`; then a later stream is left alone")
@@ -18,14 +18,14 @@ class Candidate(Value, frozen=True, rename={"line": "sdpMLineIndex"}):
     line: int | None = 0
 
 
-class StreamStart(Order, frozen=True, kw_only=True):
+class StreamStart(CommandMessage, frozen=True, kw_only=True):
     """Offer a tab's live video over WebRTC. It ends the stream that was running."""
 
     tab: Annotated[str | None, Meta(description="by default, the first of `tab list`")] = None
     session: Session | None = None
 
 
-class StreamAnswer(Order, frozen=True, kw_only=True):
+class StreamAnswer(CommandMessage, frozen=True, kw_only=True):
     """Give the viewer's answer to that offer."""
 
     answer_sdp: str = field(name="answer_sdp")
@@ -33,14 +33,14 @@ class StreamAnswer(Order, frozen=True, kw_only=True):
     stream: StreamId = None
 
 
-class StreamSwitch(Order, frozen=True, kw_only=True):
+class StreamSwitch(CommandMessage, frozen=True, kw_only=True):
     """Show another tab to the same viewer."""
 
     tab: TabId
     stream: StreamId = None
 
 
-class StreamClose(Order, frozen=True, kw_only=True):
+class StreamClose(CommandMessage, frozen=True, kw_only=True):
     """End the stream."""
 
     stream: StreamId = None

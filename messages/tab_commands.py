@@ -20,13 +20,15 @@ Size = Annotated[int, Meta(ge=200, description="the most characters to return")]
 Positive = Annotated[int, Meta(ge=1)]
 
 
-class Order(Message[Reply], frozen=True, kw_only=True, forbid_unknown_fields=True, rename="camel"):
+class CommandMessage(
+    Message[Reply], frozen=True, kw_only=True, forbid_unknown_fields=True, rename="camel"
+):
     """A command from outside."""
 
     timeout: Annotated[Seconds | None, Meta(description="in seconds")] = None
 
 
-class OnTab(Order, frozen=True, kw_only=True):
+class OnTab(CommandMessage, frozen=True, kw_only=True):
     tab: TabId
 
 
@@ -35,7 +37,7 @@ class OnElement(OnTab, frozen=True, kw_only=True):
     selector: Selector = None
 
 
-class Open(Order, frozen=True, kw_only=True):
+class Open(CommandMessage, frozen=True, kw_only=True):
     """Open a URL in a new background tab, or in the given one, and wait for the page.
 
     Then use `snap` with the `tab` that this returns.

@@ -146,7 +146,7 @@ class SaveRepair(Message[Member], frozen=True):
     finding: Finding
     old: Match
     witness: Witness
-    testimony: Literal["stands", "changed", "gone"]
+    witness_state: Literal["stands", "changed", "gone"]
     """The state of `witness`, as in `WitnessReport`."""
 
 

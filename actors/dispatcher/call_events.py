@@ -53,7 +53,7 @@ class CallEvents:
 @contextmanager
 def published_call(actor: Actor) -> Iterator[CallEvents]:
     events, watch, deadline = CallEvents(actor), Stopwatch(), anyio.current_effective_deadline()
-    with actor.bus.following() as trail, trail.reach(actor.context.address):
+    with actor.bus.recording_path() as call_path, call_path.reach(actor.context.address):
         try:
             yield events
         except CommandError as error:
@@ -69,5 +69,5 @@ def published_call(actor: Actor) -> Iterator[CallEvents]:
         finally:
             events.start()
             actor.publish(
-                "call_finished", **(_UNKNOWN | events.outcome), ms=watch.ms, path=trail.path()
+                "call_finished", **(_UNKNOWN | events.outcome), ms=watch.ms, path=call_path.path()
             )

@@ -9,7 +9,7 @@ from tabwright.actors.runtime import Bus
 from tabwright.core.errors import CommandError
 from tabwright.core.pace import is_loopback
 from tabwright.core.url_patterns import Location
-from tabwright.messages.pace import Hold
+from tabwright.messages.pace import PauseSite
 from tabwright.messages.tab import Connected, Describe
 
 
@@ -24,7 +24,7 @@ class WallHandover:
         is_pause = blocked and not error.debug
         with suppress(CommandError):
             if blocked and not is_pause:
-                await self._bus.ask("pacer", Hold(url, "blocked"), SECONDS)
+                await self._bus.ask("pacer", PauseSite(url, "blocked"), SECONDS)
             if browser := await self._bus.ask(session, Describe(), SECONDS):
                 hint = browser.note or hint
                 tab = await self._tabs.at(session, url, browser.headless, may_ask=not is_pause)
@@ -41,7 +41,7 @@ class WallHandover:
             now = await self._tabs.look(tab)
             if now is None or (not now.is_wall and now != tab.seen):
                 tab.paused_until = 0
-                await self._bus.ask("pacer", Hold(url, ""), SECONDS)
+                await self._bus.ask("pacer", PauseSite(url, ""), SECONDS)
 
     def _hint(self, task: str, tab: str, url: str, browser: Connected) -> str:
         command, how = f"tabwright view --tab {tab}", "To see it, run"

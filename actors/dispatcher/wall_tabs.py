@@ -77,7 +77,7 @@ class WallTabs:
         if not await self._bus.ask(tab.session, Adopt(tab.id), SECONDS):
             return None
         said = await self._bus.ask(
-            f"tab/{tab.id}", Invoke("extraction/js/read/sheet.js", "describe", "false"), 1
+            f"tab/{tab.id}", Invoke("extraction/js/read/sheet.js", "pageFacts", "false"), 1
         )
         facts = msgspec.json.decode(said, type=Facts)
         status = (await self._bus.ask(f"tab/{tab.id}", Where(), 1)).status

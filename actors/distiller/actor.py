@@ -27,7 +27,7 @@ class Distiller(Actor):
                 return await self._distill(message)
             case SaveRepair(job, finding, old):
                 recipe = await self._self_test(replace(job, url=finding.recipe.url), finding)
-                return await self._save(Save(drafts.mended(message, recipe), old.member.id))
+                return await self._save(Save(drafts.repaired(message, recipe), old.member.id))
         return await super().receive(message)
 
     async def _distill(self, message: Distill) -> Member:
@@ -39,7 +39,7 @@ class Distiller(Actor):
                 raise
             recipe = (finding := finding.fallback).recipe
         if (old := message.replaces) and (
-            successor := drafts.succeeding(old.recipe, recipe, message.still_works)
+            successor := drafts.next_version(old.recipe, recipe, message.still_works)
         ):
             recipe, replaces = successor, old.member.id
         draft = drafts.draft(job, finding, recipe)

@@ -14,7 +14,7 @@ KEYWORD_LIMIT = 200
 VARIANTS_KEPT = 3
 
 
-def succeeding(old: Recipe, new: Recipe, still_works: bool) -> Recipe | None:
+def next_version(old: Recipe, new: Recipe, still_works: bool) -> Recipe | None:
     """The new recipe as the next version of the old, or None if that would lose fields."""
     if old.steps != new.steps and (old.guided or new.guided):
         return None
@@ -30,7 +30,7 @@ def succeeding(old: Recipe, new: Recipe, still_works: bool) -> Recipe | None:
     return replace(new, template=replace(new.template, fields=fields))
 
 
-def mended(repair: SaveRepair, new: Recipe) -> Draft:
+def repaired(repair: SaveRepair, new: Recipe) -> Draft:
     old, witness = repair.old.recipe, repair.witness
     known = {spec.name: spec for spec in old.template.fields}
     fields = []
@@ -49,12 +49,12 @@ def mended(repair: SaveRepair, new: Recipe) -> Draft:
         query_parameter=new.query_parameter or ("" if new.steps else old.query_parameter),
     )
     result = draft(repair.job, repair.finding, new)
-    if repair.testimony == "stands":
+    if repair.witness_state == "stands":
         variants = (new, *old.variants)[:VARIANTS_KEPT]
         return replace(
             result, recipe=replace(old, format=new.format, variants=variants), witness=witness
         )
-    if repair.testimony == "gone":  # perhaps only the witness's page is gone, not its layout
+    if repair.witness_state == "gone":  # perhaps only the witness's page is gone, not its layout
         variants = (replace(old, variants=()), *old.variants)[:VARIANTS_KEPT]
         result = replace(result, recipe=replace(new, variants=variants))
     return result

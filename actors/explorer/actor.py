@@ -15,7 +15,7 @@ from tabwright.core.search_urls import has_query, without_query
 from tabwright.extraction.driver import PageDriver
 from tabwright.extraction.learn import induction
 from tabwright.extraction.learn.exploration import Exploration
-from tabwright.extraction.learn.from_examples import Study, by_template, from_examples
+from tabwright.extraction.learn.from_examples import Learned, by_template, from_examples
 from tabwright.extraction.learn.from_names import from_names
 from tabwright.extraction.learn.from_steps import from_steps
 from tabwright.extraction.learn.search_finder import find_search
@@ -54,7 +54,7 @@ class Explorer(Actor):
         def progress(pages: int, records: int) -> None:
             self.publish("paging", pages=pages, records=records)
 
-        async def study(tab: PageDriver, job: Job, url: str) -> Study:
+        async def study(tab: PageDriver, job: Job, url: str) -> Learned:
             if isinstance(known, FindFields):
                 return await find_fields_again(known, tab, job, url)
             if job.examples:
@@ -78,7 +78,9 @@ class Explorer(Actor):
         must_search = job.query and not has_query(message.url, job.query)
         if job.examples or message.known or not has_model:
             try:
-                return await (find_search(exploration) if must_search else exploration.as_it_is())
+                return await (
+                    find_search(exploration) if must_search else exploration.learn_without_steps()
+                )
             except CommandError as error:
                 if not has_model or not has_trait(error.code, Trait.CANNOT_LEARN):
                     raise

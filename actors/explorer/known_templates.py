@@ -5,7 +5,7 @@ from tabwright.core.deadline import time_left
 from tabwright.core.errors import CommandError
 from tabwright.core.url_patterns import Location, parse_pattern
 from tabwright.extraction.driver import PageDriver
-from tabwright.extraction.learn.from_examples import QUIET_SECONDS, Study, by_template
+from tabwright.extraction.learn.from_examples import QUIET_SECONDS, Learned, by_template
 from tabwright.extraction.navigate.first_page import WAIT_FOR_DATA_SECONDS
 from tabwright.messages.job import Job
 from tabwright.messages.library import FindSimilar, Match
@@ -23,7 +23,7 @@ async def similar_members(context: Context, job: Job, url: str) -> list[Match]:
 
 async def by_known_template(
     context: Context, tab: PageDriver, job: Job, start: str, known: Template | None
-) -> Study | None:
+) -> Learned | None:
     """Try existing templates on the results. `known` reads the page where the search began."""
     landed = (await tab.where()).url
     # Single-record rules find a heading on any page, so use them only where the URL pattern fits.

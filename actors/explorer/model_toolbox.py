@@ -132,7 +132,7 @@ class Toolbox:
         if url in (self._url, self._home):
             await tab.load(self._home, QUIET_SECONDS)
             self.steps, self._states = [], []
-        elif link := await tab.maybe("navigate/steps.js", "linkTo", url, Control):
+        elif link := await tab.invoke_optional("navigate/steps.js", "linkTo", url, Control):
             await self._act(link.step("click"))  # unlike a fixed URL, this suits sibling pages too
         else:
             await tab.page.confine(self._home, asks=False)
@@ -184,7 +184,7 @@ class Toolbox:
             )  # back at an earlier page, so drop the detour
 
     async def _state(self) -> tuple[str, int]:
-        texts = await self._tab.invoke("read/sheet.js", "remarks", False, list[str])
+        texts = await self._tab.invoke("read/sheet.js", "shortTexts", False, list[str])
         return (await self._tab.where()).url, hash(tuple(texts))
 
 

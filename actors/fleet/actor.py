@@ -11,17 +11,17 @@ from tabwright.core.errors import CommandError
 from tabwright.messages.base import Message
 from tabwright.messages.fleet import (
     CatchUp,
+    ImportCopy,
     Link,
     MemberCopy,
     Publish,
     Shared,
     ShareMember,
     Since,
-    TakeIn,
     Unshared,
 )
-from tabwright.messages.library import Claim, Disclaim
-from tabwright.messages.pace import Pause, Reserve
+from tabwright.messages.library import AcquireLock, ReleaseLock
+from tabwright.messages.pace import ReserveTurn, StorePause
 
 CATCH_UP_SECONDS = 2
 
@@ -44,7 +44,7 @@ class FleetActor(Actor):
 
     async def receive(self, message: Message[Any]) -> object:
         match message:
-            case Claim() | Disclaim() | Reserve() | Pause():
+            case AcquireLock() | ReleaseLock() | ReserveTurn() | StorePause():
                 return await self._link(message)
             case CatchUp(revision):
                 if revision is None or revision > self._caught_up:
@@ -64,7 +64,7 @@ class FleetActor(Actor):
                 for stamped in copies:
                     self._stored.add(stamped.copy.manifest.id)
                     try:
-                        await self.bus.ask("registry", TakeIn(stamped), time_left())
+                        await self.bus.ask("registry", ImportCopy(stamped), time_left())
                     except CommandError as error:
                         if error.code != "invalid_request":
                             raise

@@ -14,7 +14,7 @@ from tabwright.core.deadline import time_left
 from tabwright.core.errors import CommandError
 from tabwright.core.pace import pace_of
 from tabwright.messages.base import Message
-from tabwright.messages.pace import AwaitTurn, Delay, Hold, Pause, Reserve
+from tabwright.messages.pace import AwaitTurn, Delay, PauseSite, ReserveTurn, StorePause
 
 LONGEST_PAUSE_SECONDS = 3600
 _CALL_RESERVE_SECONDS = 2
@@ -34,10 +34,12 @@ class Pacer(Actor):
             case AwaitTurn(url):
                 if pace := pace_of(self.settings, url):
                     await self._await_turn(*pace)
-            case Hold(url, cause, retry_after):
+            case PauseSite(url, cause, retry_after):
                 if pace := pace_of(self.settings, url):
                     seconds = _retry_after_seconds(retry_after) or self.settings.pause_seconds
-                    await self.bus.ask(self._keeper, Pause(pace[0], seconds, cause), time_left())
+                    await self.bus.ask(
+                        self._keeper, StorePause(pace[0], seconds, cause), time_left()
+                    )
                     if cause:
                         self.publish("site_paused", site=pace[0], seconds=seconds, cause=cause)
             case _:
@@ -49,7 +51,7 @@ class Pacer(Actor):
         queue = self._queues.setdefault(site, anyio.Lock())
         while True:
             async with queue:
-                while wait := await self.bus.ask(self._keeper, Reserve(site, gap), time_left()):
+                while wait := await self.bus.ask(self._keeper, ReserveTurn(site, gap), time_left()):
                     if wait.cause:
                         break
                     await anyio.sleep(wait.seconds)

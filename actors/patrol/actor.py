@@ -19,7 +19,7 @@ from tabwright.core.errors import CommandError, Trait, has_trait, invalid
 from tabwright.core.settings import Session
 from tabwright.messages.base import Message, ReplyT
 from tabwright.messages.commands import COMMANDS, Call, MemberTest, Patrol
-from tabwright.messages.library import Audit, ListProfiles, Merge, Profile, RemoveDead, Round
+from tabwright.messages.library import Audit, BeginChore, ListProfiles, Merge, Profile, RemoveDead
 from tabwright.messages.member import WITNESSES_KEPT
 from tabwright.messages.request import Result, error_of
 from tabwright.messages.tab_commands import Reply
@@ -33,7 +33,7 @@ class PatrolActor(Actor):
     async def lifespan(self) -> AsyncIterator[None]:
         # An engine that only reports must not use up the turn of one that runs the canary.
         self._chore = "canary" if self.settings.patrol_canary else "patrol"
-        self._rounds, _ = await self._ask_registry(Round(self._chore))
+        self._rounds, _ = await self._ask_registry(BeginChore(self._chore))
         self._due = anyio.current_time() + self.settings.patrol_seconds
         yield
 
@@ -43,7 +43,9 @@ class PatrolActor(Actor):
             await anyio.sleep_until(self._due)
             self._due = anyio.current_time() + seconds
             try:
-                self._rounds, is_ours = await self._ask_registry(Round(self._chore, self._rounds))
+                self._rounds, is_ours = await self._ask_registry(
+                    BeginChore(self._chore, self._rounds)
+                )
                 if not is_ours:
                     self.publish("patrol_skipped")
                     continue

@@ -22,27 +22,27 @@ from tabwright.core.errors import CommandError
 from tabwright.messages import commands
 from tabwright.messages.base import Message
 from tabwright.messages.commands import SiteInfo, SiteList, SiteSearch
-from tabwright.messages.fleet import Shared, TakeIn, Unshared
+from tabwright.messages.fleet import ImportCopy, Shared, Unshared
 from tabwright.messages.handwritten import Manifest
 from tabwright.messages.library import (
+    AcquireLock,
     Amend,
     Audit,
-    Claim,
+    BeginChore,
     CountRun,
-    Disclaim,
     FindAdapter,
     FindSimilar,
     GetMember,
     ListProfiles,
     Merge,
+    ReleaseLock,
     RemoveDead,
     Resolve,
     Retire,
-    Round,
     Save,
 )
 from tabwright.messages.member import Member
-from tabwright.messages.pace import Pause, Reserve
+from tabwright.messages.pace import ReserveTurn, StorePause
 from tabwright.messages.tab_commands import Reply
 
 SEQ_BLOCK = 2**24
@@ -101,21 +101,21 @@ class Registry(Actor):
             case Retire(member_id):
                 if await self._run(member_rows.retire(self._db, member_id)):
                     self.publish("member_status", member=member_id, status="dead")
-            case Claim(name, holder, shared):
+            case AcquireLock(name, holder, shared):
                 if is_claimed := await self._run(leases.claim(self._db, name, holder, shared)):
                     self._held_leases.add((name, holder))
                 return is_claimed
-            case Disclaim(name, holder):
+            case ReleaseLock(name, holder):
                 self._held_leases.discard((name, holder))
                 return await self._run(leases.disclaim(self._db, name, holder))
-            case Reserve() | Pause():
+            case ReserveTurn() | StorePause():
                 return await self._run(paces.update_pace(self._db, message))
             case Unshared():
                 witnesses = self.settings.fleet_share_witnesses
                 return await fleet_copies.unshared(self._library, message, witnesses)
             case Shared():
                 await self._library.rows(fleet_copies.mark_shared, message)
-            case TakeIn(stamped):
+            case ImportCopy(stamped):
                 if member := await fleet_copies.import_copy(self._library, stamped):
                     self.publish("member_received", member=member.id, version=member.version)
             case SiteList() | SiteSearch() | SiteInfo():
@@ -146,7 +146,7 @@ class Registry(Actor):
                 found = await library.find(name)
                 is_dead = isinstance(found, LibraryEntry) and found.member.status == "dead"
                 return await self._remove(name) if is_dead else None
-            case Round():
+            case BeginChore():
                 return await library.rows(maintenance.next_round, message)
             case commands.MemberList():
                 return await member_commands.listing(library)

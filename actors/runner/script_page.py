@@ -52,7 +52,7 @@ class ScriptPage:
     async def _command(self, method: str, params: dict[str, Any]) -> tab_commands.Reply:
         tab, command = self._tab, find_command(method)
         message = command.parse(params | {"tab": tab.id})
-        if not isinstance(message, tab_commands.Order) or not (
+        if not isinstance(message, tab_commands.CommandMessage) or not (
             command.actor == "tab" or method == "open"
         ):
             raise CommandError(
@@ -84,7 +84,7 @@ class ScriptPage:
             return None
         with anyio.move_on_after(_FACTS_SECONDS), suppress(CommandError):
             where = await self._tab.where()
-            await self._driver.heed(
+            await self._driver.pause_if_asked(
                 self._opened, where.failed_request or where.status, where.retry_after
             )
             return await self._driver.error_page(self._opened)

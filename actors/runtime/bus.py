@@ -57,7 +57,7 @@ class Bus:
         return self._mailboxes[address][1].statistics().current_buffer_used
 
     @contextmanager
-    def following(self) -> Iterator[CallPath]:
+    def recording_path(self) -> Iterator[CallPath]:
         """Record which actors the current call's messages reach during the block."""
         call_path = CallPath()
         if call := current_call.get():

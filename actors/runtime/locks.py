@@ -10,7 +10,7 @@ import anyio
 
 from tabwright.actors.runtime.bus import Bus
 from tabwright.core.errors import CommandError
-from tabwright.messages.library import Claim, Disclaim
+from tabwright.messages.library import AcquireLock, ReleaseLock
 
 REGISTRY_SECONDS = 30
 _POLL_SECONDS = 0.05
@@ -27,9 +27,9 @@ async def exclusively(bus: Bus, name: str, keeper: str = "registry") -> AsyncIte
     holder = new_holder()
     try:
         # Polled: SQLite wakes no process for another's write, nor NATS for an expiry.
-        while not await bus.ask(keeper, Claim(name, holder), REGISTRY_SECONDS):  # noqa: ASYNC110
+        while not await bus.ask(keeper, AcquireLock(name, holder), REGISTRY_SECONDS):  # noqa: ASYNC110
             await anyio.sleep(_POLL_SECONDS)
         yield
     finally:
         with anyio.CancelScope(shield=True), suppress(CommandError):  # a lease also expires
-            await bus.ask(keeper, Disclaim(name, holder), REGISTRY_SECONDS)
+            await bus.ask(keeper, ReleaseLock(name, holder), REGISTRY_SECONDS)

@@ -15,7 +15,7 @@ from tabwright.core.url_patterns import origin_of
 from tabwright.extraction.driver import PageDriver
 from tabwright.messages import tab_commands as c
 from tabwright.messages.base import Message, ReplyT
-from tabwright.messages.pace import AwaitTurn, Cause, Hold
+from tabwright.messages.pace import AwaitTurn, Cause, PauseSite
 from tabwright.messages.recipe import Action
 from tabwright.messages.tab import (
     Confine,
@@ -99,7 +99,7 @@ class LeasedTab:
         await self._bus.ask("pacer", AwaitTurn(url), time_left())
 
     async def pause_site(self, url: str, cause: Cause, retry_after: str) -> None:
-        await self._bus.ask("pacer", Hold(url, cause, retry_after), time_left())
+        await self._bus.ask("pacer", PauseSite(url, cause, retry_after), time_left())
 
 
 @asynccontextmanager

@@ -20,7 +20,7 @@ from tabwright.actors.session.discovery import no_browser
 from tabwright.core.errors import CommandError
 from tabwright.core.masking import mask_urls
 from tabwright.core.settings import DEFAULT_CDP_HOST, DEFAULT_CDP_PORT, Mode, Session
-from tabwright.messages.library import Claim, Disclaim
+from tabwright.messages.library import AcquireLock, ReleaseLock
 from tabwright.messages.tab import Connected
 
 CONNECT_SECONDS = 10
@@ -140,7 +140,7 @@ class Browser:
             if not (self._connected or launch):
                 raise _not_running()
             self._shared = profile
-            claim = Claim(f"browser {profile}", self._holder, shared=True)
+            claim = AcquireLock(f"browser {profile}", self._holder, shared=True)
             await self._bus.ask("registry", claim, REGISTRY_SECONDS)
             if not self._connected:
                 await self._launch(profile)
@@ -148,7 +148,7 @@ class Browser:
     async def _leave_shared(self, profile: Path) -> None:
         with anyio.move_on_after(launcher.START_SECONDS), suppress(CommandError):
             async with exclusively(self._bus, f"launch {profile}"):
-                disclaim = Disclaim(f"browser {profile}", self._holder)
+                disclaim = ReleaseLock(f"browser {profile}", self._holder)
                 others = await self._bus.ask("registry", disclaim, REGISTRY_SECONDS)
                 if not others:
                     await self._quit(profile)

@@ -31,7 +31,7 @@ from tabwright.messages.fleet import Link
 from tabwright.messages.model import Model
 from tabwright.messages.request import Result, failed
 from tabwright.messages.tab import CleanUpBrowsers
-from tabwright.messages.tab_commands import Order, Reply
+from tabwright.messages.tab_commands import CommandMessage, Reply
 
 _PERMANENT = ("registry", "fleet", "pacer", "runner", "distiller", "dispatcher", "patrol", "model")
 
@@ -87,7 +87,7 @@ class System:
         command = find_command(method)
         message = command.parse(params)
         with _serving(call or self.new_call()):
-            if not isinstance(message, Order) or isinstance(message, MemberRun):
+            if not isinstance(message, CommandMessage) or isinstance(message, MemberRun):
                 return (await self._result(message)).to_dict()
             try:
                 with anyio.move_on_after(seconds := message.timeout or command.seconds):

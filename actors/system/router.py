@@ -29,7 +29,7 @@ from tabwright.messages.streams import (
     StreamSwitch,
 )
 from tabwright.messages.tab import Adopt, Connected, Describe, GetDemonstration, OpenDialog
-from tabwright.messages.tab_commands import Close, Order, Reply, Trace
+from tabwright.messages.tab_commands import Close, CommandMessage, Reply, Trace
 from tabwright.messages.work import Learn
 
 
@@ -49,7 +49,7 @@ class Router:
                 return (await self._locate(tab)).session
         raise unknown_tab(tab)
 
-    async def deliver(self, command: Command, message: Order) -> Reply:
+    async def deliver(self, command: Command, message: CommandMessage) -> Reply:
         match message:
             case Events(since=since):
                 events = self._bus.recent_events(since)
@@ -85,7 +85,7 @@ class Router:
         """Includes the default session, since a tab's id stays valid when the engine restarts."""
         return list(dict.fromkeys([*self._supervisor.addresses("session"), self.session()]))
 
-    async def _to_tab(self, tab: str, message: Order) -> Reply:
+    async def _to_tab(self, tab: str, message: CommandMessage) -> Reply:
         address = f"tab/{tab}"
         if not self._supervisor.is_running(address):
             for session in self._sessions():

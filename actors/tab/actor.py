@@ -40,7 +40,7 @@ from tabwright.messages.tab_commands import Reply
 
 T = TypeVar("T")
 
-_INPUT: dict[type[c.Order], Callable[[PageState, Any], Awaitable[Reply]]] = {
+_INPUT: dict[type[c.CommandMessage], Callable[[PageState, Any], Awaitable[Reply]]] = {
     c.Click: pointer.click,
     c.Hover: pointer.hover,
     c.Scroll: pointer.scroll,
@@ -52,7 +52,7 @@ _INPUT: dict[type[c.Order], Callable[[PageState, Any], Awaitable[Reply]]] = {
     c.Select: forms.select,
     c.Upload: forms.upload,
 }
-_HISTORY_STEPS: dict[type[c.Order], int] = {c.Back: -1, c.Reload: 0, c.Forward: 1}
+_HISTORY_STEPS: dict[type[c.CommandMessage], int] = {c.Back: -1, c.Reload: 0, c.Forward: 1}
 _TRACED = ("ref", "selector", "url", "value", "paths", "direction", "pixels", "key")
 
 
@@ -96,7 +96,7 @@ class TabActor(Actor):
         page = self._page
         page.catch_up()
         try:
-            if isinstance(message, c.Order):
+            if isinstance(message, c.CommandMessage):
                 reply = await self._run_command(message)
                 seq = self.bus.seq.next()
                 return {"tab": self._id, **reply, **page.announcements.announce(), "seq": seq}
@@ -150,7 +150,7 @@ class TabActor(Actor):
                 return await evaluation.run_adapter(page.channel, helper, function, arguments)
         return await super().receive(message)
 
-    async def _run_command(self, command: c.Order) -> Reply:
+    async def _run_command(self, command: c.CommandMessage) -> Reply:
         page = self._page
         match command:
             case c.Open(url=url):
@@ -185,7 +185,7 @@ class TabActor(Actor):
         reply = await self._guarded(partial(self._inspect, command))
         return reply | {"cursor": self.bus.seq.next()}
 
-    async def _inspect(self, command: c.Order) -> Reply:
+    async def _inspect(self, command: c.CommandMessage) -> Reply:
         page = self._page
         work: Callable[[], Awaitable[Reply]]
         match command:
@@ -259,7 +259,10 @@ class TabActor(Actor):
         return {}
 
     async def _act(
-        self, command: c.Order, action: Callable[[], Awaitable[Reply]], leaves: bool = False
+        self,
+        command: c.CommandMessage,
+        action: Callable[[], Awaitable[Reply]],
+        leaves: bool = False,
     ) -> Reply:
         """One action at a time, since there is one pointer and one keyboard."""
         page, progress = self._page, self._page.progress
@@ -336,7 +339,7 @@ class TabActor(Actor):
         return None
 
 
-def _traced(command: c.Order) -> Reply:
+def _traced(command: c.CommandMessage) -> Reply:
     """Typed text is added later, once the field is known not to be for a password."""
     detail = {
         name: value for name in _TRACED if (value := getattr(command, name, None)) is not None

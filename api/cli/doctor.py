@@ -20,7 +20,7 @@ Finding = tuple[str, str, str]
 """Its state (ok, note or problem), what was found, and the advice."""
 
 
-def examine(daemon: dict[str, Any]) -> list[dict[str, str]]:
+def run_checks(daemon: dict[str, Any]) -> list[dict[str, str]]:
     keys = ("check", "state", "detail", "advice")
     try:
         settings = load_settings(None, None, {})

@@ -7,8 +7,8 @@ from typing import Any
 
 from tabwright.cli.output import printout
 from tabwright.cli.output.printout import Printout
-from tabwright.cli.output.terminal_text import remark
-from tabwright.cli.syntax.parser import Explained, Invocation, parse
+from tabwright.cli.output.terminal_text import print_note
+from tabwright.cli.syntax.parser import HelpRequested, Invocation, parse
 from tabwright.core.config import load_settings
 from tabwright.core.errors import CommandError
 from tabwright.core.extras import require
@@ -20,7 +20,7 @@ def without_daemon(words: list[str], home: str) -> Printout | DaemonConnection:
     try:
         invocation = parse(words, Path.cwd(), os.environ)
         return _run_here(invocation, home) or connect_or_start(home)
-    except Explained as text:
+    except HelpRequested as text:
         return printout.of_text(str(text))
     except CommandError as error:
         return printout.of_error(error, words)
@@ -37,9 +37,9 @@ def _run_here(invocation: Invocation, home: str) -> Printout | None:
         case "daemon stop":
             reply = stop_daemon(home)
         case "doctor":
-            from tabwright.cli.doctor import examine
+            from tabwright.cli.doctor import run_checks
 
-            reply = {"findings": examine(daemon_status(home))}
+            reply = {"findings": run_checks(daemon_status(home))}
             failed = any(finding["state"] == "problem" for finding in reply["findings"])
         case "demo":
             from tabwright.demo import run_demo, serve_shop
@@ -73,9 +73,9 @@ def _run_here(invocation: Invocation, home: str) -> Printout | None:
         case _:
             return None
     if plain and "hub" in reply:
-        from tabwright.hub.startup import in_words
+        from tabwright.hub.startup import status_lines
 
-        reply |= in_words(reply["hub"])
+        reply |= status_lines(reply["hub"])
     width = os.get_terminal_size().columns if sys.stdout.isatty() else 0
     printed = printout.of_reply(invocation, reply, width)
     return printed | {"status": 1} if failed else printed
@@ -100,6 +100,6 @@ def _in_fleet(invocation: Invocation, home: str) -> dict[str, Any]:
 
     settings = load_settings(home, None, {"nats_url": invocation.params.get("nats")})
     if invocation.method == "fleet status":
-        return anyio.run(status, settings, remark)
+        return anyio.run(status, settings, print_note)
     labels = tuple(dict.fromkeys(invocation.params.get("label", ())))
-    return anyio.run(work, settings, labels, remark)
+    return anyio.run(work, settings, labels, print_note)

@@ -12,7 +12,7 @@ import msgspec
 from tabwright.actors.system.root import System
 from tabwright.cli.output import printout, terminal_text
 from tabwright.cli.output.jq_filter import compile_jq
-from tabwright.cli.syntax.parser import Explained, parse
+from tabwright.cli.syntax.parser import HelpRequested, parse
 from tabwright.cli.syntax.session_variables import session_of, session_variables
 from tabwright.core.errors import CommandError
 from tabwright.core.settings import Session, Settings
@@ -87,7 +87,7 @@ class CommandService:
         line = _read(params, _CommandLine)
         try:
             return await self._command_line(line, write)
-        except Explained as text:
+        except HelpRequested as text:
             return printout.of_text(str(text))
         except CommandError as error:
             return printout.of_error(error, line.words)

@@ -16,8 +16,8 @@ from tabwright.fleet import wire
 from tabwright.fleet.streams import Streams, token
 from tabwright.messages.base import Message
 from tabwright.messages.fleet import MemberCopy, Publish, Since, StampedCopy
-from tabwright.messages.library import Claim, Disclaim
-from tabwright.messages.pace import Delay, Pause, Reserve
+from tabwright.messages.library import AcquireLock, ReleaseLock
+from tabwright.messages.pace import Delay, ReserveTurn, StorePause
 
 COPIES_AT_ONCE = 50
 RELEASE_SECONDS = 2
@@ -34,12 +34,12 @@ class SharedStore:
 
     async def answer(self, message: Message[Any]) -> object:
         match message:
-            case Claim(name, holder):
+            case AcquireLock(name, holder):
                 return await self._claim(token(name), holder)
-            case Disclaim(name, holder):
+            case ReleaseLock(name, holder):
                 await self._disclaim(token(name), holder)
                 return 0
-            case Reserve() | Pause():
+            case ReserveTurn() | StorePause():
                 return await self._keep_pace(message)
             case Since(revision):
                 return await self._since(revision)
@@ -80,7 +80,7 @@ class SharedStore:
             while (last := await self._streams.last("turns", key)) and last.data == holder.encode():
                 await self._compare_and_swap("turns", key, b"", last)
 
-    async def _keep_pace(self, message: Reserve | Pause) -> Delay | None:
+    async def _keep_pace(self, message: ReserveTurn | StorePause) -> Delay | None:
         """An entry is a `Delay`, which runs from the moment that the server stored it."""
         key = token(message.site)
         while True:
@@ -90,7 +90,7 @@ class SharedStore:
                     wait = msgspec.json.decode(last.data, type=Delay)
                     age = max(0, time.time() + self.clock_ahead - last.time.timestamp())
                     left = Delay(wait.seconds - age, wait.cause) if age < wait.seconds else None
-            if isinstance(message, Reserve):
+            if isinstance(message, ReserveTurn):
                 if left or not message.gap:
                     return left
                 new = Delay(message.gap, "")

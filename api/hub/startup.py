@@ -39,7 +39,7 @@ def join(home: str, settings: Settings) -> dict[str, Any]:
     raise CommandError("no_daemon", "The daemon did not join the hub.", f"See {home}/daemon.log.")
 
 
-def in_words(hub: dict[str, Any]) -> dict[str, str]:
+def status_lines(hub: dict[str, Any]) -> dict[str, str]:
     """The status's `hub`, as lines for a person."""
     lines = {
         "hub": f"{hub['state']} ({hub['url']}, as {hub['name']})" if "url" in hub else hub["state"],

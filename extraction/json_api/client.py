@@ -12,8 +12,8 @@ from tabwright.extraction.json_api import picks
 from tabwright.extraction.json_api.request_tree import (
     Tree,
     address_parts,
+    fetch_arguments,
     follow,
-    order_of,
     parsed,
     put,
 )
@@ -105,7 +105,7 @@ class FeedClient:
             "anew": refetch_page,
         }
         texts = (
-            await self._tab.invoke("json_api/request.js", "contents", arguments, list[Any])
+            await self._tab.invoke("json_api/request.js", "readTokenSources", arguments, list[Any])
             if from_page
             else []
         )
@@ -119,11 +119,13 @@ class FeedClient:
         return await self._request(tree)
 
     async def _request(self, tree: Tree, **overrides: str) -> _Response | None:
-        arguments = order_of(tree, self._url) | overrides
+        arguments = fetch_arguments(tree, self._url) | overrides
         await self._tab.page.await_turn(self._url)
-        response = await self._tab.maybe("json_api/request.js", "request", arguments, _Response)
+        response = await self._tab.invoke_optional(
+            "json_api/request.js", "request", arguments, _Response
+        )
         if response:
-            await self._tab.heed(self._url, response.status, response.retry_after)
+            await self._tab.pause_if_asked(self._url, response.status, response.retry_after)
         return response
 
     async def _value(self, slot: Slot, content: str | None) -> object:

@@ -31,7 +31,7 @@ class RenderedList:
     """How many records the first page had, if it was left by a pager."""
 
 
-def lengths(exchanges: list[Exchange], template: Template, rendered: RenderedList) -> list[int]:
+def reply_sizes(exchanges: list[Exchange], template: Template, rendered: RenderedList) -> list[int]:
     """The row count of each reply whose rows begin with the rendered records."""
     replies = (parsed(exchange.reply) for exchange in exchanges)
     return [

@@ -50,7 +50,7 @@ def tree_of(exchange: Exchange) -> Tree | None:
     return tree if reads else None
 
 
-def order_of(tree: Tree, referrer: str) -> dict[str, Any]:
+def fetch_arguments(tree: Tree, referrer: str) -> dict[str, Any]:
     """The argument of `request` in `js/json_api/request.js`."""
     path = "/".join(quote(str(segment), safe="@:,+=$!*'();") for segment in tree["path"])
     query, body = _joined(tree["query"]), None

@@ -77,7 +77,7 @@ async def with_slots(
     arguments = {"values": [*tokens.values()], "figures": numbers}
     sources, in_markup = await tab.invoke(
         "json_api/request.js",
-        "holders",
+        "findTokenSources",
         arguments,
         tuple[list[tuple[_TokenSource, str]], list[str]],
     )

@@ -12,8 +12,13 @@ from tabwright.core.search_urls import mark_query, query_parameter, with_query
 from tabwright.extraction.check import walls
 from tabwright.extraction.check.answer import check_answer
 from tabwright.extraction.driver import PageDriver
-from tabwright.extraction.json_api.discovery import ROWS_COMPARED, RenderedList, find_feed, lengths
-from tabwright.extraction.learn.from_examples import QUIET_SECONDS, Study
+from tabwright.extraction.json_api.discovery import (
+    ROWS_COMPARED,
+    RenderedList,
+    find_feed,
+    reply_sizes,
+)
+from tabwright.extraction.learn.from_examples import QUIET_SECONDS, Learned
 from tabwright.extraction.learn.search_proof import second_search
 from tabwright.extraction.navigate.first_page import read_first_page
 from tabwright.extraction.navigate.pagination import Paginator, Progress
@@ -27,7 +32,7 @@ from tabwright.messages.work import Finding, LoadHistory, Run, Sample
 
 SHORTER_WAYS_TRIED = 10
 
-Studier = Callable[[PageDriver, Job, str], Awaitable[Study]]
+Learner = Callable[[PageDriver, Job, str], Awaitable[Learned]]
 """Learns a template for the page that the tab shows. The string is the URL that was opened."""
 
 
@@ -36,7 +41,7 @@ class TriedWay:
     """A way to the records that has been tried once, and what was learned from its page."""
 
     run: Run
-    study: Study
+    study: Learned
     history: LoadHistory
 
     def changed(self, **keys: Any) -> "TriedWay":
@@ -47,7 +52,7 @@ class TriedWay:
 
 class Exploration:
     def __init__(
-        self, tab: PageDriver, job: Job, url: str, study: Studier, progress: Progress
+        self, tab: PageDriver, job: Job, url: str, study: Learner, progress: Progress
     ) -> None:
         self.tab, self.job, self.url = tab, job, url
         self._study, self._progress = study, progress
@@ -59,7 +64,7 @@ class Exploration:
         walls.check_login_redirect(url, facts := await tab.facts())
         return facts
 
-    async def as_it_is(self) -> Finding:
+    async def learn_without_steps(self) -> Finding:
         """Learn the page itself, with no steps."""
         finding = await self.conclude(await self.follow(), must_prove=False)
         assert finding
@@ -159,7 +164,7 @@ class Exploration:
         if run.url != self.url or recipe.steps:  # `shorten` has left the tab on another page
             first = (await read_first_page(tab, run, wait=1)).records
         rendered = RenderedList(url, run.query, first)
-        if not first or not (sizes := lengths(await tab.page.exchanges(), template, rendered)):
+        if not first or not (sizes := reply_sizes(await tab.page.exchanges(), template, rendered)):
             return recipe
         if (size := min(sizes)) > len(first):
             verdict = judge(template, await tab.read(template, number=1))

@@ -27,7 +27,7 @@ Surface = tuple[tuple[str, ...], bool]
 
 
 @dataclass(frozen=True)
-class Study:
+class Learned:
     template: Template
     examples: tuple[Record, ...]
     answer: Answer
@@ -46,16 +46,16 @@ async def surfaces(tab: PageDriver) -> list[Surface]:
     ]
 
 
-async def by_template(tab: PageDriver, template: Template) -> Study | None:
+async def by_template(tab: PageDriver, template: Template) -> Learned | None:
     tab.frame, tab.shadows = template.frame, template.shadows
     verdict = judge(template, await tab.read(template))
     if not verdict.firm:
         return None
     answer = await with_places(tab, template, replace(verdict.answer(), weakness=""))
-    return Study(template, tuple(answer.records[:2]), answer)
+    return Learned(template, tuple(answer.records[:2]), answer)
 
 
-async def from_examples(tab: PageDriver, job: Job, url: str) -> Study:
+async def from_examples(tab: PageDriver, job: Job, url: str) -> Learned:
     while not (induced := await _induce_anywhere(tab, job)).is_complete:
         if not await tab.has_more(WAIT_FOR_DATA_SECONDS, QUIET_SECONDS) and not (
             await get_past_banner(tab, (await tab.where()).url, QUIET_SECONDS, job.query)
@@ -92,7 +92,7 @@ async def _induce_anywhere(tab: PageDriver, job: Job) -> Induced:
     for surface in (await surfaces(tab))[1:]:
         tab.frame, tab.shadows = surface
         try:
-            await tab.still(QUIET_SECONDS, 1)
+            await tab.await_quiet(QUIET_SECONDS, 1)
             induced = await induce(tab, job)
         except CommandError as error:
             if error.code != "site_changed":  # `site_changed`: the frame has gone
@@ -111,12 +111,12 @@ def _fields_with_examples(job: Job) -> list[Field]:
 
 
 async def induce(tab: PageDriver, job: Job) -> Induced:
-    fields = [induction.lesson(field, job.examples) for field in _fields_with_examples(job)]
+    fields = [induction.field_input(field, job.examples) for field in _fields_with_examples(job)]
     arguments = {"fields": fields, "many": job.many, "text": job.text, "shadows": tab.shadows}
     return await tab.invoke("learn/induce.js", "induce", arguments, Induced)
 
 
-async def verified_study(tab: PageDriver, job: Job, induced: Induced, facts: Facts) -> Study:
+async def verified_study(tab: PageDriver, job: Job, induced: Induced, facts: Facts) -> Learned:
     """The induced rules as a template. Raises `NotLearned` unless they give the examples."""
     if induced.missing:
         raise _not_on_page(induced.missing, facts)
@@ -153,7 +153,7 @@ async def verified_study(tab: PageDriver, job: Job, induced: Induced, facts: Fac
         ]
         raise _no_rules("The rules that were found do not give the examples back.", facts, wrong)
     answer = await with_places(tab, template, replace(verdict.answer(), weakness=""))
-    return Study(induction.with_shapes(template, answer.records), job.examples, answer)
+    return Learned(induction.with_shapes(template, answer.records), job.examples, answer)
 
 
 def _not_on_page(missing: list[tuple[str, str]], facts: Facts) -> CommandError:

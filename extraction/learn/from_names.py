@@ -9,8 +9,8 @@ from tabwright.extraction.check import walls
 from tabwright.extraction.driver import PageDriver
 from tabwright.extraction.learn.from_examples import (
     QUIET_SECONDS,
+    Learned,
     NotLearned,
-    Study,
     Surface,
     facts_unless_walled,
     induce,
@@ -45,7 +45,7 @@ async def guess_at(tab: PageDriver, job: Job) -> Guess:
     return await tab.invoke("learn/guess.js", "guess", arguments | {"shadows": tab.shadows}, Guess)
 
 
-async def from_names(tab: PageDriver, job: Job, url: str) -> Study:
+async def from_names(tab: PageDriver, job: Job, url: str) -> Learned:
     tab.frame, tab.shadows = (), False
     home = (await tab.where()).url
     # Without examples there is no sign that the data has loaded, so wait for the page.
@@ -58,13 +58,13 @@ async def from_names(tab: PageDriver, job: Job, url: str) -> Study:
         walls.check_status((await tab.where()).failed_request, facts)
         for surface in await _likeliest_surfaces(tab):
             tab.frame, tab.shadows = surface
-            await tab.still(QUIET_SECONDS, 1)
+            await tab.await_quiet(QUIET_SECONDS, 1)
             walls.check_signs(inner := await tab.facts())
             guess = await guess_at(tab, job)
             outline += guess.outline
             if found := await from_guessed(tab, job, guess, inner):
                 doubts = (*found.answer.doubts, GUESSED)
-                return Study(found.template, found.examples, replace(found.answer, doubts=doubts))
+                return Learned(found.template, found.examples, replace(found.answer, doubts=doubts))
         tab.frame, tab.shadows = (), False
         if not await tab.has_more(WAIT_FOR_DATA_SECONDS - 1, QUIET_SECONDS) and not (
             await get_past_banner(tab, home, QUIET_SECONDS, job.query)
@@ -81,7 +81,7 @@ async def _likeliest_surfaces(tab: PageDriver) -> list[Surface]:
     return [(frame, found[frame].shadow_text > 0) for frame in frames[:2]] or [((), False)]
 
 
-async def from_guessed(tab: PageDriver, job: Job, guess: Guess, facts: Facts) -> Study | None:
+async def from_guessed(tab: PageDriver, job: Job, guess: Guess, facts: Facts) -> Learned | None:
     """Learn from guessed examples. A field that no rule can give is dropped, and is null."""
     examples = guess.examples
     while examples := tuple(filter(None, examples)):

@@ -62,7 +62,7 @@ def is_shown(field: Field, examples: Sequence[Record]) -> bool:
     return any(items_of(record.get(field.name)) for record in examples)
 
 
-def lesson(field: Field, examples: Sequence[Record]) -> dict[str, Any]:
+def field_input(field: Field, examples: Sequence[Record]) -> dict[str, Any]:
     return {
         "name": field.name,
         "is_list": field.is_list,

@@ -96,7 +96,7 @@ async def _records(tab: PageDriver, run: Run) -> list[Record] | None:
 
 
 async def _short_texts(tab: PageDriver) -> list[str]:
-    return await tab.invoke("read/sheet.js", "remarks", tab.shadows, list[str])
+    return await tab.invoke("read/sheet.js", "shortTexts", tab.shadows, list[str])
 
 
 async def _empty_notice(tab: PageDriver, usual: set[str]) -> str:

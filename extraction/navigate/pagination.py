@@ -48,7 +48,7 @@ class CutOff:
         if scope.cancelled_caught:
             self.cause = "Time ran out; allow a larger `timeout`."
 
-    def noted(self, answer: Answer) -> Answer:
+    def with_doubt(self, answer: Answer) -> Answer:
         if not self.cause:
             return answer
         note = f"Cut off after {len(answer.records)} records, and there may be more. {self.cause}"
@@ -70,7 +70,7 @@ class Paginator:
 
     @property
     def answer(self) -> Answer:
-        return self._cut_off.noted(self._collector.verdict.answer())
+        return self._cut_off.with_doubt(self._collector.verdict.answer())
 
     def shown(self, url: str, query: str | None) -> RenderedList:
         first = self._first_size if self.paging.way else 0
@@ -98,7 +98,7 @@ class Paginator:
                 self._check_walls(verdict, next_page)
                 if not self._collect(verdict, turned=True):
                     return False
-                next_page = sheet.onward
+                next_page = sheet.next_page
         return True
 
     async def by_rendering(self, scrolls: bool) -> None:
@@ -122,11 +122,11 @@ class Paginator:
             stop_reason = await tab.invoke("navigate/pagination.js", "scrollOn", arguments, str)
             if beyond and stop_reason == "nowhere":
                 break
-            if await self._await_rows(since, 0 if stop_reason == "change" else SCROLL_SECONDS):
+            if await self._await_rows(since, 0 if stop_reason == "midway" else SCROLL_SECONDS):
                 self.paging = replace(self.paging, scrolls=True)
                 beyond, idle, since = False, 0, await tab.where()
                 await tab.page.await_turn(self._url)
-            elif stop_reason != "change":
+            elif stop_reason != "midway":
                 if beyond:
                     break
                 beyond = True
@@ -138,14 +138,16 @@ class Paginator:
         tab, since = self._tab, await self._tab.where()
         arguments = {"template": self._recipe.template, "number": self._pages}
         await tab.page.await_turn(self._url)
-        await tab.invoke("dom/stillness.js", "look", None, type(None))
-        next_page = await tab.maybe("navigate/pagination.js", "turn", arguments, NextPage)
+        await tab.invoke("dom/stillness.js", "resetChanges", None, type(None))
+        next_page = await tab.invoke_optional(
+            "navigate/pagination.js", "pressNext", arguments, NextPage
+        )
         if next_page is None:
             return False
         await tab.changes_within(0.05)
         if not await self._await_rows(since, TURN_SECONDS, next_page):
             await self._check_requests(since)
-            remains = await tab.maybe("read/sheet.js", "pager", arguments, NextPage)
+            remains = await tab.invoke_optional("read/sheet.js", "pager", arguments, NextPage)
             if (next_page.url or remains) and not await self._wrapped_around(arguments):
                 raise _network_error(f"The page's {next_page.label[:40]!r} brought no new records.")
             return False
@@ -155,7 +157,7 @@ class Paginator:
 
     async def _read_again(self) -> None:
         """Read again once the page is still: the newest rows may have been only partly drawn."""
-        await self._tab.still(self._recipe.quiet, 1)
+        await self._tab.await_quiet(self._recipe.quiet, 1)
         self._collect(await self._read_new_rows())
 
     async def _wrapped_around(self, arguments: dict[str, object]) -> bool:
@@ -170,10 +172,12 @@ class Paginator:
         """Wait for new rows: `wait` seconds, or longer while the page has requests pending."""
         tab, began = self._tab, anyio.current_time()
         while True:
-            await tab.still(0.03, 0.3)
+            await tab.await_quiet(0.03, 0.3)
             verdict = await self._read_new_rows()
             if pager and verdict.sheet.status >= 400:
-                await tab.heed(self._url, verdict.sheet.status, (await tab.where()).retry_after)
+                await tab.pause_if_asked(
+                    self._url, verdict.sheet.status, (await tab.where()).retry_after
+                )
                 self._check_walls(verdict, pager)
             if self._collect(verdict, turned=bool(pager)):
                 return True
@@ -211,7 +215,7 @@ class Paginator:
         if self._wants_more and (blocked := (await self._tab.where()).blocked) != since.blocked:
             raise _network_error(f"The page's {blocked} was stopped, as it might change something.")
         if self._wants_more and (now := await self._tab.where()).refusals > since.refusals:
-            await self._tab.heed(self._url, now.failed_request, now.retry_after)
+            await self._tab.pause_if_asked(self._url, now.failed_request, now.retry_after)
             raise _network_error("The site refused the page's request for more.")
 
 

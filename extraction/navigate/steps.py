@@ -44,7 +44,7 @@ async def frame_sizes(tab: PageDriver) -> dict[tuple[str, ...], FrameSize]:
         tab.frame, tab.shadows = waiting.pop(0), True
         with anyio.move_on_after(APPEAR_SECONDS + 1), suppress(CommandError):
             found[tab.frame] = size = await tab.invoke(
-                "navigate/steps.js", "survey", None, FrameSize
+                "navigate/steps.js", "frameSize", None, FrameSize
             )
             waiting += [(*tab.frame, s) for s in size.frames if len(tab.frame) < FRAME_DEPTH]
     tab.frame, tab.shadows = before
@@ -88,7 +88,7 @@ async def take_step(tab: PageDriver, home: str, step: Step, query: str | None) -
         control = await _mark(tab, step)
         if control.writes or control.secret:
             raise _step_failed(step, "it would change something")
-        await tab.invoke("dom/stillness.js", "look", None, type(None))
+        await tab.invoke("dom/stillness.js", "resetChanges", None, type(None))
         await tab.page.confine(home, step.asks)
         try:
             await tab.page.act(step.action, _MARKED, text)
@@ -134,7 +134,7 @@ async def get_past_banner(tab: PageDriver, home: str, quiet: float, query: str |
 async def _mark(tab: PageDriver, step: Step) -> Control:
     give_up = anyio.current_time() + APPEAR_SECONDS
     target = {"selector": step.selector, "name": step.name}
-    mark = partial(tab.maybe, "navigate/steps.js", "mark", target, Control)
+    mark = partial(tab.invoke_optional, "navigate/steps.js", "mark", target, Control)
     while not (control := await in_any_frame(tab, mark)):
         if anyio.current_time() > give_up:
             raise _step_failed(step, "the page has no such control, or several")

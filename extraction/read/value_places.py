@@ -12,7 +12,7 @@ from tabwright.messages.recipe import Field, Template
 from tabwright.messages.work import WITNESS_RECORDS, Answer
 
 
-def given(spec: Field, value: Any) -> dict[str, Any]:
+def value_input(spec: Field, value: Any) -> dict[str, Any]:
     """A value as `js/repair/places.js` takes it."""
     return {
         "items": [text for item in items_of(value) if (text := convert(item, "string"))],
@@ -26,10 +26,13 @@ async def with_places(
     """The tab must still show the page, or have just fetched it."""
     fields = template.fields
     records = [
-        [given(f, record[f.name]) for f in fields] for record in answer.records[:WITNESS_RECORDS]
+        [value_input(f, record[f.name]) for f in fields]
+        for record in answer.records[:WITNESS_RECORDS]
     ]
     arguments = {"template": template, "records": records, "is_fetched": is_fetched}
-    found = await tab.invoke("repair/places.js", "remember", arguments, list[list[list[Spot]]])
+    found = await tab.invoke(
+        "repair/places.js", "describePlaces", arguments, list[list[list[Spot]]]
+    )
     places = tuple(
         {spec.name: tuple(map(_masked, spots)) for spec, spots in zip(fields, row, strict=True)}
         for row in found

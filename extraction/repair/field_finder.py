@@ -12,12 +12,12 @@ from tabwright.extraction.driver import PageDriver
 from tabwright.extraction.learn import induction
 from tabwright.extraction.learn.from_examples import (
     QUIET_SECONDS,
-    Study,
+    Learned,
     facts_unless_walled,
     surfaces,
 )
 from tabwright.extraction.learn.from_names import Guess, from_guessed, guess_at
-from tabwright.extraction.read.value_places import given
+from tabwright.extraction.read.value_places import value_input
 from tabwright.extraction.read.verdict import judge
 from tabwright.extraction.read.votes import is_sturdy, key_of
 from tabwright.extraction.repair.evidence import Clues, PlaceMatches, Votes, decide_value
@@ -35,7 +35,7 @@ GUESS = 0.9
 WAIT_SECONDS = 2
 
 
-async def find_fields_again(message: FindFields, tab: PageDriver, job: Job, url: str) -> Study:
+async def find_fields_again(message: FindFields, tab: PageDriver, job: Job, url: str) -> Learned:
     template = message.recipe.template
     while True:
         tab.frame, tab.shadows = (), False
@@ -53,7 +53,7 @@ async def find_fields_again(message: FindFields, tab: PageDriver, job: Job, url:
 
 async def _on_this_surface(
     message: FindFields, tab: PageDriver, job: Job, facts: Facts
-) -> Study | None:
+) -> Learned | None:
     template, witness = message.recipe.template, message.witness
     many = template.records is not None
     if many and facts.empty and "empty" not in message.recipe.usual_signs:
@@ -85,7 +85,7 @@ async def _on_this_surface(
     searched = witness.query and any(mentions(r, witness.query) for r in witness.records)
     if searched and job.query and not any(mentions(r, job.query) for r in found.answer.records):
         return None
-    return Study(_prefer_old_source(template, found), found.examples, found.answer)
+    return Learned(_prefer_old_source(template, found), found.examples, found.answer)
 
 
 async def _clues(
@@ -95,11 +95,11 @@ async def _clues(
     for at, record in enumerate(witness.records[: None if is_witness else 1]):
         spots = [_spots(witness, at, spec) for spec in fields]
         values = [
-            given(spec, record.get(spec.name)) | {"places": own}
+            value_input(spec, record.get(spec.name)) | {"places": own}
             for spec, own in zip(fields, spots, strict=True)
         ]
         arguments = {"values": values, "shadows": tab.shadows}
-        recalled = await tab.invoke("repair/places.js", "recall", arguments, list[PlaceMatches])
+        recalled = await tab.invoke("repair/places.js", "findPlaces", arguments, list[PlaceMatches])
         rows.append(
             [
                 Clues(
@@ -189,7 +189,7 @@ def _links_alike(then: list[Record], now: list[Record], name: str) -> bool:
     return len(then) < 2 or len(usual) > 1 or bool(usual & parts(now))
 
 
-def _prefer_old_source(old: Template, found: Study) -> Template:
+def _prefer_old_source(old: Template, found: Learned) -> Template:
     """Lower the weight of new rules that read another attribute than the old rules did.
 
     A value may be both in a text and in an attribute here, while the two differ on other pages.

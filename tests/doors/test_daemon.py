@@ -22,7 +22,7 @@ from shell import COMMAND, reply, tabwright
 
 from tabwright import CommandError
 from tabwright.cli.completion import Completions
-from tabwright.cli.syntax.parser import NAMES, Explained, parse
+from tabwright.cli.syntax.parser import NAMES, HelpRequested, parse
 
 
 def card(home):
@@ -364,7 +364,7 @@ def test_what_a_command_line_means(line, method, params):
     ),
 )
 def test_any_command_line_is_understood_or_refused_with_a_reason(name, words):
-    with suppress(CommandError, Explained):
+    with suppress(CommandError, HelpRequested):
         assert parse([*name.split(), *words], Path(), {}).method == NAMES[name]
 
 

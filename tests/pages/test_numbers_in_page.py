@@ -59,7 +59,7 @@ async def test_a_number_is_worth_the_same_in_the_page_and_in_python(shared_brows
 
         for text in texts:
             (found,) = await call("numbersIn", text)
-            worths = await call("worthsOf", written := found["written"])
+            worths = await call("valuesOf", written := found["written"])
             in_page[text] = {(worth["size"], worth["scaled"]) for worth in worths}
             in_python[text] = worths_in_python(written)
             for worth in worths:

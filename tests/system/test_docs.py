@@ -53,7 +53,7 @@ from standins import FILES, stand_ins
 import tabwright
 from tabwright.actors.registry.files.adapters import parse_adapter
 from tabwright.actors.runtime import Bus
-from tabwright.cli.syntax.parser import Explained, parse
+from tabwright.cli.syntax.parser import HelpRequested, parse
 from tabwright.core.config import load_settings
 from tabwright.core.settings import Settings
 from tabwright.daemon_client.connection import DaemonConnection, is_locked
@@ -118,7 +118,7 @@ def read(sample, folder):
         case "sh" if sample.excuse:
             subprocess.run(["bash", "-n"], input=sample.code.encode(), check=True)
             for words in commands_in(sample.code):
-                with suppress(Explained):
+                with suppress(HelpRequested):
                     parse(words, folder, {})
         case "python":
             compiled(sample)

@@ -16,12 +16,12 @@ from tabwright.actors.dispatcher.request_parser import make_job, parse_request
 from tabwright.actors.registry.files.adapters import parse_adapter
 from tabwright.actors.registry.files.folders import read_folder
 from tabwright.actors.tab.input.keyboard import parse_chord
-from tabwright.cli.syntax.parser import NAMES, Explained, flags_of, parse
+from tabwright.cli.syntax.parser import NAMES, HelpRequested, flags_of, parse
 from tabwright.core.search_urls import query_in
 from tabwright.core.url_patterns import Location, parse_pattern
 from tabwright.extraction.json_api.client import serves
 from tabwright.extraction.json_api.picks import records_of
-from tabwright.extraction.json_api.request_tree import order_of, put
+from tabwright.extraction.json_api.request_tree import fetch_arguments, put
 from tabwright.extraction.read.starting_point import starting_point
 from tabwright.extraction.read.verdict import judge
 from tabwright.extraction.sheet import Facts, Sheet
@@ -150,7 +150,7 @@ def replay_without_a_browser(recipe):
         tree = feed.request
         for slot in feed.slots:
             tree = put(tree, slot.at, "x")
-        order_of(tree, url)
+        fetch_arguments(tree, url)
 
 
 def test_a_recipe_that_is_taken_can_be_replayed(tmp_path):
@@ -213,7 +213,7 @@ def test_a_command_line_with_its_own_flags(name, data):
     pairs = data.draw(st.lists(st.tuples(flags, WORDS) | st.tuples(WORDS), max_size=3))
     words = [*name.split(), *(word for pair in pairs for word in pair)]
     variables = data.draw(st.just({}) | WORDS.map(lambda w: {"TABWRIGHT_USER_DATA_DIR": w}))
-    with suppress(CommandError, Explained):
+    with suppress(CommandError, HelpRequested):
         invocation = parse(words, Path(), variables)
         assert invocation.method == NAMES[name]
         if command := COMMANDS.get(invocation.method):

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from tabwright.actors.registry.keywords import plain_text
 from tabwright.core.search_urls import QUERY_MARK
 from tabwright.core.url_patterns import Location, parse_pattern, sibling_pattern
-from tabwright.extraction.json_api.request_tree import order_of, put
+from tabwright.extraction.json_api.request_tree import fetch_arguments, put
 from tabwright.messages.base import Value
 from tabwright.messages.handwritten import MANIFEST_FORMAT, Manifest, Script
 from tabwright.messages.member import Witness
@@ -136,9 +136,9 @@ def _check_feed(feed: Feed, fields: tuple[Field, ...]) -> None:
     try:
         tree = feed.request
         for slot in (*feed.slots, *feed.turn):
-            order_of(tree, "")
+            fetch_arguments(tree, "")
             tree = put(tree, slot.at, "x")
-        order_of(tree, "")
+        fetch_arguments(tree, "")
     except (TypeError, AttributeError, LookupError):
         raise ValueError(f"`feed.request` and its slots in {RECIPE} make no request") from None
     for field in fields:

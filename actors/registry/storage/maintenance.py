@@ -4,7 +4,7 @@ import aiosqlite
 
 from tabwright.actors.registry.storage import member_rows
 from tabwright.actors.registry.storage.database import transaction
-from tabwright.messages.library import Round
+from tabwright.messages.library import BeginChore
 from tabwright.messages.member import Member
 
 
@@ -95,7 +95,7 @@ async def rounds(db: aiosqlite.Connection, chore: str) -> int:
     return int(count)
 
 
-async def next_round(db: aiosqlite.Connection, message: Round) -> tuple[int, bool]:
+async def next_round(db: aiosqlite.Connection, message: BeginChore) -> tuple[int, bool]:
     if message.after is None:
         return await rounds(db, message.chore), False
     async with transaction(db):

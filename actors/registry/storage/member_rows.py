@@ -12,7 +12,7 @@ import aiosqlite
 import msgspec
 
 from tabwright.actors.registry.keywords import word_starts
-from tabwright.actors.registry.lifecycle import next_status
+from tabwright.actors.registry.member_status import next_status
 from tabwright.actors.registry.storage.database import transaction
 from tabwright.core.settings import Settings
 from tabwright.messages.library import Amend, CountRun

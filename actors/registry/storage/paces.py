@@ -5,13 +5,13 @@ import time
 import aiosqlite
 
 from tabwright.actors.registry.storage.database import transaction
-from tabwright.messages.pace import Delay, Pause, Reserve
+from tabwright.messages.pace import Delay, ReserveTurn, StorePause
 
 
-async def update_pace(db: aiosqlite.Connection, message: Reserve | Pause) -> Delay | None:
+async def update_pace(db: aiosqlite.Connection, message: ReserveTurn | StorePause) -> Delay | None:
     async with transaction(db):
         await db.execute("DELETE FROM paces WHERE free_at <= ?", (now := time.time(),))
-        if isinstance(message, Reserve):
+        if isinstance(message, ReserveTurn):
             for row in await db.execute_fetchall(
                 "SELECT * FROM paces WHERE site = ?", (message.site,)
             ):

@@ -63,7 +63,7 @@ async def source(page: PageState, command: Source) -> Reply:
 
 async def _debug_facts(page: PageState) -> Debug:
     described = await page.frames.top.world.invoke(
-        "extraction/js/read/sheet.js", "describe", "null"
+        "extraction/js/read/sheet.js", "pageFacts", "null"
     )
     return msgspec.json.decode(described, type=Facts).debug
 

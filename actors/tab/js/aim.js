@@ -7,7 +7,7 @@ import { CONTROLS, isDisabled, labelsOf, roleOf } from "../../../extraction/js/d
 import {
   elementAt,
   isVisible,
-  lineOf,
+  selfAndAncestors,
   listening,
   nextFrame,
   nextTask,
@@ -25,12 +25,12 @@ function reaches(hit, element) {
   const root = element.getRootNode();
   const slotted =
     root instanceof ShadowRoot && hit === root.host && element.querySelector("slot") !== null;
-  return slotted || lineOf(hit).some((node) => targets.includes(node));
+  return slotted || selfAndAncestors(hit).some((node) => targets.includes(node));
 }
 
 /** Whether an inner control, such as a link in a label, would take the click. @param {Element | null} hit @param {Element} element */
 function isIntercepted(hit, element) {
-  for (const node of lineOf(hit)) {
+  for (const node of selfAndAncestors(hit)) {
     if (node === element || labelsOf(element).includes(node)) break;
     if (CONTROLS.has(roleOf(node)) || listening.has(node) || node.hasAttribute("onclick"))
       return true;
@@ -215,8 +215,8 @@ export async function scroll({ handle, x, y }) {
   };
   const line =
     handle === null
-      ? [page, ...lineOf(elementAt(innerWidth / 2, innerHeight / 2))]
-      : [...lineOf(elementOf(handle)), page];
+      ? [page, ...selfAndAncestors(elementAt(innerWidth / 2, innerHeight / 2))]
+      : [...selfAndAncestors(elementOf(handle)), page];
   const scroller = line.find(scrolls);
   if (!scroller) return null;
   const before = scroller.scrollLeft + scroller.scrollTop;

@@ -10,7 +10,7 @@ import {
   textIn,
   valueOf,
 } from "../../../extraction/js/dom/roles.js";
-import { lineOf, squeeze } from "../../../extraction/js/dom/tree.js";
+import { selfAndAncestors, squeeze } from "../../../extraction/js/dom/tree.js";
 
 /** @param {Element} element */
 function selectorOf(element) {
@@ -57,8 +57,9 @@ function on(type, handler) {
 
 on("click", (target, event) => {
   const element =
-    lineOf(target).find((e) => e.matches("a, button, input, select, label, summary, [role]")) ??
-    target;
+    selfAndAncestors(target).find((e) =>
+      e.matches("a, button, input, select, label, summary, [role]"),
+    ) ?? target;
   // Ticking a box is reported by its input event, and Enter in a form by its key.
   if (event.detail && !element.matches("[type=checkbox], [type=radio], select, label"))
     report("click", element);

@@ -29,7 +29,7 @@ from tabwright.cli.batch.ledger import (
 )
 from tabwright.cli.batch.output_file import Output
 from tabwright.cli.batch.output_formats import FORMATS
-from tabwright.cli.output.terminal_text import remark
+from tabwright.cli.output.terminal_text import print_note
 from tabwright.core.config import load_settings
 from tabwright.core.errors import CommandError, Trait, has_trait, usage_error
 from tabwright.core.extras import require
@@ -47,7 +47,7 @@ def run_batch(home: str, flags: dict[str, Any]) -> dict[str, Any]:
     is_new = not state.exists()
     try:
         with closing(Ledger(state)) as ledger:
-            output = Output(out, ledger, remark)
+            output = Output(out, ledger, print_note)
             try:
                 _load(ledger, settings, flags, fresh=flags["restart"] or not out.exists())
             except BaseException:
@@ -88,7 +88,7 @@ def _load(ledger: Ledger, settings: Settings, flags: dict[str, Any], fresh: bool
     shared = flags["request"]
     asked = {key: value for key, value in shared.items() if key not in ("session", "timeout")}
     with _as_file(flags["file"]) as path:
-        entries = entries_of(path, flags.get("encoding"), flags.get("column"), remark)
+        entries = entries_of(path, flags.get("encoding"), flags.get("column"), print_note)
         ledger.load(entries, asked, site, fresh)
 
 
@@ -115,7 +115,7 @@ async def _run(
     from tabwright.fleet.submitter import open_submitter
 
     async with open_submitter(
-        settings, flags.get("label", ""), flags["retries"], remark
+        settings, flags.get("label", ""), flags["retries"], print_note
     ) as submitter:
         if earlier := ledger.fact("queued"):
             await submitter.withdraw_earlier(earlier)

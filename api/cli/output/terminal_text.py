@@ -39,7 +39,7 @@ _BARE = ("snapshot", "html", "value", "result")
 _STDERR_KEYS = ("note", "dropped", "truncated")
 
 
-def remark(text: str) -> None:
+def print_note(text: str) -> None:
     print(f"note: {escape_controls(text)}", file=sys.stderr, flush=True)
 
 

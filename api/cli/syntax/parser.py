@@ -48,7 +48,7 @@ class Invocation:
     format: str | None = None
 
 
-class Explained(Exception):
+class HelpRequested(Exception):
     """The command line only asked for a text, such as the help."""
 
 
@@ -57,7 +57,7 @@ class _Parser(argparse.ArgumentParser):
         raise usage_error(message, f"Run `{self.prog} --help`.")
 
     def print_help(self, file: object = None) -> NoReturn:
-        raise Explained(self.format_help().rstrip())
+        raise HelpRequested(self.format_help().rstrip())
 
 
 def parse(words: list[str], folder: Path, variables: Mapping[str, str]) -> Invocation:
@@ -133,7 +133,7 @@ def _split(words: list[str]) -> tuple[str, list[str]]:
             words.pop(0) for _ in range(2 if words[0] in ("--jq", "--tab") and words[1:] else 1)
         ]
     if "--version" in early:
-        raise Explained(f"tabwright {__version__}")
+        raise HelpRequested(f"tabwright {__version__}")
     if words[:1] == ["help"]:
         words, early = words[1:], ["--help"]
     if words[:1] == ["site"] and "/" in "".join(words[1:2]):
@@ -143,7 +143,7 @@ def _split(words: list[str]) -> tuple[str, list[str]]:
             return name, early + words[length:]
     family = [name for name in NAMES if not words or name.startswith(f"{words[0]} ")]
     if family and (not words or {"-h", "--help"} & {*early, *words}):
-        raise Explained(overview(family))
+        raise HelpRequested(overview(family))
     typed = " ".join(words[: 2 if family else 1])[:50]
     close = family or difflib.get_close_matches(typed, NAMES, 2)
     hint = f"Try {', '.join(close)}." if close else "Run `tabwright --help`."

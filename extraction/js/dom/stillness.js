@@ -96,7 +96,7 @@ export async function changesWithin(ms) {
 }
 
 /** Makes `changesWithin` ignore all changes up to now. */
-export function look() {
+export function resetChanges() {
   lastCheck = performance.now();
 }
 

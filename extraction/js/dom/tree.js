@@ -46,7 +46,7 @@ export function parentOf(element) {
 }
 
 /** An element and its ancestors. @param {Element | null} element */
-export function* lineOf(element) {
+export function* selfAndAncestors(element) {
   for (let node = element; node; node = parentOf(node)) yield node;
 }
 

@@ -68,7 +68,7 @@ function storedValues() {
  * in the page's markup, where the server may change them.
  * @param {{ values: string[], figures: string[] }} args
  */
-export function holders({ values, figures }) {
+export function findTokenSources({ values, figures }) {
   const page = new Page(document, location.href);
   /** @param {string} text */
   const holds = (text) =>
@@ -106,7 +106,7 @@ export function holders({ values, figures }) {
  * @param {{ url: string, charset: string, places: TokenSource[], anew: boolean }} args With `anew`,
  *   the page is fetched even if no place is in it, since that may set a cookie.
  */
-export async function contents({ url, charset, places, anew }) {
+export async function readTokenSources({ url, charset, places, anew }) {
   const inPage = anew || places.some(({ source }) => source === "element" || source === "script");
   const page = inPage ? (await fetchPage(url, charset))?.page : undefined;
   const known = storedValues();

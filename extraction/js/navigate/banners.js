@@ -1,7 +1,7 @@
 // Gets a cookie banner out of the way, giving as little consent as it can.
 
 import { controlName } from "./controls.js";
-import { childrenOf, isVisible, lineOf, matching } from "../dom/tree.js";
+import { childrenOf, isVisible, selfAndAncestors, matching } from "../dom/tree.js";
 import { press } from "./press.js";
 import { ACCEPT, CONSENT, DECLINE, DISMISS } from "./control_words.js";
 import { namesOf } from "../dom/furniture.js";
@@ -57,7 +57,7 @@ function answerOf(control) {
 
 /** The outermost overlay that holds the control and mentions cookies. @param {Element} control */
 function bannerAround(control) {
-  const layers = lineOf(control).filter(
+  const layers = selfAndAncestors(control).filter(
     (e) =>
       !e.matches("html, body") &&
       (e.matches("dialog, [role$=dialog]") || /fixed|sticky/.test(getComputedStyle(e).position)),

@@ -1,7 +1,7 @@
 // Brings more of a list onto the page.
 
 /** @import { Template } from "../read/types.js" */
-import { lineOf, nextFrame } from "../dom/tree.js";
+import { selfAndAncestors, nextFrame } from "../dom/tree.js";
 import { lastPageNumber, findNextControl } from "./next_page.js";
 import { press } from "./press.js";
 import { scopesOf } from "../read/records.js";
@@ -14,7 +14,7 @@ const STRIDES_AT_ONCE = 40;
  * Clicks the list's next-page control, if it has one.
  * @param {{ template: Template, number: number }} args
  */
-export function turn({ template, number }) {
+export function pressNext({ template, number }) {
   const page = renderedPage(template.shadows);
   const next = findNextControl(page, scopesOf(page, template.records), number);
   if (!next) return null;
@@ -40,7 +40,7 @@ export function pageCount({ template, number }) {
 /**
  * Scrolls a screen at a time, so that a list which draws only what is in view skips nothing.
  * @param {{ template: Template, beyond: boolean }} args With `beyond`, past the last record too.
- * @returns {Promise<"change" | "limit" | "nowhere">} why it stopped
+ * @returns {Promise<"midway" | "end" | "nowhere">} why it stopped
  */
 export async function scrollOn({ template, beyond }) {
   const page = renderedPage(template.shadows);
@@ -74,7 +74,7 @@ export async function scrollOn({ template, beyond }) {
     await nextFrame();
   }
   observer.disconnect();
-  if (strides) return changed || strides === STRIDES_AT_ONCE ? "change" : "limit";
+  if (strides) return changed || strides === STRIDES_AT_ONCE ? "midway" : "end";
   // A list too short to scroll may still load more on a scroll event.
   const isPage = area === document.scrollingElement;
   (isPage ? document : area).dispatchEvent(new Event("scroll", { bubbles: isPage }));
@@ -83,7 +83,7 @@ export async function scrollOn({ template, beyond }) {
 
 /** @param {Element} [record] */
 function scrollerOf(record) {
-  const inner = lineOf(record ?? null)
+  const inner = selfAndAncestors(record ?? null)
     .drop(1)
     .find(
       (element) =>

@@ -1,7 +1,7 @@
 // Finds search boxes, controls and frames, for the steps that lead to a page's data.
 
 import { controlsAt, identify, controlName } from "./controls.js";
-import { isVisible, lineOf, matching, rootsIn } from "../dom/tree.js";
+import { isVisible, selfAndAncestors, matching, rootsIn } from "../dom/tree.js";
 import { keepInTab } from "./press.js";
 import { TEXT_BOX, saysSearch, searchScore } from "./search_boxes.js";
 import { SEARCH } from "./control_words.js";
@@ -63,7 +63,7 @@ export function searches() {
 
 /** @param {Element} element */
 function inFurniture(element) {
-  return lineOf(element).some((e) => e.matches(FURNITURE) && !e.closest("main"));
+  return selfAndAncestors(element).some((e) => e.matches(FURNITURE) && !e.closest("main"));
 }
 
 /** The URL that the box's GET form would submit to. @param {Element} box */
@@ -98,7 +98,7 @@ function declaredSearchUrls() {
 /**
  * The text length of this document and of its shadow roots, and selectors of its visible frames.
  */
-export function survey() {
+export function frameSize() {
   /** @param {Node} root */
   const size = (root) =>
     textNodes(root, (e) => e.matches(FURNITURE)).reduce(

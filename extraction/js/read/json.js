@@ -159,7 +159,7 @@ function endOfLiteral(code, start) {
 const ESCAPES = { n: "\n", r: "\r", t: "\t" };
 
 /** @param {string} literal A JavaScript string, with its quotes. */
-export function unquote(literal) {
+function unquote(literal) {
   return literal
     .slice(1, -1)
     .replace(/\\(?:u([\da-f]{4})|x([\da-f]{2})|(.))/gis, (_, long, short, char) =>

@@ -54,12 +54,12 @@ function nextPageOf(page, scopes, number) {
 }
 
 /** @param {boolean} shadows */
-export function describe(shadows) {
+export function pageFacts(shadows) {
   return factsOf(renderedPage(shadows), true);
 }
 
 /** @param {boolean} shadows */
-export function remarks(shadows) {
+export function shortTexts(shadows) {
   return shortTextsOf(renderedPage(shadows));
 }
 
@@ -87,7 +87,7 @@ function readPage(page, options, findPager) {
       Boolean(page.doc.querySelector(css)),
     ),
     identities: number ? scopes.map(identityOf) : [],
-    onward: findPager ? nextPageOf(page, all, number ?? 1) : undefined,
+    next_page: findPager ? nextPageOf(page, all, number ?? 1) : undefined,
     scripted: isScripted(page.doc),
   };
 }

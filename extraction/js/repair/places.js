@@ -37,7 +37,7 @@ const HEADING = "h1, h2, h3, h4, h5, h6, [role=heading]";
  * @param {{ template: Template, records: FieldValue[][], is_fetched: boolean }} args
  * @returns {ValuePlace[][][]} by record and field
  */
-export function remember({ template, records, is_fetched }) {
+export function describePlaces({ template, records, is_fetched }) {
   const page = (is_fetched && lastFetched.page) || renderedPage(template.shadows);
   lastFetched.page = undefined;
   const [sequence, scopes] = [
@@ -137,7 +137,7 @@ function isInTitle(page, text) {
  * itself is still on the page, other than struck out.
  * @param {{ values: (FieldValue & { places: ValuePlace[] })[], shadows: boolean }} args
  */
-export function recall({ values, shadows }) {
+export function findPlaces({ values, shadows }) {
   const page = renderedPage(shadows);
   const sequence = new TextSequence(page);
   return values.map(({ items, is_number, places }) => ({

@@ -89,7 +89,7 @@ export function numbersIn(text) {
  * @param {string} written
  * @returns {{ mark: string, size: number, scaled: number }[]} `size` ignores a final k or M.
  */
-export function worthsOf(written) {
+export function valuesOf(written) {
   const digits = written.replace("\u066b", ".").replace(/[^\d.,]/g, "");
   const sign = /^[-\u2212]/.test(written) ? -1 : 1;
   return BY_DECIMAL_MARK.filter(({ form }) => digits && form.test(digits)).map(({ mark }) => {

@@ -1,7 +1,7 @@
 // An example value, and tests for whether a text is it or contains it.
 
 import { decoded } from "../../read/locate.js";
-import { numbersIn, worthsOf } from "../../values/numbers.js";
+import { numbersIn, valuesOf } from "../../values/numbers.js";
 import { Page } from "../../dom/page.js";
 import { fold } from "../../dom/text.js";
 
@@ -42,7 +42,7 @@ export class ExampleValue {
     if (value === undefined) return false;
     if (isLink) return linkKey(value) === this.link;
     if (!this.isNumber) return this.fold(value) === this.key;
-    return worthsOf(value).some(({ size, scaled }) => [size, scaled].includes(Number(this.text)));
+    return valuesOf(value).some(({ size, scaled }) => [size, scaled].includes(Number(this.text)));
   }
 
   /** @param {string} text */

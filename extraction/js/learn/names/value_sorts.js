@@ -1,7 +1,7 @@
 // Recognises sorts of value, such as prices and dates, and converts a text to a field's value.
 
 /** @import { Value, Wanted } from "./types.js" */
-import { numbersIn, worthsOf } from "../../values/numbers.js";
+import { numbersIn, valuesOf } from "../../values/numbers.js";
 import { Page } from "../../dom/page.js";
 import { oneLine } from "../../dom/text.js";
 import { termOf } from "../vocabulary.js";
@@ -145,7 +145,7 @@ function numberIn(text, decimal) {
   if (found.length !== 1) return undefined;
   const digits = found[0].written.replace(/[^\d.,]/g, "");
   if (digits.length > 15) return undefined;
-  const worths = worthsOf(found[0].written);
+  const worths = valuesOf(found[0].written);
   // Where both marks fit, as in 1.234, assume a thousands separator unless the mark is `decimal`.
   const used = /[.,]/.exec(digits)?.[0];
   const isDecimal = used === decimal || digits.startsWith("0");
