@@ -38,7 +38,7 @@ BROWSER_INSTALLS = {
 }
 FIND_BROWSER = """
 from tabwright.actors.session.discovery import find_browser
-from tabwright.core.config import load_settings
+from tabwright.core.settings_loader import load_settings
 print(load_settings(None, None, {}).browser or find_browser(None))
 """
 

@@ -24,7 +24,7 @@ from fleets import Fleet
 from loopback import Site, product
 
 import tabwright
-from tabwright.core.config import load_settings
+from tabwright.core.settings_loader import load_settings
 from tabwright.fleet.submitter import open_submitter
 
 TEACH = ("--example", "name=Item number 0", "--example", "price:=100")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tabwright.core.intents import Intent
+from tabwright.core.member_intent import Intent
 from tabwright.messages.base import Message, Value
 from tabwright.messages.handwritten import Adapter, Detour, Script
 from tabwright.messages.job import Job

@@ -16,7 +16,7 @@ from tabwright.actors.dispatcher.request_parser import make_job, parse_request
 from tabwright.actors.dispatcher.wall_handover import WallHandover
 from tabwright.actors.runtime import Actor, Context
 from tabwright.actors.runtime.locks import exclusively
-from tabwright.actors.runtime.sessions import session_for
+from tabwright.actors.runtime.session_address import session_for
 from tabwright.core.deadline import time_left
 from tabwright.core.errors import CommandError
 from tabwright.core.settings import Session

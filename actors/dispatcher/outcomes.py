@@ -40,8 +40,8 @@ class Tried(Value, frozen=True):
     trials: tuple[Trial, ...]
 
 
-class Suspect(Value, frozen=True):
-    """The trial of a member whose page this is. It may call for a repair."""
+class ToReview(Value, frozen=True):
+    """The answer or failure of a member whose page this is. Most answers pass as they are."""
 
     trial: Trial
     contradicted: Match | None = None

@@ -1,8 +1,10 @@
 """A request's way: one loop, whose `match` says which stage follows each outcome.
 
-    resolve -> run -> check -> repair -> accept
-       |                |        |
-       +----------------+--------+----> explore -> distill -> answer
+    resolve -> run -> check -> repair -> accept      a member answers
+    explore -> distill -> answer_by_new_member       none does, or one must be learned again
+
+`repair` leads back to `run` with a new version. Exploring leads back to `resolve` if the examples
+were on another page than the one to search.
 
 Two pure functions make the decisions that matter: `select_member` in the registry says which member
 answers, and `next_remedy` in `extraction/repair/policy.py` says what a failure calls for.
@@ -25,7 +27,7 @@ from tabwright.actors.dispatcher.outcomes import (
     Saved,
     SearchUnknown,
     Superseded,
-    Suspect,
+    ToReview,
     Tried,
     Unresolved,
     Unserved,
@@ -67,7 +69,7 @@ _Outcome = (
     | NoMember
     | InProgress
     | Tried
-    | Suspect
+    | ToReview
     | Superseded
     | Passed
     | Broken
@@ -86,18 +88,20 @@ async def answer_request(
     """`steps` are those of a demonstration, which is learned whatever the library has."""
     outcome: _Outcome = Unresolved() if steps is None else Unserved(steps=steps)
     served_by: ServedBy = "member"
-    tried: frozenset[tuple[str, int]] = frozenset()
-    refuted: frozenset[str] = frozenset()
-    miss = Unserved()
-    results_template: Template | None = None
+    tried: frozenset[tuple[str, int]] = frozenset()  # the versions that are not offered again
+    refuted: frozenset[str] = frozenset()  # members that search, but contradict the examples
+    miss = Unserved()  # why the request is to be explored
+    results_template: Template | None = None  # from the examples' page, for learning the search
     began, seq = anyio.current_time(), call.actor.bus.seq
     try:
         with call.deadline:
             if job.url:
                 await walls.resume(job.session, job.url)
-            async with AsyncExitStack() as lock:  # held from before exploring until after saving
+            # The lock that an exploration needs is held until its member has been saved.
+            async with AsyncExitStack() as lock:
                 while True:
                     match outcome:
+                        # Answering from the library
                         case Unresolved():
                             outcome = await resolve(call, job, tried, refuted)
                         case Detour():
@@ -111,15 +115,16 @@ async def answer_request(
                             outcome = await run_next(call, job, outcome)
                         case Tried(trials):
                             outcome = check(job, trials)
-                        case Suspect():
+                        case ToReview():
                             outcome = await repair(call, job, outcome)
                         case Superseded():
                             served_by = "repair" if outcome.by_this_call else served_by
                             trial = await run_version(call, job, outcome.match)
-                            outcome = Suspect(trial, versions_run=outcome.versions_run)
+                            outcome = ToReview(trial, versions_run=outcome.versions_run)
                         case Passed(trial):
                             outcome = await accept(call, job, trial)
 
+                        # Learning a member
                         case NoMember(cannot_search):
                             outcome = Unserved(
                                 known=cannot_search.recipe if cannot_search else None
@@ -128,9 +133,10 @@ async def answer_request(
                             await lock.enter_async_context(call.lock(f"repair {match.member.id}"))
                             outcome = Unserved(replaces=match, fault=fault)
                         case Unserved() if outcome.fault or outcome.steps is not None:
+                            # No other member will do, so there is no exploration to wait for.
                             outcome = await explore(call, job, outcome)
                         case Unserved():
-                            miss = miss if miss.replaces and not outcome.replaces else outcome
+                            miss = _keeping_replaced(miss, outcome)
                             await lock.enter_async_context(explore_lock(call, job, miss))
                             # Whoever held the lock before may have learned just this.
                             selection = await resolve(call, job, tried, refuted)
@@ -146,6 +152,7 @@ async def answer_request(
                             served_by = "exploration"
                             outcome = await answer_by_new_member(call, job, outcome)
 
+                        # The examples are learned, and the search is not
                         case ReadsExamples(reader):
                             outcome = await without_examples(call, job, reader, tried)
                         case SearchUnknown(reader=reader):
@@ -153,6 +160,7 @@ async def answer_request(
                             results_template = reader.recipe.template if job.many else None
                             miss, outcome = Unserved(), Unresolved()
 
+                        # The end
                         case Answered(member, answer):
                             return _success(member, answer, served_by, seq.next())
                         case Failed(member, error, is_deferred):
@@ -160,12 +168,18 @@ async def answer_request(
                             return Deferred(**asdict(result)) if is_deferred else result
                         case _:
                             assert_never(outcome)
+        # Only the deadline's cancellation leaves the loop without a Result.
         raise timed_out(f"after {call.deadline.deadline - began:.3g} s")
     except CommandError as stop:
         url = job.url or (stop.debug and stop.debug.url)
         if url and has_trait(stop.code, Trait.NEEDS_PERSON):
             stop = await walls.met(job.session, url, stop)
         return failed(stop, seq.next(), _is_exploring(outcome), _member_at_work(outcome))
+
+
+def _keeping_replaced(earlier: Unserved, later: Unserved) -> Unserved:
+    """A member that must be taught again still must, though a later one has failed too."""
+    return earlier if earlier.replaces and not later.replaces else later
 
 
 def _success(member: str, answer: Answer, served_by: ServedBy, seq: int) -> Result:
@@ -192,7 +206,7 @@ def _member_at_work(last: _Outcome) -> str | None:
             return member.id
         case InProgress([match, *_]) | Superseded(match) | Broken(match):
             return match.member.id
-        case Suspect(trial) | Passed(trial):
+        case ToReview(trial) | Passed(trial):
             return trial.match.member.id
         case Unserved(replaces=Match(member), fault=CommandError()):
             return member.id

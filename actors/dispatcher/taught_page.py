@@ -5,7 +5,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from tabwright.actors.dispatcher.call_context import CallContext
-from tabwright.actors.dispatcher.layouts import run_if_there
+from tabwright.actors.dispatcher.variant_runs import run_if_there
 from tabwright.core.errors import CommandError
 from tabwright.core.masking import MASK
 from tabwright.extraction.read.votes import key_of

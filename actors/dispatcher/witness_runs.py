@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from tabwright.actors.dispatcher.call_context import CallContext
-from tabwright.actors.dispatcher.layouts import run_if_there
+from tabwright.actors.dispatcher.variant_runs import run_if_there
 from tabwright.core.errors import CommandError, Trait, has_trait
 from tabwright.core.masking import MASK
 from tabwright.extraction.repair.witnesses import WitnessReport, report_on, usable_witnesses

@@ -13,7 +13,7 @@ from tabwright.actors.patrol import findings
 from tabwright.actors.patrol.findings import PatrolFinding
 from tabwright.actors.runtime import Actor
 from tabwright.actors.runtime.locks import REGISTRY_SECONDS, exclusively
-from tabwright.actors.runtime.sessions import session_for
+from tabwright.actors.runtime.session_address import session_for
 from tabwright.core.deadline import time_left
 from tabwright.core.errors import CommandError, Trait, has_trait, invalid
 from tabwright.core.settings import Session

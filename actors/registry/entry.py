@@ -11,7 +11,7 @@ from tabwright.actors.registry.member_ids import intent_of, name_of
 from tabwright.actors.registry.storage.member_rows import MemberRow
 from tabwright.actors.registry.storage.new_version import kind_of
 from tabwright.core.errors import CommandError
-from tabwright.core.intents import Intent
+from tabwright.core.member_intent import Intent
 from tabwright.messages.handwritten import Adapter, Manifest, Script
 from tabwright.messages.library import CodeMatch, Match, Profile
 from tabwright.messages.member import Member, Witness

@@ -17,7 +17,7 @@ from tabwright.actors.registry.keywords import plain_text
 from tabwright.actors.registry.member_ids import intent_of
 from tabwright.actors.registry.storage import member_rows, new_version
 from tabwright.core.errors import invalid
-from tabwright.core.intents import Intent
+from tabwright.core.member_intent import Intent
 from tabwright.core.url_patterns import Location, parse_pattern
 from tabwright.messages.handwritten import Problem
 from tabwright.messages.member import Member

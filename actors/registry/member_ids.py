@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from tabwright.actors.registry.storage.member_rows import as_json
-from tabwright.core.intents import Intent
+from tabwright.core.member_intent import Intent
 from tabwright.core.url_patterns import parse_pattern
 from tabwright.messages.recipe import Recipe
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 import msgspec
 
 from tabwright.actors.runtime import Bus, Supervisor
-from tabwright.actors.runtime.sessions import session_for
+from tabwright.actors.runtime.session_address import session_for
 from tabwright.core.deadline import time_left
 from tabwright.core.errors import CommandError, unknown_tab
 from tabwright.core.settings import Session, Settings

@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 import psutil
 
 from tabwright.actors.session import discovery, launcher
-from tabwright.core.config import load_settings
 from tabwright.core.errors import CommandError
 from tabwright.core.settings import DEFAULT_CDP_HOST, DEFAULT_CDP_PORT, Settings
+from tabwright.core.settings_loader import load_settings
 from tabwright.python.engine import CapabilityEngine
 
 Finding = tuple[str, str, str]

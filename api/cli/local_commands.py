@@ -9,9 +9,9 @@ from tabwright.cli.output import printout
 from tabwright.cli.output.printout import Printout
 from tabwright.cli.output.terminal_text import print_note
 from tabwright.cli.syntax.parser import HelpRequested, Invocation, parse
-from tabwright.core.config import load_settings
 from tabwright.core.errors import CommandError
 from tabwright.core.extras import require
+from tabwright.core.settings_loader import load_settings
 from tabwright.daemon_client.connection import DaemonConnection
 from tabwright.daemon_client.launcher import connect_or_start, daemon_status, stop_daemon
 

@@ -20,9 +20,9 @@ from msgspec.structs import replace
 from tabwright import __version__
 from tabwright.actors.runtime.log import rotate
 from tabwright.actors.system.root import System, running
-from tabwright.core.config import load_settings
 from tabwright.core.errors import CommandError
 from tabwright.core.settings import Settings
+from tabwright.core.settings_loader import load_settings
 from tabwright.daemon.app import DaemonApp
 
 HOST = "127.0.0.1"

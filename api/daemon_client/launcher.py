@@ -13,8 +13,8 @@ from typing import Any
 
 import filelock
 
-from tabwright.core.config import load_settings
 from tabwright.core.errors import CommandError
+from tabwright.core.settings_loader import load_settings
 from tabwright.daemon_client.connection import DaemonConnection, is_locked
 
 START_SECONDS = 90

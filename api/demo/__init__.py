@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from tabwright.core.config import load_settings
 from tabwright.core.errors import CommandError, usage_error
+from tabwright.core.settings_loader import load_settings
 from tabwright.demo.shop import PRODUCTS, Product, open_shop
 from tabwright.messages.request import Result
 from tabwright.python.engine import CapabilityEngine

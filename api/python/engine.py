@@ -25,9 +25,9 @@ from tabwright.actors.system.thread import ThreadedSystem
 from tabwright.bulk.inputs import Input, as_plain
 from tabwright.bulk.retries import LocalRetrier
 from tabwright.bulk.scheduler import Scheduler
-from tabwright.core.config import Home, SessionLike, load_settings
 from tabwright.core.errors import CommandError, invalid
 from tabwright.core.settings import MOST_AT_ONCE, Settings
+from tabwright.core.settings_loader import Home, SessionLike, load_settings
 from tabwright.messages.base import Event
 from tabwright.messages.model import Model
 from tabwright.messages.request import SKILL_NAME, Outcome, Request, Result, failed

@@ -19,7 +19,7 @@ from bench import CHROMIUM, LOOPBACK_ONLY, Bench, check, medians, report, timed
 from reading import item
 
 from tabwright.actors.system.root import running
-from tabwright.core.config import load_settings
+from tabwright.core.settings_loader import load_settings
 from tabwright.messages.job import Job
 from tabwright.messages.library import Resolve
 from tabwright.messages.pace import AwaitTurn

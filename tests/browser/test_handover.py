@@ -9,7 +9,7 @@ from loopback import LOGIN, Response, records
 import tabwright
 from tabwright.actors.dispatcher import wall_tabs
 from tabwright.actors.system.root import running
-from tabwright.core.config import load_settings
+from tabwright.core.settings_loader import load_settings
 
 
 def tab_of(result):

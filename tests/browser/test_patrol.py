@@ -11,7 +11,7 @@ from legacy import NEEDS_ITS_TOOL, days_ago, legacy_folder, library, patrol, wri
 from loopback import KETTLE, LAMP, product, records
 
 import tabwright
-from tabwright.core.intents import Intent
+from tabwright.core.member_intent import Intent
 
 DUPLICATE = "duplicate_domain_pattern"
 REDESIGNED = "<title>{0} | Shop</title><section><h2 id=t>{0}</h2><div><b>{1}</b></div></section>"

@@ -20,7 +20,7 @@ import tabwright
 from tabwright.bulk.inputs import as_plain, url_of
 from tabwright.bulk.retries import LocalRetrier
 from tabwright.bulk.scheduler import WINDOW, Scheduler
-from tabwright.core.config import load_settings
+from tabwright.core.settings_loader import load_settings
 from tabwright.daemon_client.connection import LOST
 from tabwright.python.typed_records import typed_request
 

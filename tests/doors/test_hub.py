@@ -23,7 +23,7 @@ from shell import reply, tabwright
 from tabwright import CommandError, __version__
 from tabwright.actors.system.root import running
 from tabwright.core import extras
-from tabwright.core.config import load_settings
+from tabwright.core.settings_loader import load_settings
 from tabwright.daemon_client.launcher import daemon_status
 from tabwright.hub import hub_stream, provider
 from tabwright.hub.address import address_of

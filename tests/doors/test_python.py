@@ -17,8 +17,8 @@ from loopback import KETTLE, LAMP, records
 
 import tabwright
 from tabwright.actors.system.root import running
-from tabwright.core.config import load_settings
 from tabwright.core.settings import Settings
+from tabwright.core.settings_loader import load_settings
 
 backends = pytest.mark.parametrize("backend", ["asyncio", "trio"])
 

@@ -54,8 +54,8 @@ import tabwright
 from tabwright.actors.registry.files.adapters import parse_adapter
 from tabwright.actors.runtime import Bus
 from tabwright.cli.syntax.parser import HelpRequested, parse
-from tabwright.core.config import load_settings
 from tabwright.core.settings import Settings
+from tabwright.core.settings_loader import load_settings
 from tabwright.daemon_client.connection import DaemonConnection, is_locked
 from tabwright.daemon_client.launcher import daemon_status, stop_daemon
 from tabwright.messages.recipe import Recipe

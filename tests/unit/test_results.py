@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tabwright import CommandError, Outcome, Result
-from tabwright.actors.dispatcher.request_fit import fit_to_request
+from tabwright.actors.dispatcher.answer_fit import fit_to_request
 from tabwright.actors.dispatcher.request_parser import make_job, parse_request
 from tabwright.core.errors import Debug
 from tabwright.messages.doubt import Doubt

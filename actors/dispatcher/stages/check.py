@@ -2,15 +2,9 @@
 
 from msgspec.structs import replace
 
+from tabwright.actors.dispatcher.answer_fit import fit_to_request
 from tabwright.actors.dispatcher.call_context import CallContext
-from tabwright.actors.dispatcher.outcomes import (
-    Answered,
-    Passed,
-    Suspect,
-    Trial,
-    Unserved,
-)
-from tabwright.actors.dispatcher.request_fit import fit_to_request
+from tabwright.actors.dispatcher.outcomes import Answered, Passed, ToReview, Trial, Unserved
 from tabwright.core.masking import mask_urls
 from tabwright.messages.doubt import Doubt
 from tabwright.messages.job import Job
@@ -19,7 +13,7 @@ from tabwright.messages.library import (
 )
 
 
-def check(job: Job, trials: tuple[Trial, ...]) -> Passed | Suspect | Unserved:
+def check(job: Job, trials: tuple[Trial, ...]) -> Passed | ToReview | Unserved:
     contradictions = [t for t in trials if t.gives_examples is False and t.match.certain]
     contradicted = contradictions[0].match if contradictions else None
     reteach = Unserved(replaces=contradicted, still_works=bool(contradicted))
@@ -28,10 +22,10 @@ def check(job: Job, trials: tuple[Trial, ...]) -> Passed | Suspect | Unserved:
         if not job.member and any(all(_quality(trial)) for trial in contradictions):
             return reteach
         best = max(passed, key=_quality)  # one that found only some fields may be for other pages
-        return Suspect(best) if best.match.certain else Passed(best)
+        return ToReview(best) if best.match.certain else Passed(best)
     # A member is blamed only now, since a page that another could read was never its page.
     blamed = next((t for t in trials if t.match.certain and not t.answer), None)
-    return Suspect(blamed, contradicted) if blamed else reteach
+    return ToReview(blamed, contradicted) if blamed else reteach
 
 
 async def accept(call: CallContext, job: Job, trial: Trial) -> Answered:

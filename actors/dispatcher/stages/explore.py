@@ -5,6 +5,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 
 from msgspec.structs import replace
 
+from tabwright.actors.dispatcher.answer_fit import fit_to_request
 from tabwright.actors.dispatcher.call_context import CallContext
 from tabwright.actors.dispatcher.outcomes import (
     Answered,
@@ -14,7 +15,6 @@ from tabwright.actors.dispatcher.outcomes import (
     Saved,
     Unserved,
 )
-from tabwright.actors.dispatcher.request_fit import fit_to_request
 from tabwright.actors.dispatcher.stages.run import run_version
 from tabwright.actors.dispatcher.taught_page import reads_taught_page
 from tabwright.core.errors import CommandError, Trait, has_trait

@@ -10,7 +10,7 @@ from tabwright.actors.dispatcher.outcomes import (
     Failed,
     Passed,
     Superseded,
-    Suspect,
+    ToReview,
     Trial,
     Unserved,
 )
@@ -47,10 +47,10 @@ _NEED_NO_LOCK = (Remedy.KEEP, Remedy.READ_TAUGHT_PAGE, Remedy.LEARN_BESIDE, Reme
 
 
 async def repair(
-    call: CallContext, job: Job, suspect: Suspect
+    call: CallContext, job: Job, review: ToReview
 ) -> Passed | Superseded | Unserved | Broken | Failed:
-    trial, match, versions_run = suspect.trial, suspect.trial.match, suspect.versions_run + 1
-    now, is_locked, setback = _situation(call, job, suspect), False, None
+    trial, match, versions_run = review.trial, review.trial.match, review.versions_run + 1
+    now, is_locked, setback = _situation(call, job, review), False, None
     async with AsyncExitStack() as lock:
         while True:
             remedy = next_remedy(now)
@@ -59,7 +59,7 @@ async def repair(
                 # Whoever held the lock before may have met the same change.
                 if _is_newer(newest := await latest_version(call, match), match):
                     return Superseded(newest, versions_run)
-                now, is_locked = _situation(call, job, suspect, now.reads_taught_page), True
+                now, is_locked = _situation(call, job, review, now.reads_taught_page), True
                 continue
             try:
                 found = await _apply(call, job, trial, now, remedy)
@@ -72,16 +72,16 @@ async def repair(
                 else:
                     found = replace(now, obstacle=setback.code)
             if found is None:
-                return await _conclude(call, suspect, remedy, setback)
+                return await _conclude(call, review, remedy, setback)
             if isinstance(found, Match):
                 return Superseded(found, versions_run, remedy is not Remedy.RECOVER_TAUGHT_VALUES)
             now = found
 
 
 def _situation(
-    call: CallContext, job: Job, suspect: Suspect, reads_taught: bool | None = None
+    call: CallContext, job: Job, review: ToReview, reads_taught: bool | None = None
 ) -> Situation:
-    trial = suspect.trial
+    trial = review.trial
     match, member, weakness = trial.match, trial.match.member, _weakness(trial)
     usual = ("", *(witness.weakness for witness in match.witnesses))
     return Situation(
@@ -98,7 +98,7 @@ def _situation(
         and member.origin not in ("home", "bundled"),
         lacks_taught_values=lacks_taught_values(match.recipe)
         and not call.examined.has(match, _UNRECOVERABLE),
-        versions_run=suspect.versions_run,
+        versions_run=review.versions_run,
         reads_taught_page=reads_taught,
     )
 
@@ -132,10 +132,10 @@ async def _apply(
 
 
 async def _conclude(
-    call: CallContext, suspect: Suspect, remedy: Remedy, setback: CommandError | None
+    call: CallContext, review: ToReview, remedy: Remedy, setback: CommandError | None
 ) -> Passed | Unserved | Broken | Failed:
     """`setback` is what stopped the gathering of evidence, or the repair."""
-    trial, match, result = suspect.trial, suspect.trial.match, suspect.trial.result
+    trial, match, result = review.trial, review.trial.match, review.trial.result
     if remedy is Remedy.LEARN_BESIDE:
         return Unserved(beside=True)
     if remedy is Remedy.REPORT_OBSTACLE and setback:
@@ -148,7 +148,7 @@ async def _conclude(
     fault = _as_fault(result, remedy, setback)
     match remedy:
         case Remedy.RETEACH:
-            other = suspect.contradicted
+            other = review.contradicted
             return Unserved(replaces=other or match, still_works=bool(other))
         case Remedy.EXPLORE_AGAIN:
             return Broken(match, fault)

@@ -6,10 +6,10 @@ import msgspec
 from msgspec.structs import replace
 
 from tabwright.actors.dispatcher.call_context import CallContext
-from tabwright.actors.dispatcher.layouts import run_if_there
 from tabwright.actors.dispatcher.outcomes import (
     SearchUnknown,
 )
+from tabwright.actors.dispatcher.variant_runs import run_if_there
 from tabwright.core.errors import CommandError
 from tabwright.extraction.values.comparison import shows
 from tabwright.messages.handwritten import Detour

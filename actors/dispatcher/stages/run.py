@@ -2,16 +2,16 @@
 
 from msgspec.structs import replace
 
+from tabwright.actors.dispatcher.answer_fit import fit_to_request
 from tabwright.actors.dispatcher.call_context import CallContext
 from tabwright.actors.dispatcher.code_members import answer_by_code
-from tabwright.actors.dispatcher.layouts import run_any_layout
 from tabwright.actors.dispatcher.outcomes import (
     Answered,
     InProgress,
     Trial,
     Tried,
 )
-from tabwright.actors.dispatcher.request_fit import fit_to_request
+from tabwright.actors.dispatcher.variant_runs import run_any_layout
 from tabwright.actors.runtime.stopwatch import Stopwatch
 from tabwright.core.masking import mask_urls
 from tabwright.core.url_patterns import Location, parse_pattern

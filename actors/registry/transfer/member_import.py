@@ -27,7 +27,7 @@ from tabwright.actors.registry.storage.new_version import NewVersion
 from tabwright.actors.registry.transfer.member_export import copy_files, staged
 from tabwright.actors.registry.transfer.redaction import redacted
 from tabwright.core.errors import CommandError, invalid
-from tabwright.core.intents import Intent
+from tabwright.core.member_intent import Intent
 from tabwright.messages.handwritten import Manifest, Problem
 from tabwright.messages.member import Witness
 

@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 from tabwright.core.masking import mask_urls
 from tabwright.core.url_patterns import Location
 
+# For addresses. `WRITES` in extraction/js/navigate/control_words.js is for a control's label.
 _VERB = "(?:log|sign) ?o(?:ut|ff)|delete|remove|destroy|unsubscribe|deactivate|revoke"
 # Addresses also run a verb and its object together, as in `/deleteitem.php`.
 _OBJECT = (

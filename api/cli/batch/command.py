@@ -30,10 +30,10 @@ from tabwright.cli.batch.ledger import (
 from tabwright.cli.batch.output_file import Output
 from tabwright.cli.batch.output_formats import FORMATS
 from tabwright.cli.output.terminal_text import print_note
-from tabwright.core.config import load_settings
 from tabwright.core.errors import CommandError, Trait, has_trait, usage_error
 from tabwright.core.extras import require
 from tabwright.core.settings import MOST_AT_ONCE, Settings
+from tabwright.core.settings_loader import load_settings
 from tabwright.daemon_client.async_client import DaemonClient
 
 

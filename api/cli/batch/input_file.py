@@ -16,7 +16,7 @@ from tabwright.cli.batch.entries import (
     of_url,
     trimmed,
 )
-from tabwright.cli.batch.table_layout import (
+from tabwright.cli.batch.input_header import (
     DELIMITERS,
     Layout,
     cells_of,
