@@ -7,13 +7,13 @@ from tabwright.core.masking import mask_urls
 from tabwright.core.url_patterns import Location
 
 # For addresses. `WRITES` in extraction/js/navigate/control_words.js is for a control's label.
-_VERB = "(?:log|sign) ?o(?:ut|ff)|delete|remove|destroy|unsubscribe|deactivate|revoke"
-# Addresses also run a verb and its object together, as in `/deleteitem.php`.
-_OBJECT = (
-    "(?:all|from)?(?:account|basket|cart|comment|entry|file|item|message|post|row|user)s?|all|"
+_VERB = "log[-_]?o(?:ut|ff)|sign[-_]?o(?:ut|ff)|delete|remove|destroy|unsubscribe|deactivate|revoke"
+# These make another word of a verb: remover, deleted. Other letters are the verb's object, as in
+# `deleteitem`.
+_ENDING = r"(?:e?[rds]|e?rs|ing|able|ermen|rious(?:ly)?)(?![a-z])"
+_CHANGE = re.compile(
+    rf"(?:[a-z]+[-_])?(?:{_VERB})(?!{_ENDING})(?:[-_](?:from[-_])?)?[a-z]*(?:\.\w+)?", re.IGNORECASE
 )
-_CHANGE = re.compile(rf"(?:[a-z]+ )?(?:{_VERB})(?:{_OBJECT})(?: (?:from |all |my )?[a-z]+)?")
-_NEW_WORD = re.compile(r"[-_]|(?<=[a-z])(?=[A-Z])")
 _ACTION = re.compile(r"action|do|op|cmd|act|task|mode|_method", re.IGNORECASE)
 _GRAPH = re.compile(r'"query"\s*:\s*"(?:\s|\\[nrt])*(query\b|mutation\b|\{)')
 
@@ -27,14 +27,9 @@ def _names_a_change(url: str) -> bool:
     names, pairs = parts.path.split("/"), parse_qsl(parts.query, keep_blank_values=True)
     names += [value for name, value in pairs if _ACTION.fullmatch(name)]
     # A parameter such as `removeDuplicates` is only an option.
-    return any(_CHANGE.fullmatch(_words(name)) for name in names) or any(
-        re.fullmatch(_VERB, _words(name)) for name, _ in pairs
+    return any(_CHANGE.fullmatch(name) for name in names) or any(
+        re.fullmatch(_VERB, name, re.IGNORECASE) for name, _ in pairs
     )
-
-
-def _words(name: str) -> str:
-    """`delete item`, for `deleteItem.php` or `delete_item`."""
-    return _NEW_WORD.sub(" ", re.sub(r"\.\w+$", "", name)).lower()
 
 
 def writes(site_url: str, method: str, url: str, body: str, may_post: bool) -> bool:
