@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import and_
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -42,17 +43,17 @@ class Schema:
             for reference in _references(document):
                 self._resolver.lookup(reference)
             self.wanted = self._fields(document)
+            self._nullable = {
+                f.name for f in self.wanted if "null" in self._types(document, f.name)
+            }
         except (Unresolvable, ValueError) as error:
             raise invalid(f"`schema` has a $ref that leads outside it: {error}", _HINT) from None
 
     def faults(self, record: Record) -> list["ValidationError"]:
-        """A null is judged as an absent value, unless the schema accepts the record with it."""
-        present = {name: value for name, value in record.items() if value is not None}
+        """A null is judged as an absent value, unless its field is declared to take null."""
+        present = {k: v for k, v in record.items() if v is not None or k in self._nullable}
         with _blamed():
-            faults = list(self._validator.iter_errors(_exact(msgspec.json.encode(present))))
-            if faults and self._validator.is_valid(_exact(msgspec.json.encode(record))):
-                return []
-        return faults
+            return list(self._validator.iter_errors(_exact(msgspec.json.encode(present))))
 
     def _required(self, schema: Any) -> set[str]:
         """The names that every valid record has. Of alternatives, that is what they all require."""
@@ -77,9 +78,23 @@ class Schema:
                 for branch in schema.get(keyword, ()):
                     yield from self._branches(branch)
 
-    def _types(self, schema: Any) -> set[str]:
-        types = [branch.get("type", []) for branch in self._branches(schema)]
-        return {name for t in types for name in ([t] if isinstance(t, str) else t)}
+    def _types(self, schema: Any, field: str | None = None) -> set[str]:
+        """The types that it allows, or allows for one of its fields. Empty if it does not say."""
+        if not isinstance(schema, dict):
+            return set()
+        if field is None:
+            own = {said} if isinstance(said := schema.get("type", []), str) else set(said)
+        else:
+            own = self._types(schema.get("properties", {}).get(field))
+        parts = [*schema.get("allOf", ())]
+        parts += [self._resolver.lookup(schema["$ref"]).contents] if "$ref" in schema else []
+        limits = [own | {"integer"} if "number" in own else own]
+        limits += [self._types(part, field) for part in parts]
+        limits += [
+            {name for branch in schema.get(keyword, ()) for name in self._types(branch, field)}
+            for keyword in ("anyOf", "oneOf")
+        ]
+        return reduce(and_, filter(None, limits)) if any(limits) else set()
 
     def _fields(self, document: dict[str, Any]) -> tuple[Wanted, ...]:
         if self._types(document) - {"object", "null"}:
@@ -91,7 +106,7 @@ class Schema:
         fields = []
         for name in dict.fromkeys(names):
             described = {"anyOf": [branch.get("properties", {}).get(name) for branch in branches]}
-            types = self._types(described)
+            types = self._types(document, name)
             nullable, is_list = "null" in types, ("array" in types if types else None)
             if is_list:
                 items = [branch.get("items") for branch in self._branches(described)]

@@ -25,7 +25,7 @@ def _sole_number() -> "regex.Pattern[str]":
 
     written = "(?:{sign})?(?:{digits})(?:{scale})?".format_map(_GRAMMAR)
     # No other dash is allowed before the number, since it may be meant as a minus sign.
-    return regex.compile(rf"[^\d\-\u2212]*?({written})(?!\w)\D*")
+    return regex.compile(rf"[^\d\-\u2212]*?({written}(?: [kKMB])?)(?!\w)\D*")
 
 
 def decimal_marks(written: str) -> list[str]:

@@ -81,3 +81,17 @@ def test_a_doubt_goes_with_its_field_whatever_its_wording():
     about_all = Doubt("member_note", "`phone` books are not read.")
     answer = fitted(CONTACTS[:1], (about_phone, about_all), fields=["name"])
     assert answer.doubts == (about_all,)
+
+
+@pytest.mark.parametrize(
+    ("phone", "kept"), [({}, ["Bo"]), ({"type": ["string", "null"]}, ["Ann", "Bo", "Cy"])]
+)
+def test_a_null_meets_an_alternative_only_where_its_field_takes_null(phone, kept):
+    either = [{"required": ["phone"]}, {"required": ["fax"]}]
+    schema = {"properties": {"name": {}, "phone": phone}, "anyOf": either}
+    assert [record["name"] for record in fitted(CONTACTS[:3], schema=schema).records] == kept
+
+
+def test_allof_narrows_a_fields_type():
+    types = [{"properties": {"phone": {"type": t}}} for t in ("integer", ["string", "number"])]
+    assert fitted(CONTACTS[1:2], schema={"allOf": types}).records == [{"phone": 555}]

@@ -45,6 +45,8 @@ def test_an_amount_reads_the_same_in_every_local_format(cents, marks):
         ("$1,299.00", "number", 1299),
         ("12,5 kg", "number", 12.5),
         ("1.299", "number", None),
+        ("1.5 M", "number", 1_500_000),
+        ("\u201312", "number", -12),
         ("3 for 10", "number", None),
         ("2.5", "integer", None),
         (True, "number", None),
