@@ -1,9 +1,8 @@
 """Finds, marks and replaces the search term in a URL."""
 
+import codecs
 import re
 from urllib.parse import quote, quote_plus, unquote_plus, urlsplit
-
-import webencodings
 
 QUERY_MARK = "{query}"
 """Stands for the search term in an address."""
@@ -12,8 +11,11 @@ _SEARCH_NAME = re.compile(r"[qsk]|wd|kw|text|.*(query|search|keyword|term).*", r
 
 
 def _codec(charset: str) -> str:
-    """Python's name for a charset that a browser has named. With no charset, it is UTF-8."""
-    return str((webencodings.lookup(charset) or webencodings.UTF8).codec_info.name)
+    """UTF-8 if no charset is given, or one that Python lacks."""
+    try:
+        return codecs.lookup(charset).name
+    except LookupError:
+        return "utf-8"
 
 
 def _decodes_to(encoded: str, query: str, charset: str) -> bool:

@@ -3,6 +3,7 @@
 import io
 import json
 import math
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -47,5 +48,6 @@ def lines_of(path: Path, encoding: str | None = None) -> Iterator[str]:
             else:
                 return
         except UnicodeDecodeError as error:  # raised for a whole block, so count lines within it
-            number += error.object.count(b"\n", 0, error.start)
+            sound = error.object[: error.start].decode(error.encoding, "ignore")
+            number += len(re.findall(r"\r\n?|\n", sound))
     raise UnicodeError(f"line {number} is not {encoding.upper().removesuffix('-SIG')} text")

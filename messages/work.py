@@ -100,6 +100,8 @@ class Explore(Message[Finding], frozen=True):
     """The template of a member that reads this page, but cannot search."""
     steps: tuple[Step, ...] | None = None
     """The steps to the records, if they have been demonstrated."""
+    is_target: bool = True
+    """False for the examples' page, which is never searched."""
 
 
 class FindFields(Message[Finding], frozen=True):

@@ -75,7 +75,12 @@ class Explorer(Actor):
         if message.steps is not None:
             return await from_steps(exploration, message.steps)
         has_model = self.context.supervisor.is_running("model")
-        must_search = job.query and not has_query(message.url, job.query)
+        must_search = job.query and not has_query(
+            message.url, job.query, await exploration.url_charset()
+        )
+        if must_search and not message.is_target:  # the query is for another page
+            job, must_search = replace(job, query=None), False
+            exploration = self._exploration(tab, job, message.url, message.known)
         if job.examples or message.known or not has_model:
             try:
                 return await (

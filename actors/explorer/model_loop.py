@@ -127,7 +127,8 @@ class ModelLoop:
             many = (tool.many or len(tool.records) > 1) if job.many is None else job.many
             records = _as_examples(job, tool.records if many else tool.records[:1])
             await toolbox.check(list(records))
-            as_recipe_steps(tuple(toolbox.steps), self._exploration.url, job.query)
+            charset = (await tab.facts()).charset
+            as_recipe_steps(tuple(toolbox.steps), self._exploration.url, job.query, charset)
             return ModelFinding(tuple(toolbox.steps), records, many)
         except CommandError as error:
             if has_trait(error.code, Trait.BROWSER_GONE | Trait.WALL):

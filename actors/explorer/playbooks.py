@@ -31,7 +31,7 @@ def playbook_of(job: Job, url: str, found: ModelFinding) -> Recipe:
 def answer_of(recipe: Recipe, found: ModelFinding, facts: Facts, query: str | None) -> Answer:
     """A playbook is not tested with a second query, so each answer must show its own query."""
     if query and not (
-        has_query(facts.url, query) or any(mentions(r, query) for r in found.records)
+        has_query(facts.url, query, facts.charset) or any(mentions(r, query) for r in found.records)
     ):
         raise CommandError(
             "unsupported",

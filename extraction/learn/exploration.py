@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import unquote
 
 from msgspec.structs import replace
 
@@ -63,6 +64,11 @@ class Exploration:
             walls.check_status(loaded.status, await tab.error_page(url))
         walls.check_login_redirect(url, facts := await tab.facts())
         return facts
+
+    async def url_charset(self, steps: tuple[Step, ...] = ()) -> str:
+        """The charset of the site's URLs. The page is loaded for it only if one is not UTF-8."""
+        urls = [self.url, *(step.text for step in steps if step.action == "open")]
+        return (await self.open(self.url)).charset if "\ufffd" in unquote(" ".join(urls)) else ""
 
     async def learn_without_steps(self) -> Finding:
         """Learn the page itself, with no steps."""

@@ -10,12 +10,14 @@ from tabwright.messages.recipe import Step
 from tabwright.messages.work import Finding
 
 
-def as_recipe_steps(taken: tuple[Step, ...], url: str, query: str | None) -> tuple[Step, ...]:
+def as_recipe_steps(
+    taken: tuple[Step, ...], url: str, query: str | None, charset: str
+) -> tuple[Step, ...]:
     """The steps with the query made a parameter. Raises if neither they nor the URL have it."""
     if query is None:
         return taken
-    steps = tuple(_with_query(step, query) for step in taken)
-    if not (any(step.is_query for step in steps) or has_query(url, query)):
+    steps = tuple(_with_query(step, query, charset) for step in taken)
+    if not (any(step.is_query for step in steps) or has_query(url, query, charset)):
         raise invalid(
             f"No step enters the query {query!r}.", "Give as `query` just what was typed."
         )
@@ -23,12 +25,13 @@ def as_recipe_steps(taken: tuple[Step, ...], url: str, query: str | None) -> tup
 
 
 async def from_steps(exploration: Exploration, taken: tuple[Step, ...]) -> Finding:
-    steps = as_recipe_steps(taken, exploration.url, exploration.job.query)
+    charset = await exploration.url_charset(taken)
+    steps = as_recipe_steps(taken, exploration.url, exploration.job.query, charset)
     searches = any(step.is_query for step in steps)
     if any(step.action == "open" and mask_urls(step.text) != step.text for step in steps):
         raise _unsupported("One of the steps opens an address that holds a secret.")
     try:
-        way = await exploration.follow(steps)
+        way = await exploration.follow(steps, charset)
         way = await exploration.shorten(way.changed(guided=bool(steps)))
         finding = await exploration.conclude(way, must_prove=searches)
     except CommandError as error:
@@ -42,10 +45,10 @@ async def from_steps(exploration: Exploration, taken: tuple[Step, ...]) -> Findi
     return finding
 
 
-def _with_query(step: Step, query: str) -> Step:
+def _with_query(step: Step, query: str, charset: str) -> Step:
     if step.action == "fill" and step.text.casefold().split() == query.casefold().split():
         return replace(step, text="", is_query=True)
-    if step.action == "open" and (address := mark_query(step.text, query, "")):
+    if step.action == "open" and (address := mark_query(step.text, query, charset)):
         return replace(step, text=address, is_query=True)
     return step
 

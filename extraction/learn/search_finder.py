@@ -34,9 +34,6 @@ async def find_search(exploration: Exploration) -> Finding:
     job, failure, doubtful = exploration.job, None, []
     unproved: list[TriedWay] = []
     facts = await exploration.open(exploration.url)
-    # The URL may hold the term already, in the page's charset, which is known only now.
-    if has_query(exploration.url, job.query or "", facts.charset):
-        return await exploration.learn_without_steps()
     async with aclosing(_ways(exploration, facts.url)) as ways:
         async for way in ways:
             try:

@@ -49,5 +49,6 @@ def reads_examples_only(job: Job, match: Match) -> bool:
         return False
     pattern = match.member.pattern
     return not (
-        has_query(job.url, job.query) or parse_pattern(pattern).covers(Location.of(job.url))
+        has_query(job.url, job.query, match.recipe.charset)
+        or parse_pattern(pattern).covers(Location.of(job.url))
     )

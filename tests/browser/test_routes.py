@@ -164,5 +164,6 @@ async def test_a_sibling_in_an_undeclared_charset_is_read_as_the_browser_shows_i
 @pytest.mark.parametrize(("media", "body"), [("application/json", "{}"), ("text/html", "")])
 async def test_an_error_that_is_no_page_is_still_named(taught, shop, media, body):
     shop["/item/3"] = Response(body, 404, {"Content-Type": media})
-    assert (await taught.call(shop.request("/item/3"))).reason == "not_found"
+    result = await taught.call(shop.request("/item/3"))
+    assert (result.reason, result.debug["body_excerpt"]) == ("not_found", body)
     assert len(shop.visits("/item/3")) == 1

@@ -156,21 +156,34 @@ async def test_the_same_examples_may_come_with_every_query(engine, site):
         assert (records(result), result.served_by) == (matching(query), "member")
 
 
-@pytest.mark.parametrize(
-    ("charset", "words"), [("gbk", ("水壶", "台灯")), ("windows-1251", ("чайник", "лампа"))]
-)
-async def test_a_term_in_the_address_is_known_by_the_pages_own_charset(
-    engine, site, charset, words
-):
+def results_in(charset, words):
     def results(request):
         term = unquote(request.path.partition("wd=")[2], charset)
         items = "".join(f"<li class=hit><a href=/{n}>{term} {n}</a>" for n in range(4))
         body = f"<ul>{items if term in words else ''}</ul>".encode(charset)
         return Response(body, 200, {"Content-Type": f"text/html; charset={charset}"})
 
-    site["/s"], (first, second) = results, words
+    return results
+
+
+@pytest.mark.parametrize(
+    ("charset", "words"), [("gbk", ("水壶", "台灯")), ("windows-1251", ("чайник", "лампа"))]
+)
+async def test_a_term_in_the_address_is_known_by_the_pages_own_charset(
+    engine, site, charset, words
+):
+    site["/s"], (first, second) = results_in(charset, words), words
     page = f"/s?wd={quote(first, encoding=charset)}"
     examples = [{"title": f"{first} {n}"} for n in range(2)]
     assert len(records(await engine.call(site.request(page, query=first, examples=examples)))) == 4
     again = await engine.call(site.request(page, query=second))
     assert (again.served_by, records(again)[3]) == ("member", {"title": f"{second} 3"})
+
+
+async def test_examples_from_a_search_in_a_legacy_charset_teach_that_search(engine, site):
+    site["/s"] = results_in("gbk", ("水壶", "台灯"))
+    taught_on = site.url(f"/s?wd={quote('水壶', encoding='gbk')}")
+    lesson = {"examples": [{"title": "水壶 0"}, {"title": "水壶 1"}], "examples_url": taught_on}
+    records(await engine.call(site.request("/s", query="水壶", **lesson)))
+    again = await engine.call(site.request("/s", query="台灯"))
+    assert (again.served_by, records(again)[3]) == ("member", {"title": "台灯 3"})

@@ -19,7 +19,6 @@ from tabwright.actors.dispatcher.stages.run import run_version
 from tabwright.actors.dispatcher.taught_page import reads_taught_page
 from tabwright.core.errors import CommandError, Trait, has_trait
 from tabwright.core.masking import MASK, mask_urls
-from tabwright.core.search_urls import has_query
 from tabwright.core.url_patterns import Location
 from tabwright.extraction.learn.induction import wanted_by
 from tabwright.extraction.read.starting_point import page_to_run_on, reads_examples_only
@@ -53,12 +52,13 @@ async def explore(
     if old and miss.fault:  # it must get back every field that it had
         job = replace(job, wanted=wanted_by(old.recipe.template), many=old.member.many, schema=None)
         call.allow_time_for_model()
-    keeps_query = url == (job.url or url) or (job.query and has_query(url, job.query))
-    lesson = replace(job, url=url, query=job.query if keeps_query else None)
+    lesson = replace(job, url=url)
     known = results or (miss.known.template if miss.known and not job.examples else None)
     call.actor.bus.publish("explorer", "exploring", {"url": mask_urls(url)})
     async with _retiring_on_failure(call, miss):
-        finding = await call.ask_explorer(Explore(lesson, url, known, miss.steps))
+        finding = await call.ask_explorer(
+            Explore(lesson, url, known, miss.steps, url == (job.url or url))
+        )
         try:
             answer = fit_to_request(job, finding.answer)
         except CommandError as error:

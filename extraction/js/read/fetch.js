@@ -23,9 +23,15 @@ export async function fetchPage(url, usualCharset) {
   request.responseType = "document";
   request.setRequestHeader("Accept", ACCEPT);
   request.setRequestHeader("Cache-Control", "max-age=0");
+  const isHtml = () => /html/i.test(request.getResponseHeader("Content-Type") ?? "");
+  request.onreadystatechange = () => {
+    // An error's text explains it, whatever its type.
+    const isError = request.readyState === request.HEADERS_RECEIVED && request.status >= 400;
+    if (isError && !isHtml()) request.overrideMimeType("text/html");
+  };
   request.onprogress = ({ loaded, total }) => {
-    const isHtml = /html/i.test(request.getResponseHeader("Content-Type") ?? "");
-    if (Math.max(loaded, total) > PAGE_BYTES || (request.status < 300 && !isHtml)) request.abort();
+    if (Math.max(loaded, total) > PAGE_BYTES || (request.status < 300 && !isHtml()))
+      request.abort();
   };
   await new Promise((resolve) => {
     request.onloadend = resolve;
