@@ -59,7 +59,8 @@ async def run_counted(bus: Bus, session: str, code: Adapter | Script, given: dic
     try:
         data = await bus.ask("runner", RunCode(session, code, given), time_left())
     except CommandError as error:
-        if has_trait(error.code, Trait.MEMBER_FAULT):
+        # With code, `script_failed` is about our own look at the page, and not about its rules.
+        if has_trait(error.code, Trait.MEMBER_FAULT) and error.code != "script_failed":
             await bus.ask("registry", CountRun(member, 1, False, watch.ms, kind=kind), time_left())
         raise
     await bus.ask("registry", CountRun(member, 1, True, watch.ms, kind=kind), time_left())

@@ -130,13 +130,15 @@ async def answer_request(
                                 known=cannot_search.recipe if cannot_search else None
                             )
                         case Broken(match, fault):
+                            call.allow_time_for_model()
                             await lock.enter_async_context(call.lock(f"repair {match.member.id}"))
                             outcome = Unserved(replaces=match, fault=fault)
                         case Unserved() if outcome.fault or outcome.steps is not None:
                             # No other member will do, so there is no exploration to wait for.
                             outcome = await explore(call, job, outcome)
                         case Unserved():
-                            miss = _keeping_replaced(miss, outcome)
+                            # A member that must be taught again still must, whatever failed since.
+                            miss = miss if miss.replaces else outcome
                             await lock.enter_async_context(explore_lock(call, job, miss))
                             # Whoever held the lock before may have learned just this.
                             selection = await resolve(call, job, tried, refuted)
@@ -177,11 +179,6 @@ async def answer_request(
         return failed(stop, seq.next(), _is_exploring(outcome), _member_at_work(outcome))
 
 
-def _keeping_replaced(earlier: Unserved, later: Unserved) -> Unserved:
-    """A member that must be taught again still must, though a later one has failed too."""
-    return earlier if earlier.replaces and not later.replaces else later
-
-
 def _success(member: str, answer: Answer, served_by: ServedBy, seq: int) -> Result:
     return Result(
         status="success",
@@ -204,7 +201,7 @@ def _member_at_work(last: _Outcome) -> str | None:
     match last:
         case CodeMatch(member) | Saved(member):
             return member.id
-        case InProgress([match, *_]) | Superseded(match) | Broken(match):
+        case InProgress([match, *_]) | Superseded(match) | Broken(match) | ReadsExamples(match):
             return match.member.id
         case ToReview(trial) | Passed(trial):
             return trial.match.member.id

@@ -51,7 +51,6 @@ async def explore(
     url, old = _page(job, miss), miss.replaces
     if old and miss.fault:  # it must get back every field that it had
         job = replace(job, wanted=wanted_by(old.recipe.template), many=old.member.many, schema=None)
-        call.allow_time_for_model()
     lesson = replace(job, url=url)
     known = results or (miss.known.template if miss.known and not job.examples else None)
     call.actor.bus.publish("explorer", "exploring", {"url": mask_urls(url)})
