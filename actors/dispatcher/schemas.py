@@ -50,10 +50,14 @@ class Schema:
             raise invalid(f"`schema` has a $ref that leads outside it: {error}", _HINT) from None
 
     def faults(self, record: Record) -> list["ValidationError"]:
-        """A null is judged as an absent value, unless its field is declared to take null."""
-        present = {k: v for k, v in record.items() if v is not None or k in self._nullable}
+        """A null is judged as an absent value, or else as null where its field takes that."""
+        present = {k: v for k, v in record.items() if v is not None}
+        declared = present | dict.fromkeys(self._nullable & record.keys() - present.keys())
         with _blamed():
-            return list(self._validator.iter_errors(_exact(msgspec.json.encode(present))))
+            faults = list(self._validator.iter_errors(_exact(msgspec.json.encode(present))))
+            if faults and self._validator.is_valid(_exact(msgspec.json.encode(declared))):
+                return []
+        return faults
 
     def _required(self, schema: Any) -> set[str]:
         """The names that every valid record has. Of alternatives, that is what they all require."""

@@ -95,3 +95,10 @@ def test_a_null_meets_an_alternative_only_where_its_field_takes_null(phone, kept
 def test_allof_narrows_a_fields_type():
     types = [{"properties": {"phone": {"type": t}}} for t in ("integer", ["string", "number"])]
     assert fitted(CONTACTS[1:2], schema={"allOf": types}).records == [{"phone": 555}]
+
+
+def test_a_null_does_not_make_a_record_meet_both_branches_of_oneof():
+    texts = {name: {"type": ["string", "null"]} for name in CONTACTS[0]}
+    assert (
+        fitted(CONTACTS[:2], schema={"properties": texts, "oneOf": EITHER}).records == CONTACTS[:2]
+    )
