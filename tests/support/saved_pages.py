@@ -82,7 +82,9 @@ async def learn(open_page, lesson, url):
     job = Job(session=NO_SESSION, url=url, wanted=wanted, examples=examples, many=many)
     async with open_page("render", url) as page:
         study = from_examples if examples else from_names
-        finding = await Exploration(PageDriver(page), job, url, study, _ignore).as_it_is()
+        finding = await Exploration(
+            PageDriver(page), job, url, study, _ignore
+        ).learn_without_steps()
 
     async def test(trial, sample):
         return await self_test(open_page, Run(NO_SESSION, trial, sample.url, sample.query))
