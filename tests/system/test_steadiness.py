@@ -67,4 +67,4 @@ async def test_a_page_that_logs_in_an_endless_loop_is_let_go(visit):
     flooder, other = await visit("<p>Loud", "/flood"), await visit("<p>Quiet")
     error = await refused(flooder.eval("for (;;) console.log(1)", timeout=300))
     assert error.code == "tab_closed"
-    assert await value(other, "1 + 1") == 2
+    assert (await other.eval("1 + 1", timeout=300))["result"] == 2

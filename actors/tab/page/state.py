@@ -134,10 +134,11 @@ class PageState:
                 known: f for known, f in self._flood_meters.items() if not known.closed
             }
             meter = self._flood_meters[channel] = FloodMeter()
-        if not meter.admits(at):
+        now = anyio.current_time() * 1000
+        if not meter.admits(at, now):
             return False
         if meter.is_flood and not meter.muted:
-            meter.muted = True
+            meter.mute(now)
             channel.post("Runtime.disable")
             self.tracer.bind(channel)
         elif meter.is_endless:
