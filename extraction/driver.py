@@ -121,7 +121,13 @@ class PageDriver:
         )
         where = await self.where()
         facts = replace(sheet.facts, url=where.url) if self.frame else sheet.facts
-        return replace(sheet, facts=facts, status=where.status, failed_request=where.failed_request)
+        return replace(
+            sheet,
+            facts=facts,
+            status=where.status,
+            failed_request=where.failed_request,
+            failed_url=where.failed_url,
+        )
 
     async def facts(self) -> Facts:
         facts = await self.invoke("read/sheet.js", "pageFacts", self.shadows, Facts)

@@ -9,18 +9,25 @@ from msgspec.structs import replace
 
 from tabwright.core.errors import CommandError, Debug, Trait, has_trait
 from tabwright.core.masking import mask_urls
-from tabwright.core.search_urls import query_in
+from tabwright.extraction.check.accounting import accounted, is_settled
 from tabwright.extraction.check.answer import check_answer
+from tabwright.extraction.check.cheap_routes import (
+    agrees,
+    needs_rendering,
+    page_key,
+    with_agreement,
+)
 from tabwright.extraction.driver import PageDriver
 from tabwright.extraction.json_api.client import FeedClient, serves
 from tabwright.extraction.json_api.discovery import RenderedList, revise_feed
 from tabwright.extraction.navigate.first_page import read_first_page
-from tabwright.extraction.navigate.pagination import CutOff, Paginator, Progress
+from tabwright.extraction.navigate.known_paging import merged, with_unseen_more
+from tabwright.extraction.navigate.pagination import CutOff, Paginator, Progress, scrolled
 from tabwright.extraction.page import OpenPage
-from tabwright.extraction.read.starting_point import starting_point
+from tabwright.extraction.read.starting_point import query_of, starting_point
 from tabwright.extraction.read.value_places import with_places
 from tabwright.extraction.read.verdict import Verdict, judge, without_rules
-from tabwright.messages.doubt import Doubt
+from tabwright.messages.account import Account
 from tabwright.messages.recipe import RECIPE_FORMAT, Feed, Paging
 from tabwright.messages.tab import TabKind
 from tabwright.messages.work import Answer, Run
@@ -39,23 +46,37 @@ class Replay:
     def __init__(
         self, open_page: OpenPage, run: Run, progress: Progress, audit_seconds: float
     ) -> None:
-        """`audit_seconds` is how long a JSON request is trusted without rendering its page."""
+        """`audit_seconds` is how long a cheap route is trusted without rendering its page."""
         self._open_page, self._run, self._progress = open_page, run, progress
         self._audit_seconds = audit_seconds
         self._url, self._steps = starting_point(run)
         self._recipe = recipe = run.recipe
         self._limit = run.limit if recipe.template.records else None
-        self._query = run.query or query_in(self._url, recipe.query_parameter, recipe.charset)
+        self._is_rendered = self._is_scripted = False
+        self._query = query_of(run)
 
     async def answer(self) -> Answer:
-        answer = await self._answer()
+        answer = accounted(self._with_paging(await self._answer()))
         if self._recipe == self._run.recipe:
             return answer
         return replace(answer, revised=replace(self._recipe, format=RECIPE_FORMAT))
 
+    def _with_paging(self, answer: Answer) -> Answer:
+        """With what the recipe knows of the list, and this page does not show."""
+        account, paging = answer.account, self._recipe.paging
+        if account is None or paging is None:
+            return answer
+        if account.untried in paging.idle:
+            account = replace(account, untried="")
+        if not self._limit or len(answer.records) == self._limit:
+            is_unseen = paging.scrolls or (paging.size and not self._is_rendered)
+            is_full = len(answer.records) >= paging.size and account.total != len(answer.records)
+            account = replace(account, more=account.more or bool(is_unseen and is_full))
+        return replace(answer, account=account)
+
     async def _answer(self) -> Answer:
         if isinstance(partial := await self._without_rendering(), Answer):
-            return partial
+            return await self._verified(partial) if self._is_unearned(partial) else partial
         paging = self._recipe.paging
         if partial and not (paging and (paging.way or paging.scrolls)):
             # Rendering a page or two more may reveal how to get the rest by fetch or feed.
@@ -72,8 +93,42 @@ class Replay:
             return whole if isinstance(whole, Answer) else answer
         return answer
 
+    def _is_unearned(self, cheap: Answer) -> bool:
+        if not (cheap.marks or self._is_scripted):  # rendering would run nothing
+            return False
+        earned, page = self._recipe.earned, page_key(self._url, self._query)
+        return needs_rendering(earned, page, cheap.marks, self._audit_seconds) or (
+            self._may_scroll(cheap) and self._is_scripted
+        )
+
+    def _may_scroll(self, answer: Answer) -> bool:
+        """Whether it is longer than any list that is known to be whole, with no sign either way."""
+        paging, count = self._recipe.paging or Paging(), len(answer.records)
+        return (
+            not self._limit
+            and answer.account is not None
+            and not (is_settled(answer.account, count) or paging.way or paging.scrolls)
+            and paging.whole < count < (paging.size or count + 1)
+        )
+
+    async def _verified(self, cheap: Answer) -> Answer:
+        """Render the first page too. If that gives other records, the cheap route is given up."""
+        recipe = self._recipe
+        rendered = await self._render(None, None)
+        if agrees(recipe, cheap.records, rendered.records, bool(self._limit)):
+            earned = with_agreement(recipe.earned, page_key(self._url, self._query), cheap.marks)
+            self._recipe = with_unseen_more(replace(self._recipe, earned=earned), cheap, rendered)
+            self._is_rendered = not (self._limit or recipe.feed)
+            return rendered if self._is_rendered else cheap
+        # A live page differs from one moment to the next, whichever way it is read.
+        again = await self._without_rendering()
+        if isinstance(again, Answer) and again.records == cheap.records:
+            self._recipe = replace(self._recipe, route="render", feed=None)
+        return await self._render(self._limit, None) if self._limit else rendered
+
     async def _without_rendering(self) -> Answer | _PartialPage | None:
         if feed := self._recipe.feed:
+            self._is_scripted = True
             # Render now and then: a reply cannot show that the page now makes a different request.
             is_due = time.time() - feed.audited > self._audit_seconds
             return None if is_due else await self.by_feed()
@@ -98,16 +153,23 @@ class Replay:
                         return None
                     records = records + (more := page)
                     self._progress(client.pages, len(records))
+        # A reply has no pager, but it may count the records.
+        has_more = bool(more) and (
+            client.pages > 1 if client.total is None else client.total > len(records)
+        )
         fields = recipe.template.fields
         if records and any(f.rules and all(r[f.name] is None for r in records) for f in fields):
             return None
         doubts = [without_rules(spec) for spec in fields if not spec.rules]
         if not records:
-            doubts = [Doubt("empty", "The site's own request for the list gave an empty one.")]
+            remark = "The site's own request for the list gave an empty one."
+            return Answer(self._url, [], Debug(mask_urls(self._url)), remarks=(remark,))
         kept = records if self._limit else records[: feed.first or None]
-        return cut_off.with_doubt(
-            Answer(self._url, kept, Debug(mask_urls(self._url)), tuple(doubts))
-        )
+        answer = Answer(self._url, kept, Debug(mask_urls(self._url)), tuple(doubts))
+        if recipe.template.records:
+            account = Account(client.total, more=len(kept) < len(records) or has_more)
+            answer = replace(answer, account=account)
+        return cut_off.with_doubt(answer)
 
     async def fetched(self) -> Verdict | None:
         if self._steps:
@@ -116,7 +178,11 @@ class Replay:
             return await self._fetch(tab)
 
     async def _fetch(self, tab: PageDriver) -> Verdict | None:
-        options = {"keep": self._run.witness, "number": 1 if self._limit else 0}
+        options = {
+            "keep": self._run.witness,
+            "number": 1 if self._limit else 0,
+            "query": self._query,
+        }
         sheet = await tab.fetch(self._url, self._recipe, **options)
         return judge(self._recipe.template, sheet) if sheet else None
 
@@ -126,6 +192,7 @@ class Replay:
         async with self._tab("fetch") as tab:
             if not (first := await self._fetch(tab)):
                 return None
+            self._is_scripted = first.sheet.scripted
             try:
                 answer = check_answer(self._run, first)
             except CommandError as error:
@@ -157,12 +224,16 @@ class Replay:
             answer = check_answer(run, first := await read_first_page(tab, run))
             if run.witness and answer.records and not answer.doubts:
                 answer = await with_places(tab, recipe.template, answer)
-            rendered = RenderedList(self._url, self._query, answer.records)
+            self._is_rendered, total = True, first.account.total
+            rendered = RenderedList(self._url, self._query, answer.records, total=total)
+            if first.sheet.scripted and self._may_scroll(answer):
+                seen = await scrolled(tab, recipe, self._progress)
+                self._recipe = recipe = replace(recipe, paging=merged(recipe.paging, seen))
             if limit and 0 < (size := len(answer.records)) < limit:
                 known = recipe.paging or Paging()
-                is_settled = known.way or self._is_whole(size, known.whole)
+                is_known = known.way or self._is_whole(size, known.whole)
                 paginator = Paginator(tab, recipe, first, limit, self._progress)
-                await paginator.by_rendering(scrolls=known.scrolls or not is_settled)
+                await paginator.by_rendering(scrolls=known.scrolls or not is_known)
                 answer, seen = paginator.answer, paginator.paging
                 rendered = paginator.shown(self._url, self._query)
                 if (
@@ -172,7 +243,7 @@ class Replay:
                 ):
                     seen = replace(seen, way="click")  # a script makes the link
                 if (partial or recipe.route != "fetch") and (
-                    paging := _merged(known, seen)
+                    paging := merged(known, seen)
                 ) != known:
                     self._recipe = recipe = replace(recipe, paging=paging)
             feed = None
@@ -214,8 +285,3 @@ class Replay:
         """
         is_taught_page = self._run.url == self._recipe.url and self._run.query is None
         return size < whole or (size == whole and is_taught_page)
-
-
-def _merged(known: Paging, seen: Paging) -> Paging:
-    way, scrolls = seen.way or known.way, seen.scrolls or known.scrolls
-    return Paging(way, scrolls, 0 if way or scrolls else max(known.whole, seen.whole))

@@ -2,7 +2,10 @@
 
 from tabwright.core.errors import Debug
 from tabwright.core.masking import mask_urls
+from tabwright.messages.account import Account
 from tabwright.messages.base import Value
+from tabwright.messages.doubt import DoubtCode
+from tabwright.messages.tab import Loaded
 
 Cell = list[list[str]]
 """What each of a field's rules read: nothing, one value, rival values, or a list's items."""
@@ -21,6 +24,15 @@ class Facts(Value, frozen=True):
     password: bool = False
     challenge: bool = False
     charset: str = ""
+    canonical: str = ""
+    echoes: bool = False
+    """It repeats the query, if there is one."""
+    reworded: str = ""
+    """Its words, if it says that it searched for something else."""
+
+    @property
+    def names(self) -> str:
+        return f"{self.title}\n{self.heading}"
 
     @property
     def debug(self) -> Debug:
@@ -32,6 +44,8 @@ class NextPage(Value, frozen=True):
 
     url: str
     label: str
+    is_doubtful: bool = False
+    """Only its place suggests that it brings more."""
 
 
 class Identity(Value, frozen=True):
@@ -43,14 +57,35 @@ class Identity(Value, frozen=True):
     """An id of the row's element, valid while that element exists."""
 
 
+class Objection(Value, frozen=True):
+    """Why what a rule found does not count: its context is not the taught value's."""
+
+    row: int
+    field: int
+    rule: int
+    code: DoubtCode
+    text: str = ""
+    """If given, no rule's reading of this value counts."""
+
+
 class Sheet(Value, frozen=True):
     facts: Facts
     rows: list[list[Cell]]
+    objections: list[Objection] = []
     landmarks: list[bool] = []
     status: int = 0
     failed_request: int = 0
     """The status of a request for data that the site answered with an error."""
+    failed_url: str = ""
     retry_after: str = ""
     identities: list[Identity] = []
     next_page: NextPage | None = None
+    account: Account = Account()
     scripted: bool = False
+    marks: list[str] = []
+    """Of a fetched page: see `js/check/marks.js`."""
+
+
+def failed_request(page: Loaded | Sheet) -> str:
+    url = mask_urls(page.failed_url)[:200]
+    return f"The page's own request to {url} got HTTP {page.failed_request}."

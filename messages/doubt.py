@@ -1,11 +1,11 @@
 """What may be wrong with, or missing from, an answer that is still worth returning."""
 
-from typing import Literal
+from typing import Literal, NotRequired, TypedDict
 
 from tabwright.messages.base import Value
 
 DoubtCode = Literal[
-    # About one field
+    # Why a value is null
     "untaught",
     "lost",
     "missing",
@@ -16,25 +16,51 @@ DoubtCode = Literal[
     "doubtful_zero",
     "odd_shape",
     "partial_text",
+    "other_label",
+    "other_measure",
+    "other_subject",
+    "moved",
+    "not_shown",
     "schema",
-    # About the records
+    # About the list
     "rows_left_out",
+    "unread_rows",
+    "other_section",
+    "repeated_rows",
+    "total_differs",
+    "gated",
     "cut_off",
-    "max_results",
-    "empty",
+    "unconfirmed_empty",
     "failed_request",
-    # About where they came from
+    # About where the records came from
+    "query_changed",
+    "like_missing_page",
     "guessed",
     "read_by_model",
     "member_note",
-    "taught_steps",
-    "default_page",
 ]
 
 
 class Doubt(Value, frozen=True):
-    """Code tests `code` and `field`. `message` is for people, and goes into a Result's `note`."""
+    """Code goes by `code`, `field` and `record`. The `message` is for people."""
 
     code: DoubtCode
     message: str
     field: str | None = None
+    record: int | None = None
+    """Its index in the answer's records."""
+
+
+GUESSED = Doubt(
+    "guessed",
+    "There were no examples, so the fields were worked out from the page. Check them once.",
+)
+
+
+class PlainDoubt(TypedDict):
+    """A doubt in a Result. Later releases may add codes."""
+
+    code: str
+    message: str
+    field: NotRequired[str]
+    record: NotRequired[int]

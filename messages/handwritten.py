@@ -4,6 +4,7 @@ from typing import Any
 
 from tabwright.core.errors import Debug
 from tabwright.messages.base import Value
+from tabwright.messages.doubt import Doubt
 
 MANIFEST_FORMAT = 2
 
@@ -55,11 +56,14 @@ class Script(Value, frozen=True):
     manifest: Manifest
 
 
-class ScriptResult(Value, frozen=True):
-    """What a script gave, and the page that it ended on."""
+class CodeResult(Value, frozen=True):
+    """What an adapter or a script gave, and the page that it ended on."""
 
     data: Any
-    note: str = ""
+    doubts: tuple[Doubt, ...] = ()
+    remarks: tuple[str, ...] = ()
+    complete: bool = True
+    total: int | None = None
     debug: Debug | None = None
 
 

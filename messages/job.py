@@ -29,6 +29,7 @@ class Job(Value, frozen=True, kw_only=True):
     examples_url: str | None = None
     many: bool | None = None
     max_results: int | None = None
+    strict: bool = False
     member: str | None = None
     args: dict[str, Any] = {}
     request: dict[str, Any] = {}

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 
-RECIPE_FORMAT = 2
+RECIPE_FORMAT = 3
 WITHHELD = " "
 """Replaces `Field.taught` in a fleet's copy. No real value equals it, as `fold` removes spaces."""
 
@@ -120,6 +120,33 @@ class NumberPick(_Part, frozen=True):
     decimal: str = ""
     unit: bool = False
     """A trailing k or M is a unit here, and does not multiply."""
+    brackets: bool = False
+    """A number that stands alone in brackets is negative."""
+
+
+class Context(_Part, frozen=True):
+    """What surrounded the taught value, where a rule reads it. A value must have the same."""
+
+    label: str = ""
+    """Its label, or its column's header."""
+    named: bool = False
+    """The rule's selector names the field, so a reworded label does not refute it."""
+    measures: tuple[str, ...] = ()
+    """The currency, unit, sign and qualifier beside an amount, such as `unit:kg`."""
+    shown: bool = False
+    """It was on the screen, and had nothing hidden or struck out in it."""
+    box: int = 0
+    """How many of its ancestors showed nothing else."""
+    in_card: bool = False
+    """It was in one of several cards, as a related item's value is."""
+    shortened: Literal["", "some", "taught"] = ""
+    """Whether some records, or the examples themselves, ended in an ellipsis."""
+    gated: bool = False
+    """A call to log in or subscribe followed it."""
+    peers: tuple[str, ...] = ()
+    """For a value that only its position tells from its neighbours: a digest of each of them."""
+    place: int = 0
+    """Which of the `peers` it was."""
 
 
 class Rule(_Part, frozen=True):
@@ -148,6 +175,7 @@ class Rule(_Part, frozen=True):
     headed: bool = False
     """Items that end in a colon are the headings of groups, and are left out."""
     number: NumberPick | None = None
+    context: Context | None = None
 
 
 class Shape(_Part, frozen=True):
@@ -173,6 +201,21 @@ class Field(_Part, frozen=True):
     """The field had rules, but was not found again after the site changed."""
 
 
+class Survey(_Part, frozen=True):
+    """What the taught list was like. On other pages, rows that are unlike it are examined."""
+
+    beside: bool = False
+    """It was itself in a sidebar, or under a heading of related items."""
+    grouped: bool = False
+    """Its rows were under several headings."""
+    hidden: bool = False
+    adverts: bool = False
+    sums: bool = False
+    """Like `hidden` and `adverts`: such rows were among its records."""
+    others: tuple[str, ...] = ()
+    """The tag and classes of what stood before its first row, and was no record."""
+
+
 class Records(_Part, frozen=True):
     """Where a list's records are: elements that `selectors` vote on, or a JSON array."""
 
@@ -180,6 +223,9 @@ class Records(_Part, frozen=True):
     span: int = 1
     """The most sibling elements that make up one record."""
     array: LinkedData | Json | None = None
+    of_kind: bool = False
+    """The request named one kind of row, so rows of other kinds are no records."""
+    survey: Survey | None = None
 
 
 class Template(_Part, frozen=True):
@@ -217,6 +263,29 @@ class Paging(_Part, frozen=True):
     scrolls: bool = False
     whole: int = 0
     """The most records seen on a page that had no next page."""
+    size: int = 0
+    """The fewest records seen on a page that had more, with no sign of it that the route sees."""
+    idle: tuple[str, ...] = ()
+    """The labels of doubtful controls that were tried, and brought no records."""
+
+
+class Earned(_Part, frozen=True):
+    """The evidence that a cheap route gives what the rendered page gives."""
+
+    pages: tuple[str, ...] = ()
+    """A digest of the address of each of the first pages on which the two agreed."""
+    marks: tuple[str, ...] = ()
+    """Digests of the query keys, classes, attributes and scripts of the pages on which they did."""
+    audited: int = 0
+    """When they last did, in seconds since 1970."""
+
+
+class MissingPage(_Part, frozen=True):
+    """Digests of the page that the site gave for an id or query that does not exist."""
+
+    records: str = ""
+    heading: str = ""
+    """Empty if it was the taught page's too."""
 
 
 class Slot(_Part, frozen=True):
@@ -272,6 +341,8 @@ class Feed(_Part, frozen=True):
     """A reply holds more than the page shows at first."""
     first: int = 0
     """How many of a reply's records make the first page, if the page splits them into pages."""
+    total: Path | None = None
+    """Where a reply has the count of records that the page states."""
 
 
 class Recipe(_Part, frozen=True):
@@ -297,6 +368,12 @@ class Recipe(_Part, frozen=True):
     """No example confirms its fields."""
     empty: str = ""
     """What the page said to a search that found nothing."""
+    missing: MissingPage | None = None
+    echoes: bool = False
+    """The taught page repeated the query that it had searched for."""
+    canonical: bool = False
+    """The taught page gave its own address as its canonical one."""
+    earned: Earned = Earned()
     paging: Paging | None = None
     feed: Feed | None = None
     playbook: tuple[str, ...] = ()

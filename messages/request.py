@@ -9,6 +9,7 @@ from typing_extensions import TypeVar
 from tabwright.core.errors import CommandError, Debug, Trait, has_trait
 from tabwright.core.settings import Seconds, Session
 from tabwright.messages.base import Record, Value
+from tabwright.messages.doubt import PlainDoubt
 
 SKILL_NAME = "browser-site-scraper"
 
@@ -32,6 +33,7 @@ Reason = Literal[
     "unsupported",
     "budget",
     "worker_lost",
+    "doubtful",
 ]
 
 
@@ -57,6 +59,7 @@ class Request(Value, frozen=True, kw_only=True, forbid_unknown_fields=True, omit
     args: dict[str, Any] | None = None
     session: Session | None = None
     timeout: Seconds | None = None
+    strict: bool | None = None
 
 
 class Result(Value, Generic[RecordT], frozen=True, kw_only=True):
@@ -73,6 +76,9 @@ class Result(Value, Generic[RecordT], frozen=True, kw_only=True):
     served_by: ServedBy | None = None
     seq: int = 0
     outline: list[dict[str, Any]] | None = None
+    complete: bool | None = None
+    total: int | None = None
+    doubts: list[PlainDoubt] = []
 
     @property
     def records(self) -> list[RecordT]:
@@ -131,3 +137,13 @@ def failed(error: CommandError, seq: int, exploring: bool, member: str | None = 
         seq=seq,
         outline=error.outline,
     )
+
+
+def strictly(result: Result[Any]) -> Result[Any]:
+    """For a `strict` request: a success that has doubts becomes a failure with the same doubts."""
+    if result.reason or not result.doubts:
+        return result
+    message = " ".join(["The answer is in doubt.", *(doubt["message"] for doubt in result.doubts)])
+    hint = "Teach this page with `examples`, or leave `strict` out to get what could be read."
+    failure = failed(CommandError("doubtful", message, hint), result.seq, False, result.member)
+    return msgspec.structs.replace(failure, doubts=result.doubts, total=result.total)

@@ -40,6 +40,8 @@ class Loaded(Value, frozen=True):
     blocked: str = ""
     """The last request that was blocked since the last `Confine`."""
     retry_after: str = ""
+    failed_url: str = ""
+    """The address of the `failed_request`."""
 
 
 class Load(Message[Loaded], frozen=True):

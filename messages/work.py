@@ -4,9 +4,10 @@ from typing import Any, Literal
 
 from tabwright.core.errors import Debug
 from tabwright.core.masking import mask_urls
+from tabwright.messages.account import Account
 from tabwright.messages.base import Message, Record, Value
 from tabwright.messages.doubt import Doubt
-from tabwright.messages.handwritten import Adapter, Script
+from tabwright.messages.handwritten import Adapter, CodeResult, Script
 from tabwright.messages.job import Job
 from tabwright.messages.library import Match
 from tabwright.messages.member import Member, Places, Witness
@@ -24,6 +25,18 @@ class Answer(Value, frozen=True):
     records: list[Record]
     debug: Debug
     doubts: tuple[Doubt, ...] = ()
+    remarks: tuple[str, ...] = ()
+    """What is worth saying in the `note`, and is no doubt."""
+    complete: bool = True
+    """Nothing suggests that the site has more records for the request."""
+    total: int | None = None
+    """How many records the page says that there are."""
+    account: Account | None = None
+    """A list's, until `accounted` has turned it into `complete`, `total` and doubts."""
+    heading: str = ""
+    """The page's title and main heading."""
+    marks: tuple[str, ...] = ()
+    """Of a fetched page: what may make it differ when it is rendered."""
     places: Places = ()
     firm: bool = True
     """Every field was found, and most rules held."""
@@ -55,7 +68,7 @@ class Run(Message[Answer], frozen=True):
     """Go on past the first page, up to this many records."""
 
 
-class RunCode(Message[Any], frozen=True):
+class RunCode(Message[CodeResult], frozen=True):
     session: str
     code: Adapter | Script
     given: dict[str, Any]
@@ -160,6 +173,8 @@ class Proof(Value, frozen=True):
     template: Template
     """The template without the rules that did not hold."""
     readings: dict[str, tuple[str, ...]]
+    heading: str = ""
+    """As in `Answer`, of a page that loaded and that the rules could not read."""
 
 
 class SelfTest(Message[Proof], frozen=True):

@@ -10,9 +10,10 @@ from tabwright.actors.dispatcher.adapter_collection import update_collection
 from tabwright.actors.dispatcher.call_context import CallContext, ExaminedWeaknesses
 from tabwright.actors.dispatcher.call_events import CallEvents, published_call
 from tabwright.actors.dispatcher.checkup import examine
-from tabwright.actors.dispatcher.code_members import bind_arguments, records_of, run_counted
+from tabwright.actors.dispatcher.code_members import bind_arguments, code_answer, run_counted
 from tabwright.actors.dispatcher.pipeline import answer_request
 from tabwright.actors.dispatcher.request_parser import make_job, parse_request
+from tabwright.actors.dispatcher.success import result_of
 from tabwright.actors.dispatcher.wall_handover import WallHandover
 from tabwright.actors.runtime import Actor, Context
 from tabwright.actors.runtime.locks import exclusively
@@ -22,6 +23,7 @@ from tabwright.core.errors import CommandError
 from tabwright.core.settings import Session
 from tabwright.messages.base import Message
 from tabwright.messages.commands import Call, MemberRun, SiteRun, SiteUpdate
+from tabwright.messages.job import Job
 from tabwright.messages.library import FindAdapter
 from tabwright.messages.request import Result, Target, failed
 from tabwright.messages.work import Examine, Learn
@@ -51,7 +53,7 @@ class Dispatcher(Actor):
                 )
             case SiteRun():
                 with published_call(self) as events:
-                    return {"result": await self._site_run(message, events)}
+                    return await self._site_run(message, events)
             case SiteUpdate(url=url):
                 async with exclusively(self.bus, "site update"):
                     return await update_collection(self.settings.home_path, url)
@@ -68,10 +70,13 @@ class Dispatcher(Actor):
         arguments = bind_arguments(adapter, order.site_args)
         events.query = arguments.get("query")
         events.start()
-        said = await run_counted(self.bus, self._session(order.session), adapter, arguments)
-        data = {"results": records_of(said)}
-        events.end(Result(status="success", data=data, member=adapter.name, served_by="member"))
-        return said
+        given = await run_counted(
+            self.bus, session := self._session(order.session), adapter, arguments
+        )
+        result = result_of(Job(session=session), adapter.name, code_answer(given, ""), "member", 0)
+        events.end(result)
+        trust = {key: getattr(result, key) for key in ("complete", "total", "doubts")}
+        return {"result": given.data} | trust
 
     async def _call(self, given: object, shown: Learn | None, events: CallEvents) -> Result:
         try:

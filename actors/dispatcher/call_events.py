@@ -14,7 +14,9 @@ from tabwright.messages.request import Result, failed
 TEXT_KEPT = 1000
 """The bus keeps its events, and a caller's or a script's text can be of any length."""
 
-_UNKNOWN = dict.fromkeys(("status", "reason", "member", "served_by", "error", "records"))
+_UNKNOWN = dict.fromkeys(
+    ("status", "reason", "member", "served_by", "error", "records", "complete", "doubts")
+)
 
 
 class CallEvents:
@@ -43,6 +45,8 @@ class CallEvents:
             "member": result.member,
             "served_by": result.served_by,
             "error": result.error and mask_text(result.error)[:TEXT_KEPT],
+            "complete": result.complete,
+            "doubts": sorted({doubt["code"] for doubt in result.doubts}),
             "records": len(result.records) if result.data else None,
         }
 

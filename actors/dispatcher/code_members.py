@@ -9,8 +9,7 @@ from tabwright.core.deadline import time_left
 from tabwright.core.errors import CommandError, Debug, Trait, has_trait, invalid
 from tabwright.core.masking import mask_urls
 from tabwright.messages.base import Record
-from tabwright.messages.doubt import Doubt
-from tabwright.messages.handwritten import Adapter, Script, ScriptResult
+from tabwright.messages.handwritten import Adapter, CodeResult, Script
 from tabwright.messages.job import Job
 from tabwright.messages.library import CountRun
 from tabwright.messages.work import Answer, RunCode
@@ -52,7 +51,9 @@ def bind_arguments(adapter: Adapter, given: dict[str, Any] | list[str]) -> dict[
     }
 
 
-async def run_counted(bus: Bus, session: str, code: Adapter | Script, given: dict[str, Any]) -> Any:
+async def run_counted(
+    bus: Bus, session: str, code: Adapter | Script, given: dict[str, Any]
+) -> CodeResult:
     """Run it once, and never again by ourselves: it may have changed something."""
     member, kind = (code.name, "adapter") if isinstance(code, Adapter) else (code.id, "script")
     watch = Stopwatch()
@@ -67,7 +68,7 @@ async def run_counted(bus: Bus, session: str, code: Adapter | Script, given: dic
     return data
 
 
-def records_of(data: Any) -> list[Record]:
+def _records_of(data: Any) -> list[Record]:
     if isinstance(data, dict) and isinstance(data.get("results"), list):
         data = data["results"]
     items = data if isinstance(data, list) else [] if data is None else [data]
@@ -80,12 +81,21 @@ async def answer_by_code(bus: Bus, job: Job, code: Adapter | Script) -> Answer:
         if job.query and "query" not in code.args:
             raise invalid(f"{code.name} takes no `query`.", f"Give `args`: {', '.join(code.args)}.")
         given = bind_arguments(code, {**({"query": job.query} if job.query else {}), **job.args})
-    said = await run_counted(bus, job.session, code, given)
-    outcome = said if isinstance(said, ScriptResult) else ScriptResult(said)
-    if (data := outcome.data) is None:
+    result = await run_counted(bus, job.session, code, given)
+    if result.data is None:
         raise CommandError(
             "member_error", "The member reported success, but gave no data.", "Correct its file."
         )
-    debug = outcome.debug or Debug(mask_urls(job.url or ""))
-    doubts = (Doubt("member_note", outcome.note),) if outcome.note else ()
-    return Answer(job.url or "", records_of(data), debug, doubts)
+    return code_answer(result, job.url or "")
+
+
+def code_answer(result: CodeResult, url: str) -> Answer:
+    return Answer(
+        url,
+        _records_of(result.data),
+        result.debug or Debug(mask_urls(url)),
+        result.doubts,
+        result.remarks,
+        result.complete,
+        result.total,
+    )

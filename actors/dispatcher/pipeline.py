@@ -42,6 +42,7 @@ from tabwright.actors.dispatcher.stages.explore import (
 from tabwright.actors.dispatcher.stages.repair import repair
 from tabwright.actors.dispatcher.stages.resolve import detoured, resolve, without_examples
 from tabwright.actors.dispatcher.stages.run import run_code, run_next, run_version
+from tabwright.actors.dispatcher.success import result_of
 from tabwright.actors.dispatcher.wall_handover import WallHandover
 from tabwright.core.errors import CommandError, Trait, has_trait, timed_out
 from tabwright.messages.fleet import Deferred
@@ -56,9 +57,6 @@ from tabwright.messages.library import (
 )
 from tabwright.messages.recipe import Step, Template
 from tabwright.messages.request import Result, ServedBy, failed
-from tabwright.messages.work import (
-    Answer,
-)
 
 _Outcome = (
     Unresolved
@@ -164,7 +162,7 @@ async def answer_request(
 
                         # The end
                         case Answered(member, answer):
-                            return _success(member, answer, served_by, seq.next())
+                            return result_of(job, member, answer, served_by, seq.next())
                         case Failed(member, error, is_deferred):
                             result = failed(error, seq.next(), False, member)
                             return Deferred(**asdict(result)) if is_deferred else result
@@ -177,17 +175,6 @@ async def answer_request(
         if url and has_trait(stop.code, Trait.NEEDS_PERSON):
             stop = await walls.met(job.session, url, stop)
         return failed(stop, seq.next(), _is_exploring(outcome), _member_at_work(outcome))
-
-
-def _success(member: str, answer: Answer, served_by: ServedBy, seq: int) -> Result:
-    return Result(
-        status="success",
-        data={"results": answer.records},
-        note=" ".join(doubt.message for doubt in answer.doubts) or None,
-        member=member,
-        served_by=served_by,
-        seq=seq,
-    )
 
 
 def _is_exploring(last: _Outcome) -> bool:

@@ -74,6 +74,7 @@ def make_job(request: Request, session: str) -> Job:
         examples_url=examples_url if examples else None,
         many=True if len(examples) > 1 else request.many,
         max_results=request.max_results,
+        strict=bool(request.strict),
         member=request.member,
         args=request.args or {},
         request=msgspec.to_builtins(request),

@@ -32,7 +32,13 @@ async def run_any_layout(call: CallContext, job: Job, run: Run) -> Answer | Comm
         answers.append(answer)
         if answer.firm and not answer.is_strange:
             break
-    return max(answers, key=lambda a: (not a.is_strange, a.firm)) if answers else faults[0]
+    return max(answers, key=_quality) if answers else faults[0]
+
+
+def _quality(answer: Answer) -> tuple[bool, int, bool]:
+    """A layout that has lost a field is firm without it, so the count of fields comes first."""
+    found = {name for record in answer.records[:5] for name, v in record.items() if v is not None}
+    return not answer.is_strange, len(found), answer.firm
 
 
 async def run_if_there(call: CallContext, job: Job, run: Run) -> Answer | CommandError | None:

@@ -6,13 +6,21 @@ from tabwright.actors.dispatcher.call_context import CallContext
 from tabwright.actors.dispatcher.variant_runs import run_if_there
 from tabwright.core.errors import CommandError, Trait, has_trait
 from tabwright.core.masking import MASK
-from tabwright.extraction.repair.witnesses import WitnessReport, report_on, usable_witnesses
+from tabwright.extraction.repair.witnesses import (
+    WitnessReport,
+    misreads,
+    report_on,
+    usable_witnesses,
+)
+from tabwright.extraction.values.comparison import shows
 from tabwright.messages.job import Job
 from tabwright.messages.library import (
     GetMember,
     Match,
 )
+from tabwright.messages.recipe import Recipe
 from tabwright.messages.work import (
+    Answer,
     FindFields,
     Run,
     SaveRepair,
@@ -62,8 +70,11 @@ async def repair_on_page(
         )
         if not run and report.sound and finding.answer.records == report.sound.records:
             return None
+        is_needed = await _check_no_harm(call, job, match, finding.recipe, report)
+        # The old layout is kept as a variant for as long as a witness needs it.
+        state = "gone" if report.state == "changed" and is_needed else report.state
         lesson = replace(job, url=url, query=query, text=text)
-        await call.ask("distiller", SaveRepair(lesson, finding, match, witness, report.state))
+        await call.ask("distiller", SaveRepair(lesson, finding, match, witness, state))
     except CommandError as error:
         if has_trait(error.code, Trait.NOT_THE_PAGE):
             raise
@@ -71,6 +82,28 @@ async def repair_on_page(
             "site_changed", f"It could not be repaired: {error.message}", "", error.debug
         ) from None
     return await latest_version(call, match)
+
+
+async def _check_no_harm(
+    call: CallContext, job: Job, match: Match, new: Recipe, report: WitnessReport
+) -> bool:
+    """Whether the old recipe is still needed for a witness. Raises if the new one misreads any."""
+    is_needed, replaces = False, report.state == "changed"
+    for witness in usable_witnesses(match):
+        if MASK in witness.url or (replaces and witness == report.witness):
+            continue
+        run = Run(job.session, match.recipe, witness.url, witness.query)
+        old = await run_if_there(call, job, run)
+        if not isinstance(old, Answer) or old.weakness != witness.weakness:
+            continue
+        if not shows(old.records, tuple(witness.records), old.url):
+            continue
+        now = await run_if_there(call, job, replace(run, recipe=new))
+        is_needed |= not isinstance(now, Answer) or now.records != old.records
+        if isinstance(now, Answer) and misreads(old, now):
+            message = f"The new rules would misread {witness.url}, which the old ones still read."
+            raise CommandError("site_changed", message, "", old.debug)
+    return is_needed
 
 
 async def latest_version(call: CallContext, match: Match) -> Match:

@@ -8,7 +8,7 @@ from tabwright.actors.distiller import drafts
 from tabwright.actors.runtime import Actor
 from tabwright.core.deadline import time_left
 from tabwright.core.errors import CommandError
-from tabwright.extraction.learn.self_test import cheapest_route
+from tabwright.extraction.learn.self_test import proven
 from tabwright.messages.base import Message
 from tabwright.messages.fleet import ShareMember
 from tabwright.messages.job import Job
@@ -60,4 +60,4 @@ class Distiller(Actor):
             self.publish("self_test", route=trial.route, problem=proof.problem)
             return proof
 
-        return await cheapest_route(finding, test)
+        return await proven(finding, test)

@@ -7,7 +7,7 @@ from tabwright.core.url_patterns import Location, sibling_pattern
 from tabwright.extraction.read.votes import is_sturdy
 from tabwright.messages.job import Job
 from tabwright.messages.member import Draft
-from tabwright.messages.recipe import Recipe
+from tabwright.messages.recipe import Recipe, Records
 from tabwright.messages.work import Finding, SaveRepair
 
 KEYWORD_LIMIT = 200
@@ -19,15 +19,25 @@ def next_version(old: Recipe, new: Recipe, still_works: bool) -> Recipe | None:
     if old.steps != new.steps and (old.guided or new.guided):
         return None
     if not (new.query_parameter or new.steps):
-        new = replace(new, query_parameter=old.query_parameter, empty=old.empty)
+        new = replace(
+            new,
+            query_parameter=old.query_parameter,
+            empty=old.empty,
+            missing=old.missing or new.missing,
+        )
     relearned = {spec.name: spec for spec in new.template.fields if spec.rules}
     if any(spec.rules and spec.name not in relearned for spec in old.template.fields):
-        if not still_works or old.template.records != new.template.records:
+        if not still_works or _rows_of(old) != _rows_of(new):
             return None
         if (old.route, new.route) != ("fetch", "fetch"):
             new = replace(new, route="render", feed=None)
     fields = tuple(relearned.get(spec.name, spec) for spec in old.template.fields)
     return replace(new, template=replace(new.template, fields=fields))
+
+
+def _rows_of(recipe: Recipe) -> Records | None:
+    records = recipe.template.records
+    return records and replace(records, survey=None)
 
 
 def repaired(repair: SaveRepair, new: Recipe) -> Draft:

@@ -41,7 +41,9 @@ def answer_of(recipe: Recipe, found: ModelFinding, facts: Facts, query: str | No
         )
     names = [field.name for field in recipe.template.fields]
     records = [{name: record.get(name) for name in names} for record in found.records]
-    return Answer(facts.url, records, facts.debug, (_READ_BY_MODEL,))
+    return Answer(
+        facts.url, records, facts.debug, (_READ_BY_MODEL,), complete=not recipe.template.records
+    )
 
 
 def _in_words(step: Step, query: str | None) -> str:

@@ -58,7 +58,8 @@ def select_member(entries: list[LibraryEntry], message: Resolve) -> Selection:
     if not isinstance(found, list):
         return found
     if job.examples and job.member is None:  # code cannot be taught
-        found = [match for match in found if isinstance(match, Match)]
+        # Nor would a member for other pages remember the examples, even if it agrees with them.
+        found = [match for match in found if isinstance(match, Match) and match.certain]
     if found and isinstance(found[0], CodeMatch):
         return found[0]
     if job.args:

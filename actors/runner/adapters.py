@@ -10,7 +10,9 @@ from tabwright.core.masking import mask_text
 from tabwright.core.url_patterns import Location, with_scheme
 from tabwright.extraction.check import walls
 from tabwright.extraction.driver import PageDriver
-from tabwright.messages.handwritten import Adapter
+from tabwright.extraction.json_api.request_tree import follow
+from tabwright.messages.doubt import Doubt
+from tabwright.messages.handwritten import Adapter, CodeResult
 from tabwright.messages.tab import RunAdapter
 from tabwright.messages.tab_commands import Network
 
@@ -19,7 +21,9 @@ QUIET_SECONDS = 0.1
 _HINT = "Read the adapter's `site info`, or correct its file."
 
 
-async def run_adapter(bus: Bus, session: str, adapter: Adapter, arguments: dict[str, str]) -> Any:
+async def run_adapter(
+    bus: Bus, session: str, adapter: Adapter, arguments: dict[str, str]
+) -> CodeResult:
     url = with_scheme(adapter.domain) if adapter.domain else "about:blank"
     async with lease_tab(bus, session, "render", url) as tab:
         if adapter.domain:
@@ -35,12 +39,21 @@ async def run_adapter(bus: Bus, session: str, adapter: Adapter, arguments: dict[
             raise await _failure(tab, adapter, "its result is too large or too deep", None)
         if isinstance(result, dict) and result.get("error"):
             raise await _failure(tab, adapter, str(result["error"]), result.get("hint"))
-    # Adapters written for the Pinix hub wrap their data.
-    return (
-        result.get("data")
-        if isinstance(result, dict) and "__pinix_site_result" in result
-        else result
-    )
+    return _unwrapped(result)
+
+
+def _unwrapped(result: Any) -> CodeResult:
+    """Adapters written for the Pinix hub wrap their data, and say beside it how whole it is."""
+    about = result
+    if isinstance(result, dict) and "__pinix_site_result" in result:
+        result, about = result.get("data"), follow(result, ("__pinix_site_result", "metadata"))
+    total = follow(about, ("pagination", "total_available"))
+    total = total if type(total) is int else None
+    if follow(about, ("completeness",)) != "partial":
+        return CodeResult(result, total=total)
+    why = mask_text(str(follow(about, ("reason",)) or "no reason is given"))[:200]
+    doubt = Doubt("cut_off", f"The adapter says that its result is partial: {why}.")
+    return CodeResult(result, (doubt,), complete=False, total=total)
 
 
 async def _open_site(tab: PageDriver, url: str) -> None:

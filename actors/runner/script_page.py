@@ -101,4 +101,4 @@ class ScriptPage:
         if not has_data or Location.of(facts.url) != Location.of(self._opened):
             walls.check_signs(facts)
         if not has_data:
-            walls.check_status(where.failed_request, facts)
+            walls.check_requests(where, facts)

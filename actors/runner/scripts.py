@@ -20,7 +20,8 @@ from tabwright.actors.runtime import Bus
 from tabwright.actors.runtime.tab_lease import lease_tab
 from tabwright.core.errors import CommandError, Trait, has_trait
 from tabwright.core.masking import mask_text
-from tabwright.messages.handwritten import Script, ScriptResult
+from tabwright.messages.doubt import Doubt
+from tabwright.messages.handwritten import CodeResult, Script
 
 LINE_BYTES = 64 * 2**20
 
@@ -32,9 +33,7 @@ def _failure(
     return CommandError(code, mask_text(f"{script.id}: {cause}"), str(advice))
 
 
-async def run_script(
-    bus: Bus, session: str, script: Script, request: dict[str, Any]
-) -> ScriptResult:
+async def run_script(bus: Bus, session: str, script: Script, request: dict[str, Any]) -> CodeResult:
     async with _child(script) as child, AsyncExitStack() as stack:
         assert child.stdin
         assert child.stdout
@@ -62,28 +61,40 @@ async def run_script(
             answer = await page.obey(message["method"], message["params"])
 
 
-async def _checked(
-    script: Script, message: dict[str, Any], page: ScriptPage | None
-) -> ScriptResult:
+async def _checked(script: Script, message: dict[str, Any], page: ScriptPage | None) -> CodeResult:
     """The script's result or error. A wall on its last page takes precedence over both."""
     facts = await page.facts() if page else None
     debug = facts.debug if facts else None
     try:
-        data, note = _returned(script, message)
+        outcome = _returned(script, message)
     except CommandError as error:
         if page and facts and not _is_external(error.code) and error.code != "invalid_request":
             await page.check(facts, has_data=False)
         raise error.on(debug) from None
+    data, note = outcome.get("data"), mask_text(str(outcome.get("note") or ""))
     is_empty = (data.get("results") if isinstance(data, dict) else data) == []
     if page and facts:
         await page.check(facts, has_data=not is_empty or bool(note))
-    if is_empty and not note:
-        notice = facts and facts.empty and f"The page says {facts.empty!r}."
-        note = notice or "The script gave no records, and nothing confirms that there are none."
-    return ScriptResult(data, note, debug)
+    # Beside no records, a note is the script's word that the site has none.
+    if is_empty and (note or (facts and facts.empty)):
+        remark = note or f"The page says {facts and facts.empty!r}."
+        return CodeResult(data, remarks=(remark,), debug=debug)
+    if is_empty:
+        doubt = Doubt(
+            "unconfirmed_empty",
+            "The script gave no records, and nothing confirms that there are none.",
+        )
+        return CodeResult(data, (doubt,), complete=False, debug=debug)
+    return CodeResult(
+        data,
+        (Doubt("member_note", note),) if note else (),
+        complete=outcome.get("complete", not note) is True,
+        total=total if type(total := outcome.get("total")) is int else None,
+        debug=debug,
+    )
 
 
-def _returned(script: Script, message: dict[str, Any]) -> tuple[Any, str]:
+def _returned(script: Script, message: dict[str, Any]) -> dict[str, Any]:
     if "raised" in message:
         raise _failure(script, message["raised"])
     if "unhandled" in message:
@@ -101,7 +112,7 @@ def _returned(script: Script, message: dict[str, Any]) -> tuple[Any, str]:
             outcome.get("hint"),
             reason if _may_report(reason := str(outcome.get("reason"))) else "member_error",
         )
-    return outcome.get("data"), mask_text(str(outcome.get("note") or ""))
+    return outcome
 
 
 def _is_external(code: str) -> bool:

@@ -10,7 +10,8 @@ from tabwright.messages.request import Result
 from tabwright.tools.schemas import Schema, object_of, request_schema, schema_of
 
 REPLY: Schema = {"type": "object"}
-RESULT: Schema = next(iter(msgspec.json.schema(Result)["$defs"].values()))
+_DEFINITIONS = msgspec.json.schema(Result)["$defs"]
+RESULT: Schema = _DEFINITIONS.pop(next(iter(_DEFINITIONS))) | {"$defs": _DEFINITIONS}
 
 
 def command_input(command: Command, trusted: bool) -> Schema:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import date, datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import msgspec
@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from tabwright.core.errors import CommandError, invalid
 from tabwright.messages.base import Record
-from tabwright.messages.request import Request, Result, failed
+from tabwright.messages.request import Request, Result, failed, strictly
 
 _HINT = "Give a msgspec Struct, a dataclass or a Pydantic model, with a field for each value."
 
@@ -29,7 +29,10 @@ def typed_request(
         request = replace(request, schema=request.schema or record_type.schema)
     elif isinstance(request, Mapping):
         request = {**request, "schema": request.get("schema") or record_type.schema}
-    return request, record_type.fill
+    strict = (
+        request.get("strict") if isinstance(request, Mapping) else getattr(request, "strict", None)
+    )
+    return request, partial(record_type.fill, strict=strict is True)
 
 
 class _RecordType:
@@ -60,25 +63,37 @@ class _RecordType:
         self._nullable = {name for name, part in properties.items() if _takes_null(part)}
         self._dated = [name for name, part in properties.items() if _takes_date(part)]
 
-    def fill(self, result: Result[Any]) -> Result[Any]:
+    def fill(self, result: Result[Any], strict: bool) -> Result[Any]:
         if result.data is None:
             return result
-        converted, errors = [], []
-        for record in result.records:
+        converted, errors, places = [], [], dict[int, int]()
+        for at, record in enumerate(result.records):
             try:
                 converted.append(self._convert(record))
+                places[at] = len(places)
             except Exception as exception:  # a validator may raise anything
                 errors.append(" ".join(str(exception).split())[:300] or repr(exception))
-        note = result.note
-        if errors and not converted:
+        if not errors:
+            return replace(result, data={"results": converted})
+        if not converted:
             message = f"The page gave no record that fits {self._name}: {errors[0]}"
             hint = "Check the type against the page, or teach it again with `examples`."
             error = CommandError("site_changed", message, hint)
             return failed(error, result.seq, exploring=False, member=result.member)
-        if errors:
-            left_out = f"{len(errors)} records were left out: {errors[0]}"
-            note = f"{note} {left_out}" if note else left_out
-        return replace(result, data={"results": converted}, note=note)
+        left_out = f"{len(errors)} records were left out: {errors[0]}"
+        doubts = [
+            doubt | {"record": places[doubt["record"]]} if "record" in doubt else doubt
+            for doubt in result.doubts
+            if "record" not in doubt or doubt["record"] in places
+        ]
+        result = replace(
+            result,
+            data={"results": converted},
+            note=f"{result.note} {left_out}" if result.note else left_out,
+            complete=False,
+            doubts=[*doubts, {"code": "rows_left_out", "message": left_out}],
+        )
+        return strictly(result) if strict else result
 
     def _convert(self, record: Record) -> Any:
         converted = self._decode(msgspec.json.encode(self._present(record)))

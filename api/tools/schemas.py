@@ -22,6 +22,7 @@ _REQUEST_KEYS = {
     "examples_url": "the page that shows the examples, if not the target",
     "many": "true for a list, false for one record",
     "max_results": "follow paging up to this many; else only the first page is read",
+    "strict": "fail rather than succeed with `doubts`",
     "member": "run this member or adapter",
     "args": "its arguments",
     "timeout": "in seconds",

@@ -3,9 +3,9 @@
 from tabwright.core.errors import CommandError
 from tabwright.core.search_urls import has_query
 from tabwright.extraction.check import walls
+from tabwright.extraction.check.identity import check_page, identified
 from tabwright.extraction.read.starting_point import starting_point
 from tabwright.extraction.read.verdict import Verdict
-from tabwright.messages.doubt import Doubt
 from tabwright.messages.work import Answer, Run
 
 
@@ -21,7 +21,8 @@ def check_answer(run: Run, verdict: Verdict) -> Answer:
     values = sum(vote.value is not None for row in verdict.rows[:2] for vote in row)
     if not (verdict.firm and values > 1):
         walls.check_signs(facts, recipe.usual_signs)
-        walls.check_status(verdict.sheet.failed_request, facts)
+        walls.check_requests(verdict.sheet, facts)
+    check_page(run, facts, verdict.mostly_found)
     if run.query and not (
         steps or has_query(facts.url, run.query, recipe.charset, recipe.query_parameter)
     ):
@@ -40,9 +41,11 @@ def check_answer(run: Run, verdict: Verdict) -> Answer:
                 facts.debug,
             )
         # Marked as weak: after a redesign, the rules may miss records and see only this notice.
-        doubt, strange = Doubt("empty", f"The page says {facts.empty!r}."), verdict.is_strange
+        remarks, strange = (f"The page says {facts.empty!r}.",), verdict.is_strange
         weakness = "empty strange" if strange else "empty"
-        return Answer(facts.url, [], facts.debug, (doubt,), weakness=weakness, is_strange=strange)
+        return Answer(
+            facts.url, [], facts.debug, remarks=remarks, weakness=weakness, is_strange=strange
+        )
     answer = verdict.answer()
     if (run.strict and not verdict.firm) or (run.wary and not verdict.mostly_found):
         raise CommandError(
@@ -51,7 +54,7 @@ def check_answer(run: Run, verdict: Verdict) -> Answer:
             "Teach this kind of page: repeat the request with `examples`.",
             facts.debug,
         )
-    return answer
+    return identified(run, facts, answer)
 
 
 def _says_empty(verdict: Verdict, usual: tuple[str, ...]) -> bool:

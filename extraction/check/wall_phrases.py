@@ -29,6 +29,36 @@ HEADINGS = {
     }.items()
 }
 
+_THING = (
+    "(?:page|article|item|product|listing|post|job|video|story|content|record|user|profile|account"
+    "|event|recipe|ad|offer|category|property|vacancy|position|thread|topic|document|file)"
+)
+# Whole headings that no record has for its name. They count even where every field was found.
+NOTICES = {
+    code: _any(rf"\W*(?:(?:oops|whoops|(?:we're )?sorry|error|404)\W+)*(?:{words})\W*")
+    for code, words in {
+        "not_found": r"(?:this|that|the requested) (?:\w+ )?\w+(?: you.{3,24})? "
+        "(?:has|have|is|was|does|could|can)(?:n't| not|not| been| no longer| now)* ?(?:be )?"
+        "(?:removed|deleted|withdrawn|expired|taken down|unavailable"
+        "|(?:n't|not|no longer) (?:be )?(?:available|found|exists?))"
+        rf"|this \w+ no longer exists|(?:no such|unknown) {_THING}|404(?: not found| error)?"
+        f"|{_THING} (?:not found|unavailable|removed|no longer available)"
+        "|we (?:can't|cannot|couldn't|could not) find (?:that|this|the|what).{0,40}"
+        "|(?:seite|artikel|produkt) nicht (?:gefunden|mehr verfügbar)"
+        "|page (?:introuvable|non trouvée)|p[áa]gina n[oã]o? encontrada|страница не найдена"
+        "|.{0,4}(?:页面|内容|商品|文章)(?:不存在|已删除|已下架)|ページが見つかりません",
+        "network": "(?:we'll|we will) be (?:right )?back(?: soon| shortly)?"
+        "|(?:(?:the |this )?site (?:is )?|we're |we are )?(?:currently |temporarily )?"
+        r"(?:down for|under|undergoing|closed for) (?:\w+ )?maintenance|scheduled maintenance"
+        "|(?:service |site )?temporarily unavailable|something went wrong",
+        "blocked": r"are you (?:over |at least )?(?:1[68]|21)\b.{0,24}|age verification"
+        "|(?:please )?(?:confirm|verify) your age"
+        "|(?:.{0,30} )?not available in your (?:country|region)",
+        "login_required": "(?:please )?(?:log|sign) ?in to (?:continue|view|see|read).{0,30}"
+        r"|this \w+ is private|login required",
+    }.items()
+}
+
 # Searched for in nearly empty pages. They are phrases, since a single word may be a search term.
 PHRASES = {
     "rate_limited": _any(

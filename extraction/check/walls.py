@@ -7,7 +7,8 @@ from tabwright.core.errors import CommandError
 from tabwright.core.masking import mask_urls
 from tabwright.core.url_patterns import Location, parse_pattern, sibling_pattern
 from tabwright.extraction.check import wall_phrases
-from tabwright.extraction.sheet import Facts
+from tabwright.extraction.sheet import Facts, Sheet, failed_request
+from tabwright.messages.tab import Loaded
 
 _LOGIN_ADDRESS = re.compile(
     r"(?<![a-z-])(log[-_]?[io]n|sign[-_]?in|sso|o?auth2?|authorize|passport)(?![a-z-])",
@@ -27,7 +28,7 @@ _HINTS = {
 }
 
 
-def _wall(code: str, message: str, facts: Facts) -> CommandError:
+def wall(code: str, message: str, facts: Facts) -> CommandError:
     return CommandError(code, message, _HINTS[code], facts.debug)
 
 
@@ -38,6 +39,8 @@ def marks_of(facts: Facts) -> tuple[str, ...]:
         "challenge": facts.challenge,
         "empty": facts.empty,
         "words": _wall_phrase(facts),
+        "notice": _notice(facts),
+        "reworded": facts.reworded,
     }
     return tuple(name for name, present in marks.items() if present)
 
@@ -58,27 +61,45 @@ def check_status(status: int, facts: Facts) -> None:
         code = "not_found"
     elif code is None:
         code = "blocked" if "challenge" in signs_of(facts) else "network"
-    raise _wall(code, f"{mask_urls(facts.url)} answered with HTTP {status}.", facts)
+    raise wall(code, f"{mask_urls(facts.url)} answered with HTTP {status}.", facts)
+
+
+def check_requests(page: Loaded | Sheet, facts: Facts) -> None:
+    """For a page whose data is missing or weak: raise if its own request for data failed."""
+    if page.failed_request:
+        code = "rate_limited" if page.failed_request == 429 else "network"
+        raise wall(code, failed_request(page), facts)
 
 
 def check_signs(facts: Facts, usual: tuple[str, ...] = ()) -> None:
     """Raise if the page looks like a wall. For pages with no firm data to rule that out."""
     signs = signs_of(facts) - set(usual)
     if "login" in signs:
-        raise _wall("login_required", "The site shows a login form in place of the page.", facts)
+        raise wall("login_required", "The site shows a login form in place of the page.", facts)
     if "challenge" in signs:
-        raise _wall("blocked", "The site shows a CAPTCHA or a bot check.", facts)
+        raise wall("blocked", "The site shows a CAPTCHA or a bot check.", facts)
     for code, notice in wall_phrases.HEADINGS.items():
         for text in (facts.heading, facts.title):
             if facts.prose < 1200 and notice.fullmatch(text):
-                raise _wall(code, f"The site says {text!r}.", facts)
+                raise wall(code, f"The site says {text!r}.", facts)
     if (
         facts.prose < 500
         and facts.links < 12
         and "words" not in usual
         and (phrase := _wall_phrase(facts))
     ):
-        raise _wall(phrase[0], f"The site says {phrase[1]!r}.", facts)
+        raise wall(phrase[0], f"The site says {phrase[1]!r}.", facts)
+
+
+def check_notice(facts: Facts, usual: tuple[str, ...]) -> None:
+    """Raise if the heading is a notice, however well the rules read the page around it."""
+    if "notice" not in usual and (code := _notice(facts)):
+        raise wall(code, f"The site says {facts.heading!r}.", facts)
+
+
+def _notice(facts: Facts) -> str | None:
+    heading = facts.heading.replace("\u2019", "'") if facts.prose < 1200 else ""
+    return next((code for code, n in wall_phrases.NOTICES.items() if n.fullmatch(heading)), None)
 
 
 def _wall_phrase(facts: Facts) -> tuple[str, str] | None:
@@ -97,7 +118,7 @@ def check_login_page(facts: Facts) -> None:
     heading = facts.heading if len(facts.heading) < 30 else ""
     named = wall_phrases.LOGIN.search(f"{facts.title} {heading}") or _is_login_address(facts.url)
     if facts.password and named:
-        raise _wall("login_required", "This is the site's login page.", facts)
+        raise wall("login_required", "This is the site's login page.", facts)
 
 
 def check_login_redirect(asked: str, facts: Facts) -> None:
@@ -105,10 +126,10 @@ def check_login_redirect(asked: str, facts: Facts) -> None:
         "login" in signs_of(facts)
         or (_is_login_address(facts.url) and not _is_login_address(asked))
     ):
-        raise _wall("login_required", "The site redirected to its login page.", facts)
+        raise wall("login_required", "The site redirected to its login page.", facts)
     here, there = (_CHALLENGE_ADDRESS.search(url.partition("?")[0]) for url in (asked, facts.url))
     if there and not here and facts.prose < 1200:
-        raise _wall("blocked", "The site redirected to a bot check.", facts)
+        raise wall("blocked", "The site redirected to a bot check.", facts)
 
 
 def check_redirect(asked: str, facts: Facts, lands: str) -> None:
@@ -119,7 +140,7 @@ def check_redirect(asked: str, facts: Facts, lands: str) -> None:
     ):
         return
     check_signs(facts)
-    raise _wall("not_found", f"The site redirected to another page, {mask_urls(facts.url)}.", facts)
+    raise wall("not_found", f"The site redirected to another page, {mask_urls(facts.url)}.", facts)
 
 
 def landing_pattern(asked: str, landed: str, many: bool) -> str:

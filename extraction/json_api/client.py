@@ -58,6 +58,11 @@ class FeedClient:
     def pages(self) -> int:
         return len(self._sizes)
 
+    @property
+    def total(self) -> int | None:
+        found = follow(self._reply, self._feed.total) if self._feed.total else None
+        return found if isinstance(found, int) else None
+
     async def next_page(self) -> list[Record] | None:
         """The next page's records that no earlier page had. Empty after the last page."""
         feed, paging_slots = self._feed, self._feed.turn if self.pages else ()

@@ -1,14 +1,16 @@
 """Finds the JSON request behind a rendered page, and updates it from later renderings."""
 
+import re
 import time
 from dataclasses import dataclass
+from typing import Any
 
 from msgspec.structs import replace
 
 from tabwright.core.masking import mask_urls
 from tabwright.extraction.driver import PageDriver
 from tabwright.extraction.json_api import picks, value_kinds
-from tabwright.extraction.json_api.request_tree import address_parts, parsed, put, tree_of
+from tabwright.extraction.json_api.request_tree import address_parts, leaves, parsed, put, tree_of
 from tabwright.extraction.json_api.slots import for_sibling, paging_slots, with_slots
 from tabwright.messages.base import Record
 from tabwright.messages.recipe import Feed, Path, Slot, Template
@@ -16,6 +18,8 @@ from tabwright.messages.tab import Exchange
 
 KINDS_KEPT = 1000
 ROWS_COMPARED = 150
+
+_TOTAL = re.compile(r"^(?!.*(pages|page_?count)).*(total|count|found|hits)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,8 @@ class RenderedList:
     """The list was followed to its end."""
     first: int = 0
     """How many records the first page had, if it was left by a pager."""
+    total: int | None = None
+    """The count of records that it states."""
 
 
 def reply_sizes(exchanges: list[Exchange], template: Template, rendered: RenderedList) -> list[int]:
@@ -113,6 +119,7 @@ async def _confirmed(
         page=page,
         free=tuple(sorted({slot.key for slot in url_slots})),
         first=rendered.first if 0 < rendered.first < len(records) else feed.first,
+        total=_total_path(feed, reply, rendered.total),
     )
     pages, gathered = [(tree, reply)], list(records)
     for later in exchanges[index + 1 :] if feed.rows is not None else ():
@@ -134,6 +141,19 @@ async def _confirmed(
     return (
         replace(feed, usual=usual, audited=int(time.time())) if len(usual) <= KINDS_KEPT else None
     )
+
+
+def _total_path(feed: Feed, reply: Any, total: int | None) -> Path | None:
+    """Where the reply has the page's total. A page's size may equal it, so the key must name it."""
+    if total is None or feed.rows is None:
+        return feed.total
+    found = (
+        path
+        for path, value in leaves(reply)
+        if value == total and all(isinstance(key, str) for key in path)
+        if _TOTAL.search("_".join(map(str, path)))
+    )
+    return next(found, None)
 
 
 def _query_paths(slots: tuple[Slot, ...]) -> set[Path]:

@@ -11,7 +11,9 @@ from tabwright.core.errors import CommandError, Trait, has_trait
 from tabwright.core.masking import mask_urls
 from tabwright.core.search_urls import mark_query, query_parameter, with_query
 from tabwright.extraction.check import walls
+from tabwright.extraction.check.accounting import is_settled
 from tabwright.extraction.check.answer import check_answer
+from tabwright.extraction.check.identity import names_itself
 from tabwright.extraction.driver import PageDriver
 from tabwright.extraction.json_api.discovery import (
     ROWS_COMPARED,
@@ -22,14 +24,14 @@ from tabwright.extraction.json_api.discovery import (
 from tabwright.extraction.learn.from_examples import QUIET_SECONDS, Learned
 from tabwright.extraction.learn.search_proof import second_search
 from tabwright.extraction.navigate.first_page import read_first_page
-from tabwright.extraction.navigate.pagination import Paginator, Progress
+from tabwright.extraction.navigate.pagination import Paginator, Progress, scrolled
 from tabwright.extraction.navigate.steps import await_reaction, clear_banner, take_step
 from tabwright.extraction.read.starting_point import starting_point
 from tabwright.extraction.read.verdict import judge
 from tabwright.extraction.sheet import Facts
 from tabwright.messages.job import Job
-from tabwright.messages.recipe import RECIPE_FORMAT, Recipe, Step, Template
-from tabwright.messages.work import Finding, LoadHistory, Run, Sample
+from tabwright.messages.recipe import RECIPE_FORMAT, Paging, Recipe, Step, Template
+from tabwright.messages.work import Answer, Finding, LoadHistory, Run, Sample
 
 SHORTER_WAYS_TRIED = 10
 
@@ -91,12 +93,16 @@ class Exploration:
         found = await self._study(tab, job, url)
         history = await tab.invoke("dom/stillness.js", "history", None, LoadHistory)
         facts, many = await tab.facts(), bool(found.template.records)
+        if job.query:
+            facts = (await tab.read(found.template, query=job.query)).facts
         recipe = replace(
             untaught,
             template=found.template,
             lands=walls.landing_pattern(url, start.url if rest else facts.url, many),
             charset=facts.charset,
             guessed=any(doubt.code == "guessed" for doubt in found.answer.doubts),
+            echoes=facts.echoes,
+            canonical=names_itself(facts),
             quiet=round(min(max(1.5 * history.pause, 0.1), 0.5), 2),
             usual_signs=(*walls.marks_of(facts), *["waiting"] * (await tab.where()).waiting),
         )
@@ -151,17 +157,31 @@ class Exploration:
         run, found = way.run, way.study
         samples = [Sample(run.url, run.query, found.answer.records)]
         run = replace(run, recipe=await self._with_feed(way))
+        run = replace(run, recipe=await self._with_scrolling(run.recipe, found.answer))
         if run.recipe.query_parameter or run.recipe.searches_by_steps:
-            records, vouched = found.answer.records, not must_prove
-            if proof := await second_search(self.tab, run, records, way.history, vouched):
+            if proof := await second_search(
+                self.tab, run, found.answer, way.history, not must_prove
+            ):
                 samples += [proof.sample] if proof.sample else []
-                run = replace(run, recipe=replace(run.recipe, empty=proof.empty))
+                run = replace(
+                    run, recipe=replace(run.recipe, empty=proof.empty, missing=proof.missing)
+                )
             elif must_prove:
                 return None
             else:
                 run = replace(run, recipe=replace(run.recipe, query_parameter=""))
         recipe = replace(run.recipe, url=mask_urls(self.url))
-        return Finding(recipe, found.examples, found.answer, tuple(samples), way.history)
+        answer = found.answer
+        if answer.account and recipe.paging and recipe.paging.scrolls:
+            answer = replace(answer, account=replace(answer.account, more=True))
+        return Finding(recipe, found.examples, answer, tuple(samples), way.history)
+
+    async def _with_scrolling(self, recipe: Recipe, answer: Answer) -> Recipe:
+        """Find out whether the list goes on, if nothing on the page says."""
+        if recipe.paging or not answer.account or is_settled(answer.account, len(answer.records)):
+            return recipe
+        paging = await scrolled(self.tab, recipe, self._progress)
+        return recipe if paging == Paging() else replace(recipe, paging=paging)
 
     async def _with_feed(self, way: TriedWay) -> Recipe:
         tab, run = self.tab, replace(way.run, limit=ROWS_COMPARED)
@@ -169,7 +189,8 @@ class Exploration:
         template, first = recipe.template, way.study.answer.records
         if run.url != self.url or recipe.steps:  # `shorten` has left the tab on another page
             first = (await read_first_page(tab, run, wait=1)).records
-        rendered = RenderedList(url, run.query, first)
+        account = way.study.answer.account
+        rendered = RenderedList(url, run.query, first, total=account.total if account else None)
         if not first or not (sizes := reply_sizes(await tab.page.exchanges(), template, rendered)):
             return recipe
         if (size := min(sizes)) > len(first):

@@ -8,6 +8,7 @@ from tabwright.core.errors import CommandError
 from tabwright.extraction.check import walls
 from tabwright.extraction.driver import PageDriver
 from tabwright.extraction.learn import induction
+from tabwright.extraction.learn.contexts import only_field, with_contexts
 from tabwright.extraction.learn.induction import Induced
 from tabwright.extraction.navigate.first_page import WAIT_FOR_DATA_SECONDS
 from tabwright.extraction.navigate.steps import frame_sizes, get_past_banner
@@ -70,7 +71,7 @@ async def from_examples(tab: PageDriver, job: Job, url: str) -> Learned:
         frame, tab.frame = tab.frame, ()
         facts = await facts_unless_walled(tab, url)
         walls.check_signs(facts)
-        walls.check_status((await tab.where()).failed_request, facts)
+        walls.check_requests(await tab.where(), facts)
         tab.frame = frame
     return await verified_study(tab, job, induced, await facts_unless_walled(tab, url))
 
@@ -145,13 +146,10 @@ async def verified_study(tab: PageDriver, job: Job, induced: Induced, facts: Fac
         wrong = [
             name
             for name in rules
-            if not shows(
-                verdict.records,
-                tuple({name: e[name]} for e in job.examples if name in e),
-                facts.url,
-            )
+            if not shows(verdict.records, only_field(job.examples, name), facts.url)
         ]
         raise _no_rules("The rules that were found do not give the examples back.", facts, wrong)
+    template = (verdict := await with_contexts(tab, verdict, job.examples)).template
     answer = await with_places(tab, template, replace(verdict.answer(), weakness=""))
     return Learned(induction.with_shapes(template, answer.records), job.examples, answer)
 

@@ -25,13 +25,8 @@ from tabwright.extraction.navigate.steps import (
 )
 from tabwright.extraction.sheet import Facts
 from tabwright.messages.base import Record, Value
-from tabwright.messages.doubt import Doubt
+from tabwright.messages.doubt import GUESSED
 from tabwright.messages.job import Job
-
-GUESSED = Doubt(
-    "guessed",
-    "There were no examples, so the fields were worked out from the page. Check them once.",
-)
 
 
 class Guess(Value, frozen=True):
@@ -55,7 +50,7 @@ async def from_names(tab: PageDriver, job: Job, url: str) -> Learned:
         facts, outline = await facts_unless_walled(tab, url), []
         walls.check_signs(facts)
         walls.check_login_page(facts)
-        walls.check_status((await tab.where()).failed_request, facts)
+        walls.check_requests(await tab.where(), facts)
         for surface in await _likeliest_surfaces(tab):
             tab.frame, tab.shadows = surface
             await tab.await_quiet(QUIET_SECONDS, 1)
@@ -89,11 +84,11 @@ async def from_guessed(tab: PageDriver, job: Job, guess: Guess, facts: Facts) ->
         try:
             return await verified_study(tab, taught, await induce(tab, taught), facts)
         except NotLearned as error:
-            if not error.fields:
+            # Fields that nobody asked for may be what keeps the examples from forming a list.
+            extras = [] if job.names else list(examples[0])[2:]
+            if not (dropped := error.fields or extras[len(extras) // 2 :]):
                 return None
-            examples = tuple(
-                {k: v for k, v in e.items() if k not in error.fields} for e in examples
-            )
+            examples = tuple({k: v for k, v in e.items() if k not in dropped} for e in examples)
     return None
 
 

@@ -9,13 +9,14 @@ from msgspec.structs import replace
 from tabwright.core.errors import CommandError, Trait, has_trait
 from tabwright.core.search_urls import with_query
 from tabwright.extraction.check.answer import check_answer
+from tabwright.extraction.check.identity import NONSENSE, missing_page
 from tabwright.extraction.driver import PageDriver
 from tabwright.extraction.navigate.first_page import read_first_page
 from tabwright.extraction.values.comparison import mentions
 from tabwright.messages.base import Record
-from tabwright.messages.work import LoadHistory, Run, Sample
+from tabwright.messages.recipe import MissingPage
+from tabwright.messages.work import Answer, LoadHistory, Run, Sample
 
-NONSENSE = "zqxjvkwq"
 TERMS_TRIED = 2
 WAIT_SECONDS = 1.5
 
@@ -26,31 +27,47 @@ _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]{2}|[^\W\d_]{4,}")
 class Proven:
     sample: Sample | None
     empty: str
+    missing: MissingPage | None
 
 
 async def second_search(
-    tab: PageDriver, run: Run, first: list[Record], history: LoadHistory, vouched: bool
+    tab: PageDriver, run: Run, taught: Answer, history: LoadHistory, vouched: bool
 ) -> Proven | None:
     """None if the search fails. If `vouched`, it is enough that nonsense changes the records."""
+    first = taught.records
     sample, usual = None, {*history.passing, *await _short_texts(tab)}
     for term in _terms(first, run.query or ""):
         trial = _with_term(run, term)
         records = await _records(tab, trial)
-        # A live list changes whatever the term is, so the records must also mention it more.
-        if (
-            records
-            and records != first
-            and _share_mentioning(records, term) >= min(1, 1.2 * _share_mentioning(first, term))
-        ):
+        if records and records != first and await _answers_to(tab, run, first, records, term):
             sample = Sample(trial.url, term, records)
             usual.update(await _short_texts(tab))
             break
-    finds_nothing = (found := await _records(tab, _with_term(run, NONSENSE))) == []
+    nonsense = await _answer(tab, _with_term(run, NONSENSE))
+    found = nonsense.records if isinstance(nonsense, Answer) else nonsense
+    finds_nothing = found == []
     # If steps follow the search, an empty result may only mean that one of them failed.
     ends_in_search = all(step.asks or step.is_query for step in run.recipe.steps[-1:])
     if not (sample or (finds_nothing and ends_in_search) or (vouched and found != first)):
         return None
-    return Proven(sample, await _empty_notice(tab, usual) if finds_nothing else "")
+    missing = None
+    if isinstance(nonsense, Answer):
+        missing = missing_page(
+            nonsense.heading, nonsense.records, NONSENSE, taught, run.query or ""
+        )
+    return Proven(sample, await _empty_notice(tab, usual) if finds_nothing else "", missing)
+
+
+async def _answers_to(
+    tab: PageDriver, run: Run, first: list[Record], records: list[Record], term: str
+) -> bool:
+    """A live list changes whatever the term is, so the records must also mention it more."""
+    if _share_mentioning(records, term) >= min(1, 1.2 * _share_mentioning(first, term)):
+        return True
+    # A search for nearest matches gives much the same records, and only their order answers.
+    return (
+        mentions(records[0], term) and records[0] != first[0] and await _records(tab, run) == first
+    )
 
 
 def _terms(records: list[Record], query: str) -> list[str]:
@@ -81,9 +98,14 @@ def _with_term(run: Run, term: str) -> Run:
 
 
 async def _records(tab: PageDriver, run: Run) -> list[Record] | None:
-    """The run's records: empty if the search found nothing, None if that is unclear."""
+    found = await _answer(tab, run)
+    return found.records if isinstance(found, Answer) else found
+
+
+async def _answer(tab: PageDriver, run: Run) -> Answer | list[Record] | None:
+    """If the run fails: no records if the search found nothing, None if that is unclear."""
     try:
-        return check_answer(run, await read_first_page(tab, run, WAIT_SECONDS)).records
+        return check_answer(run, await read_first_page(tab, run, WAIT_SECONDS))
     except CommandError as error:
         if not has_trait(error.code, Trait.DEAD_END) and error.code != "network":
             raise

@@ -7,7 +7,11 @@ from msgspec.structs import replace
 
 from tabwright.core.errors import CommandError, Trait, has_trait
 from tabwright.extraction.check.answer import check_answer
+from tabwright.extraction.check.cheap_routes import page_key, with_agreement
+from tabwright.extraction.check.identity import id_in, missing_address, missing_page
+from tabwright.extraction.navigate.known_paging import with_unseen_more
 from tabwright.extraction.page import OpenPage
+from tabwright.extraction.read.starting_point import query_of, starting_point
 from tabwright.extraction.read.votes import key_of, typed
 from tabwright.extraction.replay import Replay
 from tabwright.extraction.values.comparison import shows
@@ -45,43 +49,84 @@ async def self_test(open_page: OpenPage, run: Run) -> Proof:
     except CommandError as error:
         if route == "render" and not has_trait(error.code, Trait.MISREAD):
             raise
-        return Proof(None, error.message, template, readings)
+        heading = verdict.sheet.facts.names if has_trait(error.code, Trait.MISREAD) else ""
+        return Proof(None, error.message, template, readings, heading)
     fields = []
     for index, spec in enumerate(template.fields):
         backers = sorted({number for row in verdict.rows for number in row[index].backers})
         fields.append(replace(spec, rules=tuple(spec.rules[number] for number in backers)))
     landmarks = tuple(compress(template.landmarks, verdict.sheet.landmarks))
-    proven = replace(template, fields=tuple(fields), landmarks=landmarks)
-    return Proof(answer, "", proven, readings)
+    held = replace(template, fields=tuple(fields), landmarks=landmarks)
+    return Proof(answer, "", held, readings)
 
 
-async def cheapest_route(
-    finding: Finding, test: Callable[[Recipe, Sample], Awaitable[Proof]]
-) -> Recipe:
+Test = Callable[[Recipe, Sample], Awaitable[Proof]]
+
+
+async def proven(finding: Finding, test: Test) -> Recipe:
+    """The recipe as it is to be saved."""
+    if finding.recipe.route == "model":  # a playbook describes a run that has just worked
+        return finding.recipe
+    return await _with_missing_page(await _cheapest_route(finding, test), finding, test)
+
+
+async def _with_missing_page(recipe: Recipe, finding: Finding, test: Test) -> Recipe:
+    """Ask once for a page that does not exist. A site may answer with records all the same."""
+    (url, query), many = (
+        (finding.samples[0].url, finding.samples[0].query),
+        bool(recipe.template.records),
+    )
+    if query or recipe.steps or not (address := missing_address(url, many)):
+        return recipe
+    trial = replace(recipe, route="render", feed=None) if recipe.feed else recipe
+    try:
+        proof = await test(trial, Sample(address, None, []))
+    except CommandError as error:
+        if has_trait(error.code, Trait.BROWSER_GONE):
+            raise
+        return recipe
+    records = proof.answer.records if proof.answer else []
+    if not (heading := proof.answer.heading if proof.answer else proof.heading):
+        return recipe
+    asked, own = id_in(address, many), id_in(url, many)
+    return replace(recipe, missing=missing_page(heading, records, asked, finding.answer, own))
+
+
+def _earned(recipe: Recipe, finding: Finding, proofs: list[Proof]) -> Recipe:
+    for sample, proof in zip(finding.samples, proofs, strict=True):
+        run = Run("", recipe, sample.url, sample.query)
+        page = page_key(starting_point(run)[0], query_of(run))
+        marks = proof.answer.marks if proof.answer else ()
+        recipe = replace(recipe, earned=with_agreement(recipe.earned, page, marks))
+    return with_unseen_more(recipe, proofs[0].answer or finding.answer, finding.answer)
+
+
+async def _cheapest_route(finding: Finding, test: Test) -> Recipe:
     """The recipe with the cheapest route that gives what the rendered page gave."""
     recipe, first = finding.recipe, finding.samples[0]
-    if recipe.route == "model":  # a playbook describes a run that has just worked
-        return recipe
 
-    async def gives_every_sample(trial: Recipe) -> tuple[bool, Proof]:
+    async def gives_every_sample(trial: Recipe) -> tuple[bool, list[Proof]]:
         proofs, ahead = [], trial.feed and trial.feed.ahead
         for sample in finding.samples:
             proofs.append(proof := await test(trial, sample))
             records = proof.answer.records if proof.answer else []
             if records[: len(sample.records) if ahead else None] != sample.records:
-                return False, proofs[0]
-        return True, proofs[0]
+                return False, proofs
+        return True, proofs
 
     unrendered = None
     # Fetching comes before the feed: if the HTML has the records, the JSON may not be their source.
     if not (recipe.template.frame or recipe.template.shadows):
         by_fetch = replace(recipe, route="fetch", feed=None)
-        same, unrendered = await gives_every_sample(by_fetch)
+        same, proofs = await gives_every_sample(by_fetch)
+        unrendered = proofs[0]
         if same and not (recipe.feed and recipe.feed.ahead):
-            return replace(by_fetch, template=unrendered.template)
+            return _earned(replace(by_fetch, template=unrendered.template), finding, proofs)
     recipe = replace(recipe, template=_with_placeholders(finding, unrendered))
-    if recipe.feed and (await gives_every_sample(by_feed := replace(recipe, route="json")))[0]:
-        return by_feed
+    if recipe.feed:
+        same, proofs = await gives_every_sample(by_feed := replace(recipe, route="json"))
+        if same:
+            return _earned(by_feed, finding, proofs)
     recipe = replace(recipe, feed=None)
     try:
         proof = await test(recipe, first)

@@ -9,7 +9,7 @@ from tabwright.extraction.navigate.steps import (
     get_past_banner,
     take_step,
 )
-from tabwright.extraction.read.starting_point import starting_point
+from tabwright.extraction.read.starting_point import query_of, starting_point
 from tabwright.extraction.read.verdict import Verdict, judge
 from tabwright.extraction.sheet import Sheet
 from tabwright.extraction.values.comparison import mentions
@@ -81,7 +81,9 @@ async def _read(tab: PageDriver, run: Run) -> Verdict:
     template = run.recipe.template
     tab.frame, tab.shadows = template.frame, template.shadows
     try:
-        sheet = await tab.read(template, empty=run.recipe.empty, number=1 if run.limit else 0)
+        sheet = await tab.read(
+            template, empty=run.recipe.empty, query=query_of(run), number=1 if run.limit else 0
+        )
     except CommandError as error:
         if error.code != "site_changed":
             raise

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from tabwright.core.deadline import time_left
 from tabwright.core.errors import CommandError, Trait, has_trait
+from tabwright.core.url_patterns import Location
 from tabwright.extraction.check import walls
 from tabwright.extraction.driver import PATIENCE_SECONDS, PageDriver
 from tabwright.extraction.json_api.discovery import RenderedList
@@ -52,7 +53,9 @@ class CutOff:
         if not self.cause:
             return answer
         note = f"Cut off after {len(answer.records)} records, and there may be more. {self.cause}"
-        return replace(answer, doubts=(*answer.doubts, Doubt("cut_off", note)))
+        account = answer.account and replace(answer.account, more=True)
+        doubts = (*answer.doubts, Doubt("cut_off", note))
+        return replace(answer, doubts=doubts, complete=False, account=account)
 
 
 class Paginator:
@@ -65,16 +68,21 @@ class Paginator:
         self._collector, self._pages, self._url = RowCollector(first), 1, first.sheet.facts.url
         self._cut_off = CutOff()
         self.paging = Paging()
-        self._first_size = len(first.rows)
+        self._idle = recipe.paging.idle if recipe.paging else ()
+        self._has_more = False
+        self._opening_size = self._first_size = len(first.rows)
         """The first page's row count, including the rows that scrolling added."""
 
     @property
     def answer(self) -> Answer:
-        return self._cut_off.with_doubt(self._collector.verdict.answer())
+        verdict = self._collector.verdict
+        account = replace(verdict.account, more=self._has_more)
+        return self._cut_off.with_doubt(replace(verdict.answer(), account=account))
 
     def shown(self, url: str, query: str | None) -> RenderedList:
         first = self._first_size if self.paging.way else 0
-        return RenderedList(url, query, self._collector.verdict.records, self._ended, first)
+        verdict = self._collector.verdict
+        return RenderedList(url, query, verdict.records, self._ended, first, verdict.account.total)
 
     @property
     def _ended(self) -> bool:
@@ -88,6 +96,8 @@ class Paginator:
         """Fetch the next pages by their links. False if the list must be rendered instead."""
         with self._cut_off.catching():
             while next_page and self._wants_more:
+                if next_page.is_doubtful and next_page.label in self._idle:
+                    break
                 number = self._pages + 1
                 if not (
                     sheet := next_page.url
@@ -99,6 +109,7 @@ class Paginator:
                 if not self._collect(verdict, turned=True):
                     return False
                 next_page = sheet.next_page
+        self._has_more = bool(next_page) and not self._wants_more
         return True
 
     async def by_rendering(self, scrolls: bool) -> None:
@@ -111,8 +122,28 @@ class Paginator:
                 self._first_size = len(self._collector) if self._pages == 1 else self._first_size
                 if not (self._wants_more and await self._turn_page()):
                     break
-        if self._ended and self.paging == Paging():
-            self.paging = Paging(whole=len(self._collector))
+            if not self._wants_more:
+                self._has_more = self.paging.scrolls or bool(await self._next_control())
+        self._conclude()
+
+    async def by_scrolling(self) -> None:
+        """Find out whether scrolling brings more, and press nothing."""
+        with self._cut_off.catching():
+            await self._tab.page.confine(self._url, asks=True)
+            await self._scroll()
+        self._conclude()
+
+    def _conclude(self) -> None:
+        paging = replace(self.paging, idle=self._idle)
+        if paging.scrolls:
+            paging = replace(paging, size=self._opening_size)
+        elif self._ended and not paging.way:
+            paging = replace(paging, whole=len(self._collector))
+        self.paging = paging
+
+    async def _next_control(self) -> NextPage | None:
+        arguments = {"template": self._recipe.template, "number": self._pages}
+        return await self._tab.invoke_optional("read/sheet.js", "pager", arguments, NextPage)
 
     async def _scroll(self) -> None:
         tab, beyond, idle = self._tab, False, 0
@@ -140,20 +171,33 @@ class Paginator:
         await tab.page.await_turn(self._url)
         await tab.invoke("dom/stillness.js", "resetChanges", None, type(None))
         next_page = await tab.invoke_optional(
-            "navigate/pagination.js", "pressNext", arguments, NextPage
+            "navigate/pagination.js", "pressNext", arguments | {"idle": self._idle}, NextPage
         )
         if next_page is None:
             return False
         await tab.changes_within(0.05)
-        if not await self._await_rows(since, TURN_SECONDS, next_page):
+        if not await self._await_rows(
+            since, SCROLL_SECONDS if next_page.is_doubtful else TURN_SECONDS, next_page
+        ):
             await self._check_requests(since)
-            remains = await tab.invoke_optional("read/sheet.js", "pager", arguments, NextPage)
+            if next_page.is_doubtful:
+                self._idle += (next_page.label,) * (self._pages == 1)
+                return False
+            remains = await self._next_control()
             if (next_page.url or remains) and not await self._wrapped_around(arguments):
                 raise _network_error(f"The page's {next_page.label[:40]!r} brought no new records.")
             return False
         self.paging = replace(self.paging, way="link" if next_page.url else "click")
         await self._read_again()
+        if next_page.is_doubtful:
+            await self._restore_order()
         return True
+
+    async def _restore_order(self) -> None:
+        """If the page has all the rows so far, take its order: new ones may be in the middle."""
+        whole = judge(self._recipe.template, await self._tab.read(self._recipe.template, number=1))
+        if sorted(map(repr, whole.records)) == sorted(map(repr, self._collector.verdict.records)):
+            self._collector = RowCollector(whole)
 
     async def _read_again(self) -> None:
         """Read again once the page is still: the newest rows may have been only partly drawn."""
@@ -179,6 +223,8 @@ class Paginator:
                     self._url, verdict.sheet.status, (await tab.where()).retry_after
                 )
                 self._check_walls(verdict, pager)
+            if pager and pager.is_doubtful and not _is_same_list(self._url, verdict):
+                return False
             if self._collect(verdict, turned=bool(pager)):
                 return True
             waited, pending = anyio.current_time() - began, (await tab.where()).pending
@@ -186,6 +232,9 @@ class Paginator:
                 if waited > PATIENCE_SECONDS:
                     raise _network_error("The site did not answer the page's request for more.")
                 wait = max(wait, waited + SCROLL_SECONDS)
+            elif pager and waited < wait:  # a new document may come, with no change to this one
+                if not await tab.changes_within(min(wait - waited, 0.3)):
+                    await anyio.sleep(0.05)
             elif waited >= wait or not (
                 await tab.changes_within(wait - waited) or (await tab.where()).pending != pending
             ):
@@ -198,7 +247,7 @@ class Paginator:
         return judge(self._recipe.template, sheet)
 
     def _collect(self, verdict: Verdict, turned: bool = False) -> bool:
-        if not (verdict.passes and self._collector.add(verdict)):
+        if not (verdict.passes and self._collector.add(verdict, turned)):
             return False
         self._pages += turned
         self._progress(self._pages, len(self._collector))
@@ -217,6 +266,21 @@ class Paginator:
         if self._wants_more and (now := await self._tab.where()).refusals > since.refusals:
             await self._tab.pause_if_asked(self._url, now.failed_request, now.retry_after)
             raise _network_error("The site refused the page's request for more.")
+
+
+async def scrolled(tab: PageDriver, recipe: Recipe, progress: Progress) -> Paging:
+    """Whether scrolling brings more of the list that the tab shows."""
+    first = judge(recipe.template, await tab.read(recipe.template, number=1))
+    if not first.sheet.scripted:
+        return Paging()
+    paginator = Paginator(tab, recipe, first, len(first.rows) + 1, progress)
+    await paginator.by_scrolling()
+    return paginator.paging
+
+
+def _is_same_list(url: str, now: Verdict) -> bool:
+    here, there = Location.of(url), Location.of(now.sheet.facts.url)
+    return here.is_kin(there) and there.segments[: len(here.segments)] == here.segments
 
 
 def _network_error(message: str) -> CommandError:

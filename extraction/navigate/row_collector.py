@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from tabwright.extraction.read.verdict import Verdict, verdict_of_rows
 from tabwright.extraction.read.votes import Vote
 from tabwright.extraction.sheet import Identity
@@ -20,21 +22,29 @@ class RowCollector:
         """For each element, the index and identity of the row that it last showed."""
         self._seen: set[tuple[str, str]] = set()
         self._skipped = 0
+        self._repeats: list[tuple[int, list[Vote]]] = []
+        """Rows without links that equal an earlier page's, each with its would-be index."""
+        self._pinned = [row.text for row in first.identities]
+        self._unread: dict[str, None] = {}
+        self._last = first
         self.add(first)
 
     def __len__(self) -> int:
         return len(self._rows)
 
-    def add(self, reading: Verdict) -> int:
-        """Add the rows of one reading, and return how many are new."""
+    def add(self, reading: Verdict, turned: bool = False) -> int:
+        """Add the rows of one reading, and return how many are new. `turned` is for a new page."""
         count, all_keys, indexes = len(self._rows), set(), {}
         rows = list(zip(reading.rows, reading.identities, strict=True))
         completed = self._completed_rows(rows)
-        for row, identity in rows:
+        repeats = []
+        for at, (row, identity) in enumerate(rows):
             text, links = identity.text, identity.links
             values = repr([vote.value for vote in row])
             keys = {(values, part) for part in (text, links) if part}
             index = completed.get(identity.node, self._indexes.get((text, links)) if text else None)
+            if turned and not links and keys & self._seen and self._pinned[at : at + 1] != [text]:
+                repeats.append((len(self._rows), row))
             if index is not None:
                 self._rows[index] = max(row, self._rows[index], key=_value_count)  # the fuller one
             elif not keys & self._seen:
@@ -51,6 +61,10 @@ class RowCollector:
         self._indexes |= indexes
         if len(self._rows) > count:
             self._skipped += reading.skipped
+            self._unread |= dict.fromkeys(reading.sheet.account.unread)
+            self._last = reading
+            # Where most rows come again, the page has only grown, or been drawn anew.
+            self._repeats += repeats if 2 * len(repeats) < len(rows) else []
         return len(self._rows) - count
 
     def _completed_rows(self, rows: list[tuple[list[Vote], Identity]]) -> dict[str, int]:
@@ -76,8 +90,24 @@ class RowCollector:
 
     @property
     def verdict(self) -> Verdict:
-        first = self._first
-        return verdict_of_rows(first.template, first.sheet, self._rows, self._skipped, [])
+        first, rows, repeats = self._first, list(self._rows), self._repeats
+        start, end = first.sheet.account, self._last.sheet.account
+        stated = end.first + end.shown - start.first if start.first else start.total
+        if stated == len(rows) + len(repeats):
+            for index, row in reversed(repeats):
+                rows.insert(index, row)
+        # A count that equals the first page's, of a list that went on, was only that page's.
+        is_outgrown = not start.first and start.total == len(first.rows) < len(rows)
+        account = replace(
+            start,
+            total=None if is_outgrown else start.total,
+            pages_left=end.pages_left,
+            withheld=end.withheld,
+            unread=tuple(self._unread),
+            repeats=0 if stated == len(rows) else len(repeats),
+        )
+        sheet = replace(first.sheet, account=account, next_page=None)
+        return verdict_of_rows(first.template, sheet, rows, self._skipped, [])
 
 
 def _value_count(row: list[Vote]) -> int:

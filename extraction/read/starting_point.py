@@ -1,7 +1,7 @@
 """Where a run of a recipe begins."""
 
 from tabwright.core.masking import MASK
-from tabwright.core.search_urls import fill_query, has_query, query_parameter, with_query
+from tabwright.core.search_urls import fill_query, has_query, query_in, query_parameter, with_query
 from tabwright.core.url_patterns import Location, parse_pattern
 from tabwright.messages.job import Job
 from tabwright.messages.library import Match
@@ -21,6 +21,12 @@ def starting_point(run: Run) -> tuple[str, tuple[Step, ...]]:
     if recipe.is_pinned:
         return fill_query(recipe.steps[0].text, query or "", recipe.charset), recipe.steps[1:]
     return run.url, recipe.steps
+
+
+def query_of(run: Run) -> str | None:
+    """The request's query, or else the one in its address."""
+    recipe = run.recipe
+    return run.query or query_in(starting_point(run)[0], recipe.query_parameter, recipe.charset)
 
 
 def page_to_run_on(job: Job, match: Match) -> str | None:

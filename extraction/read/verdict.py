@@ -1,12 +1,14 @@
 """Judges whether what the rules read is good enough to be an answer."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from tabwright.core.errors import CommandError
 from tabwright.extraction.read.votes import Vote, vote
-from tabwright.extraction.sheet import Identity, Sheet
+from tabwright.extraction.sheet import Identity, Objection, Sheet, failed_request
+from tabwright.messages.account import Account
 from tabwright.messages.base import Record
 from tabwright.messages.doubt import Doubt, DoubtCode
 from tabwright.messages.recipe import Field, Template
@@ -28,6 +30,11 @@ _WHY_NULL: dict[DoubtCode, str] = {
     "doubtful_zero": "a zero that only some of its rules see may mean no value",
     "odd_shape": "what was found does not look like its other values",
     "partial_text": "a part of its text is missing",
+    "other_label": "what stands in its place has another label",
+    "other_measure": "the page gives it with another unit, currency, sign or qualifier",
+    "other_subject": "what was found belongs to a related item",
+    "moved": "a neighbour may stand in its place",
+    "not_shown": "what was found is hidden or struck out",
     "missing": "it was not found on the page",
     "untaught": "no example has shown it",
     "lost": "it was lost when the site changed",
@@ -77,7 +84,7 @@ class Verdict:
             message = "The page shows no records, and it is not known to mean that there are none."
             raise CommandError("no_results", message, _TEACH_AGAIN, facts.debug)
         if not self.passes:
-            why = " ".join(doubt.message for doubt in self._doubts())
+            why = " ".join(dict.fromkeys(doubt.message for doubt in self._doubts()))
             message = f"The page does not look like the one that was taught. {why}"
             raise CommandError("site_changed", message.strip(), _TEACH_AGAIN, facts.debug)
         return Answer(
@@ -85,11 +92,24 @@ class Verdict:
             self.records,
             facts.debug,
             tuple(self._doubts()),
+            account=self.account if self.template.records else None,
+            heading=facts.names,
+            marks=tuple(self.sheet.marks),
             firm=self.firm,
             mostly_found=self.mostly_found,
             weakness=self._weakness(),
             is_strange=self.is_strange,
         )
+
+    @property
+    def account(self) -> Account:
+        account, pager = replace(self.sheet.account, skipped=self.skipped), self.sheet.next_page
+        is_last = account.first and account.first + account.shown - 1 == account.total
+        if not pager or is_last:
+            return account
+        if pager.is_doubtful:
+            return replace(account, untried=pager.label)
+        return replace(account, more=True)
 
     @property
     def is_strange(self) -> bool:
@@ -109,29 +129,22 @@ class Verdict:
     def _doubts(self) -> Iterator[Doubt]:
         for index, spec in enumerate(self.template.fields):
             votes = [row[index] for row in self.rows]
-            counts = Counter(field_vote.doubt for field_vote in votes if field_vote.doubt)
             if not spec.rules:
                 yield without_rules(spec)
-            elif counts:
-                for code, count in counts.items():
-                    where = f" in {count} of {len(votes)} records" if len(votes) > 1 else ""
-                    yield _null(spec, code, where)
+            elif any(vote.doubt for vote in votes):
+                yield from (_null(spec, v.doubt, at) for at, v in enumerate(votes) if v.doubt)
             elif votes and all(field_vote.value is None for field_vote in votes):
                 yield _null(spec, "missing")
-        if status := self.sheet.failed_request:
-            message = f"One of the page's own requests for data got HTTP {status}."
-            yield Doubt("failed_request", message)
-        if self.skipped:
-            message = f"{self.skipped} rows were left out, as they did not look like records."
-            yield Doubt("rows_left_out", message)
+        if self.sheet.failed_request:
+            yield Doubt("failed_request", failed_request(self.sheet))
 
 
 def without_rules(spec: Field) -> Doubt:
     return _null(spec, "lost" if spec.lost else "untaught")
 
 
-def _null(spec: Field, code: DoubtCode, where: str = "") -> Doubt:
-    return Doubt(code, f"`{spec.name}` is null{where}: {_WHY_NULL[code]}.", spec.name)
+def _null(spec: Field, code: DoubtCode, record: int | None = None) -> Doubt:
+    return Doubt(code, f"`{spec.name}` is null: {_WHY_NULL[code]}.", spec.name, record)
 
 
 def is_record(votes: list[Vote]) -> bool:
@@ -158,14 +171,26 @@ def _without_shared_cuts(template: Template, votes: list[Vote]) -> list[Vote]:
     ]
 
 
+def votes_on(template: Template, sheet: Sheet) -> list[list[Vote]]:
+    """For each of the sheet's rows, record or not."""
+    objections: dict[tuple[int, int], list[Objection]] = {}
+    for each in sheet.objections:
+        objections.setdefault((each.row, each.field), []).append(each)
+    return [
+        _without_shared_cuts(
+            template,
+            [
+                vote(spec, row[index], objections.get((at, index), ()))
+                for index, spec in enumerate(template.fields)
+            ],
+        )
+        for at, row in enumerate(sheet.rows)
+    ]
+
+
 def judge(template: Template, sheet: Sheet) -> Verdict:
     taught = [index for index, spec in enumerate(template.fields) if spec.rules]
-    rows = [
-        _without_shared_cuts(
-            template, [vote(spec, cell) for spec, cell in zip(template.fields, row, strict=True)]
-        )
-        for row in sheet.rows
-    ]
+    rows = votes_on(template, sheet)
     skipped, identities = 0, sheet.identities
     if template.records:
         kept = [at for at, row in enumerate(rows) if is_record([row[index] for index in taught])]

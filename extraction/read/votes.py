@@ -1,21 +1,24 @@
 """A field's rules vote on its value."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from tabwright.extraction.sheet import Cell
+from tabwright.extraction.sheet import Cell, Objection
 from tabwright.extraction.values.comparison import fold
 from tabwright.extraction.values.numbers import parse_number, plain_number
 from tabwright.extraction.values.shapes import fits
 from tabwright.extraction.values.types import convert
 from tabwright.messages.doubt import DoubtCode
-from tabwright.messages.recipe import WITHHELD, Column, Css, Field, Label, Rule
+from tabwright.messages.recipe import WITHHELD, Column, Context, Css, Field, Label, Rule
 
 MIN_SHARE = 0.25
 """The least share of the rules' weight. Below it, a weak rule has probably matched by chance."""
 STRONG = 0.7
 """A rule with this share of the heaviest rule's weight needs no `MIN_SHARE`."""
+HEARD = 0.5
+"""A rule needs this share of the heaviest rule's weight for its objection to count."""
 MIN_LEAD = 1.3
 SAME_SOURCE = 0.35
 """How much a further rule counts when it reads the same place as another."""
@@ -62,14 +65,53 @@ def typed(spec: Field, rule: Rule, text: str) -> Any:
     return None if number is None else plain_number(number, spec.kind)
 
 
-def vote(spec: Field, cell: Cell) -> Vote:
-    options = _options(spec, cell)
+def vote(spec: Field, cell: Cell, objections: Sequence[Objection] = ()) -> Vote:
+    if not objections:
+        return _elect(spec, cell, _options(spec, cell))
+    heaviest = max(rule.weight for rule in spec.rules)
+    heard = [o for o in objections if spec.rules[o.rule].weight >= HEARD * heaviest]
+    options = [
+        option
+        for option in _options(spec, cell)
+        if not any(_vetoes(spec, o, option) for o in heard)
+    ]
+    result = _elect(spec, cell, options)
+    # Where a strong rule was refuted, a weak one does not get to answer in its place.
+    is_strong = any(spec.rules[at].weight >= STRONG * heaviest for at in result.backers)
+    if is_strong or not heard:
+        return result
+    # A value in another unit is still in its place, which speaks for the page's layout.
+    in_place = {o.rule for o in heard if o.code in ("other_measure", "partial_text")}
+    share = sum(spec.rules[at].weight for at in in_place) / sum(r.weight for r in spec.rules)
+    return Vote(share=max(share, result.share), doubt=heard[0].code)
+
+
+def _vetoes(spec: Field, objection: Objection, option: _Option) -> bool:
+    if not objection.text:
+        return False
+    if objection.code in ("other_label", "moved") and any(
+        _knows_better(spec.rules[at], spec.rules[objection.rule]) for at in option.weights
+    ):
+        return False
+    key = key_of(typed(spec, spec.rules[objection.rule], objection.text))
+    return option.key in key if objection.code == "partial_text" else option.key == key
+
+
+def _knows_better(rule: Rule, objector: Rule) -> bool:
+    """Whether a rule goes by the field's name, or is much surer of its place than the objector."""
+    context = rule.context or Context()
+    is_named = not isinstance(rule.find, Css) or bool(context.label or context.named)
+    return is_named or rule.weight > MIN_LEAD * objector.weight
+
+
+def _elect(spec: Field, cell: Cell, options: list[_Option]) -> Vote:
     if not options:
         return Vote(doubt="wrong_type" if any(cell) else None)
     if placeholders := [option for option in options if option.key in spec.placeholders]:
         options = [option for option in options if option not in placeholders]
         if not options:
             return Vote(doubt="placeholder")
+    options = _without_stale_metadata(spec, options)
     for option in options:
         option.score = _score(spec, option)
     best, *rivals = sorted(options, key=lambda option: -option.score)
@@ -107,6 +149,17 @@ def _options(spec: Field, cell: Cell) -> list[_Option]:
             part = 1 if len(distinct) == 1 else 0.7 if is_text and not index else 0.35
             options.setdefault(key, _Option(value, key)).weights[number] = rule.weight * part
     return list(options.values())
+
+
+def _without_stale_metadata(spec: Field, options: list[_Option]) -> list[_Option]:
+    """Metadata lags behind. One amount shown under the field's name or label outranks it."""
+    if len(options) < 2 or (spec.kind == "string" and spec.shape.form != "numeric"):
+        return options
+    contexts = [[spec.rules[at].context or Context() for at in o.weights] for o in options]
+    shown = [at for at, own in enumerate(contexts) if any(context.shown for context in own)]
+    if len(shown) == 1 and any(c.shown and (c.named or c.label) for c in contexts[shown[0]]):
+        return [options[shown[0]]]
+    return options
 
 
 def _score(spec: Field, option: _Option) -> float:

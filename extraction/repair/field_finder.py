@@ -21,8 +21,9 @@ from tabwright.extraction.read.value_places import value_input
 from tabwright.extraction.read.verdict import judge
 from tabwright.extraction.read.votes import is_sturdy, key_of
 from tabwright.extraction.repair.evidence import Clues, PlaceMatches, Votes, decide_value
+from tabwright.extraction.repair.witnesses import share_mentioning
 from tabwright.extraction.sheet import Facts
-from tabwright.extraction.values.comparison import mentions
+from tabwright.extraction.values.comparison import same
 from tabwright.extraction.values.shapes import fits
 from tabwright.messages.base import Record
 from tabwright.messages.job import Job
@@ -40,7 +41,7 @@ async def find_fields_again(message: FindFields, tab: PageDriver, job: Job, url:
     while True:
         tab.frame, tab.shadows = (), False
         walls.check_signs(facts := await facts_unless_walled(tab, url), message.recipe.usual_signs)
-        walls.check_status((await tab.where()).failed_request, facts)
+        walls.check_requests(await tab.where(), facts)
         own = (template.frame, template.shadows)
         for surface in sorted(await surfaces(tab), key=lambda surface: surface != own):
             tab.frame, tab.shadows = surface
@@ -74,6 +75,8 @@ async def _on_this_surface(
     found = await from_guessed(tab, job, Guess(tuple(examples), many), facts)
     if found is None:
         return None
+    if _is_beside(found.template) and not _is_beside(template) and not message.is_witness:
+        return None  # these are related items, on a page whose own list is empty
     had = {name for record in witness.records for name, v in record.items() if v is not None}
     if not message.is_witness:  # on another page, only the fields with known places can be expected
         had = {each.spec.name for each in clues[0] if each.spots} or had
@@ -82,10 +85,14 @@ async def _on_this_surface(
     needed = len(had) * message.share_needed
     if len(has) < needed or (not message.is_witness and len(has) < min(2, len(had))):
         return None
-    searched = witness.query and any(mentions(r, witness.query) for r in witness.records)
-    if searched and job.query and not any(mentions(r, job.query) for r in found.answer.records):
+    usual = share_mentioning(witness.records, witness.query) if witness.query else 0
+    if job.query and share_mentioning(found.answer.records, job.query) < usual / 2:
         return None
     return Learned(_prefer_old_source(template, found), found.examples, found.answer)
+
+
+def _is_beside(template: Template) -> bool:
+    return bool(template.records and template.records.survey and template.records.survey.beside)
 
 
 async def _clues(
@@ -146,13 +153,27 @@ async def _votes(tab: PageDriver, template: Template, guess: Guess) -> dict[str,
 
 def _record(row: list[Clues], votes: dict[str, Votes]) -> Record:
     found = {clues.spec.name: decide_value(clues, votes.get(clues.spec.name, [])) for clues in row}
-    return {name: value for name, value in found.items() if value is not None}
+    was = {clues.spec.name: clues.was for clues in row}
+    found = {name: value for name, value in found.items() if value is not None}
+    return {name: value for name, value in found.items() if not _is_taken(name, found, was)}
+
+
+def _is_taken(name: str, found: Record, was: Record) -> bool:
+    """Whether a field has landed on the value of another, which it used to differ from.
+
+    If only one of the two has kept its old value, the place is that one's.
+    """
+    return not same(was[name], found[name], "") and any(
+        same(value, found[name], "") and not same(was[other], was[name], "")
+        for other, value in found.items()
+        if other != name
+    )
 
 
 def _is_same(record: Record, old: Record) -> bool:
     """Whether it is the old record. One equal number is not enough, as it may be chance."""
-    same = [key_of(v) for name, v in record.items() if key_of(v) == key_of(old.get(name))]
-    return len(same) >= min(2, len(old)) or any(char.isalpha() for key in same for char in key)
+    kept = [key_of(v) for name, v in record.items() if key_of(v) == key_of(old.get(name))]
+    return len(kept) >= min(2, len(old)) or any(char.isalpha() for key in kept for char in key)
 
 
 def _fields_like_witness(template: Template, witness: Witness, guess: Guess) -> list[Record]:

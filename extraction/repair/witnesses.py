@@ -3,7 +3,7 @@
 from typing import Literal
 
 from tabwright.extraction.values.comparison import mentions, shows
-from tabwright.messages.base import Value
+from tabwright.messages.base import Record, Value
 from tabwright.messages.library import Match
 from tabwright.messages.member import Witness
 from tabwright.messages.work import Answer
@@ -41,13 +41,29 @@ def report_on(match: Match, witness: Witness, answer: Answer) -> WitnessReport:
         and not any(record in sound.records for record in witness.records)
     )
     stands = has_moved_on or (answer.weakness == witness.weakness and not ignores)
-    gives_its_values = shows(answer.records, tuple(witness.records[:1]), answer.url)
+    gives_its_values = not ignores and shows(answer.records, tuple(witness.records[:1]), answer.url)
     return WitnessReport(witness, "stands" if stands else "changed", gives_its_values, sound)
 
 
 def ignores_query(match: Match, answer: Answer, query: str | None) -> bool:
-    """Whether the member's results used to contain the search term, and these do not."""
-    echoed = any(w.query and mentions(w.records[0], w.query) for w in match.witnesses if w.records)
-    return bool(query and echoed and answer.records) and not any(
-        mentions(record, word) for record in answer.records for word in (query or "").split()
+    """Whether the member's results used to contain the search term, and most of these do not."""
+    searches = [(w.records, w.query) for w in match.witnesses if w.query and w.records]
+    if not (query and answer.records and any(mentions(r[0], q) for r, q in searches)):
+        return False
+    share = share_mentioning(answer.records, query)
+    always_did = all(share_mentioning(records, term) == 1 for records, term in searches)
+    return not share or (always_did and share < 0.5)
+
+
+def share_mentioning(records: list[Record], query: str) -> float:
+    words = query.split()
+    return sum(any(mentions(r, word) for word in words) for r in records) / max(len(records), 1)
+
+
+def misreads(old: Answer, new: Answer) -> bool:
+    """Whether a new recipe contradicts the old one on a page. Finding less is no contradiction."""
+    return any(
+        value is not None and found.get(name) not in (None, value)
+        for known, found in zip(old.records, new.records, strict=False)
+        for name, value in known.items()
     )

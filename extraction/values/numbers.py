@@ -45,7 +45,7 @@ def parse_number(written: str, decimal: str = "", unit: bool = False) -> Decimal
     written, digits, marks = written.strip(), _digits(written), decimal_marks(written)
     if not marks or len(digits) > 100:
         return None  # a date or a version
-    scale = 1 if unit else _GRAMMAR["scales"].get(written[-1], 1)
+    scale = 1 if unit else _GRAMMAR["scales"].get(re.split(r"[\d ]", written)[-1].lower(), 1)
     if len(marks) == 1:
         decimal = marks[0]
     elif not decimal and (digits.startswith("0") or scale > 1):
@@ -59,7 +59,8 @@ def parse_number(written: str, decimal: str = "", unit: bool = False) -> Decimal
 
 def number_in(text: str) -> Decimal | None:
     """The only number in a text, if its value is the same with either decimal mark."""
-    if not (found := _sole_number().fullmatch(text)):
+    # In brackets, it is a loss in accounts and a plain count elsewhere.
+    if text.strip().startswith("(") or not (found := _sole_number().fullmatch(text)):
         return None
     number = parse_number(found[1], ".")
     return number if number == parse_number(found[1], ",") else None

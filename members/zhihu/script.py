@@ -45,7 +45,7 @@ async def run(input: Json, page: Tab) -> Json:
         return _failure(Stop("invalid_request", "there is no search term", "Add `query`."))
     await page.open(address._replace(query=urlencode(given | {"q": [query]}, True)).geturl())
     records: dict[str, Json] = {}
-    cursor = 0
+    cursor, ended = 0, False
     try:
         while True:
             reply, cursor = await _next_reply(page, query, cursor)
@@ -61,7 +61,8 @@ async def run(input: Json, page: Tab) -> Json:
         if not records:
             return _failure(stop)
         note = f"Cut off after {len(records)} records, and there may be more: {stop.args[1]}."
-    return {"status": "success", "data": {"results": list(records.values())}, "note": note}
+    data = {"results": list(records.values())}
+    return {"status": "success", "data": data, "note": note, "complete": ended}
 
 
 def _failure(stop: Stop) -> Json:

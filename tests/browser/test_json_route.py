@@ -112,6 +112,7 @@ async def test_a_search_box_becomes_a_parameter_of_the_request(engine, site):
     site["/"] = page(before="<input id=box type=search>", script=script)
     site["/api"] = lambda r: as_json({"error": None, "hits": matching(given(r, "term"))})
     await engine.call(site.request("/", query="amber", **TEACH))
+    await engine.call(site.request("/", query="island"))  # the third search earns the route
     paths(site)
     assert records(await engine.call(site.request("/", query="distant k"))) == matching("distant k")
     assert records(await engine.call(site.request("/", query="xylophone"))) == []
@@ -120,20 +121,20 @@ async def test_a_search_box_becomes_a_parameter_of_the_request(engine, site):
     assert (await engine.call(site.request("/", query="amber"))).status == "fail"
 
 
-async def test_a_siblings_request_is_used_once_a_sibling_has_shown_it(engine, site):
+async def test_a_siblings_request_is_used_once_siblings_have_shown_it(engine, site):
     script = """get(`/api/${location.pathname.slice(6)}.json?v=1`).then((text) => document.body.innerHTML =
         `<h1>${text.book.title}</h1><p class=code>No. ${text.book.code}</p>`)"""
-    for number in (1, 2, 3):
+    for number in range(1, 6):
         site[f"/book/{number}"] = page(script=script)
         book = {"title": BOOKS[number]["title"], "code": f"{10**18 + number}"}
         site[f"/api/{number}.json"] = as_json({"book": book})
     for number, lesson in itertools.zip_longest(
-        (1, 2, 3), [[{"title": "Amber island", "code": 10**18 + 1}]]
+        range(1, 6), [[{"title": "Amber island", "code": 10**18 + 1}]]
     ):
         paths(site)
         result = await engine.call(site.request(f"/book/{number}", examples=lesson))
         assert records(result) == [{"title": BOOKS[number]["title"], "code": 10**18 + number}]
-    assert paths(site) == ["/api/3.json"]
+    assert paths(site) == ["/api/5.json"]
 
 
 async def test_a_reply_that_the_page_filters_is_not_the_route(engine, site):

@@ -79,7 +79,7 @@ async def test_several_steps_become_a_recipe_that_needs_no_model(guided, provide
     assert records(await guided.call(site.request("/", query="island", **ASK))) == matching(
         "island"
     )
-    assert (paths(site), len(provider.asked)) == (["/find"], 12)
+    assert (paths(site), len(provider.asked)) == (["/find"] * 2, 12)  # fetched, and rendered
 
 
 async def test_invented_values_and_tools_are_refused(guided, provider, site):

@@ -3,6 +3,7 @@
 import time
 
 import pytest
+from catalogue import given
 from loopback import KETTLE, LAMP, Response, product, records, redirect
 
 KETTLE_PAGE = product("Blue kettle", "$24.50")
@@ -13,15 +14,15 @@ KETTLE_PAGE = product("Blue kettle", "$24.50")
     [
         ("$24.50", 24.5, "Sold out. Back in 3 weeks", None),
         ("$24.50", 24.5, "Save $5.00", None),
-        ("$24.50", 24.5, "$1.2 million", None),
+        ("$24.50", 24.5, "$1.2 million", 1200000),
         ("$24.50", 24.5, "€7.00", None),
         ("$24.50", 24.5, "<span hidden>$0.00</span> Sold out", None),
         ("2 kg", 2, "500 g", None),
-        ("2 kg", 2, "1½ kg", None),
+        ("2 kg", 2, "1½ kg", 1.5),
         ("45 mins", 45, "1 min", 1),
         ("842 views", 842, "1.2M views", 1200000),
         ("842 views", 842, "3,4 Mio. views", None),
-        ("已售1200件", 1200, "已售3千件", None),
+        ("已售1200件", 1200, "已售3千件", 3000),
         ("5 °C", 5, "–12 °C", -12),
     ],
 )
@@ -57,7 +58,7 @@ async def test_metadata_does_not_overrule_the_price_that_is_shown(learn):
         return product(name, shown, f"<script type=application/ld+json>{data}</script>")
 
     result = await learn(page("Blue kettle", "$24.50", 24.5), KETTLE, page("Pot", "$79.00", 99))
-    assert records(result) == [{"name": "Pot", "price": None}]
+    assert records(result) == [{"name": "Pot", "price": 79}]
 
 
 JOB = {"name": "Cook", "company": "Acme", "city": "Paris", "kind": "Full-time"}
@@ -171,9 +172,8 @@ async def test_a_redirect_to_the_taught_record_is_not_the_one_asked_for(
 
 
 async def test_a_query_goes_in_the_search_parameter_and_no_other(engine, site):
-    site["/find"] = lambda request: (
-        cards("Pan", "Whisk") if "q=pans" in request.path else cards("Mug")
-    )
+    found = {"pans": ["Pan", "Whisk"], "mugs": ["Mug"]}
+    site["/find"] = lambda request: cards(*found.get(given(request, "q"), []))
     await engine.call(site.request("/find?cat=pans&q=pans", query="pans", examples=CARDS))
     result = await engine.call(site.request("/find?q=pans&cat=mugs", query="mugs"))
     assert records(result) == [{"name": "Mug", "price": 3}]

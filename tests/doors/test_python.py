@@ -85,6 +85,7 @@ async def test_events_tell_a_calls_story_in_order(taught):
         "exploring",
         "browser_connected",
         "self_test",
+        "self_test",  # of an address that no page has
         "member_saved",
         "call_finished",
     ]
@@ -173,6 +174,9 @@ def test_capability_call(browser, shop):
                 "served_by",
                 "seq",
                 "outline",
+                "complete",
+                "total",
+                "doubts",
             ]
         }
     )

@@ -82,6 +82,14 @@ class CdpPage:
             raise CommandError("site_changed", "A saved page is read without its frames.", "")
         await self._until(lambda: self._document.is_loaded)
         document = self._document
+        try:
+            return await self._run_in(document, module, function, argument)
+        except cdp.CdpError:  # the page has navigated
+            with trio.fail_after(30):
+                await self._until(lambda: self._document is not document)
+            return await self.run(module, function, argument, frame, shadows)
+
+    async def _run_in(self, document, module, function, argument):
         if document.world is None:
             made = await self._channel.send(
                 "Page.createIsolatedWorld", frameId=self._frame, worldName=WORLD

@@ -17,7 +17,7 @@ from tabwright.extraction.learn.examples import as_example
 from tabwright.extraction.learn.exploration import Exploration
 from tabwright.extraction.learn.from_examples import from_examples
 from tabwright.extraction.learn.from_names import from_names
-from tabwright.extraction.learn.self_test import cheapest_route, self_test
+from tabwright.extraction.learn.self_test import proven, self_test
 from tabwright.extraction.replay import Replay
 from tabwright.messages.doubt import DoubtCode
 from tabwright.messages.job import Job, Wanted
@@ -89,7 +89,7 @@ async def learn(open_page, lesson, url):
     async def test(trial, sample):
         return await self_test(open_page, Run(NO_SESSION, trial, sample.url, sample.query))
 
-    recipe = await cheapest_route(finding, test)
+    recipe = await proven(finding, test)
     return msgspec.json.decode(msgspec.json.encode(recipe), type=Recipe)
 
 

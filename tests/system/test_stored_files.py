@@ -32,7 +32,7 @@ ANSWERS = {
     "repaired": (request("/maker/3"), [MAKERS[3]], ["/maker/3"]),
     "script": (request("/stock/4"), [{"item": 4, "left": 40}], []),
 }
-"""For each member: a request, its records, and all that the member's route asks the site for."""
+"""For each member: a request, its records, and all that its route asks for, once that is earned."""
 
 
 @pytest.fixture(scope="module")
@@ -96,8 +96,11 @@ def losses(then, now, at=""):
 async def answers_of(engine, site, ids):
     answers = {}
     for part, (asked, _, _) in ANSWERS.items():
+        first = await engine.call(asked)
+        paths(site)
         result = await engine.call(asked)
         assert (result.member, result.served_by, result.note) == (ids[part], "member", None), result
+        assert (first.member, first.served_by, first.data) == (ids[part], "member", result.data)
         answers[part] = (asked, records(result), paths(site))
     return answers
 
@@ -126,7 +129,7 @@ async def test_each_member_answers_by_its_own_route_and_its_history_goes_on(repl
         for part in ANSWERS:
             before = replies["member_show"][part]["history"]
             shown = await engine.command("member_show", id=replies["ids"][part])
-            assert losses(before, shown["history"][:-1]) == []
+            assert losses(before, shown["history"][:-2]) == []
             assert shown["history"][-1]["ok"]
         # The site's words for "none" are in no list, so only the stored recipe knows them.
         assert records(await engine.call(request("/", query="xylophone"))) == []
@@ -222,10 +225,10 @@ async def test_a_library_of_each_format_opens_whole(site, home, number):
 
 
 async def test_a_folder_recipe_keeps_the_amendment_that_format_4_stored(site, home):
-    """The file's own audit is long overdue, so only the amendment spares the page a visit."""
+    """The file's own audit is long overdue, so only the amendment lets its request come first."""
     execute(home / "library.db", read(LIBRARIES / "format-4.sql"))
     shutil.copytree(LIBRARIES / "format-4/members", home / "members")
     as_if_just_audited(home, "members", "amended")
     async with tabwright.Engine() as engine:
         result = await engine.call(request("/new"))
-    assert (result.member, records(result), paths(site)) == ("new-books", BOOKS[:5], ["/api"])
+    assert (result.member, records(result), paths(site)[0]) == ("new-books", BOOKS[:5], "/api")

@@ -85,10 +85,10 @@ def test_a_request_is_written_as_cells(start, out):
     entries = [InputEntry(n, given, {"query": n}) for n, given in enumerate(inputs)]
     start(entries, {"target": {"url": "https://shop.example"}}, answered=[1, 2, 3]).rewrite()
     assert out.read_text("utf-8-sig").splitlines() == [
-        "input,query,max_results,row.query,status,reason,error,note",
-        "https://shop.example/1,,,0,success,,,",
-        "https://shop.example,red kettle,,1,success,,,",
-        "https://shop.example/2,'=1,2,2,success,,,",
+        "input,query,max_results,row.query,status,reason,error,note,complete,total,doubts",
+        "https://shop.example/1,,,0,success,,,,,,",
+        "https://shop.example,red kettle,,1,success,,,,,,",
+        "https://shop.example/2,'=1,2,2,success,,,,,,",
     ]
 
 

@@ -6,9 +6,10 @@ from tabwright.actors.dispatcher.answer_fit import fit_to_request
 from tabwright.actors.dispatcher.call_context import CallContext
 from tabwright.actors.dispatcher.outcomes import Answered, Passed, ToReview, Trial, Unserved
 from tabwright.core.masking import mask_urls
-from tabwright.messages.doubt import Doubt
+from tabwright.messages.doubt import GUESSED
 from tabwright.messages.job import Job
 from tabwright.messages.library import (
+    Amend,
     CountRun,
 )
 
@@ -35,14 +36,22 @@ async def accept(call: CallContext, job: Job, trial: Trial) -> Answered:
     answer = fit_to_request(job, found)
     witness = found.witness(run.url, run.query) if found.places else None
     await call.ask("registry", CountRun(member.id, member.version, True, trial.ms, witness))
-    doubts = list(answer.doubts)
-    if run.recipe.guided and member.description and not (job.text or job.member or job.query):
-        message = f"This follows the steps that were taught for {member.description!r}."
-        doubts.append(Doubt("taught_steps", message))
+    remarks, doubts, recipe = list(answer.remarks), answer.doubts, run.recipe
+    if recipe.guided and member.description and not (job.text or job.member or job.query):
+        remarks.append(f"This follows the steps that were taught for {member.description!r}.")
     if job.url is None:
-        message = f"The request named no page, so this is {mask_urls(run.url)}."
-        doubts.append(Doubt("default_page", message))
-    return Answered(member.id, replace(answer, doubts=tuple(doubts)))
+        remarks.append(f"The request named no page, so this is {mask_urls(run.url)}.")
+    if recipe.guessed:
+        unconfirmed = {spec.name for spec in recipe.template.fields if spec.rules}
+        unconfirmed -= {name for example in job.examples for name in example}
+        if not unconfirmed:
+            confirmed = replace(found.revised or recipe, guessed=False)
+            await call.ask(
+                "registry", Amend(member.id, member.version, confirmed, trial.match.digest)
+            )
+        elif unconfirmed & set(job.names or member.fields):
+            doubts = (*doubts, GUESSED)
+    return Answered(member.id, replace(answer, doubts=doubts, remarks=tuple(remarks)))
 
 
 def _quality(trial: Trial) -> tuple[bool, bool]:

@@ -20,6 +20,7 @@ from tabwright.actors.dispatcher.taught_page import reads_taught_page
 from tabwright.core.errors import CommandError, Trait, has_trait
 from tabwright.core.masking import MASK, mask_urls
 from tabwright.core.url_patterns import Location
+from tabwright.extraction.check.accounting import accounted
 from tabwright.extraction.learn.induction import wanted_by
 from tabwright.extraction.read.starting_point import page_to_run_on, reads_examples_only
 from tabwright.extraction.values.shapes import fits
@@ -59,7 +60,7 @@ async def explore(
             Explore(lesson, url, known, miss.steps, url == (job.url or url))
         )
         try:
-            answer = fit_to_request(job, finding.answer)
+            answer = fit_to_request(job, accounted(finding.answer))
         except CommandError as error:
             code = "invalid_request" if job.examples else "needs_model"
             raise CommandError(code, error.message, error.hint, error.debug) from None

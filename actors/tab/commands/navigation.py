@@ -35,6 +35,7 @@ def where(page: PageState) -> Loaded:
         document.refusals,
         page.gate.blocked,
         page.progress.retry_after,
+        document.failed_url,
     )
 
 

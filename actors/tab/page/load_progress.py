@@ -17,6 +17,7 @@ class Document:
     loaded: bool = True
     awaited: set[str] = field(default_factory=set)
     failed: int = 0
+    failed_url: str = ""
     refusals: int = 0
     error: str = ""
     """Why the browser shows its error page in place of this one."""
@@ -95,6 +96,7 @@ class LoadProgress:
                     self.document.refusals += status >= 400 and status != 404
                     if status == 429 or status >= 500:
                         self.document.failed = status
+                        self.document.failed_url = event["response"]["url"]
             case "Network.loadingFinished" | "Network.loadingFailed":
                 if event.get("type") == "Document":
                     self._error = event["errorText"]

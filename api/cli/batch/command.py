@@ -220,4 +220,6 @@ def _summary(ledger: Ledger, out: Path) -> dict[str, Any]:
         "pending": pending,
         "again": ledger.count_again(),
         "failures": failures,
+        "incomplete": ledger.count_incomplete(),
+        "doubts": ledger.doubts(),
     }

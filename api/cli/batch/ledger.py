@@ -159,6 +159,19 @@ class Ledger:
         line, result = self._db.execute(query, (reason,)).fetchone()
         return line, json.loads(result)
 
+    def doubts(self) -> list[dict[str, Any]]:
+        """For each code, how many successes have that doubt, and the first of them."""
+        rows = self._db.execute("""
+            SELECT json_extract(value, '$.code'), count(DISTINCT position), min(line),
+                json_extract(value, '$.message')
+            FROM entries, json_each(result, '$.doubts') WHERE reason IS NULL
+            GROUP BY 1 ORDER BY 2 DESC""")
+        return [dict(zip(("code", "count", "line", "message"), row, strict=True)) for row in rows]
+
+    def count_incomplete(self) -> int:
+        query = "SELECT count(*) FROM entries WHERE json_extract(result, '$.complete') = 0"
+        return int(self._one(query))
+
     def count_again(self) -> int:
         return int(self._one("SELECT count(*) FROM entries WHERE again OR result IS NULL"))
 
@@ -182,4 +195,7 @@ def _listed(entry: InputEntry, site_of: Callable[[Any], str]) -> tuple[object, .
 
 def _outcome(given: str, row: str, result: str) -> dict[str, Any]:
     others = {} if row == "{}" else {"row": json.loads(row)}
-    return {"input": json.loads(given), **others, **json.loads(result)}
+    outcome = {"input": json.loads(given), **others, **json.loads(result)}
+    if "doubts" not in outcome:  # an earlier release stored it
+        outcome |= {"complete": None, "total": None, "doubts": []}
+    return outcome

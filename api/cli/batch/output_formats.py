@@ -11,6 +11,7 @@ from tabwright.messages.request import Request
 Written = dict[str, Any]
 
 _STATUS_COLUMNS = ("status", "reason", "error", "note")
+_TRUST_COLUMNS = ("complete", "total", "doubts")
 
 
 class JsonLines:
@@ -53,6 +54,8 @@ class Csv(JsonLines):
             f"row.{name}" if name in {*own, *fields} else name for name in self._row_columns
         ]
         names = ["input", *self._request_columns, *row_columns, *fields, *_STATUS_COLUMNS]
+        # These came later, so a column of the user's keeps its name.
+        names += [f"result.{name}" if name in names else name for name in _TRUST_COLUMNS]
         # Without the byte order mark, Excel reads UTF-8 as the local code page.
         return f"\ufeff{csv_line(names)}\r\n"
 
@@ -60,10 +63,10 @@ class Csv(JsonLines):
         subject, request_keys = self._parts(outcome["input"])
         start = [subject, *map(request_keys.get, self._request_columns)]
         start += map(outcome.get("row", {}).get, self._row_columns)
-        end = [outcome[key] for key in _STATUS_COLUMNS]
+        end = [outcome[key] for key in (*_STATUS_COLUMNS, "complete", "total")]
         return "".join(
-            f"{csv_line([*start, *map(record.get, self._fields), *end])}\r\n"
-            for record in _records(outcome)
+            f"{csv_line([*start, *map(record.get, self._fields), *end, _doubts(outcome, at)])}\r\n"
+            for at, record in enumerate(_records(outcome))
         )
 
     def _parts(self, given: Any) -> tuple[Any, dict[str, Any]]:
@@ -72,6 +75,12 @@ class Csv(JsonLines):
             return given, {}
         url = url_of(given) or given.get("target") or (self._url if given else "")
         return url, {key: value for key, value in given.items() if key != "target"}
+
+
+def _doubts(outcome: Written, record: int) -> str:
+    """The codes of the doubts that concern this record, each with its field."""
+    own = (doubt for doubt in outcome["doubts"] if doubt.get("record", record) == record)
+    return " ".join(":".join(filter(None, (doubt["code"], doubt.get("field")))) for doubt in own)
 
 
 def _records(outcome: Written) -> Iterator[dict[str, Any]]:

@@ -91,6 +91,9 @@ def for_people(method: str, reply: dict[str, Any], width: int) -> tuple[str, str
         return escape_controls("\n".join(member_details(reply))), escape_controls(
             "\n".join(stderr_lines)
         )
+    if method == "site_run":
+        del rest["complete"], rest["total"]
+        rest["note"] = " ".join(doubt["message"] for doubt in rest.pop("doubts"))
     stderr_lines += [
         f"{key}: {_text(value)}" for key in _STDERR_KEYS if (value := rest.pop(key, None))
     ]
@@ -129,7 +132,9 @@ def outcome(result: dict[str, Any]) -> str:
     if result["status"] == "success":
         verb = "Learned" if result["served_by"] == "exploration" else "Served by"
         note = f"\nnote: {result['note']}" if result["note"] else ""
-        return escape_controls(f"{verb} {result['member']}{note}")
+        stated = "" if result["total"] is None else f": the page states {result['total']}"
+        extent = "" if result["complete"] else f". There may be more records{stated}"
+        return escape_controls(f"{verb} {result['member']}{extent}{note}")
     error = {"code": result["reason"], "message": result["error"]}
     return error_text(
         error | {"hint": result["hint"], "debug": result["debug"], "outline": result["outline"]}
@@ -138,6 +143,12 @@ def outcome(result: dict[str, Any]) -> str:
 
 def batch_summary(reply: dict[str, Any]) -> str:
     lines = [f"{reply['succeeded']} of {reply['inputs']} succeeded: {reply['out']}"]
+    if reply["incomplete"]:
+        lines.append(f"{reply['incomplete']} may have more records than were read.")
+    for doubt in reply["doubts"]:
+        lines.append(
+            "{count} with the doubt {code}, the first on line {line}: {message}".format_map(doubt)
+        )
     for failure in reply["failures"]:
         lines.append("{count} {reason}, the first on line {line}: {error}".format_map(failure))
         lines.append(f"  hint: {failure['hint']}")

@@ -46,6 +46,7 @@ def add_request_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--examples-url", metavar="URL", help="the page that shows the examples, if not this one")
     add("--request", metavar="FILE", help="a request as JSON, or a file of it; flags override it")
+    add("--strict", action="store_const", const=True, help="fail rather than succeed with a doubt")
     add("--member", metavar="ID", help="run this member")
     add("--timeout", type=float, metavar="SECONDS", help="the time to allow for a call")
     add("--arg", action="append", metavar="NAME=VALUE", help="an argument for a script or adapter")

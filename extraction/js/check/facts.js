@@ -80,6 +80,7 @@ export function factsOf(page, isList, record) {
     title: oneLine(page.select("title")[0]?.textContent ?? ""),
     heading: heading ? oneLine(linesOf(heading)).slice(0, 200) : "",
     excerpt: textUpTo(body, EXCERPT, (element) => element.localName === "textarea"),
+    canonical: page.absolute(page.select("link[rel=canonical]")[0]?.getAttribute("href") ?? ""),
     prose: prose.length,
     empty: isList && body ? emptyNotice(page, body, record) : "",
     links: page.doc.links.length,

@@ -156,3 +156,13 @@ export function withoutMarkup(html) {
     });
   }
 }
+
+/** A reference to a note, which is no part of the text that it follows. @param {Element} element */
+export function isFootnote(element) {
+  const isMark = element.localName === "sup" || element.matches("a:has(> sup:only-child)");
+  return (
+    isMark &&
+    (element.matches("a, :has(a[href])") ||
+      /^\s*(\[.{1,12}\]|\d\)|[*†‡]+)\s*$/.test(element.textContent ?? ""))
+  );
+}

@@ -7,6 +7,8 @@ import { inferListFields, inferSubjectRecord } from "./names/field_names.js";
 import { rankLists, dataScore } from "./names/list_choice.js";
 import { Subject } from "./names/subject.js";
 import { contentSize } from "./names/page_layout.js";
+import { precedes } from "../read/locate.js";
+import { findNextControl } from "../navigate/next_page.js";
 import { Page } from "../dom/page.js";
 import { renderedPage } from "../dom/rendered_page.js";
 
@@ -33,13 +35,14 @@ export function guess(args) {
   const inferred = inferSubjectRecord(subject);
   const record = fields.length ? subject.record(fields) : inferred;
 
-  const [best, next] = lists.filter(({ score }) => score >= LEAST_SCORE);
+  const [best, ...others] = lists.filter(({ score }) => score >= LEAST_SCORE);
   const many = args.many ?? Boolean(best && isMainList(page, best, record, args));
   /** @type {ExampleRecord[]} */
   let examples = [];
   if (many) {
-    if (best && !(next?.score > RIVAL_SHARE * best.score))
-      examples = best.listing.examples(best.matches);
+    const rivals = others.filter(({ score }) => score > RIVAL_SHARE * best.score);
+    const chosen = rivals.length ? withPager(page, [best, ...others]) : best;
+    if (chosen) examples = chosen.listing.examples(chosen.matches);
   } else if (Object.keys(record).length > 0 && (fields.length || hasEnoughFields(record))) {
     examples = [record];
   }
@@ -48,6 +51,17 @@ export function guess(args) {
     many,
     outline: outlineOf(lists, inferred, many || !hasEnoughFields(inferred)),
   };
+}
+
+/** Of several lists, the one that comes last before a pager. @param {Page} page @param {Ranked[]} lists */
+function withPager(page, lists) {
+  const ends = lists.map(({ listing }) => listing.heads[listing.heads.length - 1]);
+  const paged = lists.filter(({ listing }, at) => {
+    const control = findNextControl(page, listing.records, 1);
+    if (!control?.url || !precedes(ends[at], control.element)) return false;
+    return !ends.some((end) => precedes(ends[at], end) && precedes(end, control.element));
+  });
+  return paged.length === 1 ? paged[0] : undefined;
 }
 
 /**

@@ -8,6 +8,7 @@ import { findList } from "./examples/lists.js";
 import { neighboursOf } from "./examples/rows.js";
 import { ExampleValue } from "./examples/example_value.js";
 import { jsonSpotsOf, scriptKeysOf, spotsOf } from "./examples/spots.js";
+import { isInCard } from "../check/context.js";
 import { decoded } from "../read/locate.js";
 import { Page } from "../dom/page.js";
 import { renderedPage } from "../dom/rendered_page.js";
@@ -62,7 +63,7 @@ export function induce({ fields, many, text, shadows }) {
     return { ...report, rules, records, neighbours: neighboursOf(rules, taughtFields, scopes) };
   }
   if (many) return report;
-  const rules = taughtFields.map((field) => induceField(field, [{ page }], isData));
+  const rules = taughtFields.map((field) => induceField(outsideCards(field), [{ page }], isData));
   for (const [at, field] of taughtFields.entries()) {
     const later = rules[at].length ? [] : (field.examples[0]?.items.slice(1) ?? []);
     const absent = later.find(
@@ -71,6 +72,16 @@ export function induce({ fields, many, text, shadows }) {
     if (absent) missing.push([field.name, absent.text]);
   }
   return { ...report, rules };
+}
+
+/** A related item may have the subject's value too, by chance. @param {TaughtField} field @returns {TaughtField} */
+function outsideCards(field) {
+  const [example, ...others] = field.examples;
+  if (!example || field.isList) return field;
+  const elements = example.spots.map(({ element }) => element);
+  const spots = example.spots.filter(({ element }) => !isInCard(element, elements));
+  const isShown = spots.some(({ element, slack }) => !slack && !element.closest("head"));
+  return isShown ? { ...field, examples: [{ ...example, spots }, ...others] } : field;
 }
 
 /**

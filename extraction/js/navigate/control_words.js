@@ -11,7 +11,7 @@ function within(words, unspaced) {
 }
 
 export const NEXT = whole(
-  String.raw`(?:go to )?(?:the )?next(?: \d+)?(?: page| results?| items| entries| posts)?|older(?: \p{L}+)?` +
+  String.raw`(?:go to |view |show )?(?:the )?next(?: \d+(?: \p{L}+)?| page| results?| items| entries| posts)?|older(?: \p{L}+)?` +
     String.raw`|weiter|vor|nächste(?: seite)?|(?:page )?suivante?s?|(?:página )?siguientes?|próxim[ao](?: página)?|seguinte` +
     String.raw`|(?:pagina )?successiv[ao]|avanti|volgende(?: pagina)?|nästa(?: sida)?|næste|neste|seuraava|następn[ay](?: strona)?` +
     String.raw`|další|sonraki(?: sayfa)?|далее|дальше|впер[её]д|следующая(?: страница)?|наступна|التالي|הבא|berikutnya|selanjutnya` +
@@ -24,6 +24,16 @@ export const MORE = whole(
     String.raw`|(?:ver|cargar|mostrar|carregar) (?:más|mais)(?: \p{L}+)?|(?:carica|mostra) (?:altr[io]|di più)|meer (?:laden|tonen)` +
     String.raw`|(?:toon|laad) meer|visa fler|pokaż więcej|(?:показать|загрузить) (?:ещ[её]|больше)|daha fazla(?: \p{L}+)?` +
     String.raw`|(?:点击)?(?:加载|查看|显示|載入|顯示)更多\p{L}{0,2}|(?:もっと|さらに)(?:見る|表示|読み込む)|더 ?보기`,
+);
+
+export const ALL = whole(
+  String.raw`(?:show|view|see|load|display|expand) (?:all|the rest|remaining|everything)(?: \d+)?(?: \p{L}+)?|alle(?: \d+)? anzeigen|(?:tout|tous les \p{L}+) afficher|voir tout|ver todos?|显示全部|查看全部|すべて表示`,
+);
+
+/** What a button under a list may be for, other than more of it. */
+export const OTHER_ACTION = within(
+  String.raw`save|export|print|download|share|subscribe|add|new|create|edit|clear|reset|cancel|back|prev(?:ious)?|top|send|submit|apply|compare|refresh|reload|mark|close|copy|sort|filter|log ?in|sign|contact|help|feedback|chat|follow|buy|order|book|upload|import|archive|accept|confirm|approve|update|join|reply|post|vote|like|donate|menu|theme|toggle|less`,
+  "保存|导出|提交|返回|添加",
 );
 
 export const SEARCH = within(

@@ -7,9 +7,10 @@ import { Page } from "../dom/page.js";
 import { namesOf, wordsOf } from "../dom/furniture.js";
 import { HIDDEN, linesOf, oneLine, textNodes } from "../dom/text.js";
 import { isSameList } from "./page_addresses.js";
+import { unnamedControl } from "./unnamed_controls.js";
 import { MORE, NEXT, WRITES } from "./control_words.js";
 
-/** @typedef {{ element: Element, url: string, label: string }} NextControl `url` is empty for a button. */
+/** @typedef {{ element: Element, url: string, label: string, is_doubtful?: boolean }} NextControl `url` is empty for a button. */
 
 const PAGER_CANDIDATES =
   "a, button, input[type=submit], input[type=button], [role=button], [role=link], [onclick], " +
@@ -36,10 +37,12 @@ export function findNextControl(page, scopes, number) {
   const last = [...records].at(-1);
   const ancestors = last ? ancestorsOf(last) : [];
   const rated = page.select(PAGER_CANDIDATES).flatMap((element) => {
-    const around = [element, ...ancestorsOf(element)];
-    if (around.some((e) => records.has(e)) || element.contains(last ?? null)) return [];
+    for (let e = /** @type {Element | null} */ (element); e; e = e.parentElement)
+      if (records.has(e)) return [];
+    if (element.contains(last ?? null)) return [];
     const { score, label } = ratePager(page, element, number);
     if (!score || !isUsable(page, element)) return [];
+    const around = [element, ...ancestorsOf(element)];
     const distance = Math.max(
       0,
       ancestors.findIndex((ancestor) => ancestor.contains(element)),
@@ -48,7 +51,8 @@ export function findNextControl(page, scopes, number) {
     const words = wordsOf(ownAncestors.map(namesOf).join(" "));
     if (words.some((word) => OTHER_WIDGET.test(word))) return [];
     const url = hrefOf(page, element);
-    if (url && !isSameList(page.url, url)) return [];
+    const isOwn = !url || isSameList(page.url, url);
+    if (!isOwn && !isNumberedAs(page, url, label)) return [];
     const inPager = words.some((word) => PAGER.test(word));
     const follows = !last || precedes(last, element);
     // A button has no URL to check, so only its position shows that it belongs to this list.
@@ -57,9 +61,22 @@ export function findNextControl(page, scopes, number) {
       contentLevels(ancestors, distance) > 5;
     if (!url && (isFarFromList || !(follows || inPager || NEXT.test(label)))) return [];
     const nearness = element.localName === "link" ? -2 : -distance - (follows ? 0 : 0.5);
-    return [{ element, url, label, rank: score + nearness + (url ? 0.2 : 0) }];
+    return [{ element, url, label, rank: score + nearness + (url ? 0.2 : 0) - (isOwn ? 0 : 10) }];
   });
-  return rated.sort((a, b) => b.rank - a.rank)[0];
+  const [best] = rated.sort((a, b) => b.rank - a.rank);
+  if (best || !last) return best;
+  return unnamedControl(page, records, number, (element) => isUsable(page, element));
+}
+
+/** Whether a page number links to an address of this site that ends in it. @param {Page} page @param {string} url @param {string} label */
+function isNumberedAs(page, url, label) {
+  const { host, pathname } = new URL(url);
+  const stem = new URL(page.url).pathname.replace(/[^/]*$/, "");
+  return (
+    host === new URL(page.url).host &&
+    pathname.startsWith(stem) &&
+    /(\d+)\D*$/.exec(url)?.[1] === label
+  );
 }
 
 /**
@@ -90,10 +107,24 @@ export function isPagingControl(page, element) {
 }
 
 /** @param {Element} row */
-function isOnlyPager(row) {
-  if ((row.textContent ?? "").length > 200 || !row.querySelector("a, button")) return false;
-  const text = oneLine(linesOf(row));
-  return MORE.test(text) || NEXT.test(text);
+export function isOnlyPager(row) {
+  const all = row.textContent ?? "";
+  if (all.length > 600 || all.replace(/\s/g, "").length > 80 || !row.querySelector("a, button"))
+    return false;
+  const text = oneLine(linesOf(row, undefined, " "));
+  if (MORE.test(text) || NEXT.test(text)) return true;
+  const words = text
+    .replace(/\b(first|prev(ious)?|next|last|pages?)\b|[^\p{L}\d]/giu, " ")
+    .trim()
+    .split(/ +/);
+  return (
+    words.length > 1 &&
+    words.every(
+      (word, at) => /^\d{1,5}$/.test(word) && (!at || Number(word) > Number(words[at - 1])),
+    ) &&
+    words.some((word, at) => Number(word) + 1 === Number(words[at + 1])) &&
+    row.querySelectorAll("a, button").length >= words.length - 1
+  );
 }
 
 /** @param {Page} page @param {Element} element @param {number} number */
@@ -128,7 +159,7 @@ function currentNumber(page, element, number) {
   for (const row of ancestorsOf(element).slice(0, 3)) {
     const current = page.cached("current page", row, () => {
       if ((row.textContent ?? "").length > 5000) return undefined;
-      const numbers = [...textNodes(row)].filter(({ data }) =>
+      const numbers = [...textNodes(row, (e) => e.localName === "select")].filter(({ data }) =>
         /^[\s[\]|]*\d+[\s[\]|]*$/.test(data),
       );
       if (numbers.length < 2) return undefined;
@@ -139,9 +170,16 @@ function currentNumber(page, element, number) {
       };
       const plain = numbers.filter((node) => !isIn(node, "a[href], button, [onclick], [role]"));
       const marked =
-        numbers.find((node) => isIn(node, CURRENT)) ?? (plain.length === 1 && plain[0]);
+        numbers.find((node) => isIn(node, CURRENT)) ??
+        ((plain.length === 1 ||
+          (plain[0] === numbers[0] &&
+            plain.length < numbers.length &&
+            Number(plain[0].data) === number)) &&
+          plain[0]);
       if (marked) return Number(/\d+/.exec(marked.data));
-      return plain.length || Number(/\d+/.exec(numbers[0].data)) > number ? NaN : number;
+      if (plain.length) return NaN;
+      // The current page may be marked further out.
+      return Number(/\d+/.exec(numbers[0].data)) > number ? undefined : number;
     });
     if (current !== undefined) return current;
   }

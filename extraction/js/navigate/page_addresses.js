@@ -50,3 +50,12 @@ export function isSameList(from, to) {
     ([name, value]) => PAGE_PARAMETER.test(name) && here.searchParams.get(name) !== value,
   );
 }
+
+/** The page number that an address has. @param {string} url */
+export function pageNumberOf(url) {
+  const found =
+    /[?&/_-](?:page[_-]?(?:no|num|number)?|paged|pg|p|seite|pagina)[=/-](\d{1,5})(?![\w-])/i.exec(
+      url,
+    );
+  return found ? Number(found[1]) : undefined;
+}

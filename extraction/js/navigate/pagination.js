@@ -4,7 +4,7 @@
 import { selfAndAncestors, nextFrame } from "../dom/tree.js";
 import { lastPageNumber, findNextControl } from "./next_page.js";
 import { press } from "./press.js";
-import { scopesOf } from "../read/records.js";
+import { listOn } from "../check/accounting.js";
 import { renderedPage } from "../dom/rendered_page.js";
 
 const STRIDE = 0.85;
@@ -12,19 +12,31 @@ const STRIDES_AT_ONCE = 40;
 
 /**
  * Clicks the list's next-page control, if it has one.
- * @param {{ template: Template, number: number }} args
+ * @param {{ template: Template, number: number, idle: string[] }} args `idle` controls are known to bring nothing.
  */
-export function pressNext({ template, number }) {
+export function pressNext({ template, number, idle }) {
   const page = renderedPage(template.shadows);
-  const next = findNextControl(page, scopesOf(page, template.records), number);
-  if (!next) return null;
+  const next = findNextControl(page, listOn(page, template).rows, number);
+  if (!next || (next.is_doubtful && idle.includes(next.label))) return null;
   const control = page.live(next.element);
   // Deferred, so that this function's result is sent before the document unloads.
-  const go = () => (control.localName === "link" ? location.assign(next.url) : press(control));
+  const go = () => {
+    if (control instanceof HTMLSelectElement) chooseNext(control);
+    else if (control.localName === "link") location.assign(next.url);
+    else press(control);
+  };
   const { port1, port2 } = new MessageChannel();
   port1.onmessage = go;
   port2.postMessage(null);
-  return { url: next.url, label: next.label };
+  return { ...next, element: undefined };
+}
+
+/** @param {HTMLSelectElement} list */
+function chooseNext(list) {
+  list.selectedIndex += 1;
+  for (const type of ["input", "change"]) list.dispatchEvent(new Event(type, { bubbles: true }));
+  const [button, ...others] = list.form?.querySelectorAll("button, [type=submit]") ?? [];
+  if (button && !others.length && !list.hasAttribute("onchange")) press(button);
 }
 
 /**
@@ -33,7 +45,7 @@ export function pressNext({ template, number }) {
  */
 export function pageCount({ template, number }) {
   const page = renderedPage(template.shadows);
-  const next = findNextControl(page, scopesOf(page, template.records), number);
+  const next = findNextControl(page, listOn(page, template).rows, number);
   return next ? lastPageNumber(next.element) : 0;
 }
 
@@ -44,7 +56,7 @@ export function pageCount({ template, number }) {
  */
 export async function scrollOn({ template, beyond }) {
   const page = renderedPage(template.shadows);
-  const heads = scopesOf(page, template.records).flatMap(({ roots }) => roots?.[0] ?? []);
+  const heads = listOn(page, template).rows.flatMap(({ roots }) => roots?.[0] ?? []);
   const visible = heads
     .map((head) => page.live(head))
     .filter((head) => head.getClientRects().length);

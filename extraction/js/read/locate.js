@@ -6,6 +6,7 @@ import { Page, withoutNoscript } from "../dom/page.js";
 import { fold, isReadWithin, linesOf } from "../dom/text.js";
 
 export const LABEL_LIMIT = 60;
+export const ROW = "tr, [role=row]";
 
 /**
  * @param {Scope} scope
@@ -171,9 +172,10 @@ function gridOf(page, table) {
  * A row's cells, each with the text at the head of its column.
  * @param {Page} page
  * @param {Element} row
- * @returns {{ header: string, cell: HTMLTableCellElement }[]}
+ * @returns {{ header: string, cell: Element }[]}
  */
 export function columnsOf(page, row) {
+  if (row.localName !== "tr") return ariaColumnsOf(page, row);
   const table = row.closest("table");
   if (!table) return [];
   const grid = gridOf(page, table);
@@ -197,7 +199,7 @@ function headerText(cell) {
 
 /** @param {Scope} scope @param {Column} locator */
 function findColumn({ page, roots }, { header, within }) {
-  const rows = roots?.filter((root) => root.localName === "tr").slice(0, 1) ?? page.select("tr");
+  const rows = roots?.filter((root) => root.matches(ROW)).slice(0, 1) ?? page.select(ROW);
   const cells = rows
     .flatMap((row) => page.cached("columns", row, () => columnsOf(page, row)))
     .filter((column) => column.header === header);
@@ -243,4 +245,26 @@ function findMicrodata(page, { type, path }) {
     }
     return itemType(item) === type && !(item?.hasAttribute("itemprop") && itemOf(item));
   });
+}
+
+/** @param {Page} page @param {Element} row */
+function ariaColumnsOf(page, row) {
+  const grid = row.closest("[role=table], [role=grid], [role=treegrid]");
+  const headers = page.cached("headers", grid, () =>
+    [...(grid?.querySelectorAll("[role=columnheader]") ?? [])].map((cell) => headerText(cell)),
+  );
+  const cells = [...row.querySelectorAll("[role=cell], [role=gridcell], [role=rowheader]")];
+  return cells.length === headers.length
+    ? cells.map((cell, x) => ({ header: headers[x], cell }))
+    : [];
+}
+
+/** Whether a row's table marks its headers as such. @param {Element} row */
+export function hasHeaders(row) {
+  const table = row.localName === "tr" && row.closest("table");
+  return (
+    !table ||
+    Boolean(table.tHead) ||
+    [...table.rows[0].cells].slice(-2).every((c) => c.localName === "th")
+  );
 }

@@ -77,3 +77,22 @@ export function isNeighbour(scope, value, neighbours) {
   const lines = linesIn(scope).filter((line) => firstWordOf(line) === firstWord);
   return lines.length === 1 && lines[0] === value;
 }
+
+/** The records that are read. @param {Page} page @param {Records} [records] */
+export function rowsOf(page, records) {
+  return withoutNotices(scopesOf(page, records));
+}
+
+/**
+ * Drops table rows of one spanning cell, which are group headings or "no results" notices. They are
+ * kept if there are several and the list has no other rows.
+ * @param {Scope[]} scopes
+ */
+function withoutNotices(scopes) {
+  const kept = scopes.filter(({ roots }) => {
+    if (roots?.length !== 1 || !roots[0].matches("tr")) return true;
+    const cell = roots[0].querySelector(":scope > [colspan]:not([colspan='1']):only-child");
+    return !cell || cell.querySelector("a[href]") || linesOf(cell).trim().includes("\n");
+  });
+  return kept.length || scopes.length === 1 ? kept : scopes;
+}

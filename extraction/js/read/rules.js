@@ -1,13 +1,22 @@
 // Applies one rule.
 
 /** @import { Cut, Reader, Rule, Scope } from "./types.js" */
+import { counterpart } from "./counterpart.js";
 import { locate } from "./locate.js";
 import { centsAfter, joinNumbers, pickNumbers } from "../values/numbers.js";
+import { pictureAddress } from "../dom/pictures.js";
 import { Page } from "../dom/page.js";
 import { isOffTopic } from "../dom/furniture.js";
-import { SEAM, isStruckOrHidden, linesOf, oneLine, withoutMarkup } from "../dom/text.js";
+import {
+  SEAM,
+  isFootnote,
+  isStruckOrHidden,
+  linesOf,
+  oneLine,
+  withoutMarkup,
+} from "../dom/text.js";
 
-const RIVALS_KEPT = 4;
+export const RIVALS_KEPT = 4;
 
 /**
  * What a rule reads: a list's items, or the different values that it could mean.
@@ -32,7 +41,15 @@ export function apply(scope, rule, isList) {
 }
 
 /** @param {Scope} scope @param {Rule} rule */
-export function hitsOf(scope, { find, index, among, central }) {
+export function hitsOf(scope, rule) {
+  const hits = ownHitsOf(scope, rule);
+  if (hits.length || !scope.like || rule.find.by !== "css") return hits;
+  const [usual, ...more] = ownHitsOf(scope.like, rule);
+  return usual instanceof Element && !more.length ? counterpart(usual, scope.like, scope) : [];
+}
+
+/** @param {Scope} scope @param {Rule} rule */
+function ownHitsOf(scope, { find, index, among, central }) {
   const hits = locate(scope, find);
   if (among && hits.length !== among) return [];
   const chosen = index === undefined ? hits : hits.slice(index, index + 1);
@@ -70,24 +87,31 @@ export function read(page, hit, reader) {
  * @param {unknown} hit
  * @param {Reader} reader
  */
-export function sourceText(page, hit, { attribute, drop, spaced, markup, standing, number }) {
+export function sourceText(page, hit, reader) {
+  const { attribute, drop, spaced, markup, standing, number, link, omits } = reader;
   if (!(hit instanceof Element)) {
     if (typeof hit === "object") return "";
     return (markup ? withoutMarkup(String(hit)) : String(hit)).trim();
   }
   if (attribute) {
+    if (link && attribute === "src") return pictureAddress(page, hit);
     return hit.matches("input[type=password]") ? "" : (hit.getAttribute(attribute) ?? "").trim();
   }
   if (standing && isInStruckOrHidden(hit)) return "";
   const dropped = drop?.join(",");
   /** @param {Element} inner */
   const omit = (inner) =>
-    Boolean((dropped && inner.matches(dropped)) || (standing && isStruckOrHidden(inner)));
+    Boolean(
+      (dropped && inner.matches(dropped)) ||
+      (standing && isStruckOrHidden(inner)) ||
+      (number && isFootnote(inner)) ||
+      omits?.(inner),
+    );
   if (number) {
     const text = linesOf(hit, omit, SEAM);
     return joinNumbers(/\d\W{0,3}$/.test(text) ? text + SEAM + centsAfter(hit) : text);
   }
-  if (dropped || standing || spaced) return linesOf(hit, omit, spaced ? " " : "");
+  if (dropped || standing || spaced || omits) return linesOf(hit, omit, spaced ? " " : "");
   return page.cached("text", hit, () => linesOf(hit));
 }
 

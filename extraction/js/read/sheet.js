@@ -6,8 +6,10 @@ import { factsOf, shortTextsOf } from "../check/facts.js";
 import { fetchPage, lastFetched } from "./fetch.js";
 import { select } from "./locate.js";
 import { Page } from "../dom/page.js";
-import { isNeighbour, scopesOf } from "./records.js";
-import { apply } from "./rules.js";
+import { listOn } from "../check/accounting.js";
+import { marksOf } from "../check/marks.js";
+import { searchFactsOf } from "../check/search_echo.js";
+import { readRows } from "../check/rows.js";
 import { isScripted } from "../dom/scripts.js";
 import { renderedPage } from "../dom/rendered_page.js";
 import { linesOf } from "../dom/text.js";
@@ -17,6 +19,7 @@ import { linesOf } from "../dom/text.js";
  * @property {Template} template
  * @property {boolean} [keep] Keep a fetched page, as its places will be asked for.
  * @property {string} [empty] What this site says when a search finds nothing.
+ * @property {string} [query]
  * @property {number} [number] When paging, the number of this page.
  * @property {boolean} [unseen] Leave out the rows that are unchanged since they were last read.
  */
@@ -38,19 +41,19 @@ export async function readFetched(options) {
   if (!got) return null;
   const { page, ...response } = got;
   lastFetched.page = options.keep ? page : undefined;
-  return { ...readPage(page, options, Boolean(options.number)), ...response };
+  return { ...readPage(page, options, true), ...response };
 }
 
 /** @param {{ template: Template, number: number }} args */
 export function pager({ template, number }) {
   const page = renderedPage(template.shadows);
-  return nextPageOf(page, scopesOf(page, template.records), number);
+  return nextPageOf(page, listOn(page, template).rows, number);
 }
 
 /** @param {Page} page @param {Scope[]} scopes @param {number} number */
 function nextPageOf(page, scopes, number) {
   const next = findNextControl(page, scopes, number);
-  return next && { url: next.url, label: next.label };
+  return next && { ...next, element: undefined };
 }
 
 /** @param {boolean} shadows */
@@ -63,47 +66,30 @@ export function shortTexts(shadows) {
   return shortTextsOf(renderedPage(shadows));
 }
 
-/** @param {Page} page @param {ReadOptions} options @param {boolean} [findPager] Also find the pager. */
-function readPage(page, options, findPager) {
+/** @param {Page} page @param {ReadOptions} options @param {boolean} [isFetched] */
+function readPage(page, options, isFetched) {
   const { fields, records } = options.template;
   const { empty, number, unseen } = options;
-  const all = withoutNotices(scopesOf(page, records));
+  const { rows: all, account } = listOn(page, options.template);
   const scopes = number ? all.filter((scope) => isNew(scope) || !unseen) : all;
-  const rows = scopes.map((scope) =>
-    fields.map(({ rules = [], is_list, neighbours = [] }) =>
-      rules.map((rule) =>
-        apply(scope, rule, is_list).filter((value) => !isNeighbour(scope, value, neighbours)),
-      ),
-    ),
-  );
+  const { rows, objections } = readRows(scopes, fields);
   const first = scopes[rows.findIndex((row) => row.flat(2).length)];
   const facts = factsOf(page, Boolean(records), first?.roots?.[0]);
   if (empty && !first && shortTextsOf(page).some((text) => hasNotice(text, empty)))
     facts.empty = empty;
   return {
-    facts,
+    facts: options.query ? { ...facts, ...searchFactsOf(page, options.query, first) } : facts,
     rows,
+    objections,
     landmarks: (options.template.landmarks ?? []).map((css) =>
       Boolean(page.doc.querySelector(css)),
     ),
     identities: number ? scopes.map(identityOf) : [],
-    next_page: findPager ? nextPageOf(page, all, number ?? 1) : undefined,
+    account,
+    next_page: records && !unseen ? nextPageOf(page, all, number || 1) : undefined,
+    marks: isFetched ? marksOf(page, scopes, fields) : [],
     scripted: isScripted(page.doc),
   };
-}
-
-/**
- * Drops table rows of one spanning cell, which are group headings or "no results" notices. They are
- * kept if there are several and the list has no other rows.
- * @param {Scope[]} scopes
- */
-function withoutNotices(scopes) {
-  const kept = scopes.filter(({ roots }) => {
-    if (roots?.length !== 1 || !roots[0].matches("tr")) return true;
-    const cell = roots[0].querySelector(":scope > [colspan]:not([colspan='1']):only-child");
-    return !cell || cell.querySelector("a[href]") || linesOf(cell).trim().includes("\n");
-  });
-  return kept.length || scopes.length === 1 ? kept : scopes;
 }
 
 /**

@@ -13,7 +13,7 @@
  * @typedef {Css | Label | Column | Preceding | Microdata | LinkedData | Json | ScriptKey | { by: "address" }} Locator
  *
  * @typedef {{ after?: string, after_count?: number, before?: string, before_count?: number, below?: boolean }} Cut
- * @typedef {{ prefix?: string, suffix?: string, index?: number, setting?: string }} NumberPick
+ * @typedef {{ prefix?: string, suffix?: string, index?: number, setting?: string, brackets?: boolean, decimal?: string }} NumberPick
  *
  * @typedef {object} Reader How to get a value out of what a locator found.
  * @property {string} [attribute]
@@ -27,16 +27,31 @@
  * @property {string} [split]
  * @property {boolean} [headed]
  * @property {NumberPick} [number]
+ * @property {(inner: Element) => boolean} [omits] Further descendants to leave out. It is never stored.
  *
- * @typedef {Reader & { find: Locator, weight?: number, source?: number, index?: number, among?: number, central?: boolean }} Rule
+ * @typedef {object} Context
+ * @property {string} [label]
+ * @property {boolean} [named]
+ * @property {string[]} [measures]
+ * @property {boolean} [shown]
+ * @property {number} [box]
+ * @property {boolean} [in_card]
+ * @property {"" | "some" | "taught"} [shortened]
+ * @property {boolean} [gated]
+ * @property {string[]} [peers]
+ * @property {number} [place]
+ *
+ * @typedef {Reader & { find: Locator, weight?: number, source?: number, index?: number, among?: number, central?: boolean, context?: Context }} Rule
  * @typedef {{ name: string, is_list?: boolean, rules?: Rule[], neighbours?: string[] }} Field
- * @typedef {{ selectors?: string[], span?: number, array?: LinkedData | Json }} Records
+ * @typedef {{ selectors?: string[], span?: number, array?: LinkedData | Json, of_kind?: boolean, survey?: Survey }} Records
+ * @typedef {{ beside?: boolean, grouped?: boolean, hidden?: boolean, adverts?: boolean, sums?: boolean, others?: string[] }} Survey
  * @typedef {{ fields: Field[], records?: Records, shadows?: boolean, landmarks?: string[] }} Template
  *
  * @typedef {object} Scope Where rules look: a whole page, or one record of it.
  * @property {import("../dom/page.js").Page} page
  * @property {Element[]} [roots] The sibling elements that make up the record.
  * @property {Element[]} [nested] Other records inside it, such as replies to a comment.
+ * @property {Scope} [like] An ordinary row, if this one has other markup.
  * @property {unknown} [json] The record, when it is a JSON value.
  */
 

@@ -8,7 +8,7 @@ import { ExampleValue } from "../learn/examples/example_value.js";
 import { jsonSpotsOf, spotsOf } from "../learn/examples/spots.js";
 import { lastFetched } from "../read/fetch.js";
 import { Page } from "../dom/page.js";
-import { scopesOf } from "../read/records.js";
+import { listOn } from "../check/accounting.js";
 import { isOffTopic } from "../dom/furniture.js";
 import { hitsOf, isInStruckOrHidden, read } from "../read/rules.js";
 import { renderedPage } from "../dom/rendered_page.js";
@@ -40,10 +40,7 @@ const HEADING = "h1, h2, h3, h4, h5, h6, [role=heading]";
 export function describePlaces({ template, records, is_fetched }) {
   const page = (is_fetched && lastFetched.page) || renderedPage(template.shadows);
   lastFetched.page = undefined;
-  const [sequence, scopes] = [
-    new TextSequence(page),
-    scopesOf(page, template.records).slice(0, 20),
-  ];
+  const [sequence, scopes] = [new TextSequence(page), listOn(page, template).rows.slice(0, 20)];
   return records.map((record) => {
     const items = record.map((given) =>
       given.items.map((text) => new ExampleValue(page, text, given.is_number, false)),

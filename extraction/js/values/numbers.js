@@ -3,7 +3,8 @@
 
 /** @import { NumberPick } from "../read/types.js" */
 import GRAMMAR from "../../values/number_grammar.json" with { type: "json" };
-import { SEAM, isBlock, isElement, linesOf } from "../dom/text.js";
+import { inTimeUnit } from "./durations.js";
+import { SEAM, isBlock, isElement, isFootnote, linesOf } from "../dom/text.js";
 
 const NUMBER = new RegExp(`(?:${GRAMMAR.sign})?(?:${GRAMMAR.digits})(?:${GRAMMAR.scale})?`, "gu");
 const SCALES = new Map(Object.entries(GRAMMAR.scales));
@@ -49,6 +50,7 @@ export function joinNumbers(text) {
 export function centsAfter(element) {
   let text = "";
   for (let node = element.nextSibling; node && text.length < 12; node = node.nextSibling) {
+    if (isElement(node) && isFootnote(node)) break;
     if (isElement(node)) text += SEAM + linesOf(node, undefined, SEAM) + SEAM;
     else if (node.nodeType === Node.TEXT_NODE) {
       text += node.nodeValue?.trim() ? node.nodeValue.replace(/\s+/g, " ") : "";
@@ -69,10 +71,9 @@ export function centsAfter(element) {
   return marked ? cents : "";
 }
 
-/**
- * @param {string} text
- * @returns {{ written: string, before: string, after: string }[]}
- */
+/** @typedef {{ written: string, before: string, after: string }} Written A number in a text. */
+
+/** @param {string} text @returns {Written[]} */
 export function numbersIn(text) {
   const plain = text.replace(/[\u0660-\u0669\u06f0-\u06f9\uff10-\uff19]/g, (digit) =>
     String(digit.charCodeAt(0) % 16),
@@ -82,6 +83,34 @@ export function numbersIn(text) {
     before: plain.slice(Math.max(0, index - 40), index).trimEnd(),
     after: plain.slice(index + written.length, index + written.length + 40).trimStart(),
   }));
+}
+
+/** The k, 万 or "million" that ends a number, or "". @param {string} written */
+function scaleOf(written) {
+  return /[^\d ]*$/.exec(written)?.[0] ?? "";
+}
+
+/** With its k or "million" taken for a unit. @param {Written} number @returns {Written} */
+export function unscaled(number) {
+  const { written, after } = number;
+  const scale = scaleOf(written);
+  return scale
+    ? { ...number, written: written.slice(0, -scale.length).trim(), after: `${scale} ${after}` }
+    : number;
+}
+
+/** Negative, if it stands alone in brackets as a loss does. @param {Written} number @returns {Written} */
+export function signed(number) {
+  const { written, before, after } = number;
+  const opens = /(?<=^|[:\uff1a] ?|^\p{Sc} ?)\((?= ?\p{Sc}?$)/u;
+  const closes = /(?<=^[%\p{Sc}]?)\)(?=%?$)/u;
+  return opens.test(before) && closes.test(after) && /^\d/.test(written)
+    ? {
+        written: `-${written}`,
+        before: before.replace(opens, ""),
+        after: after.replace(closes, ""),
+      }
+    : number;
 }
 
 /**
@@ -94,9 +123,25 @@ export function valuesOf(written) {
   const sign = /^[-\u2212]/.test(written) ? -1 : 1;
   return BY_DECIMAL_MARK.filter(({ form }) => digits && form.test(digits)).map(({ mark }) => {
     const size = sign * Number(digits.replaceAll(mark === "." ? "," : ".", "").replace(",", "."));
-    const scale = SCALES.get(written.slice(-1));
+    const scale = SCALES.get(scaleOf(written).toLowerCase());
     return { mark, size, scaled: scale ? Number((size * scale).toPrecision(15)) : size };
   });
+}
+
+/** With "2½" and "2 1/2" as 2.5. A bare 1/2 may be a score or a date. @param {string} text @param {string} [decimal] */
+function withoutFractions(text, decimal) {
+  return text.replace(
+    /(?<![\d.,/])(?:(\d+) ?)?([¼½¾⅛⅜⅝⅞]|(?<=\d )[1357]\/[248](?![\d/]))/g,
+    (all, whole = "0", part) => {
+      const [above, below] = part
+        .normalize("NFKC")
+        .split(/[/\u2044]/)
+        .map(Number);
+      return above < below
+        ? String(Number(whole) + above / below).replace(".", decimal || ".")
+        : all;
+    },
+  );
 }
 
 /**
@@ -104,19 +149,21 @@ export function valuesOf(written) {
  * @param {string} text
  * @param {NumberPick} pick
  */
-export function pickNumbers(text, { prefix = "", suffix = "", index, setting }) {
-  const fitting = numbersIn(text).filter(
-    (n) => n.before.endsWith(prefix) && n.after.startsWith(suffix),
-  );
+export function pickNumbers(text, { prefix = "", suffix = "", index, setting, brackets, decimal }) {
+  const unit = setting?.split("|")[2] ?? "";
+  const fitting = numbersIn(inTimeUnit(withoutFractions(text, decimal), unit, suffix, decimal))
+    .map((n) => (unit && settingOf(unscaled(n)).endsWith(`|${unit}`) ? unscaled(n) : n))
+    .map((n) => (brackets ? signed(n) : n))
+    .filter((n) => n.before.endsWith(prefix) && n.after.startsWith(suffix));
   return (index === undefined ? fitting : fitting.slice(index, index + 1))
-    .filter((number) => !setting || fitsSetting(settingOf(number), setting))
+    .filter((number) => !setting || fitsSetting(number, setting))
     .map(({ written }) => written);
 }
 
 /**
  * A number's context, as "word|currency|unit", where "word" means that a word precedes it. It tells
  * 2 hrs from 2 mins, and "Save $5" from a price of $5.
- * @param {{ written: string, before: string, after: string }} number
+ * @param {Written} number
  */
 export function settingOf({ written, before, after }) {
   const currency =
@@ -128,15 +175,16 @@ export function settingOf({ written, before, after }) {
   return [lead, currency, word.replace(/(?<=..)s$/, "").slice(0, 3)].join("|");
 }
 
-/** @param {string} found @param {string} taught */
-function fitsSetting(found, taught) {
+/** @param {Written} number @param {string} taught */
+function fitsSetting(number, taught) {
   const [[lead, currency, unit], [taughtLead, taughtCurrency, taughtUnit]] = [
-    found.split("|"),
+    settingOf(number).split("|"),
     taught.split("|"),
   ];
   return (
     (!lead || Boolean(taughtLead)) &&
     (!currency || !taughtCurrency || currency === taughtCurrency) &&
-    (!unit || unit === taughtUnit)
+    // Where 5d was taught, the w of 3w is another unit.
+    (unit ? unit === taughtUnit : !(taughtUnit && scaleOf(number.written)))
   );
 }

@@ -1,7 +1,7 @@
 // An example value, and tests for whether a text is it or contains it.
 
 import { decoded } from "../../read/locate.js";
-import { numbersIn, valuesOf } from "../../values/numbers.js";
+import { numbersIn, signed, valuesOf } from "../../values/numbers.js";
 import { Page } from "../../dom/page.js";
 import { fold } from "../../dom/text.js";
 
@@ -47,7 +47,11 @@ export class ExampleValue {
 
   /** @param {string} text */
   isIn(text) {
-    if (this.isNumber) return /\d/.test(text) && numbersIn(text).some((n) => this.is(n.written));
+    if (this.isNumber)
+      return (
+        /\d/.test(text) &&
+        numbersIn(text).some((n) => this.is(n.written) || this.is(signed(n).written))
+      );
     return (
       text.length >= this.key.length / 4 &&
       this.fold(text).includes(this.key) &&

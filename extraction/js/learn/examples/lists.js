@@ -165,7 +165,8 @@ function tryRecordGuess(page, fields, inside, { head, span: shortest, inner }, i
     if (!chosen || !loose.has(chosen)) return undefined;
     heads.push(chosen);
   }
-  const peers = ofKindAsked(peersAmong(page, pool, heads), heads, request);
+  const alike = peersAmong(page, pool, heads);
+  const peers = ofKindAsked(alike, heads, request);
   const all = scopesAt(page, peers, span);
   const examples = heads.map((element) => all[peers.indexOf(element)]);
   const rules = fields.map((field) => induceField(field, examples, isData));
@@ -205,7 +206,13 @@ function tryRecordGuess(page, fields, inside, { head, span: shortest, inner }, i
       cell *
       (spansSiblings ? 0.9 : 1)) /
     (between || isRepeated ? 2.5 : 1);
-  return { records: { selectors: chosen.map(({ css }) => css), span }, rules, scopes, score };
+  const of_kind = peers.length < alike.length;
+  return {
+    records: { selectors: chosen.map(({ css }) => css), span, of_kind },
+    rules,
+    scopes,
+    score,
+  };
 }
 
 /**

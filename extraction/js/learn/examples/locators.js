@@ -1,7 +1,7 @@
 // Proposes locators for an element: by microdata, table column, label or CSS selector.
 
 /** @import { Locator, Scope } from "../../read/types.js" */
-import { LABEL_LIMIT, columnsOf, itemOf, itemType } from "../../read/locate.js";
+import { LABEL_LIMIT, ROW, columnsOf, hasHeaders, itemOf, itemType } from "../../read/locate.js";
 import { oneLine, textBeside } from "../../dom/text.js";
 import { ancestorsOf, selectorsFor, evidenceOf, childPath } from "../../dom/selectors.js";
 import { commonAncestor } from "./spots.js";
@@ -64,11 +64,9 @@ function selectorsWithin(outer, element, value) {
 
 /** @param {Scope} scope @param {Element} element @param {Element} [root] @returns {RatedLocator[]} */
 function byColumn({ page }, element, root) {
-  const row = root ?? element.closest("tr");
-  const table = row?.localName === "tr" ? row.closest("table") : null;
-  if (!row || !table) return [];
-  const headed =
-    table.tHead || [...table.rows[0].cells].slice(-2).every((c) => c.localName === "th");
+  const row = root ?? element.closest(ROW);
+  if (!row?.matches(ROW)) return [];
+  const headed = hasHeaders(row);
   const column = columnsOf(page, row).find(({ cell }) => cell.contains(element));
   if (!column?.header || column.header.length > LABEL_LIMIT || !(headed || root)) return [];
   return selectorsWithin(column.cell, element, "").map((within, rank) => ({

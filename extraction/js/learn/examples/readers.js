@@ -1,7 +1,7 @@
 // Proposes readers, which extract an example value from an element or JSON value that holds it.
 
 /** @import { Cut, NumberPick, Reader } from "../../read/types.js" */
-import { numbersIn, settingOf } from "../../values/numbers.js";
+import { numbersIn, settingOf, signed, unscaled } from "../../values/numbers.js";
 import { Page } from "../../dom/page.js";
 import { cut, isInStruckOrHidden, offsetsOf, read, sourceText } from "../../read/rules.js";
 import { linesOf, oneLine } from "../../dom/text.js";
@@ -244,9 +244,13 @@ function endMarks(text, end, marked) {
  */
 function picksOf(text, expected) {
   const numbers = numbersIn(text);
-  const index = numbers.findIndex(({ written }) => expected.is(written));
+  const index = numbers.findIndex((n) => expected.is(n.written) || expected.is(signed(n).written));
   if (index < 0) return [];
-  const { before, after, written } = numbers[index];
+  // Brackets mean a loss, unless the example has them and is positive.
+  const brackets = expected.is(signed(numbers[index]).written);
+  const whole = brackets ? signed(numbers[index]) : numbers[index];
+  const number = expected.is(unscaled(whole).written) ? unscaled(whole) : whole;
+  const { before, after, written } = number;
   const wordy = (text.match(/\p{L}/gu)?.length ?? 0) > 25;
   const prefix = /((?<!\p{L})\p{L}{1,16}[^\p{L}\d\n]{0,3}|\p{L}{2}[:\uff1a]|\p{Sc})$/u.exec(
     before,
@@ -264,8 +268,8 @@ function picksOf(text, expected) {
     ...(suffix ? [{ pick: { suffix }, trust: wordy ? 0.6 : 0.9 }] : []),
     ...(numbers.length > 1 ? [{ pick: { index }, trust: index ? 0.35 : wordy ? 0.4 : 0.7 }] : []),
   ];
-  const setting = settingOf(numbers[index]);
-  return picks.map(({ pick, ...rest }) => ({ pick: { ...pick, setting }, ...rest }));
+  const setting = settingOf(number);
+  return picks.map(({ pick, ...rest }) => ({ pick: { ...pick, setting, brackets }, ...rest }));
 }
 
 /**

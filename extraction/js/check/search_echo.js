@@ -1,0 +1,45 @@
+// What a page of results says that it has searched for.
+
+/** @import { Scope } from "../read/types.js" */
+import { Page } from "../dom/page.js";
+import { fold, linesOf, oneLine, textBeside } from "../dom/text.js";
+import { RESULTS_FOR, REWORDED } from "./phrases.js";
+
+const TEXTS_READ = 25;
+
+/**
+ * @param {Page} page @param {string} query @param {Scope} [first] The first record.
+ * @returns {{ echoes: boolean, reworded: string }} Whether it repeats the query, and any line that says that it used another.
+ */
+export function searchFactsOf(page, query, first) {
+  const head = first?.roots?.[0];
+  const lines = new Set([
+    page.doc.title,
+    ...page
+      .select("h1")
+      .slice(0, 2)
+      .map((e) => oneLine(linesOf(e))),
+  ]);
+  let node = head && textBeside(head, "previous");
+  for (let count = 0; node && count < TEXTS_READ; count++, node = textBeside(node, "previous")) {
+    const block = node.parentElement?.closest("p, div, h2, h3, li");
+    const isLine = block && !block.contains(head ?? null) && (block.textContent ?? "").length < 400;
+    lines.add(oneLine(isLine ? linesOf(block) : node.data.slice(0, 400)));
+  }
+  const plain = (/** @type {string} */ text) =>
+    fold(text)
+      .toLowerCase()
+      .replace(/[^\p{L}\d]/gu, "");
+  const hasQuery = (/** @type {string} */ text) =>
+    query.split(/\s+/).every((word) => plain(text).includes(plain(word)));
+  const boxes = page
+    .select("input:not([type=hidden])")
+    .map((e) => /** @type {HTMLInputElement} */ (page.live(e)).value);
+  const reworded = [...lines].find((line) => {
+    const said = RESULTS_FOR.exec(line)?.[1];
+    return (
+      REWORDED.test(line) || (said && !hasQuery(said) && !/^(your|the|this|all)\b/i.test(said))
+    );
+  });
+  return { echoes: [...lines, ...boxes].some(hasQuery), reworded: reworded?.slice(0, 120) ?? "" };
+}

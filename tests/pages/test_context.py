@@ -1,0 +1,136 @@
+"""A value is read as the page means it, or is null with a doubt that says why."""
+
+import pytest
+from siblings import codes, page, taught
+
+STRUCK = "<style>.before{text-decoration:line-through}</style>"
+SWITCH = "<style>.state .off,.state.gone .on{display:none}.state.gone .off{display:inline}</style>"
+DECLARED = '<script type=application/ld+json>{"@type":"Product","offers":{"price":"%s"}}</script>'
+STORY = "The fern likes shade. It spreads slowly, and needs no feeding at all."
+
+
+def span(text):
+    return f"<p><span class=value>{text}</span></p>"
+
+
+def row(*cells):
+    rest = "".join(f"<td>{cell}" for cell in cells[1:])
+    return f"<table><tr><th>{cells[0]}{rest}<tr><th>Soil<td>Loam</table>"
+
+
+def tiles(*pairs):
+    return "".join(
+        f"<div class=tile><b>{figure}</b><i>{words}</i></div>" for figure, words in pairs
+    )
+
+
+def facts(*items):
+    return "<ul class=facts>" + "".join(f"<li>{item}" for item in items) + "</ul>"
+
+
+def state(name):
+    return f"{SWITCH}<p class='state {name}'><b class=on>Ready</b><b class=off>Gone</b></p>"
+
+
+def related(own):
+    cards = "".join(
+        f"<div class=card><a href=/p/{n}>Pot {n}</a>{span('Ready')}</div>" for n in "78"
+    )
+    return f"{own}<h2>You may also like</h2>{cards}"
+
+
+# The taught markup and its value; then each sibling's markup, and its value or the doubt's code.
+KINDS = {
+    "amounts": (
+        span("640"),
+        640,
+        [
+            (span("(2,075)"), -2075),
+            (span("3.4K"), 3400),
+            (span("2万"), 20000),
+            (span("1.5 million"), 1500000),
+            (span("12,34,500"), 1234500),
+            (span("2½"), 2.5),
+            (span("715<sup><a href=#n>3</a></sup>"), 715),
+            (span("from 90"), "other_measure"),
+        ],
+    ),
+    "times": (span("25 min"), 25, [(span("2 h 5 min"), 125), (span("3 days"), "other_measure")]),
+    "currency beside it": (
+        "<p><i>£</i><b class=value>7.25</b>",
+        7.25,
+        [
+            ("<p><i>£</i><b class=value>9.10</b>", 9.1),
+            ("<p><i>€</i><b class=value>8.00</b>", "other_measure"),
+        ],
+    ),
+    "unit in the next cell": (
+        row("Height", "1.8", "m"),
+        1.8,
+        [(row("Height", "2.5", "m"), 2.5), (row("Height", "45", "cm"), "other_measure")],
+    ),
+    "caption": (
+        tiles(("£30", "Bare root"), ("4", "Years")),
+        30,
+        [
+            (tiles(("£35", "Bare root"), ("2", "Years")), 35),
+            (tiles(("£80", "Potted"), ("2", "Years")), "other_measure"),
+        ],
+    ),
+    "position": (
+        facts("Hill Nursery", "Devon", "Hardy plant"),
+        "Devon",
+        [
+            (facts("Vale Nursery", "Kent", "Hardy plant"), "Kent"),
+            (facts("Vale Nursery", "Hardy plant"), "moved"),
+        ],
+    ),
+    "sale": (
+        DECLARED % "18.00" + "<p class=value>£18.00</p>",
+        18,
+        [
+            (DECLARED % "24.00" + "<p class=value><del>£24.00</del> <ins>£15.00</ins></p>", 15),
+            (STRUCK + "<p class=value><span class=before>£22.00</span> £12.00</p>", 12),
+        ],
+    ),
+    "switched by a style sheet": (state(""), "Ready", [(state("gone"), "Gone")]),
+    "related items": (related(span("Ready")), "Ready", [(related(""), "other_subject")]),
+    "shortened": (
+        span("Soft shield"),
+        "Soft shield",
+        [
+            (
+                "<p><span class=value title='Japanese painted fern'>Japanese pa…</span>",
+                "Japanese painted fern",
+            ),
+            (span("Japanese pa…"), "partial_text"),
+        ],
+    ),
+    "prose": (
+        f"<div class=value><p>{STORY}</p></div>",
+        STORY,
+        [
+            (
+                "<div class=value><p>It is tall and it is green.</p><ul><li>Water it</ul></div>",
+                "It is tall and it is green. Water it",
+            ),
+            (
+                f"<div class=value><p>{STORY[4:]}</p></div><div>Subscribe to keep reading</div>",
+                "partial_text",
+            ),
+        ],
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+async def test_a_value_is_right_or_says_why_it_is_null(shared_browser, site, kind):
+    markup, value, siblings = KINDS[kind]
+    first, got = page(f"<h1>Lady fern</h1>{markup}"), []
+    async with taught(shared_browser, site, first, {"name": "Lady fern", "value": value}) as reader:
+        for other, _ in siblings:
+            answer = await reader.read(page(f"<h1>Royal fern</h1>{other}"))
+            [record] = answer.records
+            assert record["name"] == "Royal fern"
+            got.append(codes(answer) + [record["value"]] * (record["value"] is not None))
+    assert got == [[expected] for _, expected in siblings]

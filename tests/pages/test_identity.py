@@ -1,0 +1,63 @@
+"""The page is the one that was asked for, and a cheap route is trusted only once it has earned it."""
+
+from siblings import codes, page, taught
+
+from tabwright.extraction.check.identity import NO_NUMBER
+
+FERN = {"name": "Lady fern", "about": "Likes shade."}
+STYLE = "<style>p{margin:0}</style>"
+
+
+def plant(name, about="Likes shade.", head="", kind=""):
+    return page(f"<h1>{name}</h1><p class='about {kind}'>{about}</p>", head)
+
+
+async def test_what_the_site_gives_for_a_missing_id_is_not_a_record(shared_browser, site):
+    site[f"/stock/{NO_NUMBER}"] = plant(f"Hupsakee {NO_NUMBER}", "Probeer het elders.")
+    async with taught(shared_browser, site, plant("Lady fern"), FERN) as reader:
+        assert await reader.read(plant("Hupsakee 2", "Probeer het elders.")) == "not_found"
+        assert codes(await reader.read(plant("Hupsakee 3", "Iets anders."))) == [
+            "like_missing_page"
+        ]
+        assert codes(await reader.read(plant("Royal fern"))) == []
+    assert sum(NO_NUMBER in request.path for request in site.requests) == 1
+
+
+async def test_a_notice_in_the_usual_template_is_not_a_record(shared_browser, site):
+    headings = {
+        "This listing is no longer available": "not_found",
+        "We'll be back soon": "network",
+        "Are you over 18?": "blocked",
+    }
+    async with taught(shared_browser, site, plant("Lady fern"), FERN) as reader:
+        assert {text: await reader.read(plant(text)) for text in headings} == headings
+        assert (await reader.read(plant("Rare fern not found"))).records
+
+
+async def test_a_page_that_names_another_as_itself(shared_browser, site):
+    def naming(path, name):
+        return plant(name, head=f"<link rel=canonical href={path}>")
+
+    async with taught(shared_browser, site, naming("/stock/1", "Lady fern"), FERN) as reader:
+        assert codes(await reader.read(naming("/stock/2", "Royal fern"))) == []
+        assert await reader.read(naming("/", "Welcome")) == "not_found"
+        assert codes(await reader.read(naming("/stock/2", "Royal fern"))) == ["like_missing_page"]
+
+
+async def test_fetching_is_earned_and_anything_new_is_rendered(shared_browser, site):
+    code = "<script>onload = () => document.querySelector('.coded')?.replaceChildren('Likes sun.')</script>"
+    async with taught(shared_browser, site, plant("Lady fern", head=code), FERN) as reader:
+        renders = []
+        for name, kind in [("Ash", ""), ("Elm", ""), ("Oak", ""), ("Yew", "rare"), ("Fir", "rare")]:
+            await reader.read(plant(name, head=code, kind=kind))
+            renders.append(reader.renders)
+        assert (renders, reader.recipe.route) == ([1, 2, 2, 3, 3], "fetch")
+        answer = await reader.read(plant("Bay", "[coded]", code, "coded"))
+        assert answer.records == [{"name": "Bay", "about": "Likes sun."}]
+        assert reader.recipe.route == "render"
+
+
+async def test_a_page_that_keeps_changing_does_not_lose_its_route(shared_browser, site):
+    async with taught(shared_browser, site, plant("Lady fern", head=STYLE), FERN) as reader:
+        await reader.read(lambda _: plant("Ash", f"Seen {len(site.requests)} times.", STYLE))
+        assert (reader.renders, reader.recipe.route) == (1, "fetch")
