@@ -41,10 +41,17 @@ def redacted(recipe: Recipe, witnesses: tuple[Witness, ...], for_fleet: bool = F
 
 def _field(field: Field, values: set[str]) -> Field:
     """The `Field` is built anew, so that a key added to it stays out until it is named here."""
-    rules = tuple(rule for rule in field.rules if not _quotes(rule, values))
+    rules = tuple(rule for rule in field.rules if not _quotes(rule, values)) or field.rules
+    rules = tuple(_without_quoting_label(rule, values) for rule in rules)
     neighbours = tuple(word for word in field.neighbours if not any(word in v for v in values))
-    kept = Field(field.name, field.kind, field.is_list, rules or field.rules, field.shape)
+    kept = Field(field.name, field.kind, field.is_list, rules, field.shape)
     return replace(kept, neighbours=neighbours, lost=field.lost)
+
+
+def _without_quoting_label(rule: Rule, values: set[str]) -> Rule:
+    if rule.context and any(value in rule.context.label for value in values):
+        return replace(rule, context=replace(rule.context, label=""))
+    return rule
 
 
 def _quotes(rule: Rule, values: set[str]) -> bool:
