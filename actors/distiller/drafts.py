@@ -31,8 +31,8 @@ def next_version(old: Recipe, new: Recipe, still_works: bool) -> Recipe | None:
             return None
         if (old.route, new.route) != ("fetch", "fetch"):
             new = replace(new, route="render", feed=None)
-    fields = tuple(relearned.get(spec.name, spec) for spec in old.template.fields)
-    return replace(new, template=replace(new.template, fields=fields))
+    fields = {spec.name: spec for spec in old.template.fields} | relearned
+    return replace(new, template=replace(new.template, fields=tuple(fields.values())))
 
 
 def _rows_of(recipe: Recipe) -> Records | None:

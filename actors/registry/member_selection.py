@@ -199,10 +199,10 @@ def _check_named(job: Job, match: Match, has_model: bool) -> None:
     """Refuse a member that the caller named, if it is for something else."""
     member = match.member
     _check_site(member, job)
-    if unknown := set(job.names) - set(member.fields):
+    if unknown := set(job.names).difference(member.fields, *job.examples):
         raise invalid(
             f"{member.id} has no field {', '.join(sorted(unknown))}.",
-            f"Its fields are {', '.join(member.fields)}.",
+            f"Its fields are {', '.join(member.fields)}. Teach it another with `examples`.",
         )
     if job.many not in (None, member.many):
         raise invalid(f"{member.id} does not give what `many` asks for.", "Leave `many` out.")
@@ -222,7 +222,7 @@ def _check_site(member: Member, job: Job) -> None:
 
 def _has_types(job: Job, match: Match) -> bool:
     lists = {spec.name: spec.is_list for spec in match.recipe.template.fields}
-    return all(field.is_list in (None, lists.get(field.name)) for field in job.wanted)
+    return all(f.is_list in (None, lists.get(f.name, f.is_list)) for f in job.wanted)
 
 
 def _with_steps_for_text(job: Job, matches: list[Match]) -> list[Match]:

@@ -206,3 +206,13 @@ async def test_a_member_is_taught_again_though_a_lesser_one_gives_the_examples(e
         assert records(await engine.call(site.request("/item/1", examples=[example]))) == [example]
     sibling = await engine.call(site.request("/item/2", fields=["name", "price"]))
     assert records(sibling) == [{"name": "Desk lamp", "price": 24.5}]
+
+
+async def test_examples_teach_the_member_that_is_named(taught, shop):
+    member = (await taught.call(shop.request("/item/2"))).member
+    for number, name in ((1, "Blue kettle"), (2, "Desk lamp")):
+        shop[f"/item/{number}"] = product(name, "$5", f"<p class=code>Code K-{number}7</p>")
+    example = {"name": "Blue kettle", "price": 5, "code": "K-17"}
+    records(await taught.call(shop.request("/item/1", member=member, examples=[example])))
+    result = await taught.call(shop.request("/item/2", member=member))
+    assert records(result) == [{"name": "Desk lamp", "price": 5, "code": "K-27"}]
