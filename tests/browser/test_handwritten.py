@@ -267,3 +267,11 @@ async def test_a_script_that_gives_no_records_is_doubted_unless_it_says_why(engi
     assert "nothing confirms" in (await engine.call({"member": "mine", "args": {"a": 1}})).note
     result = await engine.call({"member": "mine", "args": {"note": "Sold out."}})
     assert (records(result), result.note) == ([], "Sold out.")
+
+
+async def test_an_adapter_that_calls_its_result_partial_is_not_complete(engine, adapter):
+    about = "{completeness: 'partial', reason: 'limit', pagination: {total_available: 90}}"
+    adapter(f"return {{data: [{{id: 1}}], __pinix_site_result: {{metadata: {about}}}}}")
+    result = await engine.call({"member": "shop/find"})
+    assert (records(result), result.complete, result.total) == ([{"id": 1}], False, 90)
+    assert [doubt["code"] for doubt in result.doubts] == ["cut_off"]

@@ -318,3 +318,11 @@ async def test_an_amendment_that_cannot_be_saved_costs_only_a_log_line(browser, 
             )
         assert records(await engine.call(site.request("/books"))) == part(1)
     assert "amendment_not_saved" in (home / "log").read_text(encoding="utf-8")
+
+
+async def test_a_failed_request_behind_the_page_is_named(engine, site):
+    site["/books"], site["/api"] = page(script="get('/api').then(draw)"), as_json(part(1))
+    records(await engine.call(site.request("/books", **TEACH)))
+    site["/api"] = as_json({}, 500)
+    result = await engine.call(site.request("/books"))
+    assert (result.reason, site.url("/api") in result.error) == ("network", True)

@@ -228,3 +228,21 @@ async def test_results_that_mention_a_captcha_or_offer_a_login_are_no_wall(engin
     site["/find"] = page(found, before="<header><a href=/login>Log in</a></header>")
     assert records(await engine.call(site.request("/find", examples=found[:2]))) == found
     assert records(await engine.call(site.request("/find?q=captcha"))) == found
+
+
+async def test_a_field_that_a_redesign_drops_is_not_filled_with_another(ask, site):
+    build(site, NEW.replace("<tr><th>Maker<td>{maker}", ""))
+    result = await ask(2)
+    assert records(result) == [GOODS[2] | {"maker": None}]
+    assert [doubt["field"] for doubt in result.doubts] == ["maker"]
+
+
+async def test_a_page_that_lacks_most_fields_does_not_spoil_the_member(ask, engine, site):
+    site["/item/4"] = OLD.partition("<p class=price>")[0].format(name="Chair") + "<p>From $5"
+    result = await ask(4)
+    assert result.status == "fail" or (records(result)[0]["maker"], bool(result.doubts)) == (
+        None,
+        True,
+    )
+    assert records(await ask(2)) == [GOODS[2]]
+    assert (await member(engine))["version"] == 1

@@ -187,3 +187,24 @@ async def test_examples_from_a_search_in_a_legacy_charset_teach_that_search(engi
     records(await engine.call(site.request("/s", query="水壶", **lesson)))
     again = await engine.call(site.request("/s", query="台灯"))
     assert (again.served_by, records(again)[3]) == ("member", {"title": "台灯 3"})
+
+
+async def test_a_search_that_corrects_or_ignores_its_query_says_so(engine, site):
+    site["/"], site["/find"] = FORM, lambda r: results(given(r, "q"))
+    await searches(engine, site)
+    corrected = page(matching("island"), before="<p>Showing results for <b>island</b></p>")
+    site["/find"] = lambda r: corrected if given(r, "q") == "iceland" else results(given(r, "q"))
+    result = await engine.call(site.request("/", query="iceland"))
+    assert [doubt["code"] for doubt in result.doubts] == ["query_changed"]
+    site["/find"] = page(BOOKS[::7])
+    assert (await engine.call(site.request("/", query="nebula"))).status == "fail"
+
+
+async def test_a_search_for_nearest_matches_is_a_search(engine, site):
+    def nearest(query):
+        return sorted(BOOKS[::4], key=lambda book: query.lower() not in book["title"].lower())
+
+    site["/"], site["/find"] = FORM, lambda r: page(nearest(given(r, "q")))
+    records(await engine.call(site.request("/", query="frozen", examples=nearest("frozen")[:2])))
+    result = await engine.call(site.request("/", query="crimson"))
+    assert (records(result), result.served_by, result.doubts) == (nearest("crimson"), "member", [])

@@ -178,7 +178,9 @@ def _weakness(trial: Trial) -> str | None:
     """None if the member failed."""
     if not (answer := trial.answer):
         return None
-    return answer.weakness + " query" * ignores_query(trial.match, answer, trial.run.query)
+    # That one query was rightly absent from its results says nothing about the next.
+    query = trial.run.query
+    return answer.weakness + f" query {query}" * ignores_query(trial.match, answer, query)
 
 
 def _is_newer(newest: Match, match: Match) -> bool:
