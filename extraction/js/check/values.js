@@ -6,7 +6,7 @@ import { Page } from "../dom/page.js";
 import { ancestorsOf } from "../dom/selectors.js";
 import { isBlock, linesOf, oneLine } from "../dom/text.js";
 import { RIVALS_KEPT, apply, hitsOf, read, sourceText } from "../read/rules.js";
-import { numbersIn } from "../values/numbers.js";
+import { numbersIn, pickNumbers } from "../values/numbers.js";
 import { ELLIPSIS, isGated, isInCard, isUnread, labelOf, measuresOf, peersOf } from "./context.js";
 import { measuresDiffer, measuresIn } from "./measures.js";
 import { holdsItsPlace } from "./peers.js";
@@ -112,9 +112,13 @@ function whyUnread(page, hit, rule) {
   const { number } = rule;
   if (!number || number.prefix || number.suffix || number.index !== undefined) return [];
   const text = sourceText(page, hit, rule);
-  const numbers = numbersIn(text).map(({ written }) => ({ code: "other_measure", text: written }));
   const isBlank = !/\p{L}/u.test(text) || /^(n\/?a|none)$/i.test(text);
-  return numbers.length || isBlank ? numbers : [{ code: "wrong_type", text: "" }];
+  if (!isBlank && !numbersIn(text).length) return [{ code: "wrong_type", text: "" }];
+  // A word on another line is no unit.
+  return text
+    .split("\n")
+    .flatMap((line) => (pickNumbers(line, number).length ? [] : numbersIn(line)))
+    .map(({ written }) => ({ code: "other_measure", text: written }));
 }
 
 /**
