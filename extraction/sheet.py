@@ -73,6 +73,8 @@ class Sheet(Value, frozen=True):
     rows: list[list[Cell]]
     objections: list[Objection] = []
     landmarks: list[bool] = []
+    layout: str = ""
+    """See `js/check/layout.js`."""
     status: int = 0
     failed_request: int = 0
     """The status of a request for data that the site answered with an error."""

@@ -48,6 +48,7 @@ class Witness(Value, frozen=True):
     """Only in witnesses of the first format, which have no `places`."""
     places: Places = ()
     weakness: str = ""
+    layout: str = ""
 
 
 class Draft(Value, frozen=True):

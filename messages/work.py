@@ -43,6 +43,8 @@ class Answer(Value, frozen=True):
     mostly_found: bool = True
     weakness: str = ""
     """Names the rules that did not hold. Pages with the same layout give the same text."""
+    layout: str = ""
+    """A digest of where the values stand. Empty if no page was read."""
     is_strange: bool = False
     """The page has few of the taught page's landmarks."""
     revised: Recipe | None = None
@@ -50,7 +52,7 @@ class Answer(Value, frozen=True):
 
     def witness(self, url: str, query: str | None) -> Witness:
         records = self.records[:WITNESS_RECORDS]
-        return Witness(mask_urls(url), query, records, places=self.places, weakness=self.weakness)
+        return Witness(mask_urls(url), query, records, {}, self.places, self.weakness, self.layout)
 
 
 class Run(Message[Answer], frozen=True):

@@ -8,6 +8,7 @@ from tabwright.core.errors import CommandError, Trait, has_trait
 from tabwright.core.masking import MASK
 from tabwright.extraction.repair.witnesses import (
     WitnessReport,
+    is_needless,
     misreads,
     report_on,
     usable_witnesses,
@@ -68,7 +69,7 @@ async def repair_on_page(
         finding = await call.ask_explorer(
             FindFields(job.session, match.recipe, witness, url, query, text, not run, share)
         )
-        if not run and report.sound and finding.answer.records == report.sound.records:
+        if not run and is_needless(report, finding.answer):
             return None
         is_needed = await _check_no_harm(call, job, match, finding.recipe, report)
         # The old layout is kept as a variant for as long as a witness needs it.

@@ -98,6 +98,7 @@ class Verdict:
             firm=self.firm,
             mostly_found=self.mostly_found,
             weakness=self._weakness(),
+            layout=self.sheet.layout,
             is_strange=self.is_strange,
         )
 

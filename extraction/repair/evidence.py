@@ -21,6 +21,8 @@ from tabwright.messages.recipe import Css, Field, Rule
 
 ENOUGH = 1.6
 LEAD = 0.5
+CONTESTING = 1.2
+"""An old value with this score still stands in a place like its own, and no other is believed."""
 DISTINCTIVE = 12
 """A text this long is unlikely to be on a page by chance."""
 
@@ -61,6 +63,7 @@ def decide_value(clues: Clues, votes: Votes) -> Any:
         return None
     old = clues.old
     old_key = key_of(old) if old is not None else None
+    still_stands = old_key in scores and scores[key_of(old)] >= CONTESTING
     is_text = isinstance(old, list) or (isinstance(old, str) and clues.spec.shape.form != "numeric")
     if old_key in scores and is_text:  # no bonus for a number: a stale one often stays on the page
         scores[old_key] += 1 if len(old_key) >= DISTINCTIVE else 0.3
@@ -68,7 +71,7 @@ def decide_value(clues: Clues, votes: Votes) -> Any:
     # A longer or shorter cut of the same text is less of a rival than another text.
     leeway = math.inf if key == old_key else LEAD / 2
     rival = max((s - leeway if _overlap(key, k) else s for k, s in others), default=-math.inf)
-    if score - rival < LEAD:
+    if score - rival < LEAD or (still_stands and not _overlap(key, key_of(old)) and key != old_key):
         return None
     if key == old_key:  # the old value needs less evidence, and none if it was never visible
         score += 1.1 if clues.spots else ENOUGH

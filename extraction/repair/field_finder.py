@@ -14,6 +14,7 @@ from tabwright.extraction.learn.from_examples import (
     QUIET_SECONDS,
     Learned,
     facts_unless_walled,
+    induce,
     surfaces,
 )
 from tabwright.extraction.learn.from_names import Guess, from_guessed, guess_at
@@ -63,6 +64,8 @@ async def _on_this_surface(
     examples = [_record(row, {}) for row in clues] if many and message.is_witness else []
     # A live list may have dropped a witness's record, and shows another in its place.
     examples = [e for e, old in zip(examples, witness.records, strict=False) if _is_same(e, old)]
+    if not examples and many and len(clues) > 1:
+        examples = await _as_they_were(tab, job, clues)
     if not examples:
         guess = await guess_at(tab, replace(job, many=many))
         if many:
@@ -89,6 +92,14 @@ async def _on_this_surface(
     if job.query and share_mentioning(found.answer.records, job.query) < usual / 2:
         return None
     return Learned(_prefer_old_source(template, found), found.examples, found.answer)
+
+
+async def _as_they_were(tab: PageDriver, job: Job, clues: list[list[Clues]]) -> list[Record]:
+    """The witness's records, if they are still on the page as one list, wherever that is."""
+    if any(each.was is not None and each.old is None for row in clues for each in row):
+        return []
+    old = [{each.spec.name: each.old for each in row if each.old is not None} for row in clues]
+    return old if (await induce(tab, replace(job, examples=tuple(old), many=True))).rules else []
 
 
 def _is_beside(template: Template) -> bool:

@@ -8,6 +8,8 @@ from tabwright.messages.library import Match
 from tabwright.messages.member import Witness
 from tabwright.messages.work import Answer
 
+ROWS_COMPARED = 20
+
 
 class WitnessReport(Value, frozen=True):
     witness: Witness
@@ -16,6 +18,8 @@ class WitnessReport(Value, frozen=True):
     gives_its_values: bool = False
     sound: Answer | None = None
     """What the member reads there now, if most of its rules agree on it."""
+    is_only_suspect: bool = False
+    """The rules hold, but the values have changed along with the layout, or changed places."""
 
 
 def usable_witnesses(match: Match) -> list[Witness]:
@@ -42,7 +46,62 @@ def report_on(match: Match, witness: Witness, answer: Answer) -> WitnessReport:
     )
     stands = has_moved_on or (answer.weakness == witness.weakness and not ignores)
     gives_its_values = not ignores and shows(answer.records, tuple(witness.records[:1]), answer.url)
+    has_moved = witness.layout and answer.layout and witness.layout != answer.layout
+    if stands and not gives_its_values and (has_moved or _is_crossed(witness, answer)):
+        return WitnessReport(witness, "changed", False, answer, is_only_suspect=True)
     return WitnessReport(witness, "stands" if stands else "changed", gives_its_values, sound)
+
+
+def novelty(match: Match, answer: Answer, query: str | None) -> str:
+    """What calls for a look at a witness although the rules hold. Equal causes give equal texts."""
+    layouts = {witness.layout for witness in match.witnesses if witness.layout}
+    causes = {
+        f" layout {answer.layout}": layouts and answer.layout and answer.layout not in layouts,
+        " crossed": any(_is_crossed(witness, answer) for witness in match.witnesses),
+        # That one query was rightly absent from its results says nothing about the next.
+        f" query {query}": ignores_query(match, answer, query),
+    }
+    return "".join(cause for cause, holds in causes.items() if holds)
+
+
+def _is_crossed(witness: Witness, answer: Answer) -> bool:
+    """Whether a field has texts that only another field had in the witness, and none of its own."""
+    then, now = _texts_by_field(witness.records), _texts_by_field(answer.records[:ROWS_COMPARED])
+    return any(
+        texts & theirs and not (texts | theirs) & then.get(name, set())
+        for name, texts in now.items()
+        for other, theirs in then.items()
+        if other != name
+    )
+
+
+def _texts_by_field(records: list[Record]) -> dict[str, set[str]]:
+    names = records[0] if records else ()
+    return {name: {v for r in records if isinstance(v := r.get(name), str)} for name in names}
+
+
+def is_needless(report: WitnessReport, relearned: Answer) -> bool:
+    """Whether new rules read the witness's page no better than the old ones."""
+    if (old := report.sound) is None:
+        return False
+    if not report.is_only_suspect:
+        return relearned.records == old.records
+    witness = report.witness
+    # A value that has changed is trusted only if the repair comes to it as well.
+    is_contested = len(old.records) == len(relearned.records) == 1 and any(
+        value not in (None, witness.records[0].get(name)) and relearned.records[0].get(name) is None
+        for name, value in old.records[0].items()
+    )
+    return not is_contested and _values_kept(witness, relearned) <= _values_kept(witness, old)
+
+
+def _values_kept(witness: Witness, answer: Answer) -> int:
+    """How many of the witness's values the answer has, each in its own field."""
+    return sum(
+        value is not None and any(record.get(name) == value for record in answer.records)
+        for old in witness.records
+        for name, value in old.items()
+    )
 
 
 def ignores_query(match: Match, answer: Answer, query: str | None) -> bool:

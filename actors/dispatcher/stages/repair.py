@@ -28,7 +28,7 @@ from tabwright.actors.dispatcher.witness_runs import (
 )
 from tabwright.core.errors import CommandError
 from tabwright.extraction.repair.policy import Remedy, Situation, next_remedy
-from tabwright.extraction.repair.witnesses import ignores_query, usable_witnesses
+from tabwright.extraction.repair.witnesses import novelty, usable_witnesses
 from tabwright.messages.job import Job
 from tabwright.messages.library import (
     Amend,
@@ -178,9 +178,7 @@ def _weakness(trial: Trial) -> str | None:
     """None if the member failed."""
     if not (answer := trial.answer):
         return None
-    # That one query was rightly absent from its results says nothing about the next.
-    query = trial.run.query
-    return answer.weakness + f" query {query}" * ignores_query(trial.match, answer, query)
+    return answer.weakness + novelty(trial.match, answer, trial.run.query)
 
 
 def _is_newer(newest: Match, match: Match) -> bool:

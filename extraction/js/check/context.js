@@ -34,7 +34,7 @@ export function isUnread(page, element) {
  * The nearest text on one side, if it is close enough to be about the element.
  * @param {Scope} scope @param {Node} from @param {"previous" | "next"} side
  */
-function textNear({ page, roots }, from, side) {
+export function textNear({ page, roots }, from, side) {
   let node = textBeside(from, side);
   for (let skipped = 0; node?.parentElement && isHiddenItself(page, node.parentElement); skipped++)
     node = skipped < 3 ? textBeside(node, side) : null;
@@ -150,15 +150,20 @@ export function isInCard(element, hits) {
 
 /** The text of the nearest heading among the siblings before an element. @param {Element} element */
 export function headingBefore(element) {
+  return oneLine(headingElementBefore(element)?.textContent ?? "").slice(0, 80);
+}
+
+/** @param {Element} element */
+export function headingElementBefore(element) {
   for (let e = element.previousElementSibling; e; e = e.previousElementSibling) {
     const heading = e.matches("h1, h2, h3, h4, h5, h6, [role=heading]")
       ? e
       : e.matches("header, [class*=head i], [class*=title i]") &&
         e.className !== element.className &&
         e;
-    if (heading) return oneLine(heading.textContent ?? "").slice(0, 80);
+    if (heading) return heading;
   }
-  return "";
+  return undefined;
 }
 
 /** Whether a call to log in or pay ends the element, or comes just after it. @param {Element} element */

@@ -7,6 +7,7 @@ import { fetchPage, lastFetched } from "./fetch.js";
 import { select } from "./locate.js";
 import { Page } from "../dom/page.js";
 import { listOn } from "../check/accounting.js";
+import { layoutOf } from "../check/layout.js";
 import { marksOf } from "../check/marks.js";
 import { searchFactsOf } from "../check/search_echo.js";
 import { readRows } from "../check/rows.js";
@@ -73,7 +74,8 @@ function readPage(page, options, isFetched) {
   const { rows: all, account } = listOn(page, options.template);
   const scopes = number ? all.filter((scope) => isNew(scope) || !unseen) : all;
   const { rows, objections } = readRows(scopes, fields);
-  const first = scopes[rows.findIndex((row) => row.flat(2).length)];
+  const at = rows.findIndex((row) => row.flat(2).length);
+  const first = scopes[at];
   const facts = factsOf(page, Boolean(records), first?.roots?.[0]);
   if (empty && !first && shortTextsOf(page).some((text) => hasNotice(text, empty)))
     facts.empty = empty;
@@ -84,6 +86,7 @@ function readPage(page, options, isFetched) {
     landmarks: (options.template.landmarks ?? []).map((css) =>
       Boolean(page.doc.querySelector(css)),
     ),
+    layout: first && !unseen ? layoutOf(first, fields, rows[at].flat(2)) : "",
     identities: number ? scopes.map(identityOf) : [],
     account,
     next_page: records && !unseen ? nextPageOf(page, all, number || 1) : undefined,
