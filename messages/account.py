@@ -17,6 +17,8 @@ class Account(Value, frozen=True):
     """Its words, if it says that it keeps some records back."""
     unread: tuple[str, ...] = ()
     """The start of each text that looks like a row, and that no rule reads."""
+    odd: tuple[str, ...] = ()
+    """The same of each row that was read, and has another class and kind of link than the rest."""
     sections: tuple[str, ...] = ()
     """The headings that the rows are under, if the taught page had them all under one."""
     adverts: int = 0

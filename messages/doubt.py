@@ -26,6 +26,7 @@ DoubtCode = Literal[
     "rows_left_out",
     "unread_rows",
     "other_section",
+    "odd_rows",
     "repeated_rows",
     "total_differs",
     "gated",

@@ -133,6 +133,10 @@ class Context(_Part, frozen=True):
     """The rule's selector names the field, so a reworded label does not refute it."""
     measures: tuple[str, ...] = ()
     """The currency, unit, sign and qualifier beside an amount, such as `unit:kg`."""
+    legend: tuple[str, ...] = ()
+    """The scale, currency and unit that a note on its table or list gave for all amounts."""
+    depth: int = 0
+    """How far below its row's root it was."""
     shown: bool = False
     """It was on the screen, and had nothing hidden or struck out in it."""
     box: int = 0
@@ -214,6 +218,10 @@ class Survey(_Part, frozen=True):
     """Like `hidden` and `adverts`: such rows were among its records."""
     others: tuple[str, ...] = ()
     """The tag and classes of what stood before its first row, and was no record."""
+    mixed: bool = False
+    """A few of its rows had another class and another kind of link than the rest."""
+    noun: str = ""
+    """The word that the page counted its records by, as in "12 vacancies"."""
 
 
 class Records(_Part, frozen=True):
@@ -286,6 +294,8 @@ class MissingPage(_Part, frozen=True):
     records: str = ""
     heading: str = ""
     """Empty if it was the taught page's too."""
+    taught: str = ""
+    """In place of the others, if the site gave the taught page itself."""
 
 
 class Slot(_Part, frozen=True):

@@ -20,7 +20,7 @@ def accounted(answer: Answer) -> Answer:
     is_confirmed = total is not None and count <= total <= count + account.adverts
     doubts = [] if is_confirmed else list(_unexplained(account, count, total))
     suggests_more = continues(account, count) or (total or 0) > count
-    lacks_rows = any(doubt.code != "other_section" for doubt in doubts)
+    lacks_rows = any(doubt.code not in ("other_section", "odd_rows") for doubt in doubts)
     remarks = (f"{account.adverts} adverts were left out.",) if account.adverts else ()
     return replace(
         answer,
@@ -59,6 +59,9 @@ def _unexplained(account: Account, count: int, total: int | None) -> Iterator[Do
         headings = ", ".join(repr(heading) for heading in account.sections if heading)
         message = f"The rows are in several sections ({headings}), unlike those that were taught."
         yield Doubt("other_section", f"{message} Some may not belong to the list.")
+    if account.odd:
+        message = f"{len(account.odd)} rows lead to another kind of page, and may be promotions"
+        yield Doubt("odd_rows", f"{message}. The first begins {account.odd[0]!r}.")
     if account.withheld:
         yield Doubt("gated", f"The page says {account.withheld[:120]!r}.")
     elif account.shown > count + account.adverts:

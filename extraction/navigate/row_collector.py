@@ -26,6 +26,7 @@ class RowCollector:
         """Rows without links that equal an earlier page's, each with its would-be index."""
         self._pinned = [row.text for row in first.identities]
         self._unread: dict[str, None] = {}
+        self._odd: dict[str, None] = {}
         self._last = first
         self.add(first)
 
@@ -62,6 +63,7 @@ class RowCollector:
         if len(self._rows) > count:
             self._skipped += reading.skipped
             self._unread |= dict.fromkeys(reading.sheet.account.unread)
+            self._odd |= dict.fromkeys(reading.sheet.account.odd)
             self._last = reading
             # Where most rows come again, the page has only grown, or been drawn anew.
             self._repeats += repeats if 2 * len(repeats) < len(rows) else []
@@ -104,6 +106,7 @@ class RowCollector:
             pages_left=end.pages_left,
             withheld=end.withheld,
             unread=tuple(self._unread),
+            odd=tuple(self._odd),
             repeats=0 if stated == len(rows) else len(repeats),
         )
         sheet = replace(first.sheet, account=account, next_page=None)

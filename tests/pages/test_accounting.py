@@ -33,6 +33,7 @@ def summary(answer):
 LEAD = f"<div class=lead><h2><a href=/plant/5>{PLANTS[5]}</a></h2><i class=lead-price>£8</i></div>"
 SALE = f"<li class=plant><a class=name href=/plant/8>{PLANTS[8]}</a> <b class=sale-price>£11</b>"
 GROUP = "<li class=set><a href=/plant/40>One</a> <a href=/plant/41>Two</a>"
+OFFER = card(10).replace("/plant/10", "/offers/spring/all")
 ROWS = range(6, 9)
 # A sibling's markup; the numbers of its records; complete; total; the doubts' codes.
 SIBLINGS = {
@@ -60,6 +61,27 @@ SIBLINGS = {
         ROWS,
         True,
         3,
+        [],
+    ),
+    "a heading among the rows": (
+        cards(ROWS, after="<li><h3>Similar plants</h3>" + card(1)),
+        ROWS,
+        True,
+        None,
+        [],
+    ),
+    "promotion": (
+        cards(range(6, 10), after=OFFER.replace("class=plant", "class='plant wide'")),
+        range(6, 11),
+        True,
+        None,
+        ["odd_rows"],
+    ),
+    "uncounted promotion": (
+        "<p>4 results</p>" + cards(range(6, 10), after=OFFER),
+        range(6, 10),
+        True,
+        4,
         [],
     ),
     "total": ("<p>3 results</p>" + cards(ROWS), ROWS, True, 3, []),
@@ -158,6 +180,29 @@ async def test_rows_folded_in_the_middle_come_in_order(shared_browser, site):
     assert summary(answer) == ([record(n) for n in range(5, 20)], True, None, [])
 
 
+async def test_rows_folded_above_the_first_come_in_order(shared_browser, site):
+    fold = "list.innerHTML = pages[1]; b.onclick = () => { list.innerHTML = pages[0] + pages[1]; b.hidden = true }"
+    html = drawn("", fold).replace("<ul", "<button id=b>Show earlier plants</button><ul")
+    async with lesson(shared_browser, site) as reader:
+        await reader.read(html)
+        answer = await reader.read(html, limit=99)
+    assert summary(answer) == ([record(n) for n in range(5, 15)], True, None, [])
+
+
+async def test_a_link_that_passes_on_the_last_rows_id_is_a_pager(shared_browser, site):
+    site["/stock/2?tot=14"] = page(cards(range(15, 18)))
+    async with lesson(shared_browser, site) as reader:
+        answer = await reader.read(page(cards(range(10, 15)) + "<a href=?tot=14>Vroeger</a>"), 99)
+    assert summary(answer) == ([record(n) for n in range(10, 18)], True, None, [])
+
+
+async def test_the_word_that_counted_the_taught_rows_counts_others(shared_browser, site):
+    first = page("<h1>Herbs</h1><p>5 soorten</p>" + cards(range(5)))
+    async with taught(shared_browser, site, first, record(0), record(1)) as reader:
+        answer = await reader.read(page("<h1>Herbs</h1><p>30 soorten</p>" + cards(ROWS)))
+    assert summary(answer)[1:] == (False, 30, ["total_differs"])
+
+
 async def test_a_list_that_scrolls_is_not_called_complete(shared_browser, site):
     grow = "onscroll = () => at < 2 && innerHeight + scrollY > document.body.scrollHeight - 99 && add(at + 1)"
     html = drawn("<style>.plant{height:400px}</style>", grow)
@@ -169,6 +214,22 @@ async def test_a_list_that_scrolls_is_not_called_complete(shared_browser, site):
 def table(rows, before="", last=""):
     cells = "".join(f"<tr><td>{PLANTS[n]}<td>£{n + 3}" for n in rows)
     return page(f"{before}<table><thead><tr><th>Plant<th>Price<tbody>{cells}{last}</table>")
+
+
+async def test_repeated_headers_and_sums_are_no_records(shared_browser, site):
+    lasts = [
+        "<tr><th>Plant<th>Price",
+        "<tr><td>Plant<td>Price",
+        "<tr><td>Subtotal for herbs<td>£99",
+        "<tr><td><b>Kent total</b><td>£99",
+        "<tr class=sum><td>Total for March<td>£99",
+    ]
+    async with taught(shared_browser, site, table(range(4)), record(0), record(1)) as reader:
+        for last in lasts:
+            answer = await reader.read(table(ROWS, last=last))
+            assert summary(answer) == ([record(n) for n in ROWS], True, None, []), last
+        answer = await reader.read(table(ROWS, last="<tr><td>Total Eclipse<td>£9"))
+    assert answer.records[-1] == {"name": "Total Eclipse", "price": 9}
 
 
 async def test_numbers_in_the_last_row_post_a_form(shared_browser, site):

@@ -6,6 +6,7 @@ from siblings import codes, page, taught
 STRUCK = "<style>.before{text-decoration:line-through}</style>"
 SWITCH = "<style>.state .off,.state.gone .on{display:none}.state.gone .off{display:inline}</style>"
 DECLARED = '<script type=application/ld+json>{"@type":"Product","offers":{"price":"%s"}}</script>'
+DRAWN = "<style>.down::before{content:'-'}</style>"
 STORY = "The fern likes shade. It spreads slowly, and needs no feeding at all."
 
 
@@ -68,6 +69,27 @@ KINDS = {
         row("Height", "1.8", "m"),
         1.8,
         [(row("Height", "2.5", "m"), 2.5), (row("Height", "45", "cm"), "other_measure")],
+    ),
+    "a note on the table": (
+        "<p>All figures in EUR</p>" + row("Sales", "310"),
+        310,
+        [
+            ("<p>All figures in euros (audited)</p>" + row("Sales", "420"), 420),
+            (row("Sales", "430") + "<p>Packed in 12 crates (€5 each)", 430),
+            ("<p>All figures in USD</p>" + row("Sales", "440"), "other_measure"),
+            ("<p>All figures in thousands of EUR</p>" + row("Sales", "450"), "other_measure"),
+            (f"<h2>Accounts (€m)</h2><div>{row('Sales', '460')}</div>", "other_measure"),
+        ],
+    ),
+    "compass": (
+        span("51.5° N"),
+        51.5,
+        [(span("48.2° N"), 48.2), (span("33.9° S"), "other_measure")],
+    ),
+    "a sign that a style sheet draws": (
+        DRAWN + "<p><b class=value>2.4</b>",
+        2.4,
+        [(DRAWN + "<p><b class='value down'>1.7</b>", "other_measure")],
     ),
     "caption": (
         tiles(("£30", "Bare root"), ("4", "Years")),
@@ -134,3 +156,19 @@ async def test_a_value_is_right_or_says_why_it_is_null(shared_browser, site, kin
             assert record["name"] == "Royal fern"
             got.append(codes(answer) + [record["value"]] * (record["value"] is not None))
     assert got == [[expected] for _, expected in siblings]
+
+
+async def test_a_row_that_quotes_another_keeps_its_own_values(shared_browser, site):
+    def thread(*posts):
+        items = "".join(
+            f"<li class=post>{quote}<p class=says>{says}</p><b class=by>{by}</b>"
+            for quote, says, by in posts
+        )
+        return page(f"<h1>Ferns</h1><ul>{items}</ul>")
+
+    first = thread(("", "Mine wilt", "Ada"), ("", "More water", "Ben"), ("", "Or less", "Cy"))
+    examples = [{"says": "Mine wilt", "by": "Ada"}, {"says": "More water", "by": "Ben"}]
+    quote = "<blockquote><p class=says>Try peat</p><b class=by>Di</b></blockquote>"
+    async with taught(shared_browser, site, first, *examples) as reader:
+        answer = await reader.read(thread(("", "Try peat", "Di"), (quote, "Never", "Ed")))
+    assert answer.records == [{"says": "Try peat", "by": "Di"}, {"says": "Never", "by": "Ed"}]

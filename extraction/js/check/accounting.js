@@ -6,6 +6,7 @@ import { linesOf, oneLine } from "../dom/text.js";
 import { findNextControl, isOnlyPager } from "../navigate/next_page.js";
 import { precedes } from "../read/locate.js";
 import { rowsOf } from "../read/records.js";
+import { oddRows } from "./odd_rows.js";
 import { headOf, withoutIntruders } from "./sections.js";
 import { statementsOn } from "./statements.js";
 import { missedRows } from "./strays.js";
@@ -18,22 +19,18 @@ export function listOn(page, template) {
   const { records } = template;
   const found = rowsOf(page, records).filter(({ roots }) => !roots || !isOnlyPager(roots[0]));
   if (!records?.selectors || !found.length) return { rows: found };
-  /** @param {Scope[]} rows */
-  const saidOf = (rows) =>
-    statementsOn(
-      page,
-      headOf(rows[0]),
-      /** @type {Element} */ (rows.at(-1)?.roots?.at(-1)),
-      rows.length,
-    );
-  const said = saidOf(found);
+  const { survey } = records;
+  const said = statementsOn(found, survey?.noun);
   /** @param {number} count */
   const isStated = (count) => count === (said.shown ?? said.total);
   const canUnfold = () => findNextControl(page, found, 1)?.url === "";
-  const { rows: own, ...left } = records.survey
-    ? withoutIntruders(found, records.survey, isStated, canUnfold)
+  const { rows: kept, ...left } = survey
+    ? withoutIntruders(found, survey, isStated, canUnfold)
     : { rows: found };
-  if (!own.length) return { rows: own };
+  if (!kept.length) return { rows: kept };
+  const surplus = kept.length - (said.shown ?? said.total ?? Infinity);
+  const odd = survey && surplus ? oddRows(kept, surplus > 0) : [];
+  const own = odd.length === surplus ? kept.filter((row) => !odd.includes(row)) : kept;
   const { adopted, unread } = isStated(own.length)
     ? { adopted: [], unread: [] }
     : missedRows(own, template);
@@ -41,13 +38,19 @@ export function listOn(page, template) {
     ? [...own, ...adopted].sort((a, b) => (precedes(headOf(a), headOf(b)) ? -1 : 1))
     : own;
   const account = {
-    ...(rows.length === found.length && !adopted.length ? said : saidOf(rows)),
+    ...(rows.length === found.length && !adopted.length ? said : statementsOn(rows, survey?.noun)),
     ...left,
-    unread: unread.map((element) => oneLine(linesOf(element)).slice(0, 60)),
+    unread: unread.map(startOf),
+    odd: own === kept && !survey?.mixed ? odd.map(headOf).map(startOf) : [],
     is_later:
       /[?&/](page|p|pg)[=/-]0*([2-9]|\d\d)|[?&](offset|start|skip)=[1-9]|[?&](cursor|after)=./i.test(
         page.url,
       ),
   };
   return { rows, account };
+}
+
+/** @param {Element} element */
+function startOf(element) {
+  return oneLine(linesOf(element)).slice(0, 60);
 }

@@ -108,13 +108,16 @@ export function measuresOf(scope, element, rule, value) {
     ? numbersIn(text).find(({ written }) => written === value)
     : at >= 0 && { before: text.slice(0, at), after: text.slice(at + value.length) };
   if (!own) return null; // it was converted, or negated
-  const previous = textNear(scope, element, "previous")?.data ?? "";
+  const previous =
+    drawnBeside(scope.page, element, "::before") ||
+    (textNear(scope, element, "previous")?.data ?? "");
   const after = textNear(scope, element, "next");
   const opensAnother =
     after &&
     /^\s*[\p{Sc}▲▼▴▾↑↓+−]\s*$/u.test(after.data) &&
     /^\s*\d/.test(textNear(scope, after, "next")?.data ?? "");
-  const next = after && !opensAnother ? after.data : "";
+  const next =
+    drawnBeside(scope.page, element, "::after") || (after && !opensAnother ? after.data : "");
   // A dash is a minus sign only where it touches the digits.
   const isNegated =
     (!own.before.trim() && /^\s*[-–]\p{Sc}?$/u.test(previous)) || text === `${value}-`;
@@ -123,6 +126,18 @@ export function measuresOf(scope, element, rule, value) {
     ...measuresBeside(own.after, next, false),
     ...(isNegated ? ["sign:▼"] : []),
   ];
+}
+
+/** A text that a style sheet adds. @param {Page} page @param {Element} element @param {string} pseudo */
+function drawnBeside(page, element, pseudo) {
+  const live = page.live(element);
+  if (live.ownerDocument !== document) return "";
+  return /^"(.+)"$/.exec(getComputedStyle(live, pseudo).content)?.[1].trim() ?? "";
+}
+
+/** How far an element is below its record's root, or 0 outside a list. @param {Scope} scope @param {Element} element */
+export function depthOf({ roots }, element) {
+  return roots ? ancestorsOf(element).findIndex((around) => roots.includes(around)) + 1 : 0;
 }
 
 /**

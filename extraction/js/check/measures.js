@@ -12,7 +12,7 @@ const SPELLINGS = {
   period: `hour hours hr hrs hourly std 小时; day days daily tag 天 日; night nights nightly nacht 晚;
     week weeks wk pw weekly woche 周; month months mo pcm monthly monat mois mes 月;
     year years yr pa annum yearly annually jahr an año 年; person pp; each ea`,
-  sign: "▼ ▾ ↓ ⬇ −; ▲ ▴ ↑ ⬆; cr; dr",
+  sign: "▼ ▾ ↓ ⬇ −; ▲ ▴ ↑ ⬆; cr; dr; °n °e; °s °w",
   qualifier: `from ab dès desde от starting 起; to bis max; approx about ca ~ ≈; < ≤ under; > ≥ + over 以上;
     was rrp msrp uvp statt 原价; save off`,
 };
@@ -28,12 +28,12 @@ const MEASURES = new Map(
   ),
 );
 const TOKEN =
-  /km\/h|[a-z]{0,2}\$|°[cf]|[a-z]{1,2}[²2]\b|[\p{sc=Latin}\p{sc=Cyrillic}]+²?|\p{sc=Han}+|\d+|\S/giu;
+  /km\/h|[a-z]{0,2}\$|°[cf]|° ?[nsew]\b|[a-z]{1,2}[²2]\b|[\p{sc=Latin}\p{sc=Cyrillic}]+²?|\p{sc=Han}+|\d+|\S/giu;
 
 /** @param {string} token */
 function measureOf(token) {
   // A capital letter alone is a size or a grade.
-  return /^[A-Z]$/.test(token) ? undefined : MEASURES.get(token.toLowerCase());
+  return /^[A-Z]$/.test(token) ? undefined : MEASURES.get(token.toLowerCase().replace(" ", ""));
 }
 
 /**
@@ -64,6 +64,11 @@ export function measuresBeside(own, adjacent, isBefore) {
   return found.filter((measure) =>
     isBefore ? !/^(unit|period):/.test(measure) : !/^qualifier:(to|was|approx)/.test(measure),
   );
+}
+
+/** The measures that a text begins with. @param {string} text */
+export function leadingMeasures(text) {
+  return runOf(text.match(TOKEN) ?? []).measures;
 }
 
 /** Every measure that a label names, as "Weight (kg)" does. @param {string} label */

@@ -30,6 +30,10 @@ export const QUALIFIED =
 export const SUM =
   /^((grand |page |sub-? ?)?totals?|sum|average|gesamt(summe)?|(zwischen)?summe|sous-total|totaa?le?|итого|всего|合[计計]|总计|小[计計]|합계)\s*(\(.*\))?\s*[:：]?$/iu;
 
+/** The same, for a row that is set apart from the others: "Total for March", "Kent total". */
+export const NAMED_SUM =
+  /^(grand |sub-? ?)?total\b|\b(sub-?)?totals?:?$|^(gesamt|zwischensumme|summe|sous-total|итого)\s|[合小][计計]$/iu;
+
 /** The site shows only a part of what it has. */
 export const TRUNCATED =
   /only the (first|top|latest) \d+|(first|top) \d[\d,]* \w+ (are|is) (shown|displayed|listed)|showing (only )?the first \d+|too many (results|matches)|(results?|list) (is |are |was |were |has been |have been )?(truncated|limited to|capped)|nur die ersten \d+|仅显示前|只显示前/iu;

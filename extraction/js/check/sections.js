@@ -6,7 +6,7 @@ import { ancestorsOf } from "../dom/selectors.js";
 import { oneLine, textNodes } from "../dom/text.js";
 import { decoded } from "../read/locate.js";
 import { headingBefore, isHiddenItself } from "./context.js";
-import { ADVERT, RELATED, SUM } from "./phrases.js";
+import { ADVERT, NAMED_SUM, RELATED, SUM } from "./phrases.js";
 
 /** @typedef {{ heading: string, isAside: boolean }} Section */
 
@@ -50,12 +50,24 @@ function headingAmongRows(row) {
     let heading = "";
     return new Map(
       [...(head.parentElement?.children ?? [])].map((child) => {
-        if (/^h\d$/.test(child.localName)) heading = oneLine(child.textContent ?? "").slice(0, 80);
+        if (isDivider(child, head)) heading = oneLine(child.textContent ?? "").slice(0, 80);
         return [child, heading];
       }),
     );
   });
   return /^h\d$/.test(head.localName) ? "" : (headings.get(head) ?? "");
+}
+
+/** A heading, or an item unlike the row that has nothing else. @param {Element} child @param {Element} head */
+function isDivider(child, head) {
+  const only = child.childElementCount === 1 ? child.firstElementChild : null;
+  return (
+    /^h\d$/.test(child.localName) ||
+    (/^h\d$/.test(only?.localName ?? "") &&
+      child.className !== head.className &&
+      !only?.querySelector("a[href]") &&
+      only?.textContent?.trim() === child.textContent?.trim())
+  );
 }
 
 /** Whether the row is among related items, and those are not the page's subject. @param {Scope} row */
@@ -92,7 +104,25 @@ export function isAdvert(head) {
 export function isSum(head) {
   if (head.localName !== "tr") return false;
   const cell = [...head.children].find((each) => each.textContent?.trim());
-  return SUM.test(cell?.textContent?.trim() ?? "") && !cell?.querySelector("a[href]");
+  const text = cell?.textContent?.trim() ?? "";
+  if (!cell || !(SUM.test(text) || NAMED_SUM.test(text)) || cell.querySelector("a[href]"))
+    return false;
+  if (SUM.test(text) || /^sub-? ?total/i.test(text)) return true;
+  /** @param {Element} row */
+  const looks = (row) =>
+    `${row.childElementCount} ${row.firstElementChild?.localName} ${Boolean(row.querySelector("b, strong"))}`;
+  const other = head.previousElementSibling;
+  return /total|sum/i.test(head.className) || Boolean(other && looks(other) !== looks(head));
+}
+
+/** Whether a table's header is repeated in this row. @param {Element} head */
+export function isHeader(head) {
+  const header = head.localName === "tr" && head.closest("table")?.rows[0];
+  if (!header || header === head || header.childElementCount !== head.childElementCount)
+    return false;
+  const repeats = (/** @type {Element} */ cell, /** @type {number} */ at) =>
+    cell.textContent?.trim() === header.children[at].textContent?.trim();
+  return !header.querySelector("td") && [...head.children].every(repeats);
 }
 
 /** For a list's only row: whether it is a message in the list's markup. @param {Element} head */
@@ -144,7 +174,7 @@ export function surveyOf(rows, examples) {
  * @param {() => boolean} canUnfold Whether a control may show the hidden rows.
  */
 export function withoutIntruders(found, survey, isStated, canUnfold) {
-  let rows = found.filter((row) => survey.sums || !isSum(headOf(row)));
+  let rows = found.filter((row) => !isHeader(headOf(row)) && (survey.sums || !isSum(headOf(row))));
   if (rows.length === 1 && isNotice(headOf(rows[0]))) rows = [];
   /** @param {(row: Scope) => boolean} isOut */
   const leaveOut = (isOut) => {

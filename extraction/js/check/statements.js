@@ -1,5 +1,6 @@
 // What a page says about its list: how many records there are, and that some are withheld.
 
+/** @import { Scope } from "../read/types.js" */
 import { isOffTopic, wordsOf } from "../dom/furniture.js";
 import { Page } from "../dom/page.js";
 import { isBlock, linesOf, oneLine, textBeside } from "../dom/text.js";
@@ -88,12 +89,40 @@ function lineOf(holder) {
   return linesOf(holder, (e) => e instanceof HTMLOptionElement && !e.selected, " ");
 }
 
-/** @param {Page} page @param {Element} first @param {Element} last @param {number} count Of rows. @returns {Statements} */
-export function statementsOn(page, first, last, count) {
+/** The lines that may be about a list. @param {Scope[]} rows */
+function linesAround(rows) {
+  const [{ page }] = rows;
+  const [first, last] = /** @type {Element[]} */ ([rows[0].roots?.[0], rows.at(-1)?.roots?.at(-1)]);
   const heading = page.select("h1")[0];
   const lines = [...linesBeside(page, first, "previous"), ...linesBeside(page, last, "next")];
   if (heading && /\d/.test(heading.textContent ?? "") && !first.contains(heading))
     lines.push({ holder: heading, text: oneLine(lineOf(heading)) });
+  return { page, first, heading, lines };
+}
+
+/** The word after a number that counts these rows, or "". @param {Scope[]} rows */
+export function countedNoun(rows) {
+  const counts = linesAround(rows).lines.flatMap(({ holder, text }) =>
+    mayCount(holder, text) && !NOT_A_TOTAL.test(text) ? [...text.matchAll(COUNTED)] : [],
+  );
+  const own = counts.find(([, digits]) => numberOf(digits) === rows.length);
+  return rows.length > 2 && own ? own[2].toLowerCase() : "";
+}
+
+/** Whether a line is no control, pager or part of the site's furniture. @param {Element} holder @param {string} text */
+function mayCount(holder, text) {
+  return !(
+    holder.closest("a, label, li, button") ||
+    holder.querySelector("input") ||
+    isOffTopic(holder) ||
+    (/^\D*(\d+ ){2}/.test(text) && holder.querySelector("a, button"))
+  );
+}
+
+/** @param {Scope[]} rows @param {string} [noun] What the taught page counted. @returns {Statements} */
+export function statementsOn(rows, noun) {
+  const { page, first, heading, lines } = linesAround(rows);
+  const count = rows.length;
   /** @type {Statements} */
   let said = {};
   for (const { text } of lines) {
@@ -107,12 +136,7 @@ export function statementsOn(page, first, last, count) {
     `${heading?.textContent} ${decoded(new URL(page.url).pathname)} ${first.className} ${first.parentElement?.className}`,
   );
   const totals = lines.flatMap(({ holder, text }) =>
-    holder.closest("a, label, li, button") ||
-    holder.querySelector("input") ||
-    isOffTopic(holder) ||
-    (/^\D*(\d+ ){2}/.test(text) && holder.querySelector("a, button"))
-      ? []
-      : totalsIn(text, subject, /^h\d$/.test(holder.localName) && holder === heading, count),
+    mayCount(holder, text) ? totalsIn(text, subject, holder === heading, count, noun) : [],
   );
   return { ...said, total: totals.find((total) => total === count) ?? totals[0] };
 }
@@ -134,8 +158,8 @@ function rangeIn(text, count) {
     : {};
 }
 
-/** @param {string} text @param {string[]} subject @param {boolean} isHeading @param {number} count */
-function totalsIn(text, subject, isHeading, count) {
+/** @param {string} text @param {string[]} subject @param {boolean} isHeading @param {number} count @param {string} [taught] */
+function totalsIn(text, subject, isHeading, count, taught) {
   /** @param {string} noun */
   const isSubject = (noun) =>
     /s$/.test(noun) && subject.some((word) => noun.replace(/s$/, "") === word.replace(/s$/, ""));
@@ -151,7 +175,7 @@ function totalsIn(text, subject, isHeading, count) {
         .slice(0, 2)
         .filter(Boolean)
         .map((word) => word.toLowerCase());
-      if (RECORDS.test(nouns[0])) return total;
+      if (RECORDS.test(nouns[0]) || nouns[0] === taught) return total;
       const isYear = /^(19|20)\d\d$/.test(digits);
       const names =
         nouns.some((noun) => RECORDS.test(noun) || isSubject(noun)) || words.includes("found");

@@ -7,7 +7,7 @@ import { isOnlyPager } from "../navigate/next_page.js";
 import { apply } from "../read/rules.js";
 import { isHiddenItself } from "./context.js";
 import { RELATED } from "./phrases.js";
-import { headOf, isAdvert, isBeside, isSum } from "./sections.js";
+import { headOf, isAdvert, isBeside, isHeader, isSum } from "./sections.js";
 
 const NEVER_ROWS =
   "script, style, template, link, br, hr, h1, nav, thead, tfoot, caption, header, footer, aside";
@@ -53,7 +53,7 @@ function isInRow(element, roots) {
 }
 
 /** The addresses that an element links to. @param {Page} page @param {Element} element */
-function linksOf(page, element) {
+export function linksOf(page, element) {
   const links = element.matches("a[href]") ? [element] : [...element.querySelectorAll("a[href]")];
   const hrefs = links
     .map((a) => a.getAttribute("href") ?? "")
@@ -103,7 +103,8 @@ export function missedRows(rows, { records = {}, fields }) {
   for (const stray of strays.slice(0, TRIED)) {
     const likeness = looksLikeRow(stray);
     const scope = { page, roots: [stray] };
-    if (!likeness || isOnlyPager(stray) || isSum(stray) || isHiddenItself(page, stray)) continue;
+    if (!likeness || isOnlyPager(stray) || isHiddenItself(page, stray)) continue;
+    if (isSum(stray) || isHeader(stray)) continue;
     const heading = stray.querySelector("h2, h3, h4, h5")?.textContent ?? "";
     if (isAdvert(stray) || (likeness === "group" && RELATED.test(heading))) continue;
     if (!survey?.beside && isBeside(scope)) continue;

@@ -7,7 +7,17 @@ import { ancestorsOf } from "../dom/selectors.js";
 import { isBlock, linesOf, oneLine } from "../dom/text.js";
 import { RIVALS_KEPT, apply, hitsOf, read, sourceText } from "../read/rules.js";
 import { numbersIn, pickNumbers } from "../values/numbers.js";
-import { ELLIPSIS, isGated, isInCard, isUnread, labelOf, measuresOf, peersOf } from "./context.js";
+import {
+  ELLIPSIS,
+  depthOf,
+  isGated,
+  isInCard,
+  isUnread,
+  labelOf,
+  measuresOf,
+  peersOf,
+} from "./context.js";
+import { legendOf, legendsDiffer } from "./legend.js";
 import { measuresDiffer, measuresIn } from "./measures.js";
 import { holdsItsPlace } from "./peers.js";
 import { QUALIFIED } from "./phrases.js";
@@ -33,7 +43,7 @@ export function readChecked(scope, rule, isList) {
   const values = new Set();
   /** @type {Objection[]} */
   const objections = [];
-  for (const hit of hits) {
+  for (const hit of withoutQuoted(scope, hits, context)) {
     if (values.size >= RIVALS_KEPT || objections.length > 2 * RIVALS_KEPT) break;
     const element = shownPart(scope.page, hit, rule, context);
     const found = read(scope.page, element, readerFor(scope.page, element, hit, rule));
@@ -46,6 +56,15 @@ export function readChecked(scope, rule, isList) {
     }
   }
   return { values: [...values], objections: objections.filter(({ text }) => !values.has(text)) };
+}
+
+/**
+ * Where a row has the value at its taught depth, deeper hits are in something that it quotes.
+ * @param {Scope} scope @param {Element[]} hits @param {Context} context
+ */
+function withoutQuoted(scope, hits, { depth }) {
+  if (!depth || hits.length < 2 || !hits.some((hit) => depthOf(scope, hit) === depth)) return hits;
+  return hits.filter((hit) => depthOf(scope, hit) <= depth);
 }
 
 /** The items, without those that head a group of the others. @param {Page} page @param {Element[]} hits @param {Rule} rule */
@@ -149,7 +168,11 @@ function objectionTo(scope, element, hits, rule, value) {
       measuresIn(text).filter((m) => !m.startsWith("qualifier")),
     );
     if (
-      measuresDiffer([...(context.measures ?? []), ...taught], [...measures, ...(label ? now : [])])
+      measuresDiffer(
+        [...(context.measures ?? []), ...taught],
+        [...measures, ...(label ? now : [])],
+      ) ||
+      legendsDiffer(context.legend ?? [], legendOf(scope.page, element))
     )
       return { code: "other_measure", text: value };
   }

@@ -3,6 +3,7 @@
 /** @import { Context, Rule, Scope, Survey, Template } from "../read/types.js" */
 import {
   ELLIPSIS,
+  depthOf,
   isGated,
   isInCard,
   isUnread,
@@ -10,7 +11,10 @@ import {
   measuresOf,
   peersOf,
 } from "../check/context.js";
+import { legendOf } from "../check/legend.js";
+import { oddRows } from "../check/odd_rows.js";
 import { headOf, surveyOf } from "../check/sections.js";
+import { countedNoun } from "../check/statements.js";
 import { kindOf, straysAmong } from "../check/strays.js";
 import { precedes } from "../read/locate.js";
 import { isProse, rivalsOf } from "../check/values.js";
@@ -56,6 +60,7 @@ export function learnContexts({ template, examples }) {
         label: agrees("label") && isShared ? first.label : "",
         named: "selector" in rule.find && affinity(name, rule.find.selector ?? "") > 0.5,
         measures: [...new Set([first, ...others].flatMap(({ measures = [] }) => measures))],
+        depth: agrees("depth") ? first.depth : 0,
         shown: first.shown && agrees("shown"),
         box: Math.min(...[first, ...others].map(({ box = 0 }) => box)),
         peers: others.every(({ peers }) => peers?.length === first.peers?.length)
@@ -71,7 +76,9 @@ export function learnContexts({ template, examples }) {
   const others = straysAmong(rows).filter((stray) => precedes(stray, headOf(rows[0])));
   const usual = new Set(rows.map((row) => kindOf(headOf(row))));
   const kinds = [...new Set(others.map(kindOf))].filter((kind) => !usual.has(kind));
-  return [contexts, { ...surveyOf(rows, taught), others: kinds.slice(0, 10) }];
+  const mixed = oddRows(rows).length > 0;
+  const noun = countedNoun(rows);
+  return [contexts, { ...surveyOf(rows, taught), others: kinds.slice(0, 10), mixed, noun }];
 }
 
 /** @param {Scope} scope @param {Rule} rule @param {boolean} isList @returns {Context | undefined} */
@@ -98,9 +105,12 @@ function contextIn(scope, rule, isList) {
         shown && hits.every((e) => e instanceof Element && !omits(e) && !/[:：]$/.test(linesOf(e))),
     };
   const box = ancestors.findLastIndex((e) => !e.matches("body") && shows(e) === shows(hit)) + 1;
+  const measures = measuresOf(scope, hit, rule, value);
   return {
     label: labelOf(scope, hit),
-    measures: measuresOf(scope, hit, rule, value) ?? [],
+    measures: measures ?? [],
+    legend: measures ? legendOf(page, hit) : [],
+    depth: depthOf(scope, hit),
     shown,
     box,
     in_card: !scope.roots && isInCard(hit, rivalsOf(page, hits, rule)),

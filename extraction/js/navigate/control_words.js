@@ -11,7 +11,8 @@ function within(words, unspaced) {
 }
 
 export const NEXT = whole(
-  String.raw`(?:go to |view |show )?(?:the )?next(?: \d+(?: \p{L}+)?| page| results?| items| entries| posts)?|older(?: \p{L}+)?` +
+  String.raw`(?:go to |view |show )?(?:the )?next(?: \d+(?: \p{L}+)?| page| results?| items| entries| posts)?` +
+    String.raw`|(?:older|ältere|oudere|äldre|ældre|eldre|starsze|starší)(?: \p{L}+)?|(?:\p{L}+ )?(?:plus ancien(?:ne)?s|más antigu[ao]s|mais antig[ao]s|meno recenti)|更早\p{L}{0,3}` +
     String.raw`|weiter|vor|nächste(?: seite)?|(?:page )?suivante?s?|(?:página )?siguientes?|próxim[ao](?: página)?|seguinte` +
     String.raw`|(?:pagina )?successiv[ao]|avanti|volgende(?: pagina)?|nästa(?: sida)?|næste|neste|seuraava|następn[ay](?: strona)?` +
     String.raw`|další|sonraki(?: sayfa)?|далее|дальше|впер[её]д|следующая(?: страница)?|наступна|التالي|הבא|berikutnya|selanjutnya` +
@@ -24,6 +25,12 @@ export const MORE = whole(
     String.raw`|(?:ver|cargar|mostrar|carregar) (?:más|mais)(?: \p{L}+)?|(?:carica|mostra) (?:altr[io]|di più)|meer (?:laden|tonen)` +
     String.raw`|(?:toon|laad) meer|visa fler|pokaż więcej|(?:показать|загрузить) (?:ещ[её]|больше)|daha fazla(?: \p{L}+)?` +
     String.raw`|(?:点击)?(?:加载|查看|显示|載入|顯示)更多\p{L}{0,2}|(?:もっと|さらに)(?:見る|表示|読み込む)|더 ?보기`,
+);
+
+/** On a control above a list that begins in its middle, as a long thread does. */
+export const EARLIER = whole(
+  String.raw`(?:load|show|view|see) (?:all )?(?:\d+ )?(?:earlier|previous|older|hidden)(?: \p{L}+)?|(?:frühere|ältere|vorherige)(?: \p{L}+)? (?:laden|anzeigen)` +
+    String.raw`|(?:voir|afficher) les \p{L}+ précédents|(?:ver|mostrar|cargar) (?:\p{L}+ )?anteriores|(?:查看|加载)更早\p{L}{0,4}`,
 );
 
 export const ALL = whole(

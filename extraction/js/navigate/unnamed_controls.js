@@ -7,7 +7,7 @@ import { isScripted } from "../dom/scripts.js";
 import { ancestorsOf } from "../dom/selectors.js";
 import { HIDDEN, linesOf, oneLine, textBeside } from "../dom/text.js";
 import { precedes } from "../read/locate.js";
-import { ALL, MORE, OTHER_ACTION, WRITES } from "./control_words.js";
+import { ALL, EARLIER, MORE, OTHER_ACTION, WRITES } from "./control_words.js";
 import { isSameList, pageNumberOf } from "./page_addresses.js";
 
 const BUTTONS =
@@ -38,10 +38,17 @@ export function unnamedControl(page, rows, number, isUsable) {
     if (pageNumberOf(url) === here + 1 && isSameList(page.url, url) && isUsable(element))
       return { element, url, label: labelOf(element) };
   }
+  const onward = linkPastLastRow(page, beside("a[href*='?']"), first, last);
+  if (onward && isUsable(onward.element)) return { ...onward, label: labelOf(onward.element) };
   const list = beside("select").find(isPageList);
   if (list) return { element: list, url: "", label: "list of pages" };
+  /** @param {Element} e */
+  const unfolds = (e) =>
+    precedes(e, first)
+      ? EARLIER.test(labelOf(e)) && (pageNumberOf(page.url) ?? 1) === 1
+      : ALL.test(labelOf(e)) || (precedes(e, last) && MORE.test(labelOf(e)));
   const whole = beside("a[href], button").find(
-    (e) => ALL.test(labelOf(e)) && isUsable(e) && precedes(last, e) && staysHere(page, e),
+    (e) => unfolds(e) && isUsable(e) && staysHere(page, e),
   );
   if (whole && !isOffTopic(whole))
     return { element: whole, url: "", label: labelOf(whole), is_doubtful: true };
@@ -74,6 +81,27 @@ function staysHere(page, element) {
       ([name, value]) => there?.searchParams.get(name) === value,
     )
   );
+}
+
+/**
+ * The link under a list that passes the last row's id or date to this same page.
+ * @param {Page} page @param {Element[]} links @param {Element} first @param {Element} last
+ */
+function linkPastLastRow(page, links, first, last) {
+  const here = new URL(page.url);
+  for (const element of links.filter((link) => precedes(last, link)).slice(0, 3)) {
+    const there = URL.parse(page.absolute(element.getAttribute("href") ?? ""));
+    if (there?.origin !== here.origin || there.pathname !== here.pathname) continue;
+    const isCursor = [...there.searchParams].some(([name, value]) => {
+      const isIn = (/** @type {Element} */ row) =>
+        row.outerHTML.split(/[^\w:.-]+/).some((word) => `-${word}`.endsWith(`-${value}`));
+      const isNew = here.searchParams.get(name) !== value && !/size|limit|per|count/i.test(name);
+      return isNew && /\d\d/.test(value) && isIn(last) && !isIn(first);
+    });
+    if (isCursor && !WRITES.test(labelOf(element)) && !OTHER_ACTION.test(labelOf(element)))
+      return { element, url: there.href, is_doubtful: true };
+  }
+  return undefined;
 }
 
 /** A drop-down of page numbers or ranges, with a later one to choose. @param {Element} element */

@@ -33,6 +33,8 @@
  * @property {string} [label]
  * @property {boolean} [named]
  * @property {string[]} [measures]
+ * @property {string[]} [legend]
+ * @property {number} [depth]
  * @property {boolean} [shown]
  * @property {number} [box]
  * @property {boolean} [in_card]
@@ -44,7 +46,7 @@
  * @typedef {Reader & { find: Locator, weight?: number, source?: number, index?: number, among?: number, central?: boolean, context?: Context }} Rule
  * @typedef {{ name: string, is_list?: boolean, rules?: Rule[], neighbours?: string[] }} Field
  * @typedef {{ selectors?: string[], span?: number, array?: LinkedData | Json, of_kind?: boolean, survey?: Survey }} Records
- * @typedef {{ beside?: boolean, grouped?: boolean, hidden?: boolean, adverts?: boolean, sums?: boolean, others?: string[] }} Survey
+ * @typedef {{ beside?: boolean, grouped?: boolean, hidden?: boolean, adverts?: boolean, sums?: boolean, others?: string[], mixed?: boolean, noun?: string }} Survey
  * @typedef {{ fields: Field[], records?: Records, shadows?: boolean, landmarks?: string[] }} Template
  *
  * @typedef {object} Scope Where rules look: a whole page, or one record of it.
