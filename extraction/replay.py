@@ -13,6 +13,7 @@ from tabwright.extraction.check.accounting import accounted, is_settled
 from tabwright.extraction.check.answer import check_answer
 from tabwright.extraction.check.cheap_routes import (
     agrees,
+    magnitudes,
     needs_rendering,
     page_key,
     with_agreement,
@@ -166,6 +167,7 @@ class Replay:
             return Answer(self._url, [], Debug(mask_urls(self._url)), remarks=(remark,))
         kept = records if self._limit else records[: feed.first or None]
         answer = Answer(self._url, kept, Debug(mask_urls(self._url)), tuple(doubts))
+        answer = replace(answer, marks=magnitudes(records[: feed.first or 10]))
         if recipe.template.records:
             account = Account(client.total, more=len(kept) < len(records) or has_more)
             answer = replace(answer, account=account)

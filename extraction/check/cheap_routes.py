@@ -4,10 +4,12 @@ A script or a style sheet may change only some of a site's pages. So the page is
 until the two ways have agreed on several pages, and afterwards for anything new.
 """
 
+import math
 import time
 import zlib
 from collections import Counter
 from collections.abc import Iterable
+from statistics import median
 from urllib.parse import parse_qsl, urlsplit
 
 from tabwright.messages.base import Record
@@ -30,6 +32,15 @@ def with_agreement(earned: Earned, page: str, marks: Iterable[str]) -> Earned:
     pages = tuple(dict.fromkeys((*earned.pages, _digest(page))))[:PAGES_TO_EARN]
     known = (*earned.marks, *_new_marks(earned, page, marks))[-MARKS_KEPT:]
     return Earned(pages, known, int(time.time()))
+
+
+def magnitudes(records: list[Record]) -> tuple[str, ...]:
+    """A JSON reply's marks. If a price comes in cents one day, it has a new one."""
+    sizes = {
+        name: [abs(n) for record in records if isinstance(n := record[name], int | float) and n]
+        for name in (records[0] if records else ())
+    }
+    return tuple(f"#{name} {math.log10(median(own)) // 2}" for name, own in sizes.items() if own)
 
 
 def page_key(url: str, query: str | None) -> str:

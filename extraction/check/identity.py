@@ -65,9 +65,14 @@ def missing_page(
     return MissingPage(values, name)
 
 
+def taught_page_as_missing(heading: str, records: list[Record]) -> MissingPage:
+    return MissingPage(taught=_digest((heading, records[:10]), NONSENSE))
+
+
 def _digest(value: object, asked: str) -> str:
     """Without the id or query, which a page may repeat."""
-    plain = re.sub(rf"(?<!\w){re.escape(asked)}(?!\w)", "", str(value), flags=re.IGNORECASE)
+    spellings = r"[\s_+-]".join(map(re.escape, re.split(r"[\s_+-]", asked)))
+    plain = re.sub(rf"(?<!\w){spellings}(?!\w)", "", str(value), flags=re.IGNORECASE)
     return hashlib.sha256(plain.encode(errors="replace")).hexdigest()[:12]
 
 
@@ -111,6 +116,14 @@ def _about_page(run: Run, facts: Facts, answer: Answer) -> Doubt | None:
         if same_records or same_heading:
             message = "The page is much like the site's answer for an address that does not exist."
             return Doubt("like_missing_page", message)
+    if (
+        recipe.missing
+        and recipe.missing.taught
+        and recipe.missing == taught_page_as_missing(facts.names, answer.records)
+        and _own_id(run) != id_in(recipe.url, bool(recipe.template.records))
+    ):
+        message = "This is the page that was taught, which the site also gives for a missing one."
+        return Doubt("like_missing_page", message)
     is_named = recipe.canonical and facts.canonical and not recipe.steps
     if is_named and not _has_id(facts.canonical, _own_id(run)):
         message = f"The page says that it is another one, {mask_urls(facts.canonical)}."

@@ -50,7 +50,15 @@ NOTICES = {
         "network": "(?:we'll|we will) be (?:right )?back(?: soon| shortly)?"
         "|(?:(?:the |this )?site (?:is )?|we're |we are )?(?:currently |temporarily )?"
         r"(?:down for|under|undergoing|closed for) (?:\w+ )?maintenance|scheduled maintenance"
-        "|(?:service |site )?temporarily unavailable|something went wrong",
+        "|(?:service |site )?temporarily unavailable|something went wrong"
+        "|wartungsarbeiten|wir sind (?:gleich|bald) (?:wieder da|zurück)"
+        "|(?:site )?en maintenance|nous revenons (?:bientôt|vite)"
+        "|(?:sitio |estamos )?en mantenimiento|volve(?:re)?mos (?:enseguida|pronto)"
+        "|(?:site |estamos )?em manutenção|voltamos (?:já|em breve)"
+        "|(?:sito )?in manutenzione|torniamo (?:subito|presto)|we zijn zo terug"
+        "|przerwa techniczna|(?:ведутся )?технические работы"
+        "|(?:系统|网站)(?:正在)?维护中?|(?:ただいま)?メンテナンス中(?:です)?"
+        "|(?:서비스 )?점검 중(?:입니다)?",
         "blocked": r"are you (?:over |at least )?(?:1[68]|21)\b.{0,24}|age verification"
         "|(?:please )?(?:confirm|verify) your age"
         "|(?:.{0,30} )?not available in your (?:country|region)",

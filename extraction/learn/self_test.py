@@ -8,7 +8,12 @@ from msgspec.structs import replace
 from tabwright.core.errors import CommandError, Trait, has_trait
 from tabwright.extraction.check.answer import check_answer
 from tabwright.extraction.check.cheap_routes import page_key, with_agreement
-from tabwright.extraction.check.identity import id_in, missing_address, missing_page
+from tabwright.extraction.check.identity import (
+    id_in,
+    missing_address,
+    missing_page,
+    taught_page_as_missing,
+)
 from tabwright.extraction.navigate.known_paging import with_unseen_more
 from tabwright.extraction.page import OpenPage
 from tabwright.extraction.read.starting_point import query_of, starting_point
@@ -88,6 +93,8 @@ async def _with_missing_page(recipe: Recipe, finding: Finding, test: Test) -> Re
     records = proof.answer.records if proof.answer else []
     if not (heading := proof.answer.heading if proof.answer else proof.heading):
         return recipe
+    if (heading, records) == (finding.answer.heading, finding.answer.records):
+        return replace(recipe, missing=taught_page_as_missing(heading, records))
     asked, own = id_in(address, many), id_in(url, many)
     return replace(recipe, missing=missing_page(heading, records, asked, finding.answer, own))
 

@@ -208,3 +208,13 @@ async def test_a_search_for_nearest_matches_is_a_search(engine, site):
     records(await engine.call(site.request("/", query="frozen", examples=nearest("frozen")[:2])))
     result = await engine.call(site.request("/", query="crimson"))
     assert (records(result), result.served_by, result.doubts) == (nearest("crimson"), "member", [])
+
+
+async def test_what_a_search_offers_in_place_of_no_results_is_in_doubt(engine, site):
+    def found(query):
+        return matching(query) or BOOKS[len(query) :: 9]
+
+    site["/"], site["/find"] = FORM, lambda r: page(found(given(r, "q")))
+    await searches(engine, site)
+    result = await engine.call(site.request("/", query="xylophone"))
+    assert [doubt["code"] for doubt in result.doubts] == ["query_changed"]

@@ -1,8 +1,11 @@
 """The page is the one that was asked for, and a cheap route is trusted only once it has earned it."""
 
+import json
+
+from loopback import Response
 from siblings import codes, page, taught
 
-from tabwright.extraction.check.identity import NO_NUMBER
+from tabwright.extraction.check.identity import NO_NUMBER, NONSENSE
 
 FERN = {"name": "Lady fern", "about": "Likes shade."}
 STYLE = "<style>p{margin:0}</style>"
@@ -23,10 +26,27 @@ async def test_what_the_site_gives_for_a_missing_id_is_not_a_record(shared_brows
     assert sum(NO_NUMBER in request.path for request in site.requests) == 1
 
 
+async def test_a_missing_page_may_spell_the_id_with_spaces(shared_browser, site):
+    site[f"/stock/{NONSENSE}-Lady_fern"] = plant(f"{NONSENSE}-Lady fern", "Schrijf dit zelf.")
+    site["/stock/Moon_fern"] = plant("Moon fern", "Schrijf dit zelf.")
+    first = plant("Lady fern")
+    async with taught(shared_browser, site, first, FERN, path="/stock/Lady_fern") as reader:
+        assert await reader.read_path("/stock/Moon_fern") == "not_found"
+
+
+async def test_a_site_that_gives_the_taught_page_for_a_missing_id(shared_browser, site):
+    site[f"/stock/{NO_NUMBER}"] = plant("Lady fern")
+    async with taught(shared_browser, site, plant("Lady fern"), FERN) as reader:
+        assert codes(await reader.read_path("/stock/1")) == []
+        assert codes(await reader.read(plant("Royal fern"))) == []
+        assert codes(await reader.read(plant("Lady fern"))) == ["like_missing_page"]
+
+
 async def test_a_notice_in_the_usual_template_is_not_a_record(shared_browser, site):
     headings = {
         "This listing is no longer available": "not_found",
         "We'll be back soon": "network",
+        "Volvemos enseguida": "network",
         "Are you over 18?": "blocked",
     }
     async with taught(shared_browser, site, plant("Lady fern"), FERN) as reader:
@@ -61,3 +81,18 @@ async def test_a_page_that_keeps_changing_does_not_lose_its_route(shared_browser
     async with taught(shared_browser, site, plant("Lady fern", head=STYLE), FERN) as reader:
         await reader.read(lambda _: plant("Ash", f"Seen {len(site.requests)} times.", STYLE))
         assert (reader.renders, reader.recipe.route) == (1, "fetch")
+
+
+async def test_a_json_reply_whose_numbers_change_scale_is_rendered(shared_browser, site):
+    rows = [{"name": name, "price": 12 + n} for n, name in enumerate(["Ash", "Elm", "Oak", "Yew"])]
+
+    def serve(factor):
+        reply = json.dumps([row | {"price": row["price"] * factor} for row in rows])
+        site["/trees"] = Response(reply, headers={"Content-Type": "application/json"})
+        return page(f"""<ul id=o></ul><script>fetch('/trees').then((r) => r.json()).then((all) =>
+          o.innerHTML = all.map((t) => `<li><b>${{t.name}}</b> <i>${{t.price / {factor}}}</i>`).join(''))</script>""")
+
+    async with taught(shared_browser, site, serve(1), *rows[:2]) as reader:
+        assert reader.recipe.route == "json"
+        site["/stock/1"] = serve(100)
+        assert (await reader.read_path("/stock/1")).records == rows

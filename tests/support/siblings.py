@@ -47,12 +47,12 @@ class Reader:
 
 
 @asynccontextmanager
-async def taught(browser, site, html, *examples):
-    site["/stock/1"] = html
+async def taught(browser, site, html, *examples, path="/stock/1"):
+    site[path] = html
     with trio.fail_after(180):
         async with pages_of(browser) as open_page:
             lesson = Lesson("", list(examples))
-            yield Reader(open_page, site, await learn(open_page, lesson, site.url("/stock/1")))
+            yield Reader(open_page, site, await learn(open_page, lesson, site.url(path)))
 
 
 def codes(answer):
