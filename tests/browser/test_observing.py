@@ -145,9 +145,10 @@ async def test_each_tab_keeps_its_own_events_and_a_cursor_skips_none(visit):
 
 async def test_a_flood_is_bounded_and_counted(visit):
     tab = await visit("<p>Hello")
-    await tab.eval("for (let n = 0; n < 50000; n++) console.log(n)", timeout=120)
+    # From 20,000 on, it depends on the timing whether a flood counts as endless.
+    await tab.eval("for (let n = 0; n < 19000; n++) console.log(n)", timeout=120)
     reply = await tab.console()
-    assert (len(reply["consoleMessages"]), reply["dropped"]) == (KEPT, 50_000 - KEPT)
+    assert (len(reply["consoleMessages"]), reply["dropped"]) == (KEPT, 19_000 - KEPT)
 
 
 LOGIN = """<input id=user><input id=pw type=password><button onclick="fetch('/api?token=t0ps3cret', {method: 'POST',
