@@ -18,6 +18,7 @@ from tabwright.extraction.check.cheap_routes import (
     page_key,
     with_agreement,
 )
+from tabwright.extraction.check.identity import identified_as
 from tabwright.extraction.driver import PageDriver
 from tabwright.extraction.json_api.client import FeedClient, serves
 from tabwright.extraction.json_api.discovery import RenderedList, revise_feed
@@ -213,7 +214,7 @@ class Replay:
             async with self._tab("fetch") as tab:
                 paginator = Paginator(tab, self._recipe, first, self._limit, self._progress)
                 if await paginator.by_fetching(next_page):
-                    return paginator.answer
+                    return identified_as(answer, paginator.answer)
         return _PartialPage(size, bool(next_page and next_page.url))
 
     async def rendered(self) -> Verdict:
@@ -236,7 +237,7 @@ class Replay:
                 is_known = known.way or self._is_whole(size, known.whole)
                 paginator = Paginator(tab, recipe, first, limit, self._progress)
                 await paginator.by_rendering(scrolls=known.scrolls or not is_known)
-                answer, seen = paginator.answer, paginator.paging
+                answer, seen = identified_as(answer, paginator.answer), paginator.paging
                 rendered = paginator.shown(self._url, self._query)
                 if (
                     seen.way == "link"

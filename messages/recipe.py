@@ -147,6 +147,10 @@ class Context(_Part, frozen=True):
     """Whether some records, or the examples themselves, ended in an ellipsis."""
     gated: bool = False
     """A call to log in or subscribe followed it."""
+    gates: tuple[str, ...] = ()
+    """Digests of the links to log in or pay that its page had."""
+    wording: tuple[str, ...] = ()
+    """The loose words before and after a number or date."""
     peers: tuple[str, ...] = ()
     """For a value that only its position tells from its neighbours: a digest of each of them."""
     place: int = 0
@@ -222,6 +226,8 @@ class Survey(_Part, frozen=True):
     """A few of its rows had another class and another kind of link than the rest."""
     noun: str = ""
     """The word that the page counted its records by, as in "12 vacancies"."""
+    gates: tuple[str, ...] = ()
+    """As in `Context`."""
 
 
 class Records(_Part, frozen=True):
@@ -380,9 +386,9 @@ class Recipe(_Part, frozen=True):
     """What the page said to a search that found nothing."""
     missing: MissingPage | None = None
     echoes: bool = False
-    """The taught page repeated the query that it had searched for."""
+    """The taught page repeated its query, or the number or date in its address."""
     canonical: bool = False
-    """The taught page gave its own address as its canonical one."""
+    """The taught page gave no other address than its own as canonical."""
     earned: Earned = Earned()
     paging: Paging | None = None
     feed: Feed | None = None

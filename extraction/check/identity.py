@@ -21,6 +21,9 @@ NONSENSE = "zqxjvkwq"
 NO_NUMBER = "987654321"
 
 _AS_MISSING = "The site gives this same page for an address that does not exist."
+_DAY_OR_NUMBER = re.compile(
+    r"/(?:\d{4}[-/]\d\d[-/]0?(?P<day>\d\d?)|(?!(?:19|20)\d\d\b)(?P<number>[1-9]\d{2,}))/?$"
+)
 _ID_KEY = re.compile(r"(\w*[_-])?(id|sku|slug|item|product|category|cat|tag|user|name)|\w+Id")
 
 
@@ -97,6 +100,12 @@ def identified(run: Run, facts: Facts, answer: Answer) -> Answer:
     return replace(answer, doubts=(*answer.doubts, doubt)) if doubt else answer
 
 
+def identified_as(first_page: Answer, whole: Answer) -> Answer:
+    """What was in doubt about the first page's identity holds for the whole list."""
+    own = (d for d in first_page.doubts if d.code in ("like_missing_page", "query_changed"))
+    return replace(whole, doubts=(*whole.doubts, *own))
+
+
 def _own_id(run: Run) -> str:
     return id_in(starting_point(run)[0], bool(run.recipe.template.records))
 
@@ -123,6 +132,10 @@ def _about_page(run: Run, facts: Facts, answer: Answer) -> Doubt | None:
         and _own_id(run) != id_in(recipe.url, bool(recipe.template.records))
     ):
         message = "This is the page that was taught, which the site also gives for a missing one."
+        return Doubt("like_missing_page", message)
+    url = starting_point(run)[0]
+    if recipe.echoes and _number_in(url) and not repeats_number(url, facts):
+        message = "The page's title does not have the number or date in its address, as it used to."
         return Doubt("like_missing_page", message)
     is_named = recipe.canonical and facts.canonical and not recipe.steps
     if is_named and not _has_id(facts.canonical, _own_id(run)):
@@ -156,9 +169,20 @@ def _about_query(run: Run, facts: Facts, answer: Answer, query: str) -> Doubt | 
     return None
 
 
-def names_itself(facts: Facts) -> bool:
-    """Whether the page's canonical address is its own, and not the front page's."""
+def _number_in(url: str) -> str:
+    """The day of a date that ends the path, or a number there that no title has by chance."""
+    found = _DAY_OR_NUMBER.search(urlsplit(url).path)
+    return (found["day"] or found["number"]) if found else ""
+
+
+def repeats_number(url: str, facts: Facts) -> bool:
+    number = _number_in(url)
+    return bool(number and re.search(rf"(?<!\d)0*{number}(?!\d)", facts.names))
+
+
+def names_no_other(facts: Facts) -> bool:
+    """Whether the page has no canonical address, or has its own and is not the front page."""
     if not facts.canonical.startswith("http"):
-        return False
+        return not facts.canonical
     here, named = Location.of(facts.url), Location.of(facts.canonical)
     return bool(here.segments) and here.segments == named.segments

@@ -60,7 +60,8 @@ NOTICES = {
         "|(?:系统|网站)(?:正在)?维护中?|(?:ただいま)?メンテナンス中(?:です)?"
         "|(?:서비스 )?점검 중(?:입니다)?",
         "blocked": r"are you (?:over |at least )?(?:1[68]|21)\b.{0,24}|age verification"
-        "|(?:please )?(?:confirm|verify) your age"
+        "|(?:please )?(?:(?:confirm|verify) your age|enter your (?:date of birth|birth ?date))"
+        "|before you continue(?: to .{1,30})?"
         "|(?:.{0,30} )?not available in your (?:country|region)",
         "login_required": "(?:please )?(?:log|sign) ?in to (?:continue|view|see|read).{0,30}"
         r"|this \w+ is private|login required",

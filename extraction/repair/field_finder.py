@@ -1,7 +1,6 @@
 """Finds a member's fields again in a page that has changed, so that rules can be induced anew."""
 
 from collections import defaultdict
-from urllib.parse import urlsplit
 
 import msgspec
 from msgspec.structs import replace
@@ -22,10 +21,10 @@ from tabwright.extraction.read.value_places import value_input
 from tabwright.extraction.read.verdict import judge
 from tabwright.extraction.read.votes import is_sturdy, key_of
 from tabwright.extraction.repair.evidence import Clues, PlaceMatches, Votes, decide_value
+from tabwright.extraction.repair.likeness import fields_like_witness, relabelled
 from tabwright.extraction.repair.witnesses import share_mentioning
 from tabwright.extraction.sheet import Facts
 from tabwright.extraction.values.comparison import same
-from tabwright.extraction.values.shapes import fits
 from tabwright.messages.base import Record
 from tabwright.messages.job import Job
 from tabwright.messages.member import Spot, Witness
@@ -64,18 +63,20 @@ async def _on_this_surface(
     examples = [_record(row, {}) for row in clues] if many and message.is_witness else []
     # A live list may have dropped a witness's record, and shows another in its place.
     examples = [e for e, old in zip(examples, witness.records, strict=False) if _is_same(e, old)]
-    if not examples and many and len(clues) > 1:
-        examples = await _as_they_were(tab, job, clues)
+    was = [{name: v for name, v in old.items() if v is not None} for old in witness.records]
+    if many and len(clues) > 1 and examples != was:
+        examples = await _as_they_were(tab, job, clues) or examples
     if not examples:
         guess = await guess_at(tab, replace(job, many=many))
         if many:
-            examples = _fields_like_witness(template, witness, guess)
+            examples = fields_like_witness(template, witness, guess)
         else:
             examples = [_record(clues[0], await _votes(tab, template, guess))]
-    examples = [e for e in examples if len(e) == max(map(len, examples))][
-        : 2 if message.is_witness else 4
-    ]
+    examples = [e for e in examples if len(e) == max(map(len, examples))][:4]
     found = await from_guessed(tab, job, Guess(tuple(examples), many), facts)
+    if found and (other := relabelled(template, found.template, was[0], examples[0])):
+        examples = [{name: v for name, v in e.items() if name not in other} for e in examples]
+        found = await from_guessed(tab, job, Guess(tuple(examples), many), facts)
     if found is None:
         return None
     if _is_beside(found.template) and not _is_beside(template) and not message.is_witness:
@@ -185,40 +186,6 @@ def _is_same(record: Record, old: Record) -> bool:
     """Whether it is the old record. One equal number is not enough, as it may be chance."""
     kept = [key_of(v) for name, v in record.items() if key_of(v) == key_of(old.get(name))]
     return len(kept) >= min(2, len(old)) or any(char.isalpha() for key in kept for char in key)
-
-
-def _fields_like_witness(template: Template, witness: Witness, guess: Guess) -> list[Record]:
-    """The guessed records of a list, with only the fields that look as they did."""
-
-    def length(records: list[Record], name: str) -> float:
-        lengths = [len(key_of(r[name])) for r in records if r.get(name) is not None]
-        return sum(lengths) / len(lengths) if lengths else 0
-
-    guessed = list(guess.examples)
-    kept = {
-        spec.name
-        for spec in template.fields
-        if (now := length(guessed, spec.name))
-        and (then := length(witness.records, spec.name))
-        and (
-            _links_alike(witness.records, guessed, spec.name)
-            if spec.shape.form == "link"
-            else 1 / 3 < (now + 5) / (then + 5) < 3
-        )
-        and all(fits(spec.shape, v) for r in guessed if isinstance(v := r.get(spec.name), str))
-    }
-    return [{name: value for name, value in record.items() if name in kept} for record in guessed]
-
-
-def _links_alike(then: list[Record], now: list[Record], name: str) -> bool:
-    """Whether the links keep their host and first path segment, if the old ones all shared them."""
-
-    def parts(records: list[Record]) -> set[tuple[str, ...]]:
-        urls = (urlsplit(str(record[name])) for record in records if record.get(name))
-        return {(url.netloc, *url.path.split("/")[1:2]) for url in urls}
-
-    usual = parts(then)
-    return len(then) < 2 or len(usual) > 1 or bool(usual & parts(now))
 
 
 def _prefer_old_source(old: Template, found: Learned) -> Template:

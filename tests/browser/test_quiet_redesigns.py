@@ -48,6 +48,17 @@ async def test_a_record_is_right_or_in_doubt(site, ask, change):
         assert len(doubted) < 3
 
 
+async def test_another_count_in_a_dropped_fields_place_is_not_taken_for_it(engine, site):
+    boat = "<title>Boatyard</title><h1>{name}</h1><p>{builder}</p><p><b class=n>%s</b> %s</p><p>{port}</p>"
+    build(site, boat % ("{tenth}", "berths"))
+    example = {"name": "Marsh Harrier", "builder": "Ostby", "berths": 420}
+    records(await engine.call(site.request("/boat/1", examples=[example])))
+    build(site, boat % ("{price}", "visits"))
+    result = await engine.call(site.request("/boat/2"))
+    assert records(result) == [{"name": "Grey Plover", "builder": "Larsen", "berths": None}]
+    assert [doubt["field"] for doubt in result.doubts] == ["berths"]
+
+
 async def test_new_values_in_a_new_layout_cost_one_look_at_a_witness(site, ask):
     dearer = {number: boat | {"price": boat["price"] + 50} for number, boat in BOATS.items()}
     build(site, BOAT.replace("<main>", "<main><section>"), dearer)
@@ -71,6 +82,8 @@ LEAGUES = {
     + "<section><h3>Last year</h3>"
     + table(["Crew", "Won", "Raced"], [("Herons", 8, 10), ("Egrets", 5, 10)])
     + "</section>",
+    "cards in another order": "<h2>League</h2>"
+    + "".join(f"<div class=crew><h3>{c}</h3><p>Raced: <b>{r}</b><p>Won: <b>{w}</b></div>" for c, w, r in CREWS),
     "headers in groups": "<h2>League</h2><table class=grid><thead>"
     "<tr><th rowspan=2>Crew<th colspan=2>At home<th colspan=2>Overall"
     "<tr><th>Won<th>Raced<th>Won<th>Raced<tbody>"

@@ -196,6 +196,9 @@ async def test_a_search_that_corrects_or_ignores_its_query_says_so(engine, site)
     site["/find"] = lambda r: corrected if given(r, "q") == "iceland" else results(given(r, "q"))
     result = await engine.call(site.request("/", query="iceland"))
     assert [doubt["code"] for doubt in result.doubts] == ["query_changed"]
+    site["/find"] = page(matching("island"), before="<p>Results for <s>green</s> island</p>")
+    result = await engine.call(site.request("/", query="green island", max_results=99))
+    assert [doubt["code"] for doubt in result.doubts] == ["query_changed"]
     site["/find"] = page(BOOKS[::7])
     assert (await engine.call(site.request("/", query="nebula"))).status == "fail"
 

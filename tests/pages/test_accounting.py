@@ -94,6 +94,8 @@ SIBLINGS = {
         [],
     ),
     "gate": (cards(ROWS) + "<a href=/in>Sign in to see the rest</a>", ROWS, False, None, ["gated"]),
+    "offer": (cards(ROWS) + "<p>A taste. <a href=/plans>Go Pro</a>", ROWS, False, None, ["gated"]),
+    "a divider": (cards(ROWS, after="<li>Similar plants" + card(1)), ROWS, True, None, []),
     "counts of other things": (
         "<p>25 items per page</p>" + cards(ROWS) + "<p>Rated 4 of 5 stars",
         ROWS,
@@ -189,10 +191,13 @@ async def test_rows_folded_above_the_first_come_in_order(shared_browser, site):
     assert summary(answer) == ([record(n) for n in range(5, 15)], True, None, [])
 
 
-async def test_a_link_that_passes_on_the_last_rows_id_is_a_pager(shared_browser, site):
-    site["/stock/2?tot=14"] = page(cards(range(15, 18)))
+@pytest.mark.parametrize("cursor", ["tot=14", "before=xKq"])
+async def test_a_link_that_passes_on_a_cursor_is_a_pager(shared_browser, site, cursor):
+    site[f"/stock/2?{cursor}"] = page(cards(range(15, 18)))
     async with lesson(shared_browser, site) as reader:
-        answer = await reader.read(page(cards(range(10, 15)) + "<a href=?tot=14>Vroeger</a>"), 99)
+        answer = await reader.read(
+            page(cards(range(10, 15)) + f"<a href=?{cursor}>Vroeger</a>"), 99
+        )
     assert summary(answer) == ([record(n) for n in range(10, 18)], True, None, [])
 
 

@@ -99,6 +99,29 @@ KINDS = {
             (tiles(("£80", "Potted"), ("2", "Years")), "other_measure"),
         ],
     ),
+    "loose words": (
+        "<p>Due <b class=x>3 May</b>",
+        "3 May",
+        [
+            ("<p>Due by <b class=x>9 June</b>", "9 June"),
+            ("<p>Sent <b class=x>2 May</b>", "other_label"),
+        ],
+    ),
+    "shown beside the hidden one": (
+        "<p>Yours for <b class=x>£12</b>",
+        12,
+        [("<p>Yours for <b class=x hidden>£15</b><b class=y>£13</b>", 13)],
+    ),
+    "under a sibling's name": (
+        row("Height", "1.8"),
+        1.8,
+        [
+            (
+                "<div><h3><a href=/stock/77>Tree fern</a></h3>" + row("Height", "4") + "</div>",
+                "other_subject",
+            )
+        ],
+    ),
     "position": (
         facts("Hill Nursery", "Devon", "Hardy plant"),
         "Devon",
@@ -139,6 +162,14 @@ KINDS = {
             (
                 f"<div class=value><p>{STORY[4:]}</p></div><div>Subscribe to keep reading</div>",
                 "partial_text",
+            ),
+            (
+                f"<div class=value><p>{STORY[4:]}</p></div><p>For patrons. <a href=/join>Be one</a>",
+                "partial_text",
+            ),
+            (
+                f"<div class=value><p>{STORY[4:]}</p></div><form><input type=email><button>Sign up</button></form>",
+                STORY[4:],
             ),
         ],
     ),

@@ -64,6 +64,19 @@ async def test_a_page_that_names_another_as_itself(shared_browser, site):
         assert codes(await reader.read(naming("/stock/2", "Royal fern"))) == ["like_missing_page"]
 
 
+async def test_a_page_for_another_day_is_in_doubt_with_all_its_rows(shared_browser, site):
+    def sales(day):
+        items = "".join(f"<li><b>Lot {name}</b>" for name in ("Ash", "Elm", "Oak"))
+        return page(f"<h1>Sales of {day} May</h1><ul>{items}</ul>")
+
+    site["/day/2031-05-09"] = site["/day/2031-05-11"] = sales(9)
+    examples = [{"lot": "Lot Ash"}, {"lot": "Lot Elm"}]
+    async with taught(shared_browser, site, sales(2), *examples, path="/day/2031-05-02") as reader:
+        assert codes(await reader.read_path("/day/2031-05-09", 99)) == []
+        for limit in (None, 99):
+            assert codes(await reader.read_path("/day/2031-05-11", limit)) == ["like_missing_page"]
+
+
 async def test_fetching_is_earned_and_anything_new_is_rendered(shared_browser, site):
     code = "<script>onload = () => document.querySelector('.coded')?.replaceChildren('Likes sun.')</script>"
     async with taught(shared_browser, site, plant("Lady fern", head=code), FERN) as reader:

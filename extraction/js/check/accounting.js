@@ -6,6 +6,7 @@ import { linesOf, oneLine } from "../dom/text.js";
 import { findNextControl, isOnlyPager } from "../navigate/next_page.js";
 import { precedes } from "../read/locate.js";
 import { rowsOf } from "../read/records.js";
+import { newGateAfter } from "./gates.js";
 import { oddRows } from "./odd_rows.js";
 import { headOf, withoutIntruders } from "./sections.js";
 import { statementsOn } from "./statements.js";
@@ -37,7 +38,9 @@ export function listOn(page, template) {
   const rows = adopted.length
     ? [...own, ...adopted].sort((a, b) => (precedes(headOf(a), headOf(b)) ? -1 : 1))
     : own;
+  const end = rows.at(-1)?.roots?.at(-1);
   const account = {
+    withheld: survey && end ? newGateAfter(page, end, survey.gates) : "",
     ...(rows.length === found.length && !adopted.length ? said : statementsOn(rows, survey?.noun)),
     ...left,
     unread: unread.map(startOf),

@@ -4,6 +4,7 @@
 import { Page } from "../dom/page.js";
 import { ancestorsOf } from "../dom/selectors.js";
 import { HIDDEN, isFootnote, isStruckOrHidden, linesOf, oneLine, textBeside } from "../dom/text.js";
+import { addressForm } from "../navigate/page_addresses.js";
 import { ROW, columnsOf, hasHeaders } from "../read/locate.js";
 import { sourceText } from "../read/rules.js";
 import { numbersIn } from "../values/numbers.js";
@@ -141,12 +142,14 @@ export function depthOf({ roots }, element) {
 }
 
 /**
- * Whether the element is in one of several cards that the rule finds, or under a heading of related items.
- * @param {Element} element @param {unknown[]} hits
+ * Whether the element is in one of several cards that the rule finds, under a heading of related
+ * items, or under one that links to a sibling of this page.
+ * @param {Page} page @param {Element} element @param {unknown[]} hits
  */
-export function isInCard(element, hits) {
+export function isInCard(page, element, hits) {
   for (const part of [element, ...ancestorsOf(element).slice(0, 6)]) {
     if (part.matches("body, main") || part.getElementsByTagName("h1").length) break;
+    if (isOfSibling(page, headingElementBefore(part))) return true;
     if (!part.matches("a[href], :has(a[href])")) continue;
     if (RELATED.test(headingBefore(part))) return true;
     const isOtherCard = (/** @type {Element} */ other) =>
@@ -161,6 +164,16 @@ export function isInCard(element, hits) {
     if (hasOwnLink && [...(part.parentElement?.children ?? [])].some(isOtherCard)) return true;
   }
   return false;
+}
+
+/** @param {Page} page @param {Element} [heading] */
+function isOfSibling(page, heading) {
+  const href =
+    heading?.matches("h2, h3, h4, h5") && heading.querySelector("a")?.getAttribute("href");
+  const url = href && page.absolute(href).split("#")[0];
+  return Boolean(
+    url && url !== page.url.split("#")[0] && addressForm(url) === addressForm(page.url),
+  );
 }
 
 /** The text of the nearest heading among the siblings before an element. @param {Element} element */

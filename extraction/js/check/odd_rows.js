@@ -1,8 +1,9 @@
 // Finds rows that have the list's markup, and lead to another kind of page: promotions, mostly.
 
 /** @import { Scope } from "../read/types.js" */
+import { addressForm } from "../navigate/page_addresses.js";
 import { headOf } from "./sections.js";
-import { addressForm, kindOf, linksOf } from "./strays.js";
+import { kindOf, linksOf } from "./strays.js";
 
 const LEAST_ROWS = 4;
 const MOST = 0.7;

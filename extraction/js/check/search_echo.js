@@ -2,7 +2,7 @@
 
 /** @import { Scope } from "../read/types.js" */
 import { Page } from "../dom/page.js";
-import { fold, linesOf, oneLine, textBeside } from "../dom/text.js";
+import { fold, isStruckOrHidden, linesOf, oneLine, textBeside } from "../dom/text.js";
 import { RESULTS_FOR, REWORDED } from "./phrases.js";
 
 const TEXTS_READ = 25;
@@ -18,20 +18,28 @@ export function searchFactsOf(page, query, first) {
     ...page
       .select("h1")
       .slice(0, 2)
-      .map((e) => oneLine(linesOf(e))),
+      .map((e) => oneLine(linesOf(e, isStruckOrHidden))),
   ]);
   let node = head && textBeside(head, "previous");
   for (let count = 0; node && count < TEXTS_READ; count++, node = textBeside(node, "previous")) {
     const block = node.parentElement?.closest("p, div, h2, h3, li");
     const isLine = block && !block.contains(head ?? null) && (block.textContent ?? "").length < 400;
-    lines.add(oneLine(isLine ? linesOf(block) : node.data.slice(0, 400)));
+    lines.add(oneLine(isLine ? linesOf(block, isStruckOrHidden) : node.data.slice(0, 400)));
   }
   const plain = (/** @type {string} */ text) =>
     fold(text)
       .toLowerCase()
       .replace(/[^\p{L}\d]/gu, "");
-  const hasQuery = (/** @type {string} */ text) =>
-    query.split(/\s+/).every((word) => plain(text).includes(plain(word)));
+  /** A word may be written as two, but does not begin in the middle of one and end in the next. @param {string} text */
+  const hasQuery = (text) => {
+    const words = text.split(/\s+/).map(plain);
+    return query
+      .split(/\s+/)
+      .map(plain)
+      .every((term) =>
+        words.some((word, at) => word.includes(term) || words.slice(at).join("").startsWith(term)),
+      );
+  };
   const boxes = page
     .select("input:not([type=hidden])")
     .map((e) => /** @type {HTMLInputElement} */ (page.live(e)).value);

@@ -58,16 +58,15 @@ function headingAmongRows(row) {
   return /^h\d$/.test(head.localName) ? "" : (headings.get(head) ?? "");
 }
 
-/** A heading, or an item unlike the row that has nothing else. @param {Element} child @param {Element} head */
+/** A heading, or an item unlike the row that is no more than one. @param {Element} child @param {Element} head */
 function isDivider(child, head) {
-  const only = child.childElementCount === 1 ? child.firstElementChild : null;
-  return (
-    /^h\d$/.test(child.localName) ||
-    (/^h\d$/.test(only?.localName ?? "") &&
-      child.className !== head.className &&
-      !only?.querySelector("a[href]") &&
-      only?.textContent?.trim() === child.textContent?.trim())
-  );
+  if (/^h\d$/.test(child.localName)) return true;
+  const isUnlike =
+    child.className !== head.className || child.childElementCount !== head.childElementCount;
+  if (!isUnlike || child.childElementCount > 1 || child.querySelector("a[href]")) return false;
+  const [text, ...more] = textNodes(child);
+  const isHeading = text?.parentElement?.matches("h2, h3, h4, h5, h6");
+  return Boolean(text && !more.length && (isHeading || RELATED.test(text.data)));
 }
 
 /** Whether the row is among related items, and those are not the page's subject. @param {Scope} row */

@@ -4,6 +4,7 @@
 import { Page } from "../dom/page.js";
 import { kindClasses } from "../dom/selectors.js";
 import { isOnlyPager } from "../navigate/next_page.js";
+import { addressForm } from "../navigate/page_addresses.js";
 import { apply } from "../read/rules.js";
 import { isHiddenItself } from "./context.js";
 import { RELATED } from "./phrases.js";
@@ -59,14 +60,6 @@ export function linksOf(page, element) {
     .map((a) => a.getAttribute("href") ?? "")
     .filter((href) => !/^(#|java)/.test(href));
   return [...new Set(hrefs.map((href) => page.absolute(href).split("#")[0]))].filter(Boolean);
-}
-
-/** What the addresses of one kind of page share. @param {string} address */
-export function addressForm(address) {
-  const { host, pathname, searchParams } = new URL(address);
-  const parts = pathname.split("/").filter(Boolean);
-  const first = parts.length > 1 || searchParams.size ? (parts[0] ?? "") : /[\d-]/.test(pathname);
-  return `${host} ${String(first).replace(/\d+/g, "")} ${parts.length} ${[...searchParams.keys()][0]}`;
 }
 
 /** @param {Element} element */

@@ -17,10 +17,12 @@ import {
   measuresOf,
   peersOf,
 } from "./context.js";
+import { newGateAfter } from "./gates.js";
 import { legendOf, legendsDiffer } from "./legend.js";
 import { measuresDiffer, measuresIn } from "./measures.js";
 import { holdsItsPlace } from "./peers.js";
 import { QUALIFIED } from "./phrases.js";
+import { wordingDiffers, wordingOf } from "./wording.js";
 
 /**
  * @typedef {{ code: string, text: string }} Objection Why a rule's reading does not count. With a
@@ -84,7 +86,8 @@ function listItems(page, hits, rule) {
  * @param {Page} page @param {Element} hit @param {Rule} rule @param {Context} context
  */
 function shownPart(page, hit, rule, { shown, box = 0 }) {
-  if (!shown || !box || rule.attribute) return hit;
+  if (!shown || rule.attribute) return hit;
+  if (!box) return rule.number && isUnread(page, hit) ? amountInPlaceOf(page, hit) : hit;
   const line = [hit, ...ancestorsOf(hit).slice(0, box)];
   const outer = line[line.length - 1];
   if (line.slice(0, -1).some((element) => isUnread(page, element))) return outer;
@@ -95,6 +98,15 @@ function shownPart(page, hit, rule, { shown, box = 0 }) {
   return isParagraph && parts.every((e) => e.className === hit.className || !e.className)
     ? line[1]
     : hit;
+}
+
+/** The one amount that is shown beside a hidden or struck-out one, or else that one. @param {Page} page @param {Element} hit */
+function amountInPlaceOf(page, hit) {
+  const [shown, ...others] = [...(hit.parentElement?.children ?? [])].filter(
+    (e) => !isUnread(page, e) && /\d/.test(e.textContent ?? ""),
+  );
+  const formOf = (/** @type {Element} */ e) => linesOf(e).replace(/[\d\s.,]/g, "");
+  return shown && !others.length && formOf(shown) === formOf(hit) ? shown : hit;
 }
 
 /** @param {Page} page @param {Element} element @param {Element} hit @param {Rule} rule @returns {Rule} */
@@ -147,7 +159,11 @@ function whyUnread(page, hit, rule) {
 function objectionTo(scope, element, hits, rule, value) {
   const context = rule.context ?? {};
   const { label = "", peers, place = 0 } = context;
-  if (!scope.roots && !context.in_card && isInCard(element, rivalsOf(scope.page, hits, rule)))
+  if (
+    !scope.roots &&
+    !context.in_card &&
+    isInCard(scope.page, element, rivalsOf(scope.page, hits, rule))
+  )
     return { code: "other_subject", text: "" };
   const line = context.shown
     ? [element, ...ancestorsOf(element).slice(0, scope.roots ? 1 : 3)]
@@ -178,9 +194,20 @@ function objectionTo(scope, element, hits, rule, value) {
   }
   // A list shows excerpts of long texts as a matter of course.
   const isExcerpt = context.shortened || (scope.roots && value.length > (3 * SHORT) / 2);
-  if (!isExcerpt && ELLIPSIS.test(value)) return { code: "partial_text", text: value };
-  if (!context.gated && isProse(element, value) && isGated(element))
+  const isTitle = () => element.closest("h1") && scope.page.doc.title.includes(value);
+  if (!isExcerpt && ELLIPSIS.test(value) && !isTitle())
     return { code: "partial_text", text: value };
+  const isCut =
+    isProse(element, value) &&
+    ((!context.gated && isGated(element)) ||
+      (!scope.roots && newGateAfter(scope.page, element, context.gates)));
+  if (isCut) return { code: "partial_text", text: value };
+  if (
+    context.wording &&
+    !context.named &&
+    wordingDiffers(context.wording, wordingOf(element, value))
+  )
+    return { code: "other_label", text: value };
   return undefined;
 }
 

@@ -11,6 +11,7 @@ import {
   measuresOf,
   peersOf,
 } from "../check/context.js";
+import { gatesOn } from "../check/gates.js";
 import { legendOf } from "../check/legend.js";
 import { oddRows } from "../check/odd_rows.js";
 import { headOf, surveyOf } from "../check/sections.js";
@@ -18,6 +19,7 @@ import { countedNoun } from "../check/statements.js";
 import { kindOf, straysAmong } from "../check/strays.js";
 import { precedes } from "../read/locate.js";
 import { isProse, rivalsOf } from "../check/values.js";
+import { wordingDiffers, wordingOf } from "../check/wording.js";
 import { renderedPage } from "../dom/rendered_page.js";
 import { ancestorsOf } from "../dom/selectors.js";
 import { linesOf } from "../dom/text.js";
@@ -55,8 +57,11 @@ export function learnContexts({ template, examples }) {
         contextIn(row, rule, false)?.label === first.label;
       const isShared =
         !first.label || rows.length < 2 || rows.slice(0, 100).filter(isLabelOf).length > 1;
+      const isWorded = (/** @type {Scope} */ row) =>
+        !wordingDiffers(first.wording ?? [], contextIn(row, rule, false)?.wording ?? []);
       return {
         ...first,
+        wording: first.wording?.length && rows.slice(0, 100).every(isWorded) ? first.wording : [],
         label: agrees("label") && isShared ? first.label : "",
         named: "selector" in rule.find && affinity(name, rule.find.selector ?? "") > 0.5,
         measures: [...new Set([first, ...others].flatMap(({ measures = [] }) => measures))],
@@ -77,8 +82,8 @@ export function learnContexts({ template, examples }) {
   const usual = new Set(rows.map((row) => kindOf(headOf(row))));
   const kinds = [...new Set(others.map(kindOf))].filter((kind) => !usual.has(kind));
   const mixed = oddRows(rows).length > 0;
-  const noun = countedNoun(rows);
-  return [contexts, { ...surveyOf(rows, taught), others: kinds.slice(0, 10), mixed, noun }];
+  const said = { noun: countedNoun(rows), gates: gatesOn(rows[0].page) };
+  return [contexts, { ...surveyOf(rows, taught), others: kinds.slice(0, 10), mixed, ...said }];
 }
 
 /** @param {Scope} scope @param {Rule} rule @param {boolean} isList @returns {Context | undefined} */
@@ -113,8 +118,10 @@ function contextIn(scope, rule, isList) {
     depth: depthOf(scope, hit),
     shown,
     box,
-    in_card: !scope.roots && isInCard(hit, rivalsOf(page, hits, rule)),
+    in_card: !scope.roots && isInCard(page, hit, rivalsOf(page, hits, rule)),
     gated: isProse(hit, value) && isGated(hit),
+    gates: scope.roots || rule.number ? [] : gatesOn(page),
+    wording: wordingOf(hit, value),
     ...peersOf(scope, hit, rule, value),
   };
 }

@@ -63,7 +63,9 @@ export function induce({ fields, many, text, shadows }) {
     return { ...report, rules, records, neighbours: neighboursOf(rules, taughtFields, scopes) };
   }
   if (many) return report;
-  const rules = taughtFields.map((field) => induceField(outsideCards(field), [{ page }], isData));
+  const rules = taughtFields.map((field) =>
+    induceField(outsideCards(page, field), [{ page }], isData),
+  );
   for (const [at, field] of taughtFields.entries()) {
     const later = rules[at].length ? [] : (field.examples[0]?.items.slice(1) ?? []);
     const absent = later.find(
@@ -74,12 +76,12 @@ export function induce({ fields, many, text, shadows }) {
   return { ...report, rules };
 }
 
-/** A related item may have the subject's value too, by chance. @param {TaughtField} field @returns {TaughtField} */
-function outsideCards(field) {
+/** A related item may have the subject's value too, by chance. @param {Page} page @param {TaughtField} field @returns {TaughtField} */
+function outsideCards(page, field) {
   const [example, ...others] = field.examples;
   if (!example || field.isList) return field;
   const elements = example.spots.map(({ element }) => element);
-  const spots = example.spots.filter(({ element }) => !isInCard(element, elements));
+  const spots = example.spots.filter(({ element }) => !isInCard(page, element, elements));
   const isShown = spots.some(({ element, slack }) => !slack && !element.closest("head"));
   return isShown ? { ...field, examples: [{ ...example, spots }, ...others] } : field;
 }

@@ -1,4 +1,4 @@
-// Whether an address is another page of the same list.
+// Whether an address is another page of the same list, or of the same kind.
 
 const PAGE_WORD =
   "pages?|paged|pg|pn|p|seite|pagina|strona|offset|start|from|skip|cursor|after|before";
@@ -58,4 +58,12 @@ export function pageNumberOf(url) {
       url,
     );
   return found ? Number(found[1]) : undefined;
+}
+
+/** What the addresses of one kind of page share. @param {string} address */
+export function addressForm(address) {
+  const { host, pathname, searchParams } = new URL(address);
+  const parts = pathname.split("/").filter(Boolean);
+  const first = parts.length > 1 || searchParams.size ? (parts[0] ?? "") : /[\d-]/.test(pathname);
+  return `${host} ${String(first).replace(/\d+/g, "")} ${parts.length} ${[...searchParams.keys()][0]}`;
 }

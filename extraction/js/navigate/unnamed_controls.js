@@ -13,6 +13,8 @@ import { isSameList, pageNumberOf } from "./page_addresses.js";
 const BUTTONS =
   "button, [role=button], input[type=button], input[type=submit], input[type=image], a[onclick], a[href^='javascript:'], a[href='#']";
 const OFF = ":disabled, [disabled], [aria-disabled=true], [class*=disabled i]:not([class*=':'])";
+const CURSOR = /cursor|^(after|before|until|max_?id|next|continu\w*|page_?token)$/i;
+const BACK = /new|later|recent|neuer/i;
 const PAGE_WORD = /pag(e|in|er)|seite|strona|страниц|[页頁]|ページ/i;
 
 /**
@@ -84,7 +86,7 @@ function staysHere(page, element) {
 }
 
 /**
- * The link under a list that passes the last row's id or date to this same page.
+ * The link under a list that passes a cursor, or the last row's id or date, to this same page.
  * @param {Page} page @param {Element[]} links @param {Element} first @param {Element} last
  */
 function linkPastLastRow(page, links, first, last) {
@@ -96,7 +98,8 @@ function linkPastLastRow(page, links, first, last) {
       const isIn = (/** @type {Element} */ row) =>
         row.outerHTML.split(/[^\w:.-]+/).some((word) => `-${word}`.endsWith(`-${value}`));
       const isNew = here.searchParams.get(name) !== value && !/size|limit|per|count/i.test(name);
-      return isNew && /\d\d/.test(value) && isIn(last) && !isIn(first);
+      const isOfLast = /\d\d/.test(value) && isIn(last) && !isIn(first);
+      return isNew && value && (isOfLast || (CURSOR.test(name) && !BACK.test(labelOf(element))));
     });
     if (isCursor && !WRITES.test(labelOf(element)) && !OTHER_ACTION.test(labelOf(element)))
       return { element, url: there.href, is_doubtful: true };
