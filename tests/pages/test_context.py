@@ -122,6 +122,21 @@ KINDS = {
             )
         ],
     ),
+    "under a table's title": (
+        "<table><tr><th colspan=2>Lady<tr><th>Height<td>Low<tr><th>Soil<td>Loam</table>",
+        "Low",
+        [
+            (
+                "<table><tr><th colspan=2>Royal<tr><th>Height<td>Tall<tr><th>Soil<td>Peat</table>",
+                "Tall",
+            )
+        ],
+    ),
+    "repeated in two tabs": (
+        span("FN-20417"),
+        "FN-20417",
+        [(f"<div class=tab><a href=/help>Help</a>{span('FN-31288')}</div>" * 2, "FN-31288")],
+    ),
     "position": (
         facts("Hill Nursery", "Devon", "Hardy plant"),
         "Devon",

@@ -80,7 +80,8 @@ function markedLabelOf(scope, element) {
   if (row && hasHeaders(row)) {
     const columns = page.cached("columns", row, () => columnsOf(page, row));
     const header = columns.find(({ cell }) => cell.contains(element))?.header;
-    if (header) return header;
+    // One cell over the whole table is its title.
+    if (header && columns.some((column) => column.header !== header)) return header;
   }
   let node = textNear(scope, element, "previous");
   let hasColon = false;

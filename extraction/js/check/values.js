@@ -213,7 +213,12 @@ function objectionTo(scope, element, hits, rule, value) {
 
 /** The hits that have a value, if there are several. @param {Page} page @param {unknown[]} hits @param {Rule} rule */
 export function rivalsOf(page, hits, rule) {
-  return hits.length < 2 ? [] : hits.slice(0, 30).filter((hit) => read(page, hit, rule).length);
+  if (hits.length < 2) return [];
+  const values = hits.slice(0, 30).map((hit) => read(page, hit, rule)[0]);
+  const [value, ...others] = new Set(values.filter(Boolean));
+  // Several items do not share a code or a name by chance. The page repeats it, as in two tabs.
+  if (!others.length && value?.length > (/\d/.test(value) ? 7 : 20)) return [];
+  return hits.filter((_, at) => values[at]);
 }
 
 /** @param {Element} element @param {string} value */
