@@ -13,12 +13,12 @@ from tabwright.extraction.check.accounting import accounted, is_settled
 from tabwright.extraction.check.answer import check_answer
 from tabwright.extraction.check.cheap_routes import (
     agrees,
-    magnitudes,
+    marks_of_reply,
     needs_rendering,
     page_key,
     with_agreement,
 )
-from tabwright.extraction.check.identity import identified_as
+from tabwright.extraction.check.identity import identified_as, identity_doubts
 from tabwright.extraction.driver import PageDriver
 from tabwright.extraction.json_api.client import FeedClient, serves
 from tabwright.extraction.json_api.discovery import RenderedList, revise_feed
@@ -118,6 +118,8 @@ class Replay:
         recipe = self._recipe
         rendered = await self._render(None, None)
         if agrees(recipe, cheap.records, rendered.records, bool(self._limit)):
+            if identity_doubts(rendered):  # only the page says so, so nothing is earned
+                return identified_as(rendered, cheap)
             earned = with_agreement(recipe.earned, page_key(self._url, self._query), cheap.marks)
             self._recipe = with_unseen_more(replace(self._recipe, earned=earned), cheap, rendered)
             self._is_rendered = not (self._limit or recipe.feed)
@@ -168,7 +170,7 @@ class Replay:
             return Answer(self._url, [], Debug(mask_urls(self._url)), remarks=(remark,))
         kept = records if self._limit else records[: feed.first or None]
         answer = Answer(self._url, kept, Debug(mask_urls(self._url)), tuple(doubts))
-        answer = replace(answer, marks=magnitudes(records[: feed.first or 10]))
+        answer = replace(answer, marks=marks_of_reply(records[: feed.first or 10], self._query))
         if recipe.template.records:
             account = Account(client.total, more=len(kept) < len(records) or has_more)
             answer = replace(answer, account=account)

@@ -228,6 +228,8 @@ class Survey(_Part, frozen=True):
     """The word that the page counted its records by, as in "12 vacancies"."""
     gates: tuple[str, ...] = ()
     """As in `Context`."""
+    nested: bool = False
+    """Its rows held others of their own kind, which were no records."""
 
 
 class Records(_Part, frozen=True):
@@ -386,7 +388,7 @@ class Recipe(_Part, frozen=True):
     """What the page said to a search that found nothing."""
     missing: MissingPage | None = None
     echoes: bool = False
-    """The taught page repeated its query, or the number or date in its address."""
+    """The taught page repeated its query, or in its title the last part of its address."""
     canonical: bool = False
     """The taught page gave no other address than its own as canonical."""
     earned: Earned = Earned()

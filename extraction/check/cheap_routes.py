@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from statistics import median
 from urllib.parse import parse_qsl, urlsplit
 
+from tabwright.extraction.values.comparison import mentions
 from tabwright.messages.base import Record
 from tabwright.messages.recipe import Earned, Recipe
 
@@ -34,13 +35,16 @@ def with_agreement(earned: Earned, page: str, marks: Iterable[str]) -> Earned:
     return Earned(pages, known, int(time.time()))
 
 
-def magnitudes(records: list[Record]) -> tuple[str, ...]:
-    """A JSON reply's marks. If a price comes in cents one day, it has a new one."""
+def marks_of_reply(records: list[Record], query: str | None) -> tuple[str, ...]:
+    """A JSON reply has a new mark if a price comes in cents one day, or it is for other words."""
     sizes = {
         name: [abs(n) for record in records if isinstance(n := record[name], int | float) and n]
         for name in (records[0] if records else ())
     }
-    return tuple(f"#{name} {math.log10(median(own)) // 2}" for name, own in sizes.items() if own)
+    marks = [f"#{name} {math.log10(median(own)) // 2}" for name, own in sizes.items() if own]
+    if query and not any(mentions(record, word) for record in records for word in query.split()):
+        marks.append(f".unmentioned-{query}")  # as a family, since some searches never mention it
+    return tuple(marks)
 
 
 def page_key(url: str, query: str | None) -> str:

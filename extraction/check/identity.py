@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from tabwright.core.masking import mask_urls
 from tabwright.core.url_patterns import Location, parse_pattern, sibling_pattern
 from tabwright.extraction.check import walls
+from tabwright.extraction.check.address_echo import lacks_echo
 from tabwright.extraction.read.starting_point import query_of, starting_point
 from tabwright.extraction.sheet import Facts
 from tabwright.extraction.values.comparison import mentions
@@ -21,9 +22,6 @@ NONSENSE = "zqxjvkwq"
 NO_NUMBER = "987654321"
 
 _AS_MISSING = "The site gives this same page for an address that does not exist."
-_DAY_OR_NUMBER = re.compile(
-    r"/(?:\d{4}[-/]\d\d[-/]0?(?P<day>\d\d?)|(?!(?:19|20)\d\d\b)(?P<number>[1-9]\d{2,}))/?$"
-)
 _ID_KEY = re.compile(r"(\w*[_-])?(id|sku|slug|item|product|category|cat|tag|user|name)|\w+Id")
 
 
@@ -100,10 +98,15 @@ def identified(run: Run, facts: Facts, answer: Answer) -> Answer:
     return replace(answer, doubts=(*answer.doubts, doubt)) if doubt else answer
 
 
+def identity_doubts(answer: Answer) -> list[Doubt]:
+    return [d for d in answer.doubts if d.code in ("like_missing_page", "query_changed")]
+
+
 def identified_as(first_page: Answer, whole: Answer) -> Answer:
     """What was in doubt about the first page's identity holds for the whole list."""
-    own = (d for d in first_page.doubts if d.code in ("like_missing_page", "query_changed"))
-    return replace(whole, doubts=(*whole.doubts, *own))
+    return replace(
+        whole, doubts=tuple(dict.fromkeys((*whole.doubts, *identity_doubts(first_page))))
+    )
 
 
 def _own_id(run: Run) -> str:
@@ -133,9 +136,12 @@ def _about_page(run: Run, facts: Facts, answer: Answer) -> Doubt | None:
     ):
         message = "This is the page that was taught, which the site also gives for a missing one."
         return Doubt("like_missing_page", message)
-    url = starting_point(run)[0]
-    if recipe.echoes and _number_in(url) and not repeats_number(url, facts):
-        message = "The page's title does not have the number or date in its address, as it used to."
+    if (
+        recipe.echoes
+        and not (recipe.query_parameter or recipe.steps)
+        and lacks_echo(run.url, recipe.url, facts)
+    ):
+        message = "The page's title does not name what its address asks for, as it used to."
         return Doubt("like_missing_page", message)
     is_named = recipe.canonical and facts.canonical and not recipe.steps
     if is_named and not _has_id(facts.canonical, _own_id(run)):
@@ -167,17 +173,6 @@ def _about_query(run: Run, facts: Facts, answer: Answer, query: str) -> Doubt | 
         message = "The page does not repeat the query, as it used to. It may have ignored it."
         return Doubt("query_changed", message)
     return None
-
-
-def _number_in(url: str) -> str:
-    """The day of a date that ends the path, or a number there that no title has by chance."""
-    found = _DAY_OR_NUMBER.search(urlsplit(url).path)
-    return (found["day"] or found["number"]) if found else ""
-
-
-def repeats_number(url: str, facts: Facts) -> bool:
-    number = _number_in(url)
-    return bool(number and re.search(rf"(?<!\d)0*{number}(?!\d)", facts.names))
 
 
 def names_no_other(facts: Facts) -> bool:

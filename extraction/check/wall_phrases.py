@@ -51,6 +51,7 @@ NOTICES = {
         "|(?:(?:the |this )?site (?:is )?|we're |we are )?(?:currently |temporarily )?"
         r"(?:down for|under|undergoing|closed for) (?:\w+ )?maintenance|scheduled maintenance"
         "|(?:service |site )?temporarily unavailable|something went wrong"
+        "|you(?:'re| are) (?:now )?in (?:line|(?:a|the) (?:queue|waiting room))"
         "|wartungsarbeiten|wir sind (?:gleich|bald) (?:wieder da|zurück)"
         "|(?:site )?en maintenance|nous revenons (?:bientôt|vite)"
         "|(?:sitio |estamos )?en mantenimiento|volve(?:re)?mos (?:enseguida|pronto)"

@@ -12,8 +12,9 @@ from tabwright.core.masking import mask_urls
 from tabwright.core.search_urls import mark_query, query_parameter, with_query
 from tabwright.extraction.check import walls
 from tabwright.extraction.check.accounting import is_settled
+from tabwright.extraction.check.address_echo import echoes_address
 from tabwright.extraction.check.answer import check_answer
-from tabwright.extraction.check.identity import names_no_other, repeats_number
+from tabwright.extraction.check.identity import names_no_other
 from tabwright.extraction.driver import PageDriver
 from tabwright.extraction.json_api.discovery import (
     ROWS_COMPARED,
@@ -101,7 +102,7 @@ class Exploration:
             lands=walls.landing_pattern(url, start.url if rest else facts.url, many),
             charset=facts.charset,
             guessed=any(doubt.code == "guessed" for doubt in found.answer.doubts),
-            echoes=facts.echoes if job.query else not steps and repeats_number(url, facts),
+            echoes=facts.echoes if job.query else not steps and echoes_address(url, facts),
             canonical=names_no_other(facts),
             quiet=round(min(max(1.5 * history.pause, 0.1), 0.5), 2),
             usual_signs=(*walls.marks_of(facts), *["waiting"] * (await tab.where()).waiting),

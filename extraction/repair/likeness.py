@@ -12,15 +12,23 @@ from tabwright.messages.recipe import Field, Template
 
 
 def relabelled(old: Template, new: Template, was: Record, now: Record) -> set[str]:
-    """The fields with a new value under other words, as ratings where the pages were counted."""
+    """The fields with a new value that counts something else, as ratings in place of pages."""
     return {
         then.name
         for then, found in zip(old.fields, new.fields, strict=True)
         if key_of(was.get(then.name)) != key_of(now.get(then.name))
-        and (before := _stems_around(then))
-        and (after := _stems_around(found))
-        and before.isdisjoint(after)
+        and (_has_other_words(then, found) or (_is_money(then) and not _is_money(found)))
     }
+
+
+def _has_other_words(then: Field, found: Field) -> bool:
+    before, after = _stems_around(then), _stems_around(found)
+    return bool(before and after) and before.isdisjoint(after)
+
+
+def _is_money(spec: Field) -> bool:
+    contexts = (rule.context for rule in spec.rules if rule.context)
+    return any(measure.startswith("currency") for each in contexts for measure in each.measures)
 
 
 def _stems_around(spec: Field) -> set[str]:

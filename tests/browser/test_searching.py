@@ -221,3 +221,23 @@ async def test_what_a_search_offers_in_place_of_no_results_is_in_doubt(engine, s
     await searches(engine, site)
     result = await engine.call(site.request("/", query="xylophone"))
     assert [doubt["code"] for doubt in result.doubts] == ["query_changed"]
+
+
+async def test_a_json_search_for_other_words_is_in_doubt_every_time(engine, site):
+    def reply(request):
+        term = given(request, "q").replace("iceland", "island")
+        body = json.dumps({"term": f"{term} ", "hits": matching(term)})
+        return Response(body, headers={"Content-Type": "application/json"})
+
+    site["/"], site["/api"] = FORM, reply
+    site["/find"] = """<h1>Shop</h1><p id=said></p><ul id=hits></ul><script>
+      fetch('/api' + location.search).then((r) => r.json()).then((r) => { said.append(`Träffar på “${r.term}”`);
+        hits.innerHTML = r.hits.map((b) => `<li><b>${b.title}</b> <i>${b.price}</i>`).join('') })</script>"""
+    examples = [{"title": book["title"]} for book in matching("amber")[:2]]
+    records(await engine.call(site.request("/", query="amber", examples=examples)))
+    for query in ("frozen", "nebula", "crimson"):
+        assert (await engine.call(site.request("/", query=query))).doubts == []
+    assert await route(engine) == "json"
+    for _ in range(2):
+        result = await engine.call(site.request("/", query="iceland"))
+        assert [doubt["code"] for doubt in result.doubts] == ["query_changed"]

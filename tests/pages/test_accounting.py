@@ -96,6 +96,13 @@ SIBLINGS = {
     "gate": (cards(ROWS) + "<a href=/in>Sign in to see the rest</a>", ROWS, False, None, ["gated"]),
     "offer": (cards(ROWS) + "<p>A taste. <a href=/plans>Go Pro</a>", ROWS, False, None, ["gated"]),
     "a divider": (cards(ROWS, after="<li>Similar plants" + card(1)), ROWS, True, None, []),
+    "counted rows in rows": (
+        "<p>4 results</p>" + cards([6, 7], after=card(8, cards([9]))),
+        range(6, 10),
+        True,
+        4,
+        [],
+    ),
     "counts of other things": (
         "<p>25 items per page</p>" + cards(ROWS) + "<p>Rated 4 of 5 stars",
         ROWS,

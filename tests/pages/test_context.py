@@ -29,6 +29,15 @@ def facts(*items):
     return "<ul class=facts>" + "".join(f"<li>{item}" for item in items) + "</ul>"
 
 
+def icons(**counts):
+    items = (f"<span><i class='icon {name}'></i> {n}</span> " for name, n in counts.items())
+    return f"<div class=facts>{''.join(items)}</div>"
+
+
+def rates(one, other, hidden):
+    return f"<style>.{hidden}{{display:none}}</style><p>Now: <b class=a>£{one}</b><b class=b>£{other}</b>"
+
+
 def state(name):
     return f"{SWITCH}<p class='state {name}'><b class=on>Ready</b><b class=off>Gone</b></p>"
 
@@ -76,6 +85,7 @@ KINDS = {
         [
             ("<p>All figures in euros (audited)</p>" + row("Sales", "420"), 420),
             (row("Sales", "430") + "<p>Packed in 12 crates (€5 each)", 430),
+            ("<p>Given in Mexican pesos</p>" + row("Sales", "435"), "other_measure"),
             ("<p>All figures in USD</p>" + row("Sales", "440"), "other_measure"),
             ("<p>All figures in thousands of EUR</p>" + row("Sales", "450"), "other_measure"),
             (f"<h2>Accounts (€m)</h2><div>{row('Sales', '460')}</div>", "other_measure"),
@@ -137,6 +147,22 @@ KINDS = {
         "FN-20417",
         [(f"<div class=tab><a href=/help>Help</a>{span('FN-31288')}</div>" * 2, "FN-31288")],
     ),
+    "named by an icon": (
+        icons(bed=3, bath=2, car=1),
+        2,
+        [(icons(bed=5, bath=4, car=2), 4), (icons(bed=5, car=2), "moved")],
+    ),
+    "money": (span("£28"), 28, [(span("412"), "other_measure")]),
+    "a program's stand-in": (
+        span("4 May 2021"),
+        "4 May 2021",
+        [(span("1 January 1970"), "placeholder")],
+    ),
+    "one of two rates": (
+        rates(32, 19, "b"),
+        32,
+        [(rates(36, 22, "b"), 36), (rates(29, 16, "a"), 16)],
+    ),
     "position": (
         facts("Hill Nursery", "Devon", "Hardy plant"),
         "Devon",
@@ -185,6 +211,14 @@ KINDS = {
             (
                 f"<div class=value><p>{STORY[4:]}</p></div><form><input type=email><button>Sign up</button></form>",
                 STORY[4:],
+            ),
+            (
+                f"<div class=value><p>{STORY[4:]}</p></div><p><a href=/login>Log in</a> to comment",
+                STORY[4:],
+            ),
+            (
+                f"<div class=value><p>{STORY[4:]}</p></div><button>Show the whole text</button>",
+                "partial_text",
             ),
         ],
     ),

@@ -46,6 +46,7 @@ async def test_a_notice_in_the_usual_template_is_not_a_record(shared_browser, si
     headings = {
         "This listing is no longer available": "not_found",
         "We'll be back soon": "network",
+        "You are now in line": "network",
         "Volvemos enseguida": "network",
         "Are you over 18?": "blocked",
     }
@@ -75,6 +76,17 @@ async def test_a_page_for_another_day_is_in_doubt_with_all_its_rows(shared_brows
         assert codes(await reader.read_path("/day/2031-05-09", 99)) == []
         for limit in (None, 99):
             assert codes(await reader.read_path("/day/2031-05-11", limit)) == ["like_missing_page"]
+
+
+async def test_a_title_that_names_another_than_the_address(shared_browser, site):
+    for name, heading in {"royal": "Royal fern", "koln": "Köln fern", "moon": "Ash"}.items():
+        site[f"/fern?called={name}"] = plant(heading)
+    first = plant("Lady fern")
+    async with taught(shared_browser, site, first, FERN, path="/fern?called=lady") as reader:
+        got = [
+            codes(await reader.read_path(f"/fern?called={n}")) for n in ("royal", "koln", "moon")
+        ]
+    assert got == [[], [], ["like_missing_page"]]
 
 
 async def test_fetching_is_earned_and_anything_new_is_rendered(shared_browser, site):

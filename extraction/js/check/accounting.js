@@ -5,12 +5,12 @@ import { Page } from "../dom/page.js";
 import { linesOf, oneLine } from "../dom/text.js";
 import { findNextControl, isOnlyPager } from "../navigate/next_page.js";
 import { precedes } from "../read/locate.js";
-import { rowsOf } from "../read/records.js";
+import { rowsOf, scopesAt } from "../read/records.js";
 import { newGateAfter } from "./gates.js";
 import { oddRows } from "./odd_rows.js";
 import { headOf, withoutIntruders } from "./sections.js";
 import { statementsOn } from "./statements.js";
-import { missedRows } from "./strays.js";
+import { missedRows, nestedIn } from "./strays.js";
 
 /**
  * @param {Page} page @param {Template} template
@@ -32,12 +32,19 @@ export function listOn(page, template) {
   const surplus = kept.length - (said.shown ?? said.total ?? Infinity);
   const odd = survey && surplus ? oddRows(kept, surplus > 0) : [];
   const own = odd.length === surplus ? kept.filter((row) => !odd.includes(row)) : kept;
+  /** @type {ReturnType<typeof missedRows>} */
   const { adopted, unread } = isStated(own.length)
     ? { adopted: [], unread: [] }
     : missedRows(own, template);
-  const rows = adopted.length
-    ? [...own, ...adopted].sort((a, b) => (precedes(headOf(a), headOf(b)) ? -1 : 1))
+  /** @param {Element} a @param {Element} b */
+  const inOrder = (a, b) => (precedes(a, b) ? -1 : 1);
+  let rows = adopted.length
+    ? [...own, ...adopted].sort((a, b) => inOrder(headOf(a), headOf(b)))
     : own;
+  const nested = survey && !survey.nested && !isStated(rows.length) ? nestedIn(rows) : [];
+  if (nested.length && isStated(rows.length + nested.length))
+    rows = scopesAt(page, [...rows.map(headOf), ...nested].sort(inOrder), records.span ?? 1);
+  else unread.push(...nested);
   const end = rows.at(-1)?.roots?.at(-1);
   const account = {
     withheld: survey && end ? newGateAfter(page, end, survey.gates) : "",

@@ -7,8 +7,8 @@ import { HIDDEN, isFootnote, isStruckOrHidden, linesOf, oneLine, textBeside } fr
 import { addressForm } from "../navigate/page_addresses.js";
 import { ROW, columnsOf, hasHeaders } from "../read/locate.js";
 import { sourceText } from "../read/rules.js";
-import { numbersIn } from "../values/numbers.js";
-import { measuresBeside } from "./measures.js";
+import { numbersIn, settingOf } from "../values/numbers.js";
+import { DRAWN, measuresBeside } from "./measures.js";
 import { digestOf } from "./peers.js";
 import { GATE, RELATED } from "./phrases.js";
 
@@ -51,7 +51,32 @@ export function textNear({ page, roots }, from, side) {
  * @param {Scope} scope @param {Element} element
  */
 export function labelOf(scope, element) {
-  return markedLabelOf(scope, element) || captionOf(scope, element);
+  return markedLabelOf(scope, element) || captionOf(scope, element) || iconOf(scope, element);
+}
+
+/**
+ * The name of a figure's icon, where it is one of several like items that each have their own.
+ * @param {Scope} scope @param {Element} element
+ */
+function iconOf({ roots }, element) {
+  if (!AMOUNT.test(oneLine(element.textContent ?? ""))) return "";
+  for (const item of [element, element.parentElement]) {
+    if (!item || roots?.includes(item) || item.textContent?.trim() !== element.textContent?.trim())
+      break;
+    const name = iconNameIn(item);
+    const others = name ? [item.previousElementSibling, item.nextElementSibling] : [];
+    if (others.some((e) => e?.localName === item.localName && ![name, ""].includes(iconNameIn(e))))
+      return name;
+  }
+  return "";
+}
+
+/** @param {Element} item */
+function iconNameIn(item) {
+  const icon = item.firstElementChild;
+  if (!icon?.matches("img, svg, i:empty, span:empty")) return "";
+  const names = ["alt", "title", "aria-label", "class"].map((name) => icon.getAttribute(name));
+  return icon.querySelector("use")?.getAttribute("href") ?? names.find(Boolean) ?? "";
 }
 
 /**
@@ -110,16 +135,14 @@ export function measuresOf(scope, element, rule, value) {
     ? numbersIn(text).find(({ written }) => written === value)
     : at >= 0 && { before: text.slice(0, at), after: text.slice(at + value.length) };
   if (!own) return null; // it was converted, or negated
-  const previous =
-    drawnBeside(scope.page, element, "::before") ||
-    (textNear(scope, element, "previous")?.data ?? "");
+  const drawn = ["::before", "::after"].map((pseudo) => drawnBeside(scope.page, element, pseudo));
+  const previous = drawn[0] || (textNear(scope, element, "previous")?.data ?? "");
   const after = textNear(scope, element, "next");
   const opensAnother =
     after &&
     /^\s*[\p{Sc}▲▼▴▾↑↓+−]\s*$/u.test(after.data) &&
     /^\s*\d/.test(textNear(scope, after, "next")?.data ?? "");
-  const next =
-    drawnBeside(scope.page, element, "::after") || (after && !opensAnother ? after.data : "");
+  const next = drawn[1] || (after && !opensAnother ? after.data : "");
   // A dash is a minus sign only where it touches the digits.
   const isNegated =
     (!own.before.trim() && /^\s*[-–]\p{Sc}?$/u.test(previous)) || text === `${value}-`;
@@ -127,7 +150,7 @@ export function measuresOf(scope, element, rule, value) {
     ...measuresBeside(own.before, previous, true),
     ...measuresBeside(own.after, next, false),
     ...(isNegated ? ["sign:▼"] : []),
-  ];
+  ].map((m) => (m.startsWith("currency") && drawn.some(Boolean) ? `${m} ${DRAWN}` : m));
 }
 
 /** A text that a style sheet adds. @param {Page} page @param {Element} element @param {string} pseudo */
@@ -215,6 +238,11 @@ export function isGated(element) {
 export function peersOf(scope, element, rule, value) {
   const { find, cut, index } = rule;
   if (/\p{L}/u.test(cut?.after ?? "")) return undefined; // it goes by a label
+  if (rule.number?.index !== undefined && !rule.number.prefix && !rule.number.suffix && !cut) {
+    const numbers = numbersIn(sourceText(scope.page, element, rule)).slice(0, PEERS_KEPT);
+    const peers = numbers.map((number) => digestOf(settingOf(number), "0"));
+    return rule.number.index < peers.length ? { peers, place: rule.number.index } : undefined;
+  }
   const mark = [cut?.after, cut?.before].find((each) => each && SEPARATOR.test(each));
   if (
     mark &&

@@ -1,4 +1,4 @@
-// Links that ask the reader to log in or pay. A new one where a list or text ends may mean that it is cut.
+// Controls to log in, pay or read on. A new one where a list or text ends may mean that it is cut.
 
 import { FURNITURE } from "../dom/furniture.js";
 import { Page } from "../dom/page.js";
@@ -8,6 +8,11 @@ import { hash } from "./peers.js";
 
 const TEXTS_READ = 5;
 const KEPT = 20;
+const EXCERPT_LENGTH = 400;
+const UNFOLD =
+  /^(?:(?:read|show|see|view) (?:more|(?:the )?(?:full|whole|entire|rest)\b.{0,20})|continue reading|weiterlesen|lire la suite|leer más|展开全文|阅读全文)\W*$/iu;
+/** Reasons to log in that withhold nothing. */
+const TAKING_PART = /\b(comment|discussion|conversation|reply|vote|to (post|review|rate|save))/i;
 const ACCESS =
   /(?<![a-z])(upgrade|subscri(be|ption)|premium|pricing|plans|paywall|unlock|join|membership|(log|sign)[ _-]?(in|up)|register|abo(nn\w+)?|suscri\w+)(?![a-z])/i;
 
@@ -32,7 +37,33 @@ function digestOf(link) {
 
 /** Digests of all such links in a page's content. @param {Page} page */
 export function gatesOn(page) {
-  return [...new Set(page.select("a[href], button").filter(isGate).map(digestOf))].slice(0, KEPT);
+  return [
+    ...new Set(
+      page
+        .select("a[href], button")
+        .filter((e) => isGate(e) || unfolds(e))
+        .map(digestOf),
+    ),
+  ].slice(0, KEPT);
+}
+
+/** @param {Element} control */
+function unfolds(control) {
+  return UNFOLD.test(control.textContent?.trim() ?? "");
+}
+
+/**
+ * Whether a short text is followed by a new control for its rest. A long one, or one with hidden
+ * parts, is whole in the markup and only drawn short.
+ * @param {Page} page @param {Element} element @param {string[]} [usual]
+ */
+export function isFolded(page, element, usual = []) {
+  const control = textBeside(element, "next")?.parentElement?.closest("a[href], button");
+  if (!control || !unfolds(control) || usual.includes(digestOf(control))) return false;
+  return (
+    oneLine(element.textContent ?? "").length < EXCERPT_LENGTH &&
+    ![control, ...element.querySelectorAll("*")].some((e) => isHiddenItself(page, e))
+  );
 }
 
 /**
@@ -47,7 +78,9 @@ export function newGateAfter(page, element, usual = []) {
       break;
     const link = holder.closest("a[href], button");
     if (link && isGate(link) && !usual.includes(digestOf(link)) && !isHiddenItself(page, link))
-      return oneLine(texts.join(" "));
+      return TAKING_PART.test(`${texts} ${link.parentElement?.textContent?.slice(0, 200)}`)
+        ? ""
+        : oneLine(texts.join(" "));
   }
   return "";
 }

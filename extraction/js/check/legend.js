@@ -8,6 +8,8 @@ const NOTE_LENGTH = 160;
 const HOLDERS = "table, dl, ul, ol";
 /** Where a note names a measure. */
 const OPENING = /(?<!\p{L})(?:in|en) |\(|单位[:：]|単位[:：]/giu;
+const NATIONAL =
+  /^(\p{Lu}[\p{L}.]+)(?: \p{Lu}\p{L}+)? (?:[Dd]ollars|[Pp]esos|[Ff]rancs|[Rr]upees|[Kk]ron[eo]r)/u;
 const SCALES = Object.entries({
   thousand:
     /^\p{Sc}?\s?(?:['’]?000s?|k|thousands?|tsd|tausend|milliers|miles de)(?![\p{L}\d])|^千/iu,
@@ -49,6 +51,8 @@ function measuresInNote(note) {
     const said = note.slice(index + opening.length);
     const bare = said.replace(/^(?:[A-Z]{3} |[A-Z]{1,2}(?=\$))/, "");
     const scale = SCALES.find(([, words]) => words.test(bare))?.[0];
+    const nation = NATIONAL.exec(said)?.[1].toLowerCase().replaceAll(".", "");
+    if (nation) return [`currency:${nation === "us" ? "$" : nation}`];
     // A currency with digits is an amount of its own.
     if (!scale && /^\S{1,3} ?\d/.test(said)) return [];
     const measures = leadingMeasures(said.replace(/^\p{L}+s of /u, ""));
@@ -59,9 +63,14 @@ function measuresInNote(note) {
   });
 }
 
-/** Whether the scale has come or gone, or a measure has given way to another. @param {string[]} taught @param {string[]} found */
-export function legendsDiffer(taught, found) {
-  return ["scale", "currency", "unit"].some((kind) => {
+/**
+ * Whether the scale has come or gone, or a measure has given way to another.
+ * @param {string[]} taught @param {string[]} found @param {string} amount As it is written.
+ */
+export function legendsDiffer(taught, found, amount) {
+  const isMoney = /\p{Sc}/u.test(amount);
+  if (!isMoney && /\d ?[\p{L}%]/u.test(amount)) return false; // it has its own unit
+  return ["scale", "currency", ...(isMoney ? [] : ["unit"])].some((kind) => {
     const [then, now] = [taught, found].map((all) => all.filter((m) => m.startsWith(kind)));
     const isComparable = kind === "scale" || (then.length && now.length);
     return isComparable && then.toSorted().join() !== now.toSorted().join();

@@ -16,6 +16,8 @@ const SPELLINGS = {
   qualifier: `from ab dès desde от starting 起; to bis max; approx about ca ~ ≈; < ≤ under; > ≥ + over 以上;
     was rrp msrp uvp statt 原价; save off`,
 };
+/** Ends a currency that a style sheet adds, and that a fetched page therefore lacks. */
+export const DRAWN = "drawn";
 const CONNECTORS = new Set("/ per a pro par por up at sq . , : ( )".split(" "));
 
 /** @type {Map<string, string>} */
@@ -74,6 +76,12 @@ export function leadingMeasures(text) {
 /** Every measure that a label names, as "Weight (kg)" does. @param {string} label */
 export function measuresIn(label) {
   return (label.match(TOKEN) ?? []).flatMap((token) => measureOf(token) ?? []);
+}
+
+/** Whether a bare number stands where there was money. @param {string[]} taught @param {string[]} found */
+export function lacksCurrency(taught, found) {
+  const isCurrency = (/** @type {string} */ measure) => measure.startsWith("currency");
+  return taught.some((m) => isCurrency(m) && !m.endsWith(DRAWN)) && !found.some(isCurrency);
 }
 
 /**

@@ -22,6 +22,10 @@ export const RELATED = new RegExp(
 export const ADVERT =
   /^(ad|advert|advertisement|sponsored( \p{L}+)?|promoted|anzeige|gesponsert|werbung|publicité|sponsorisé|publicidad|patrocinado|sponsorizzato|реклама|广告|廣告|推广|広告|スポンサー|광고)$/iu;
 
+/** What a program prints where it has no value. */
+export const STAND_IN =
+  /^(undefined|null|NaN|Invalid Date|\[(object Object|deleted|removed)\]|\{\{.*\}\}|(0000-00-00|0001-01-01|1970-01-01)([T ][0:.Z+]+)?|0?1[./]0?1[./]1970|0?1(st)? Jan(uary)?,? 1970|Jan(uary)? 0?1(st)?,? 1970)$/;
+
 /** A label's word for another value than the plain one. */
 export const QUALIFIED =
   /\b(was|old|previous|prev|former|original|regular|list|rrp|msrp|from|starting|min|minimum|max|maximum|avg|average|per|unit|shipping|delivery|deposit|monthly|total|estimated|excl|gross|net|last|package|updated)\b/giu;

@@ -6,6 +6,7 @@ import { fold, isStruckOrHidden, linesOf, oneLine, textBeside } from "../dom/tex
 import { RESULTS_FOR, REWORDED } from "./phrases.js";
 
 const TEXTS_READ = 25;
+const QUOTED = /["“„«「]([^"“”„«»「」]{3,40})["”“»」]/gu;
 
 /**
  * @param {Page} page @param {string} query @param {Scope} [first] The first record.
@@ -43,10 +44,17 @@ export function searchFactsOf(page, query, first) {
   const boxes = page
     .select("input:not([type=hidden])")
     .map((e) => /** @type {HTMLInputElement} */ (page.live(e)).value);
+  const hit = head ? linesOf(head) : "";
+  /** Whether it quotes a term that the first result has, in place of the query. @param {string} line */
+  const quotesAnother = (line) =>
+    !hasQuery(hit) &&
+    [...line.matchAll(QUOTED)].some(([, term]) => plain(term) && plain(hit).includes(plain(term)));
   const reworded = [...lines].find((line) => {
     const said = RESULTS_FOR.exec(line)?.[1];
     return (
-      REWORDED.test(line) || (said && !hasQuery(said) && !/^(your|the|this|all)\b/i.test(said))
+      REWORDED.test(line) ||
+      quotesAnother(line) ||
+      (said && !hasQuery(said) && !/^(your|the|this|all)\b/i.test(said))
     );
   });
   return { echoes: [...lines, ...boxes].some(hasQuery), reworded: reworded?.slice(0, 120) ?? "" };

@@ -47,6 +47,17 @@ export function straysAmong(rows) {
   return all.filter((e) => !e.matches(NEVER_ROWS) && e.textContent?.trim() && !isInRow(e, roots));
 }
 
+/** Elements inside the rows that have a row's own tag and classes, as replies do. @param {Scope[]} rows */
+export function nestedIn(rows) {
+  const head = headOf(rows[0]);
+  const classes = kindClasses(head).map((name) => `.${CSS.escape(name)}`);
+  if (!classes.length) return [];
+  const roots = new Set(rows.map(headOf));
+  return rows[0].page
+    .select(CSS.escape(head.localName) + classes.join(""))
+    .filter((e) => !roots.has(e) && isInRow(e, roots));
+}
+
 /** @param {Element} element @param {Set<Element>} roots */
 function isInRow(element, roots) {
   for (let e = element.parentElement; e; e = e.parentElement) if (roots.has(e)) return true;

@@ -17,11 +17,11 @@ import {
   measuresOf,
   peersOf,
 } from "./context.js";
-import { newGateAfter } from "./gates.js";
+import { isFolded, newGateAfter } from "./gates.js";
 import { legendOf, legendsDiffer } from "./legend.js";
-import { measuresDiffer, measuresIn } from "./measures.js";
+import { lacksCurrency, measuresDiffer, measuresIn } from "./measures.js";
 import { holdsItsPlace } from "./peers.js";
-import { QUALIFIED } from "./phrases.js";
+import { QUALIFIED, STAND_IN } from "./phrases.js";
 import { wordingDiffers, wordingOf } from "./wording.js";
 
 /**
@@ -173,6 +173,7 @@ function objectionTo(scope, element, hits, rule, value) {
     line.some((e) => !scope.roots?.includes(e) && isUnread(scope.page, e))
   )
     return { code: "not_shown", text: "" };
+  if (STAND_IN.test(value)) return { code: "placeholder", text: value };
   const found = labelOf(scope, element);
   const measures = measuresOf(scope, element, rule, value);
   if (found !== label && isOtherLabel(context, found)) return { code: "other_label", text: value };
@@ -188,7 +189,10 @@ function objectionTo(scope, element, hits, rule, value) {
         [...(context.measures ?? []), ...taught],
         [...measures, ...(label ? now : [])],
       ) ||
-      legendsDiffer(context.legend ?? [], legendOf(scope.page, element))
+      (lacksCurrency(context.measures ?? [], [...measures, ...now]) &&
+        !/^0[.,0]*$/.test(value) &&
+        !/\p{Sc}|\p{L}/u.test(element.textContent ?? "")) ||
+      legendsDiffer(context.legend ?? [], legendOf(scope.page, element), element.textContent ?? "")
     )
       return { code: "other_measure", text: value };
   }
@@ -200,7 +204,9 @@ function objectionTo(scope, element, hits, rule, value) {
   const isCut =
     isProse(element, value) &&
     ((!context.gated && isGated(element)) ||
-      (!scope.roots && newGateAfter(scope.page, element, context.gates)));
+      (!scope.roots &&
+        (newGateAfter(scope.page, element, context.gates) ||
+          isFolded(scope.page, element, context.gates))));
   if (isCut) return { code: "partial_text", text: value };
   if (
     context.wording &&

@@ -16,7 +16,7 @@ import { legendOf } from "../check/legend.js";
 import { oddRows } from "../check/odd_rows.js";
 import { headOf, surveyOf } from "../check/sections.js";
 import { countedNoun } from "../check/statements.js";
-import { kindOf, straysAmong } from "../check/strays.js";
+import { kindOf, nestedIn, straysAmong } from "../check/strays.js";
 import { precedes } from "../read/locate.js";
 import { isProse, rivalsOf } from "../check/values.js";
 import { wordingDiffers, wordingOf } from "../check/wording.js";
@@ -81,9 +81,9 @@ export function learnContexts({ template, examples }) {
   const others = straysAmong(rows).filter((stray) => precedes(stray, headOf(rows[0])));
   const usual = new Set(rows.map((row) => kindOf(headOf(row))));
   const kinds = [...new Set(others.map(kindOf))].filter((kind) => !usual.has(kind));
-  const mixed = oddRows(rows).length > 0;
+  const has = { mixed: oddRows(rows).length > 0, nested: nestedIn(rows).length > 0 };
   const said = { noun: countedNoun(rows), gates: gatesOn(rows[0].page) };
-  return [contexts, { ...surveyOf(rows, taught), others: kinds.slice(0, 10), mixed, ...said }];
+  return [contexts, { ...surveyOf(rows, taught), others: kinds.slice(0, 10), ...has, ...said }];
 }
 
 /** @param {Scope} scope @param {Rule} rule @param {boolean} isList @returns {Context | undefined} */

@@ -48,7 +48,7 @@
  * @typedef {Reader & { find: Locator, weight?: number, source?: number, index?: number, among?: number, central?: boolean, context?: Context }} Rule
  * @typedef {{ name: string, is_list?: boolean, rules?: Rule[], neighbours?: string[] }} Field
  * @typedef {{ selectors?: string[], span?: number, array?: LinkedData | Json, of_kind?: boolean, survey?: Survey }} Records
- * @typedef {{ beside?: boolean, grouped?: boolean, hidden?: boolean, adverts?: boolean, sums?: boolean, others?: string[], mixed?: boolean, noun?: string, gates?: string[] }} Survey
+ * @typedef {{ beside?: boolean, grouped?: boolean, hidden?: boolean, adverts?: boolean, sums?: boolean, others?: string[], mixed?: boolean, nested?: boolean, noun?: string, gates?: string[] }} Survey
  * @typedef {{ fields: Field[], records?: Records, shadows?: boolean, landmarks?: string[] }} Template
  *
  * @typedef {object} Scope Where rules look: a whole page, or one record of it.

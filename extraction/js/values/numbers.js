@@ -42,6 +42,11 @@ export function joinNumbers(text) {
     .replaceAll(SEAM, "");
 }
 
+/** @param {Element} element */
+function isUndisplayed(element) {
+  return element.ownerDocument === document && getComputedStyle(element).display === "none";
+}
+
 /**
  * The cents that follow an element, so that its number is not read without them. If they are really
  * a second amount on the same line, the text becomes ambiguous, which is the safe outcome.
@@ -50,7 +55,7 @@ export function joinNumbers(text) {
 export function centsAfter(element) {
   let text = "";
   for (let node = element.nextSibling; node && text.length < 12; node = node.nextSibling) {
-    if (isElement(node) && isFootnote(node)) break;
+    if (isElement(node) && (isFootnote(node) || isUndisplayed(node))) break;
     if (isElement(node)) text += SEAM + linesOf(node, undefined, SEAM) + SEAM;
     else if (node.nodeType === Node.TEXT_NODE) {
       text += node.nodeValue?.trim() ? node.nodeValue.replace(/\s+/g, " ") : "";
