@@ -1,21 +1,19 @@
-// Describes what surrounds a value: its label, its measures, its neighbours, and whether it is shown.
+// Describes what surrounds a value: its measures, its neighbours, and whether it is shown.
 
 /** @import { Rule, Scope } from "../read/types.js" */
 import { Page } from "../dom/page.js";
 import { ancestorsOf } from "../dom/selectors.js";
 import { HIDDEN, isFootnote, isStruckOrHidden, linesOf, oneLine, textBeside } from "../dom/text.js";
-import { addressForm } from "../navigate/page_addresses.js";
-import { ROW, columnsOf, hasHeaders } from "../read/locate.js";
 import { sourceText } from "../read/rules.js";
 import { numbersIn, settingOf } from "../values/numbers.js";
 import { DRAWN, measuresBeside } from "./measures.js";
 import { digestOf } from "./peers.js";
-import { GATE, RELATED } from "./phrases.js";
+import { GATE } from "./phrases.js";
 
 export const ELLIPSIS = /\s*(?:…|\.\.\.|\[(?:…|\.\.\.)\])(?:\s*\(?(?:read |show |see )?more\)?)?$/i;
-const LABELS = "th, dt, label, [class*=label i], td:first-child:not(:last-child)";
-const AMOUNT = /^\D{0,4}\d[\d.,' ]*\D{0,6}$/;
+export const AMOUNT = /^\D{0,4}\d[\d.,' ]*\D{0,6}$/;
 const SEPARATOR = /^( ?[·•|\n] ?| [-–—/] )$/;
+const HEADING = "h1, h2, h3, h4, h5, h6";
 const PEERS_KEPT = 10;
 
 /** Whether its own style or markup hides it. @param {Page} page @param {Element} element */
@@ -44,83 +42,6 @@ export function textNear({ page, roots }, from, side) {
     around = around.parentElement;
   const isInRecord = !roots || roots.some((root) => root.contains(node));
   return around?.contains(node) && isInRecord ? node : null;
-}
-
-/**
- * A column's header, or a text before the element that is marked as a label. Otherwise "".
- * @param {Scope} scope @param {Element} element
- */
-export function labelOf(scope, element) {
-  return markedLabelOf(scope, element) || captionOf(scope, element) || iconOf(scope, element);
-}
-
-/**
- * The name of a figure's icon, where it is one of several like items that each have their own.
- * @param {Scope} scope @param {Element} element
- */
-function iconOf({ roots }, element) {
-  if (!AMOUNT.test(oneLine(element.textContent ?? ""))) return "";
-  for (const item of [element, element.parentElement]) {
-    if (!item || roots?.includes(item) || item.textContent?.trim() !== element.textContent?.trim())
-      break;
-    const name = iconNameIn(item);
-    const others = name ? [item.previousElementSibling, item.nextElementSibling] : [];
-    if (others.some((e) => e?.localName === item.localName && ![name, ""].includes(iconNameIn(e))))
-      return name;
-  }
-  return "";
-}
-
-/** @param {Element} item */
-function iconNameIn(item) {
-  const icon = item.firstElementChild;
-  if (!icon?.matches("img, svg, i:empty, span:empty")) return "";
-  const names = ["alt", "title", "aria-label", "class"].map((name) => icon.getAttribute(name));
-  return icon.querySelector("use")?.getAttribute("href") ?? names.find(Boolean) ?? "";
-}
-
-/**
- * The words over or under a figure, in one of several like tiles.
- * @param {Scope} scope @param {Element} element
- */
-function captionOf({ roots }, element) {
-  const figure = oneLine(element.textContent ?? "");
-  if (!AMOUNT.test(figure)) return "";
-  const tile = ancestorsOf(element)
-    .slice(0, 3)
-    .find((e) => oneLine(e.textContent ?? "") !== figure);
-  if (!tile || roots?.some((root) => tile.contains(root)) || tile.matches("tr, body, main"))
-    return "";
-  const caption = oneLine((tile.textContent ?? "").replace(/\s+/g, " ").replace(figure, ""));
-  const isTile = [tile.previousElementSibling, tile.nextElementSibling].some(
-    (other) => other?.localName === tile.localName && other.className === tile.className,
-  );
-  return isTile && /^\p{L}[^\d]{1,30}$/u.test(caption) ? caption : "";
-}
-
-/** @param {Scope} scope @param {Element} element */
-function markedLabelOf(scope, element) {
-  const { page } = scope;
-  const row = element.closest(ROW);
-  if (row && hasHeaders(row)) {
-    const columns = page.cached("columns", row, () => columnsOf(page, row));
-    const header = columns.find(({ cell }) => cell.contains(element))?.header;
-    // One cell over the whole table is its title.
-    if (header && columns.some((column) => column.header !== header)) return header;
-  }
-  let node = textNear(scope, element, "previous");
-  let hasColon = false;
-  for (let n = 0; node && n < 2 && !/[\p{L}\d]/u.test(node.data); n++) {
-    hasColon ||= /[:：]/.test(node.data);
-    node = textNear(scope, node, "previous");
-  }
-  const text = oneLine(node?.data ?? "");
-  if (!/\p{L}/u.test(text) || text.length > 40 || /\d\d/.test(text)) return "";
-  const holder = node?.parentElement?.closest(LABELS);
-  // The first cell of a record's own row is data.
-  const isMarked =
-    holder && !holder.contains(element) && !scope.roots?.includes(holder.parentElement ?? holder);
-  return hasColon || /[:：]$/.test(text) || isMarked ? text.replace(/\s*[:：]$/, "") : "";
 }
 
 /**
@@ -163,59 +84,6 @@ function drawnBeside(page, element, pseudo) {
 /** How far an element is below its record's root, or 0 outside a list. @param {Scope} scope @param {Element} element */
 export function depthOf({ roots }, element) {
   return roots ? ancestorsOf(element).findIndex((around) => roots.includes(around)) + 1 : 0;
-}
-
-/**
- * Whether the element is in one of several cards that the rule finds, under a heading of related
- * items, or under one that links to a sibling of this page.
- * @param {Page} page @param {Element} element @param {unknown[]} hits
- */
-export function isInCard(page, element, hits) {
-  for (const part of [element, ...ancestorsOf(element).slice(0, 6)]) {
-    if (part.matches("body, main") || part.getElementsByTagName("h1").length) break;
-    if (isOfSibling(page, headingElementBefore(part))) return true;
-    if (!part.matches("a[href], :has(a[href])")) continue;
-    if (RELATED.test(headingBefore(part))) return true;
-    const isOtherCard = (/** @type {Element} */ other) =>
-      other !== part &&
-      other.className === part.className &&
-      hits.some((hit) => hit instanceof Element && other.contains(hit));
-    const hasOwnLink =
-      part !== element &&
-      !part.matches("tr, a") &&
-      !element.querySelector("a") &&
-      !element.closest("a");
-    if (hasOwnLink && [...(part.parentElement?.children ?? [])].some(isOtherCard)) return true;
-  }
-  return false;
-}
-
-/** @param {Page} page @param {Element} [heading] */
-function isOfSibling(page, heading) {
-  const href =
-    heading?.matches("h2, h3, h4, h5") && heading.querySelector("a")?.getAttribute("href");
-  const url = href && page.absolute(href).split("#")[0];
-  return Boolean(
-    url && url !== page.url.split("#")[0] && addressForm(url) === addressForm(page.url),
-  );
-}
-
-/** The text of the nearest heading among the siblings before an element. @param {Element} element */
-export function headingBefore(element) {
-  return oneLine(headingElementBefore(element)?.textContent ?? "").slice(0, 80);
-}
-
-/** @param {Element} element */
-export function headingElementBefore(element) {
-  for (let e = element.previousElementSibling; e; e = e.previousElementSibling) {
-    const heading = e.matches("h1, h2, h3, h4, h5, h6, [role=heading]")
-      ? e
-      : e.matches("header, [class*=head i], [class*=title i]") &&
-        e.className !== element.className &&
-        e;
-    if (heading) return heading;
-  }
-  return undefined;
 }
 
 /** Whether a call to log in or pay ends the element, or comes just after it. @param {Element} element */
@@ -267,6 +135,7 @@ export function peersOf(scope, element, rule, value) {
   }
   if (find.by !== "css" || (index === undefined && !find.selector.includes(":nth")))
     return undefined;
+  if (element.matches(`${HEADING}, :has(${HEADING})`)) return undefined; // that names it too
   for (const item of [element, ...ancestorsOf(element).slice(0, 2)]) {
     if (scope.roots?.includes(item)) break;
     const items = [...(item.parentElement?.children ?? [])].filter(

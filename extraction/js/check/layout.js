@@ -4,7 +4,8 @@
 import { ancestorsOf } from "../dom/selectors.js";
 import { oneLine } from "../dom/text.js";
 import { hitsOf } from "../read/rules.js";
-import { headingElementBefore, textNear } from "./context.js";
+import { headingElementBefore } from "./cards.js";
+import { textNear } from "./context.js";
 import { hash } from "./peers.js";
 
 /**

@@ -65,11 +65,9 @@ function measuresInNote(note) {
 
 /**
  * Whether the scale has come or gone, or a measure has given way to another.
- * @param {string[]} taught @param {string[]} found @param {string} amount As it is written.
+ * @param {string[]} taught @param {string[]} found @param {boolean} isMoney
  */
-export function legendsDiffer(taught, found, amount) {
-  const isMoney = /\p{Sc}/u.test(amount);
-  if (!isMoney && /\d ?[\p{L}%]/u.test(amount)) return false; // it has its own unit
+export function legendsDiffer(taught, found, isMoney) {
   return ["scale", "currency", ...(isMoney ? [] : ["unit"])].some((kind) => {
     const [then, now] = [taught, found].map((all) => all.filter((m) => m.startsWith(kind)));
     const isComparable = kind === "scale" || (then.length && now.length);

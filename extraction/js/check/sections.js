@@ -5,7 +5,8 @@ import { namesOf, wordsOf } from "../dom/furniture.js";
 import { ancestorsOf } from "../dom/selectors.js";
 import { oneLine, textNodes } from "../dom/text.js";
 import { decoded } from "../read/locate.js";
-import { headingBefore, isHiddenItself } from "./context.js";
+import { headingBefore } from "./cards.js";
+import { isHiddenItself } from "./context.js";
 import { ADVERT, NAMED_SUM, RELATED, SUM } from "./phrases.js";
 
 /** @typedef {{ heading: string, isAside: boolean }} Section */

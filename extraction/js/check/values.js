@@ -1,36 +1,14 @@
-// Reads a rule's values, and holds each against the context that the taught value had.
+// Reads a rule's values as the page means them, and keeps those that nothing speaks against.
 
 /** @import { Context, Rule, Scope } from "../read/types.js" */
-import { wordsOf } from "../dom/furniture.js";
+/** @import { Objection } from "./objections.js" */
 import { Page } from "../dom/page.js";
 import { ancestorsOf } from "../dom/selectors.js";
 import { isBlock, linesOf, oneLine } from "../dom/text.js";
 import { RIVALS_KEPT, apply, hitsOf, read, sourceText } from "../read/rules.js";
 import { numbersIn, pickNumbers } from "../values/numbers.js";
-import {
-  ELLIPSIS,
-  depthOf,
-  isGated,
-  isInCard,
-  isUnread,
-  labelOf,
-  measuresOf,
-  peersOf,
-} from "./context.js";
-import { isFolded, newGateAfter } from "./gates.js";
-import { legendOf, legendsDiffer } from "./legend.js";
-import { lacksCurrency, measuresDiffer, measuresIn } from "./measures.js";
-import { holdsItsPlace } from "./peers.js";
-import { QUALIFIED, STAND_IN } from "./phrases.js";
-import { wordingDiffers, wordingOf } from "./wording.js";
-
-/**
- * @typedef {{ code: string, text: string }} Objection Why a rule's reading does not count. With a
- *   `text`, no other rule's reading of that value counts either.
- */
-
-/** A longer text may have its end folded away, so its hidden parts are read. */
-const SHORT = 80;
+import { ELLIPSIS, depthOf, isUnread } from "./context.js";
+import { SHORT, objectionTo } from "./objections.js";
 
 /**
  * @param {Scope} scope @param {Rule} rule @param {boolean} [isList]
@@ -150,96 +128,4 @@ function whyUnread(page, hit, rule) {
     .split("\n")
     .flatMap((line) => (pickNumbers(line, number).length ? [] : numbersIn(line)))
     .map(({ written }) => ({ code: "other_measure", text: written }));
-}
-
-/**
- * @param {Scope} scope @param {Element} element @param {Element[]} hits @param {Rule} rule @param {string} value
- * @returns {Objection | undefined}
- */
-function objectionTo(scope, element, hits, rule, value) {
-  const context = rule.context ?? {};
-  const { label = "", peers, place = 0 } = context;
-  if (
-    !scope.roots &&
-    !context.in_card &&
-    isInCard(scope.page, element, rivalsOf(scope.page, hits, rule))
-  )
-    return { code: "other_subject", text: "" };
-  const line = context.shown
-    ? [element, ...ancestorsOf(element).slice(0, scope.roots ? 1 : 3)]
-    : [];
-  if (
-    value.length < SHORT &&
-    line.some((e) => !scope.roots?.includes(e) && isUnread(scope.page, e))
-  )
-    return { code: "not_shown", text: "" };
-  if (STAND_IN.test(value)) return { code: "placeholder", text: value };
-  const found = labelOf(scope, element);
-  const measures = measuresOf(scope, element, rule, value);
-  if (found !== label && isOtherLabel(context, found)) return { code: "other_label", text: value };
-  const here = peers && found !== (label || null) && peersOf(scope, element, rule, value);
-  if (here && !holdsItsPlace(peers, place, here.peers, here.place))
-    return { code: "moved", text: value };
-  if (measures) {
-    const [taught, now] = [label, found].map((text) =>
-      measuresIn(text).filter((m) => !m.startsWith("qualifier")),
-    );
-    if (
-      measuresDiffer(
-        [...(context.measures ?? []), ...taught],
-        [...measures, ...(label ? now : [])],
-      ) ||
-      (lacksCurrency(context.measures ?? [], [...measures, ...now]) &&
-        !/^0[.,0]*$/.test(value) &&
-        !/\p{Sc}|\p{L}/u.test(element.textContent ?? "")) ||
-      legendsDiffer(context.legend ?? [], legendOf(scope.page, element), element.textContent ?? "")
-    )
-      return { code: "other_measure", text: value };
-  }
-  // A list shows excerpts of long texts as a matter of course.
-  const isExcerpt = context.shortened || (scope.roots && value.length > (3 * SHORT) / 2);
-  const isTitle = () => element.closest("h1") && scope.page.doc.title.includes(value);
-  if (!isExcerpt && ELLIPSIS.test(value) && !isTitle())
-    return { code: "partial_text", text: value };
-  const isCut =
-    isProse(element, value) &&
-    ((!context.gated && isGated(element)) ||
-      (!scope.roots &&
-        (newGateAfter(scope.page, element, context.gates) ||
-          isFolded(scope.page, element, context.gates))));
-  if (isCut) return { code: "partial_text", text: value };
-  if (
-    context.wording &&
-    !context.named &&
-    wordingDiffers(context.wording, wordingOf(element, value))
-  )
-    return { code: "other_label", text: value };
-  return undefined;
-}
-
-/** The hits that have a value, if there are several. @param {Page} page @param {unknown[]} hits @param {Rule} rule */
-export function rivalsOf(page, hits, rule) {
-  if (hits.length < 2) return [];
-  const values = hits.slice(0, 30).map((hit) => read(page, hit, rule)[0]);
-  const [value, ...others] = new Set(values.filter(Boolean));
-  // Several items do not share a code or a name by chance. The page repeats it, as in two tabs.
-  if (!others.length && value?.length > (/\d/.test(value) ? 7 : 20)) return [];
-  return hits.filter((_, at) => values[at]);
-}
-
-/** @param {Element} element @param {string} value */
-export function isProse(element, value) {
-  return value.length > 40 && !element.closest("h1, h2, h3, a, head") && /[.!?。]/.test(value);
-}
-
-/** Whether a label that differs from the taught one is about another thing. @param {Context} context @param {string} found */
-function isOtherLabel({ label = "", named }, found) {
-  const [before, now] = [label, found].map((text) => wordsOf(text).map((w) => w.replace(/s$/, "")));
-  if (
-    (found.match(QUALIFIED) ?? []).some((word) => !label.toLowerCase().includes(word.toLowerCase()))
-  )
-    return true;
-  if (!label || !found || named) return false;
-  // One may add to the other. "Home goals" and "Away goals" are two things.
-  return !before.every((word) => now.includes(word)) && !now.every((word) => before.includes(word));
 }

@@ -1,16 +1,7 @@
 // Notes what surrounds the examples, for check/ to hold later pages against.
 
 /** @import { Context, Rule, Scope, Survey, Template } from "../read/types.js" */
-import {
-  ELLIPSIS,
-  depthOf,
-  isGated,
-  isInCard,
-  isUnread,
-  labelOf,
-  measuresOf,
-  peersOf,
-} from "../check/context.js";
+import { ELLIPSIS, depthOf, isGated, isUnread, measuresOf, peersOf } from "../check/context.js";
 import { gatesOn } from "../check/gates.js";
 import { legendOf } from "../check/legend.js";
 import { oddRows } from "../check/odd_rows.js";
@@ -18,7 +9,9 @@ import { headOf, surveyOf } from "../check/sections.js";
 import { countedNoun } from "../check/statements.js";
 import { kindOf, nestedIn, straysAmong } from "../check/strays.js";
 import { precedes } from "../read/locate.js";
-import { isProse, rivalsOf } from "../check/values.js";
+import { isInCard, rivalsOf } from "../check/cards.js";
+import { labelOf } from "../check/labels.js";
+import { isProse } from "../check/objections.js";
 import { wordingDiffers, wordingOf } from "../check/wording.js";
 import { renderedPage } from "../dom/rendered_page.js";
 import { ancestorsOf } from "../dom/selectors.js";

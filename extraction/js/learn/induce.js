@@ -8,7 +8,7 @@ import { findList } from "./examples/lists.js";
 import { neighboursOf } from "./examples/rows.js";
 import { ExampleValue } from "./examples/example_value.js";
 import { jsonSpotsOf, scriptKeysOf, spotsOf } from "./examples/spots.js";
-import { isInCard } from "../check/context.js";
+import { isInCard } from "../check/cards.js";
 import { decoded } from "../read/locate.js";
 import { Page } from "../dom/page.js";
 import { renderedPage } from "../dom/rendered_page.js";

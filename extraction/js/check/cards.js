@@ -1,0 +1,79 @@
+// Tells a related item's value from that of the page's subject.
+
+/** @import { Rule } from "../read/types.js" */
+import { Page } from "../dom/page.js";
+import { ancestorsOf } from "../dom/selectors.js";
+import { oneLine } from "../dom/text.js";
+import { addressForm } from "../navigate/page_addresses.js";
+import { read } from "../read/rules.js";
+import { RELATED } from "./phrases.js";
+
+/** The hits that have a value, if there are several. @param {Page} page @param {unknown[]} hits @param {Rule} rule */
+export function rivalsOf(page, hits, rule) {
+  if (hits.length < 2) return [];
+  const values = hits.slice(0, 30).map((hit) => read(page, hit, rule)[0]);
+  const rivals = hits.filter((_, at) => values[at]);
+  if (new Set(values.filter(Boolean)).size > 1) return rivals;
+  // A page may repeat its own value, as in two tabs. An item's is beside the link to that item.
+  return rivals.filter(
+    (hit) =>
+      hit instanceof Element &&
+      [...(hit.parentElement?.parentElement?.querySelectorAll("a") ?? [])].some((link) =>
+        isToSibling(page, link),
+      ),
+  );
+}
+
+/**
+ * Whether the element is in one of several cards that the rule finds, under a heading of related
+ * items, or under one that links to a sibling of this page.
+ * @param {Page} page @param {Element} element @param {unknown[]} hits
+ */
+export function isInCard(page, element, hits) {
+  for (const part of [element, ...ancestorsOf(element).slice(0, 6)]) {
+    if (part.matches("body, main") || part.getElementsByTagName("h1").length) break;
+    const heading = headingElementBefore(part);
+    if (heading?.matches("h2, h3, h4, h5") && isToSibling(page, heading.querySelector("a")))
+      return true;
+    if (!part.matches("a[href], :has(a[href])")) continue;
+    if (RELATED.test(headingBefore(part))) return true;
+    const isOtherCard = (/** @type {Element} */ other) =>
+      other !== part &&
+      other.className === part.className &&
+      hits.some((hit) => hit instanceof Element && other.contains(hit));
+    const hasOwnLink =
+      part !== element &&
+      !part.matches("tr, a") &&
+      !element.querySelector("a") &&
+      !element.closest("a");
+    if (hasOwnLink && [...(part.parentElement?.children ?? [])].some(isOtherCard)) return true;
+  }
+  return false;
+}
+
+/** Whether it leads to another page of this kind. @param {Page} page @param {Element | null} [link] */
+function isToSibling(page, link) {
+  const href = link?.getAttribute("href");
+  const url = href && page.absolute(href).split("#")[0];
+  return Boolean(
+    url && url !== page.url.split("#")[0] && addressForm(url) === addressForm(page.url),
+  );
+}
+
+/** The text of the nearest heading among the siblings before an element. @param {Element} element */
+export function headingBefore(element) {
+  return oneLine(headingElementBefore(element)?.textContent ?? "").slice(0, 80);
+}
+
+/** @param {Element} element */
+export function headingElementBefore(element) {
+  for (let e = element.previousElementSibling; e; e = e.previousElementSibling) {
+    const heading = e.matches("h1, h2, h3, h4, h5, h6, [role=heading]")
+      ? e
+      : e.matches("header, [class*=head i], [class*=title i]") &&
+        e.className !== element.className &&
+        e;
+    if (heading) return heading;
+  }
+  return undefined;
+}
