@@ -389,6 +389,8 @@ class Recipe(_Part, frozen=True):
     missing: MissingPage | None = None
     echoes: bool = False
     """The taught page repeated its query, or in its title the last part of its address."""
+    titled: bool = False
+    """The taught page was one record, and its title had its heading."""
     canonical: bool = False
     """The taught page gave no other address than its own as canonical."""
     earned: Earned = Earned()

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tabwright.core.masking import mask_urls
 from tabwright.core.url_patterns import Location, parse_pattern, sibling_pattern
 from tabwright.extraction.check import walls
-from tabwright.extraction.check.address_echo import lacks_echo
+from tabwright.extraction.check.title_echo import heading_share, lacks_echo
 from tabwright.extraction.read.starting_point import query_of, starting_point
 from tabwright.extraction.sheet import Facts
 from tabwright.extraction.values.comparison import mentions
@@ -20,6 +20,7 @@ from tabwright.messages.work import Answer, Run
 
 NONSENSE = "zqxjvkwq"
 NO_NUMBER = "987654321"
+TITLED_SHARE = 0.3
 
 _AS_MISSING = "The site gives this same page for an address that does not exist."
 _ID_KEY = re.compile(r"(\w*[_-])?(id|sku|slug|item|product|category|cat|tag|user|name)|\w+Id")
@@ -142,6 +143,9 @@ def _about_page(run: Run, facts: Facts, answer: Answer) -> Doubt | None:
         and lacks_echo(run.url, recipe.url, facts)
     ):
         message = "The page's title does not name what its address asks for, as it used to."
+        return Doubt("like_missing_page", message)
+    if recipe.titled and (share := heading_share(facts)) is not None and share < TITLED_SHARE:
+        message = f"The heading {facts.heading[:80]!r} is not in the title, and may be a notice."
         return Doubt("like_missing_page", message)
     is_named = recipe.canonical and facts.canonical and not recipe.steps
     if is_named and not _has_id(facts.canonical, _own_id(run)):

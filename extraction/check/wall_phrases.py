@@ -63,7 +63,7 @@ NOTICES = {
         "blocked": r"are you (?:over |at least )?(?:1[68]|21)\b.{0,24}|age verification"
         "|(?:please )?(?:(?:confirm|verify) your age|enter your (?:date of birth|birth ?date))"
         "|before you continue(?: to .{1,30})?"
-        "|(?:.{0,30} )?not available in your (?:country|region)",
+        "|(?:.{0,30} )?not available in your (?:country|region|location|area|territory)",
         "login_required": "(?:please )?(?:log|sign) ?in to (?:continue|view|see|read).{0,30}"
         r"|this \w+ is private|login required",
     }.items()

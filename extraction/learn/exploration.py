@@ -12,9 +12,9 @@ from tabwright.core.masking import mask_urls
 from tabwright.core.search_urls import mark_query, query_parameter, with_query
 from tabwright.extraction.check import walls
 from tabwright.extraction.check.accounting import is_settled
-from tabwright.extraction.check.address_echo import echoes_address
 from tabwright.extraction.check.answer import check_answer
 from tabwright.extraction.check.identity import names_no_other
+from tabwright.extraction.check.title_echo import echoes_address, heading_share
 from tabwright.extraction.driver import PageDriver
 from tabwright.extraction.json_api.discovery import (
     ROWS_COMPARED,
@@ -103,6 +103,7 @@ class Exploration:
             charset=facts.charset,
             guessed=any(doubt.code == "guessed" for doubt in found.answer.doubts),
             echoes=facts.echoes if job.query else not steps and echoes_address(url, facts),
+            titled=not many and heading_share(facts) == 1,
             canonical=names_no_other(facts),
             quiet=round(min(max(1.5 * history.pause, 0.1), 0.5), 2),
             usual_signs=(*walls.marks_of(facts), *["waiting"] * (await tab.where()).waiting),

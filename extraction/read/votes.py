@@ -94,7 +94,11 @@ def _vetoes(spec: Field, objection: Objection, option: _Option) -> bool:
     ):
         return False
     key = key_of(typed(spec, spec.rules[objection.rule], objection.text))
-    return option.key in key if objection.code == "partial_text" else option.key == key
+    if objection.code != "partial_text":
+        return option.key == key
+    # What is shown around a cut text is no more of it, though metadata may have it whole.
+    is_shown = all((spec.rules[at].context or Context()).shown for at in option.weights)
+    return option.key in key or (is_shown and key in option.key)
 
 
 def _knows_better(rule: Rule, objector: Rule) -> bool:
@@ -152,14 +156,17 @@ def _options(spec: Field, cell: Cell) -> list[_Option]:
 
 
 def _without_stale_metadata(spec: Field, options: list[_Option]) -> list[_Option]:
-    """Metadata lags behind. One amount shown under the field's name or label outranks it."""
+    """Metadata lags behind. One shown amount outranks it, if it is named, labelled or unopposed."""
     if len(options) < 2 or (spec.kind == "string" and spec.shape.form != "numeric"):
         return options
     contexts = [[spec.rules[at].context or Context() for at in o.weights] for o in options]
     shown = [at for at, own in enumerate(contexts) if any(context.shown for context in own)]
-    if len(shown) == 1 and any(c.shown and (c.named or c.label) for c in contexts[shown[0]]):
-        return [options[shown[0]]]
-    return options
+    if len(shown) != 1:
+        return options
+    readers = {at for at, rule in enumerate(spec.rules) if rule.context and rule.context.shown}
+    is_named = any(c.shown and (c.named or c.label) for c in contexts[shown[0]])
+    is_unopposed = len(readers) > 1 and readers <= options[shown[0]].weights.keys()
+    return [options[shown[0]]] if is_named or is_unopposed else options
 
 
 def _score(spec: Field, option: _Option) -> float:

@@ -33,8 +33,9 @@ def _is_money(spec: Field) -> bool:
 
 def _stems_around(spec: Field) -> set[str]:
     contexts = (rule.context for rule in spec.rules if rule.context)
-    words = " ".join(text for each in contexts for text in (each.label, *each.wording))
-    return {word[:3] for word in re.findall(r"\w+", words.lower())}
+    texts = [text for each in contexts for text in (each.label, *each.wording)]
+    words = " ".join([*texts, *(rule.cut.after for rule in spec.rules if rule.cut)])
+    return {word[:3] for word in re.findall(r"[^\W\d]+", words.lower())}
 
 
 def fields_like_witness(template: Template, witness: Witness, guess: Guess) -> list[Record]:

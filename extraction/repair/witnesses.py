@@ -4,6 +4,7 @@ from typing import Literal
 
 from tabwright.extraction.values.comparison import mentions, shows
 from tabwright.messages.base import Record, Value
+from tabwright.messages.doubt import Doubt
 from tabwright.messages.library import Match
 from tabwright.messages.member import Witness
 from tabwright.messages.work import Answer
@@ -112,6 +113,21 @@ def ignores_query(match: Match, answer: Answer, query: str | None) -> bool:
     share = share_mentioning(answer.records, query)
     always_did = all(share_mentioning(records, term) == 1 for records, term in searches)
     return not share or (always_did and share < 0.5)
+
+
+def query_doubt(match: Match, answer: Answer, query: str | None) -> Doubt | None:
+    """For a search that works on a witness. Records may also match in a part that is not read."""
+    if not (query and ignores_query(match, answer, query)):
+        return None
+    if match.recipe.missing and match.recipe.missing.records:
+        message = "Few of these mention the query, and the site gives records even for nonsense."
+    elif share_mentioning(answer.records, query) and not share_mentioning(
+        answer.records[:3], query
+    ):
+        message = "Few of these mention the query, and none of the first. It may have been ignored."
+    else:
+        return None
+    return Doubt("query_changed", message)
 
 
 def share_mentioning(records: list[Record], query: str) -> float:

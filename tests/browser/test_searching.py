@@ -223,6 +223,17 @@ async def test_what_a_search_offers_in_place_of_no_results_is_in_doubt(engine, s
     assert [doubt["code"] for doubt in result.doubts] == ["query_changed"]
 
 
+async def test_a_search_that_lists_everything_for_one_query_is_in_doubt(engine, site):
+    everything = matching("amber") * 2 + matching("nebula")[:1]
+    site["/"] = FORM
+    site["/find"] = lambda r: (
+        page(everything) if given(r, "q") == "nebula" else results(given(r, "q"))
+    )
+    await searches(engine, site)
+    result = await engine.call(site.request("/", query="nebula"))
+    assert [doubt["code"] for doubt in result.doubts] == ["query_changed"]
+
+
 async def test_a_json_search_for_other_words_is_in_doubt_every_time(engine, site):
     def reply(request):
         term = given(request, "q").replace("iceland", "island")

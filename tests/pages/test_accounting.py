@@ -244,6 +244,20 @@ async def test_repeated_headers_and_sums_are_no_records(shared_browser, site):
     assert answer.records[-1] == {"name": "Total Eclipse", "price": 9}
 
 
+async def test_rows_in_another_body_of_the_table_are_read(shared_browser, site):
+    def board(pinned, rows):
+        bodies = (
+            "<tbody>" + "".join(f"<tr class={kind}><td>{PLANTS[n]}<td>£{n + 3}" for n in own)
+            for kind, own in (("top", pinned), ("usual", rows))
+            if own
+        )
+        return page(f"<table><thead><tr><th>Plant<th>Price{''.join(bodies)}</table>")
+
+    async with taught(shared_browser, site, board([], range(4)), record(0), record(1)) as reader:
+        answer = await reader.read(board([4, 5], ROWS))
+    assert summary(answer) == ([record(n) for n in range(4, 9)], True, None, [])
+
+
 async def test_numbers_in_the_last_row_post_a_form(shared_browser, site):
     def grid(request):
         at = int(request.body.partition(b"=")[2] or 1)

@@ -179,6 +179,16 @@ KINDS = {
             (STRUCK + "<p class=value><span class=before>£22.00</span> £12.00</p>", 12),
         ],
     ),
+    "sale without names": (
+        "<meta property=product:price:amount content=18.00><div class=x><b class=y>£18.00</b></div>",
+        18,
+        [
+            (
+                "<meta property=product:price:amount content=24.00><div class=x><s><b class=y>£24.00</b></s> <b class=y>£15.00</b></div>",
+                15,
+            )
+        ],
+    ),
     "switched by a style sheet": (state(""), "Ready", [(state("gone"), "Gone")]),
     "related items": (related(span("Ready")), "Ready", [(related(""), "other_subject")]),
     "shortened": (
@@ -190,6 +200,16 @@ KINDS = {
                 "Japanese painted fern",
             ),
             (span("Japanese pa…"), "partial_text"),
+        ],
+    ),
+    "prose in an article": (
+        f"<article><h2>Care</h2><div class=x><p>{STORY}</p></div></article>",
+        STORY,
+        [
+            (
+                f"<article><h2>Care</h2><div class=x><p>{STORY[4:]}</p></div><div><a href=/a>Abbonati</a></div></article>",
+                "partial_text",
+            )
         ],
     ),
     "prose": (

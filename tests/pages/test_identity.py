@@ -89,6 +89,19 @@ async def test_a_title_that_names_another_than_the_address(shared_browser, site)
     assert got == [[], [], ["like_missing_page"]]
 
 
+async def test_a_heading_that_the_title_lacks_may_be_a_notice(shared_browser, site):
+    def titled(name, title):
+        return plant(name).replace("Fernhill", title)
+
+    async with taught(
+        shared_browser, site, titled("Lady fern", "Lady fern | Stock"), FERN
+    ) as reader:
+        assert codes(await reader.read(titled("Royal fern", "Royal fern | Stock"))) == []
+        assert codes(await reader.read(titled("Helaas, op is op", "Stock"))) == [
+            "like_missing_page"
+        ]
+
+
 async def test_fetching_is_earned_and_anything_new_is_rendered(shared_browser, site):
     code = "<script>onload = () => document.querySelector('.coded')?.replaceChildren('Likes sun.')</script>"
     async with taught(shared_browser, site, plant("Lady fern", head=code), FERN) as reader:

@@ -6,8 +6,8 @@ from tabwright.actors.dispatcher.answer_fit import fit_to_request
 from tabwright.actors.dispatcher.call_context import CallContext
 from tabwright.actors.dispatcher.outcomes import Answered, Passed, ToReview, Trial, Unserved
 from tabwright.core.masking import mask_urls
-from tabwright.extraction.repair.witnesses import ignores_query
-from tabwright.messages.doubt import GUESSED, Doubt
+from tabwright.extraction.repair.witnesses import query_doubt
+from tabwright.messages.doubt import GUESSED
 from tabwright.messages.job import Job
 from tabwright.messages.library import (
     Amend,
@@ -42,9 +42,8 @@ async def accept(call: CallContext, job: Job, trial: Trial) -> Answered:
         remarks.append(f"This follows the steps that were taught for {member.description!r}.")
     if job.url is None:
         remarks.append(f"The request named no page, so this is {mask_urls(run.url)}.")
-    if recipe.missing and recipe.missing.records and ignores_query(trial.match, found, run.query):
-        message = "Few of these mention the query, and the site gives records even for nonsense."
-        doubts = (*doubts, Doubt("query_changed", message))
+    if doubt := query_doubt(trial.match, found, run.query):
+        doubts = (*doubts, doubt)
     if recipe.guessed:
         unconfirmed = {spec.name for spec in recipe.template.fields if spec.rules}
         unconfirmed -= {name for example in job.examples for name in example}

@@ -14,7 +14,7 @@ const UNFOLD =
 /** Reasons to log in that withhold nothing. */
 const TAKING_PART = /\b(comment|discussion|conversation|reply|vote|to (post|review|rate|save))/i;
 const ACCESS =
-  /(?<![a-z])(upgrade|subscri(be|ption)|premium|pricing|plans|paywall|unlock|join|membership|(log|sign)[ _-]?(in|up)|register|abo(nn\w+)?|suscri\w+)(?![a-z])/i;
+  /(?<![a-z])(upgrade|subscri(be|ption)|premium|pricing|plans|paywall|unlock|join|membership|(log|sign)[ _-]?(in|up)|register|abo(nn\w+)?|anmelden|connexion|connecte[rz]|suscri\w+|iniciar? sesión|abbona\w+|accedi|assin[ae]\w*|inloggen|prenumer\w+|logga in|zaloguj)(?![a-z])|подписк|подписат|войти|登[录錄]|订阅|会[员員]|ログイン|구독|로그인/i;
 
 /** @param {Element} link */
 function isGate(link) {

@@ -1,4 +1,4 @@
-"""Whether a page's title repeats what its address asks for: a name, a number or a day."""
+"""Whether a page's title repeats its heading, and the name, number or day in its address."""
 
 import re
 import unicodedata
@@ -23,6 +23,12 @@ def lacks_echo(url: str, taught_url: str, facts: Facts) -> bool:
     # A title in another script has an address that only sounds like it.
     is_latin = all(char.isascii() for char in names if char.isalpha())
     return bool(terms) and is_latin and not any(re.search(term, names) for term in terms)
+
+
+def heading_share(facts: Facts) -> float | None:
+    """How much of the heading the title has. A notice seldom gets a title of its own."""
+    words, title = re.findall(r"\w{3,}", _plain(facts.heading)), _plain(facts.title)
+    return sum(word in title for word in words) / len(words) if words else None
 
 
 def _last_part(url: str, taught_url: str) -> str:
