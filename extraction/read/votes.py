@@ -115,18 +115,18 @@ def _elect(spec: Field, cell: Cell, options: list[_Option]) -> Vote:
         options = [option for option in options if option not in placeholders]
         if not options:
             return Vote(doubt="placeholder")
-    options = _without_stale_metadata(spec, options)
-    for option in options:
-        option.score = _score(spec, option)
-    best, *rivals = sorted(options, key=lambda option: -option.score)
-    total = sum(rule.weight for rule in spec.rules)
-    share = sum(best.weights.values()) / total
-    heaviest = max(rule.weight for rule in spec.rules)
-    if share < MIN_SHARE and max(best.weights.values()) < STRONG * heaviest:
+    if len(options := _without_stale_metadata(spec, options)) > 1:
+        for option in options:
+            option.score = _score(spec, option)
+        options.sort(key=lambda option: -option.score)
+    best, *rivals = options
+    weights = [rule.weight for rule in spec.rules]
+    share = sum(best.weights.values()) / sum(weights)
+    if share < MIN_SHARE and max(best.weights.values()) < STRONG * max(weights):
         return Vote(share=share, doubt="weak_rules")
     # If the taught value is withheld, `best` may be that value, so it must win when discounted.
     least = best.score * (_taught_discount(spec, best) if spec.taught == WITHHELD else 1)
-    if any(
+    if rivals and any(
         least < MIN_LEAD * rival.score * _opposition(spec, best, rival)
         # The same rules read both numbers, so a lead in score cannot tell which is right.
         or (rival.weights == best.weights and not isinstance(best.value, str))
@@ -142,17 +142,27 @@ def _elect(spec: Field, cell: Cell, options: list[_Option]) -> Vote:
 
 def _options(spec: Field, cell: Cell) -> list[_Option]:
     options: dict[str, _Option] = {}
+    last: object = None
+    distinct: dict[str, Any] = {}
     for number, (rule, texts) in enumerate(zip(spec.rules, cell, strict=True)):
-        values = [value for text in texts if (value := typed(spec, rule, text)) is not None]
-        if spec.is_list:
-            values = [values] if values and len(values) == len(texts) else []
-        distinct = {key_of(value): value for value in values}
+        # Most rules read what the one before did, and a long list has thousands of readings.
+        if (reading := (texts, rule.number and (rule.number.decimal, rule.number.unit))) != last:
+            last, distinct = reading, _values_by_key(spec, rule, texts)
         for index, (key, value) in enumerate(distinct.items()):
             # Of several texts the first is usually the main one. Several numbers count equally.
             is_text = spec.kind == "string" and spec.shape.form != "numeric"
             part = 1 if len(distinct) == 1 else 0.7 if is_text and not index else 0.35
-            options.setdefault(key, _Option(value, key)).weights[number] = rule.weight * part
+            if key not in options:
+                options[key] = _Option(value, key)
+            options[key].weights[number] = rule.weight * part
     return list(options.values())
+
+
+def _values_by_key(spec: Field, rule: Rule, texts: Sequence[str]) -> dict[str, Any]:
+    values = [value for text in texts if (value := typed(spec, rule, text)) is not None]
+    if spec.is_list:
+        values = [values] if values and len(values) == len(texts) else []
+    return {key_of(value): value for value in values}
 
 
 def _without_stale_metadata(spec: Field, options: list[_Option]) -> list[_Option]:
@@ -211,10 +221,11 @@ def _plausible(spec: Field, option: _Option, share: float) -> bool:
     """Whether the value fits the field's shape, or is credible anyway: two sources have it whole,
     the page labels it, or it is a short name, such as 1984, that nearly all rules agree on.
     """
+    if _fits_shape(spec, option):
+        return True
     rules = [spec.rules[number] for number in option.weights if not spec.rules[number].cut]
     return (
-        _fits_shape(spec, option)
-        or (bool(rules) and share > 0.9 and spec.shape.form == "text" and len(option.key) < 9)
+        (bool(rules) and share > 0.9 and spec.shape.form == "text" and len(option.key) < 9)
         or len({rule.source for rule in rules}) > 1
         or any(isinstance(rule.find, Label | Column) for rule in rules)
     )

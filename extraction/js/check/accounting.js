@@ -3,7 +3,7 @@
 /** @import { Scope, Template } from "../read/types.js" */
 import { Page } from "../dom/page.js";
 import { linesOf, oneLine } from "../dom/text.js";
-import { findNextControl, isOnlyPager } from "../navigate/next_page.js";
+import { findNextControl, withoutPagers } from "../navigate/next_page.js";
 import { precedes } from "../read/locate.js";
 import { rowsOf, scopesAt } from "../read/records.js";
 import { newGateAfter } from "./gates.js";
@@ -18,7 +18,7 @@ import { missedRows, nestedIn } from "./strays.js";
  */
 export function listOn(page, template) {
   const { records } = template;
-  const found = rowsOf(page, records).filter(({ roots }) => !roots || !isOnlyPager(roots[0]));
+  const found = withoutPagers(rowsOf(page, records));
   if (!records?.selectors || !found.length) return { rows: found };
   const { survey } = records;
   const said = statementsOn(found, survey?.noun);

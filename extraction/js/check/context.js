@@ -26,7 +26,12 @@ export function isHiddenItself(page, element) {
 
 /** What a reader of the page does not take for part of a value. @param {Page} page @param {Element} element */
 export function isUnread(page, element) {
-  return isHiddenItself(page, element) || isStruckOrHidden(element) || isFootnote(element);
+  const isRendered = page.live(element).ownerDocument === document;
+  return (
+    isStruckOrHidden(element) ||
+    isFootnote(element) ||
+    (isRendered && isHiddenItself(page, element))
+  );
 }
 
 /**
@@ -35,6 +40,7 @@ export function isUnread(page, element) {
  */
 export function textNear({ page, roots }, from, side) {
   let node = textBeside(from, side);
+  if (roots && !roots.some((root) => root.contains(node))) return null;
   for (let skipped = 0; node?.parentElement && isHiddenItself(page, node.parentElement); skipped++)
     node = skipped < 3 ? textBeside(node, side) : null;
   let around = from.parentElement;
@@ -144,7 +150,9 @@ export function peersOf(scope, element, rule, value) {
     if (items.length < 2) continue;
     if (items.length > PEERS_KEPT) break;
     const peers = items.map((e) =>
-      digestOf(`${e.getAttribute("class")}`, oneLine(linesOf(e)).slice(0, 100)),
+      scope.page.cached("peer", e, () =>
+        digestOf(`${e.getAttribute("class")}`, oneLine(linesOf(e)).slice(0, 100)),
+      ),
     );
     return { peers, place: items.indexOf(item) };
   }

@@ -54,7 +54,6 @@ function outlineOf(element) {
   if (address) return address.replace(/[?#].*|[\w-]*\d[\w-]*/g, "");
   const text = element.textContent ?? "";
   if (text.length > SCRIPT_LENGTH) return element.localName;
-  return text
-    .replace(/"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[\d\s.,-]+/g, "")
-    .replace(/(.{2,80}?)\1+/g, "$1");
+  const code = text.replace(/"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/g, " ");
+  return [...new Set(code.match(/[a-z_$]+/gi))].join();
 }

@@ -34,7 +34,9 @@ export function objectionTo(scope, element, hits, rule, value) {
   if (value.length < SHORT && line.some((e) => !roots?.includes(e) && isUnread(page, e)))
     return { code: "not_shown", text: "" };
   if (STAND_IN.test(value)) return { code: "placeholder", text: value };
-  const found = labelOf(scope, element);
+  const isFigure = /\d/.test(value);
+  const found =
+    label || peers || isFigure ? page.cached("label", element, () => labelOf(scope, element)) : "";
   if (found !== label && isOtherLabel(context, found)) return { code: "other_label", text: value };
   const here = peers && found !== (label || null) && peersOf(scope, element, rule, value);
   if (here && !holdsItsPlace(peers, place, here.peers, here.place))
@@ -53,7 +55,9 @@ function hasOtherMeasure(scope, element, rule, value, label) {
   if (!own) return false;
   const { label: taughtLabel = "", measures = [], legend = [] } = rule.context ?? {};
   const [named, nowNamed] = [taughtLabel, label].map((text) =>
-    measuresIn(text).filter((m) => !m.startsWith("qualifier")),
+    scope.page.cached("measures", text, () =>
+      measuresIn(text).filter((m) => !m.startsWith("qualifier")),
+    ),
   );
   if (measuresDiffer([...measures, ...named], [...own, ...(taughtLabel ? nowNamed : [])]))
     return true;

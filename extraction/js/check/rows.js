@@ -12,7 +12,8 @@ const ROWS_COMPARED = 8;
 
 /** @param {Scope} scope @param {Field} field */
 function readCell(scope, { rules = [], is_list, neighbours = [] }) {
-  const readings = rules.map((rule) => readChecked(scope, rule, is_list));
+  const cleared = new Set();
+  const readings = rules.map((rule) => readChecked(scope, rule, Boolean(is_list), cleared));
   return {
     values: readings.map(({ values }) => values.filter((v) => !isNeighbour(scope, v, neighbours))),
     objections: readings.flatMap(({ objections }, rule) => objections.map((o) => ({ ...o, rule }))),

@@ -68,11 +68,13 @@ function isInRow(element, roots) {
 
 /** The addresses that an element links to. @param {Page} page @param {Element} element */
 export function linksOf(page, element) {
-  const links = element.matches("a[href]") ? [element] : [...element.querySelectorAll("a[href]")];
-  const hrefs = links
-    .map((a) => a.getAttribute("href") ?? "")
-    .filter((href) => !/^(#|java)/.test(href));
-  return [...new Set(hrefs.map((href) => page.absolute(href).split("#")[0]))].filter(Boolean);
+  return page.cached("links", element, () => {
+    const links = element.matches("a[href]") ? [element] : [...element.querySelectorAll("a[href]")];
+    const hrefs = links
+      .map((a) => a.getAttribute("href") ?? "")
+      .filter((href) => !/^(#|java)/.test(href));
+    return [...new Set(hrefs.map((href) => page.absolute(href).split("#")[0]))].filter(Boolean);
+  });
 }
 
 /** @param {Element} element */

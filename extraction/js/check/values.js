@@ -11,10 +11,11 @@ import { ELLIPSIS, depthOf, isUnread } from "./context.js";
 import { SHORT, objectionTo } from "./objections.js";
 
 /**
- * @param {Scope} scope @param {Rule} rule @param {boolean} [isList]
+ * @param {Scope} scope @param {Rule} rule @param {boolean} isList
+ * @param {Set<string>} cleared The values that the field's better rules have found to be as taught.
  * @returns {{ values: string[], objections: Objection[] }}
  */
-export function readChecked(scope, rule, isList) {
+export function readChecked(scope, rule, isList, cleared) {
   const { context } = rule;
   if (!context) return { values: apply(scope, rule, isList), objections: [] };
   const hits = hitsOf(scope, rule).filter((hit) => hit instanceof Element);
@@ -23,6 +24,8 @@ export function readChecked(scope, rule, isList) {
   const values = new Set();
   /** @type {Objection[]} */
   const objections = [];
+  // A list has too many values to check each again for every rule.
+  const knowsMore = !scope.roots || context.label || context.peers || context.wording;
   for (const hit of withoutQuoted(scope, hits, context)) {
     if (values.size >= RIVALS_KEPT || objections.length > 2 * RIVALS_KEPT) break;
     const element = shownPart(scope.page, hit, rule, context);
@@ -30,9 +33,11 @@ export function readChecked(scope, rule, isList) {
     if (!found.length) objections.push(...whyUnread(scope.page, hit, rule));
     for (const text of found) {
       const value = context.shortened === "taught" ? text : inFull(element, text);
-      const objection = objectionTo(scope, element, hits, rule, value);
+      const objection =
+        (knowsMore || !cleared.has(value)) && objectionTo(scope, element, hits, rule, value);
       if (objection) objections.push(objection);
       else values.add(value);
+      if (!objection && context.shown && !rule.cut) cleared.add(value);
     }
   }
   return { values: [...values], objections: objections.filter(({ text }) => !values.has(text)) };
@@ -90,6 +95,10 @@ function amountInPlaceOf(page, hit) {
 /** @param {Page} page @param {Element} element @param {Element} hit @param {Rule} rule @returns {Rule} */
 function readerFor(page, element, hit, rule) {
   if (!rule.context?.shown || rule.attribute || !element.firstElementChild) return rule;
+  const hasUnread = page.cached("has unread", element, () =>
+    [...element.getElementsByTagName("*")].some((inner) => isUnread(page, inner)),
+  );
+  if (!hasUnread && element === hit) return rule;
   const isShort = (element.textContent ?? "").trim().length < 3 * SHORT;
   /** @param {Element} inner */
   const omits = (inner) => (isShort || inner.localName === "sup") && isUnread(page, inner);

@@ -54,8 +54,21 @@ export class Page {
   }
 }
 
+/** @type {WeakMap<Document, Set<Element>>} */
+const inNoscript = new WeakMap();
+
 /** @param {NodeListOf<Element>} elements */
 export function withoutNoscript(elements) {
   const all = [...elements];
-  return all[0]?.ownerDocument === document ? all : all.filter((e) => !e.closest("noscript"));
+  const doc = all[0]?.ownerDocument;
+  if (!doc || doc === document) return all;
+  if (!inNoscript.has(doc))
+    inNoscript.set(
+      doc,
+      new Set(
+        [...doc.getElementsByTagName("noscript")].flatMap((e) => [e, ...e.querySelectorAll("*")]),
+      ),
+    );
+  const unread = inNoscript.get(doc);
+  return unread?.size ? all.filter((e) => !unread.has(e)) : all;
 }

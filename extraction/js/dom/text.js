@@ -32,6 +32,16 @@ export const HIDDEN =
 
 /** Whether an element is struck through or hidden, as an old price is. @param {Element} element */
 export function isStruckOrHidden(element) {
+  if (element.ownerDocument === document) return looksStruckOrHidden(element);
+  if (!struckOrHidden.has(element)) struckOrHidden.set(element, looksStruckOrHidden(element));
+  return Boolean(struckOrHidden.get(element));
+}
+
+/** For fetched pages, which never change. @type {WeakMap<Element, boolean>} */
+const struckOrHidden = new WeakMap();
+
+/** @param {Element} element */
+function looksStruckOrHidden(element) {
   return (
     element.matches(`del, s, strike, ${HIDDEN}`) ||
     /line-through|strike/i.test(
@@ -159,7 +169,9 @@ export function withoutMarkup(html) {
 
 /** A reference to a note, which is no part of the text that it follows. @param {Element} element */
 export function isFootnote(element) {
-  const isMark = element.localName === "sup" || element.matches("a:has(> sup:only-child)");
+  const isMark =
+    element.localName === "sup" ||
+    (element.localName === "a" && element.matches(":has(> sup:only-child)"));
   return (
     isMark &&
     (element.matches("a, :has(a[href])") ||

@@ -32,8 +32,7 @@ const PAGER = /^(pag(er|ers|es|ing|ination|inator|inate)|pagenav\w*)$/;
  */
 export function findNextControl(page, scopes, number) {
   // A pager's own row may be among those that the selectors find.
-  const heads = scopes.flatMap(({ roots }) => roots ?? []);
-  const records = new Set(heads.filter((head) => !isOnlyPager(head)));
+  const records = new Set(withoutPagers(scopes).flatMap(({ roots }) => roots ?? []));
   const last = [...records].at(-1);
   const ancestors = last ? ancestorsOf(last) : [];
   const rated = page.select(PAGER_CANDIDATES).flatMap((element) => {
@@ -104,6 +103,19 @@ export function lastPageNumber(control) {
  */
 export function isPagingControl(page, element) {
   return ratePager(page, element, 1).score > 0;
+}
+
+/** A pager may be a list's first row, or one of its last two. @param {Scope[]} rows */
+export function withoutPagers(rows) {
+  return rows.flatMap((row, at) => {
+    if (!row.roots || (at > 0 && at < rows.length - 2)) return row;
+    const roots = row.roots.filter((root) => !isOnlyPager(root));
+    return roots[0] !== row.roots[0]
+      ? []
+      : roots.length < row.roots.length
+        ? { ...row, roots }
+        : row;
+  });
 }
 
 /** @param {Element} row */

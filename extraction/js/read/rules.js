@@ -108,8 +108,11 @@ export function sourceText(page, hit, reader) {
       omits?.(inner),
     );
   if (number) {
-    const text = linesOf(hit, omit, SEAM);
-    return joinNumbers(/\d\W{0,3}$/.test(text) ? text + SEAM + centsAfter(hit) : text);
+    const joined = () => {
+      const text = linesOf(hit, omit, SEAM);
+      return joinNumbers(/\d\W{0,3}$/.test(text) ? text + SEAM + centsAfter(hit) : text);
+    };
+    return dropped || omits ? joined() : page.cached(standing ? "amounts" : "numbers", hit, joined);
   }
   if (dropped || standing || spaced || omits) return linesOf(hit, omit, spaced ? " " : "");
   return page.cached("text", hit, () => linesOf(hit));
