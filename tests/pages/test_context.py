@@ -152,7 +152,7 @@ KINDS = {
         2,
         [(icons(bed=5, bath=4, car=2), 4), (icons(bed=5, car=2), "moved")],
     ),
-    "money": (span("£28"), 28, [(span("412"), "other_measure")]),
+    "money": ("<p class=x>£28", 28, [("<p class=x>412", "other_measure")]),
     "a program's stand-in": (
         span("4 May 2021"),
         "4 May 2021",

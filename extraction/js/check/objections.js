@@ -63,7 +63,8 @@ function hasOtherMeasure(scope, element, rule, value, label) {
     return true;
   const text = element.textContent ?? "";
   const isBare = /[1-9]/.test(value) && !/\p{Sc}|\p{L}/u.test(text);
-  if (isBare && lacksCurrency(measures, [...own, ...nowNamed])) return true;
+  const isNamed = rule.context?.named || (taughtLabel && label === taughtLabel);
+  if (isBare && !isNamed && lacksCurrency(measures, [...own, ...nowNamed])) return true;
   const isMoney = own.some((measure) => measure.startsWith("currency"));
   const hasUnit = !isMoney && Boolean(rule.number?.setting?.split("|")[2] || own.length);
   return !hasUnit && legendsDiffer(legend, legendOf(scope.page, element), isMoney);
