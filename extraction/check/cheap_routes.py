@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from statistics import median
 from urllib.parse import parse_qsl, urlsplit
 
-from tabwright.extraction.values.comparison import mentions
+from tabwright.extraction.values.comparison import share_mentioning
 from tabwright.messages.base import Record
 from tabwright.messages.recipe import Earned, Recipe
 
@@ -42,7 +42,7 @@ def marks_of_reply(records: list[Record], query: str | None) -> tuple[str, ...]:
         for name in (records[0] if records else ())
     }
     marks = [f"#{name} {math.log10(median(own)) // 2}" for name, own in sizes.items() if own]
-    if query and not any(mentions(record, word) for record in records for word in query.split()):
+    if query and not share_mentioning(records, query):
         marks.append(f".unmentioned-{query}")  # as a family, since some searches never mention it
     return tuple(marks)
 

@@ -12,7 +12,7 @@ from tabwright.extraction.check.answer import check_answer
 from tabwright.extraction.check.identity import NONSENSE, missing_page
 from tabwright.extraction.driver import PageDriver
 from tabwright.extraction.navigate.first_page import read_first_page
-from tabwright.extraction.values.comparison import mentions
+from tabwright.extraction.values.comparison import mentions, share_mentioning
 from tabwright.messages.base import Record
 from tabwright.messages.recipe import MissingPage
 from tabwright.messages.work import Answer, LoadHistory, Run, Sample
@@ -62,7 +62,7 @@ async def _answers_to(
     tab: PageDriver, run: Run, first: list[Record], records: list[Record], term: str
 ) -> bool:
     """A live list changes whatever the term is, so the records must also mention it more."""
-    if _share_mentioning(records, term) >= min(1, 1.2 * _share_mentioning(first, term)):
+    if share_mentioning(records, term) >= min(1, 1.2 * share_mentioning(first, term)):
         return True
     # A search for nearest matches gives much the same records, and only their order answers.
     return (
@@ -85,10 +85,6 @@ def _terms(records: list[Record], query: str) -> list[str]:
     )
     distinctive = [word for word, count in counts.items() if 2 * count <= max(len(records), 2)]
     return sorted(distinctive, key=lambda word: -min(len(word), 7))[:TERMS_TRIED]
-
-
-def _share_mentioning(records: list[Record], term: str) -> float:
-    return sum(mentions(record, term) for record in records) / len(records)
 
 
 def _with_term(run: Run, term: str) -> Run:

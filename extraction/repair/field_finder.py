@@ -22,9 +22,8 @@ from tabwright.extraction.read.verdict import judge
 from tabwright.extraction.read.votes import is_sturdy, key_of
 from tabwright.extraction.repair.evidence import Clues, PlaceMatches, Votes, decide_value
 from tabwright.extraction.repair.likeness import fields_like_witness, relabelled
-from tabwright.extraction.repair.witnesses import share_mentioning
 from tabwright.extraction.sheet import Facts
-from tabwright.extraction.values.comparison import same
+from tabwright.extraction.values.comparison import same, share_mentioning
 from tabwright.messages.base import Record
 from tabwright.messages.job import Job
 from tabwright.messages.member import Spot, Witness

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from tabwright.extraction.values.comparison import mentions, shows
+from tabwright.extraction.values.comparison import mentions, share_mentioning, shows
 from tabwright.messages.base import Record, Value
 from tabwright.messages.doubt import Doubt
 from tabwright.messages.library import Match
@@ -128,11 +128,6 @@ def query_doubt(match: Match, answer: Answer, query: str | None) -> Doubt | None
     else:
         return None
     return Doubt("query_changed", message)
-
-
-def share_mentioning(records: list[Record], query: str) -> float:
-    words = query.split()
-    return sum(any(mentions(r, word) for word in words) for r in records) / max(len(records), 1)
 
 
 def misreads(old: Answer, new: Answer) -> bool:

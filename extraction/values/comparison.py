@@ -58,3 +58,8 @@ def mentions(record: Record, words: str) -> bool:
 
 def _link(url: str) -> str:
     return unquote(url).rstrip("/")
+
+
+def share_mentioning(records: list[Record], query: str) -> float:
+    words = query.split()
+    return sum(any(mentions(r, word) for word in words) for r in records) / max(len(records), 1)

@@ -36,7 +36,7 @@ export function isInCard(page, element, hits) {
     if (heading?.matches("h2, h3, h4, h5") && isToSibling(page, heading.querySelector("a")))
       return true;
     if (!part.matches("a[href], :has(a[href])")) continue;
-    if (RELATED.test(headingBefore(part))) return true;
+    if (RELATED.test(headingText(heading))) return true;
     const isOtherCard = (/** @type {Element} */ other) =>
       other !== part &&
       other.className === part.className &&
@@ -62,7 +62,12 @@ function isToSibling(page, link) {
 
 /** The text of the nearest heading among the siblings before an element. @param {Element} element */
 export function headingBefore(element) {
-  return oneLine(headingElementBefore(element)?.textContent ?? "").slice(0, 80);
+  return headingText(headingElementBefore(element));
+}
+
+/** @param {Element} [heading] */
+export function headingText(heading) {
+  return oneLine(heading?.textContent ?? "").slice(0, 80);
 }
 
 /** @param {Element} element */

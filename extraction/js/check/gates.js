@@ -37,14 +37,10 @@ function digestOf(link) {
 
 /** Digests of all such links in a page's content. @param {Page} page */
 export function gatesOn(page) {
-  return [
-    ...new Set(
-      page
-        .select("a[href], button")
-        .filter((e) => isGate(e) || unfolds(e))
-        .map(digestOf),
-    ),
-  ].slice(0, KEPT);
+  return page.cached("gates", page.doc, () => {
+    const controls = page.select("a[href], button").filter((e) => isGate(e) || unfolds(e));
+    return [...new Set(controls.map(digestOf))].slice(0, KEPT);
+  });
 }
 
 /** @param {Element} control */

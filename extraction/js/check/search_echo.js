@@ -45,10 +45,10 @@ export function searchFactsOf(page, query, first) {
     .select("input:not([type=hidden])")
     .map((e) => /** @type {HTMLInputElement} */ (page.live(e)).value);
   const hit = head ? linesOf(head) : "";
+  const unasked = hasQuery(hit) ? "" : plain(hit);
   /** Whether it quotes a term that the first result has, in place of the query. @param {string} line */
   const quotesAnother = (line) =>
-    !hasQuery(hit) &&
-    [...line.matchAll(QUOTED)].some(([, term]) => plain(term) && plain(hit).includes(plain(term)));
+    [...line.matchAll(QUOTED)].some(([, term]) => plain(term) && unasked.includes(plain(term)));
   const reworded = [...lines].find((line) => {
     const said = RESULTS_FOR.exec(line)?.[1];
     return (

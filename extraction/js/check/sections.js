@@ -5,7 +5,7 @@ import { namesOf, wordsOf } from "../dom/furniture.js";
 import { ancestorsOf } from "../dom/selectors.js";
 import { oneLine, textNodes } from "../dom/text.js";
 import { decoded } from "../read/locate.js";
-import { headingBefore } from "./cards.js";
+import { headingBefore, headingText } from "./cards.js";
 import { isHiddenItself } from "./context.js";
 import { ADVERT, NAMED_SUM, RELATED, SUM } from "./phrases.js";
 
@@ -51,7 +51,7 @@ function headingAmongRows(row) {
     let heading = "";
     return new Map(
       [...(head.parentElement?.children ?? [])].map((child) => {
-        if (isDivider(child, head)) heading = oneLine(child.textContent ?? "").slice(0, 80);
+        if (isDivider(child, head)) heading = headingText(child);
         return [child, heading];
       }),
     );

@@ -40,8 +40,8 @@ export function straysAmong(rows) {
   }
   const [first] = lists;
   const before = first?.matches("ul, ol, div, section") ? first.previousElementSibling : null;
-  for (const body of first?.closest("table")?.tBodies ?? [])
-    if (first.localName === "tbody") lists.add(body);
+  if (first?.localName === "tbody")
+    for (const body of first.closest("table")?.tBodies ?? []) lists.add(body);
   const between = [...lists].flatMap((list) =>
     [...list.children].filter((child) => !holders.has(child) && !roots.has(child)),
   );

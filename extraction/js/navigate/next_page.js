@@ -110,11 +110,8 @@ export function withoutPagers(rows) {
   return rows.flatMap((row, at) => {
     if (!row.roots || (at > 0 && at < rows.length - 2)) return row;
     const roots = row.roots.filter((root) => !isOnlyPager(root));
-    return roots[0] !== row.roots[0]
-      ? []
-      : roots.length < row.roots.length
-        ? { ...row, roots }
-        : row;
+    if (roots[0] !== row.roots[0]) return [];
+    return roots.length < row.roots.length ? { ...row, roots } : row;
   });
 }
 
