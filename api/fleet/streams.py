@@ -20,6 +20,13 @@ LEASE_SECONDS = 15
 KEPT_SECONDS = 7 * 86400
 """How long the server keeps the assignments and reports of a batch that was killed."""
 CHECK_SECONDS = 3
+ELECTION_SECONDS = 60
+"""How long to wait, at the start, for a cluster to elect its leaders."""
+
+# JetStream's error codes for: no peers to place a stream on, unavailable, not the leader.
+_ELECTION_CODES = (10005, 10008, 10009)
+_NO_LEADER = "Check that most of the cluster's servers are running."
+_NO_JETSTREAM = "Start the server with -js, and let this account use JetStream."
 
 _BUCKETS = {
     "members": None,
@@ -35,6 +42,12 @@ def token(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
 
 
+def _is_passing(error: Error) -> bool:
+    """During an election, a cluster leaves a request unanswered or refuses it."""
+    is_refusal = isinstance(error, errors.APIError) and error.err_code in _ELECTION_CODES
+    return is_refusal or isinstance(error, TimeoutError)
+
+
 class Streams:
     def __init__(self, server: Server, fleet: str) -> None:
         self.server, self.js, self._fleet = server, server.client.jetstream(), fleet
@@ -45,28 +58,38 @@ class Streams:
 
     async def open(self) -> None:
         """Create the missing streams and buckets. Existing ones keep their operator's settings."""
-        try:
-            for name in (self.assignments, self.reports):
-                try:
-                    await self.js.stream_info(name)
-                except errors.NotFoundError:
-                    queue = api.RetentionPolicy.WORK_QUEUE
-                    await self.js.add_stream(
-                        name=name, subjects=[f"{name}.>"], retention=queue, max_age=KEPT_SECONDS
-                    )
-            for name, seconds in _BUCKETS.items():
-                bucket = f"{self._fleet}-{name}"
-                try:
-                    self.buckets[name] = await self.js.key_value(bucket)
-                except errors.BucketNotFoundError:
-                    self.buckets[name] = await self.js.create_key_value(bucket=bucket, ttl=seconds)
-            members = await self.js.stream_info(self._stream_of("members"))
-        except Error as error:
-            message = f"JetStream at {self.server.name} cannot be used: {error}"
-            hint = "Start the server with -js, and let this account use JetStream."
-            raise CommandError("fleet_unreachable", message, hint) from None
+        deadline = anyio.current_time() + ELECTION_SECONDS
+        while True:
+            try:
+                members = await self._create_missing()
+                break
+            except Error as error:
+                if not _is_passing(error) or anyio.current_time() > deadline:
+                    message = f"JetStream at {self.server.name} cannot be used: {error}"
+                    hint = _NO_LEADER if _is_passing(error) else _NO_JETSTREAM
+                    raise CommandError("fleet_unreachable", message, hint) from None
+            self.server.remark(f"JetStream at {self.server.name} is not ready. Waiting for it.")
+            await anyio.sleep(RETRY_SECONDS)
         self.store, self.revision = str(members.created), members.state.last_seq
         self.server.tasks.start_soon(self._watch_for_lost_store, members)
+
+    async def _create_missing(self) -> api.StreamInfo:
+        """Returns the state of the member store."""
+        for name in (self.assignments, self.reports):
+            try:
+                await self.js.stream_info(name)
+            except errors.NotFoundError:
+                queue = api.RetentionPolicy.WORK_QUEUE
+                await self.js.add_stream(
+                    name=name, subjects=[f"{name}.>"], retention=queue, max_age=KEPT_SECONDS
+                )
+        for name, seconds in _BUCKETS.items():
+            bucket = f"{self._fleet}-{name}"
+            try:
+                self.buckets[name] = await self.js.key_value(bucket)
+            except errors.BucketNotFoundError:
+                self.buckets[name] = await self.js.create_key_value(bucket=bucket, ttl=seconds)
+        return await self.js.stream_info(self._stream_of("members"))
 
     async def _watch_for_lost_store(self, last: api.StreamInfo) -> None:
         """Raise if the server loses its store: revisions then restart, so nobody can go on."""

@@ -305,12 +305,13 @@ def test_a_cluster_outlasts_a_restart_of_each_server(tmp_path, browser, site):
             place = ("--cluster", routes[n], "--routes", ",".join(routes), "--cluster_name", "all")
             servers[n].serve("--name", f"server{n}", *place, store=f"store{n}")
 
-        for n in range(3):
-            serve(n)
+        serve(0)
         fleet, urls = servers[0], stock(site, 600)
-        eventually(lambda: "metadata leader" in fleet.server.said(), 60)
         fleet.url = ",".join(server.url for server in servers)
-        fleet.start_worker(), fleet.start_worker()
+        early = fleet.start_worker()  # one server of three cannot elect a leader
+        eventually(lambda: "not ready" in early.said() or early.poll() is not None, 90)
+        serve(1), serve(2)
+        fleet.start_worker()
         fleet.ready()
         batch = fleet.start_batch(urls, *TEACH)
         for n, server in enumerate(servers):
