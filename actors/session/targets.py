@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import anyio
@@ -107,14 +108,7 @@ class Targets:
         # Shielded, or a tab could come to exist whose id nobody has learned.
         with anyio.move_on_after(TARGET_SECONDS, shield=True):
             try:
-                # A hidden target cannot render, but is in no tab strip and ends with this client.
-                made = await self._send(
-                    "Target.createTarget",
-                    url="about:blank",
-                    background=True,
-                    hidden=kind == "fetch",
-                )
-                target = self._target_for(made["targetId"])
+                target = self._target_for(await self._new_target(kind))
                 target.kind = kind
                 await self.attach(target)
             except (cdp.CdpError, cdp.Disconnected) as error:
@@ -125,6 +119,15 @@ class Targets:
             f"The browser could not open a tab: {problem}.",
             "Try again. If the browser is hung, restart it.",
         )
+
+    async def _new_target(self, kind: TabKind) -> str:
+        create = partial(self._send, "Target.createTarget", url="about:blank", background=True)
+        if kind == "fetch":
+            # A hidden target cannot render, but is in no tab strip and ends with this client.
+            # A browser may refuse one, as Chrome does with no tab open. An ordinary tab serves too.
+            with suppress(cdp.CdpError):
+                return str((await create(hidden=True))["targetId"])
+        return str((await create())["targetId"])
 
     async def attach(self, target: BrowserTarget) -> None:
         async with self._attaching:

@@ -55,6 +55,22 @@ async def test_attaching_leaves_the_browser_and_its_tabs_as_they_were(browser, s
     assert browsers.pages(browser) == before
 
 
+async def test_a_browser_with_no_tab_open_serves_and_is_left_with_none(shop, tmp_path):
+    with browsers.chromium(tmp_path / "profile") as port:
+        session = {"mode": "attach", "port": port}
+        async with tabwright.Engine(session=session) as engine:
+            assert records(await teach(engine, shop)) == [KETTLE]
+            assert own(await engine.command("member_list"))[0]["route"] == "fetch"
+            for tab in (await engine.command("tab_list"))["tabs"]:
+                await engine.command("close", tab=tab["tab"])
+        browsers.eventually(lambda: not browsers.pages(port))
+        async with tabwright.Engine(session=session) as engine:
+            for _ in range(2):
+                assert records(await engine.call(shop.request("/item/2"))) == [LAMP]
+            assert (await engine.command("tab_list"))["tabs"] == []
+        browsers.eventually(lambda: not browsers.pages(port))
+
+
 async def test_attaching_by_url_and_a_requests_own_session(shared_browser, shop):
     endpoint, _ = discovery.ask_endpoint(f"http://127.0.0.1:{shared_browser}")
     async with tabwright.Engine(browser="no-such-browser") as engine:
