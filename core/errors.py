@@ -160,6 +160,14 @@ def invalid(message: str, hint: str) -> CommandError:
     return CommandError("invalid_request", message, hint)
 
 
+def pinned_member(member: str, change: str) -> CommandError:
+    return CommandError(
+        "pinned",
+        f"{member} is pinned, so it cannot be {change}.",
+        f"To allow that, run `tabwright member pin {member} --no-pinned`, and try again.",
+    )
+
+
 def timed_out(what: str, debug: Debug | None = None) -> CommandError:
     return CommandError(
         "timeout", f"Time ran out {what}.", "Try again, with a larger `timeout`.", debug

@@ -72,6 +72,21 @@ class MemberShow(CommandMessage, frozen=True, kw_only=True):
 
     id: str
     witnesses: Annotated[bool, Meta(description="also the values that it has read")] = False
+    version: Annotated[int | None, Meta(description="show this version, not the one in use")] = None
+
+
+class MemberName(CommandMessage, frozen=True, kw_only=True):
+    """Give a member a name, which then works wherever its id does."""
+
+    id: str
+    name: Annotated[str | None, Meta(description="if absent, the member loses its name")] = None
+
+
+class MemberPin(CommandMessage, frozen=True, kw_only=True):
+    """Pin a member, so that it is never changed: what would change it fails instead."""
+
+    id: str
+    pinned: Annotated[bool, Meta(description="true, the default, pins it; false unpins it")] = True
 
 
 class MemberTest(CommandMessage, frozen=True, kw_only=True):
@@ -267,6 +282,8 @@ COMMANDS = {
         Command("member_list", MemberList, "registry", effect="reads"),
         Command("member_run", MemberRun, "dispatcher", "id"),
         Command("member_show", MemberShow, "registry", "id", effect="reads"),
+        Command("member_name", MemberName, "registry", "id name?"),
+        Command("member_pin", MemberPin, "registry", "id"),
         Command("member_test", MemberTest, "patrol", "id", seconds=300),
         Command("member_export", MemberExport, "registry", "id path?"),
         Command("member_import", MemberImport, "registry", "path", seconds=120),

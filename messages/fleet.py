@@ -62,6 +62,8 @@ class MemberCopy(WireMessage, frozen=True):
     manifest: Manifest
     recipe: Recipe
     witnesses: tuple[Witness, ...] = ()
+    name: str | None = None
+    """Not in the manifest, where a worker of an earlier release would refuse it."""
 
 
 class StampedCopy(Value, frozen=True):

@@ -6,7 +6,7 @@ from tabwright.core.errors import Debug
 from tabwright.messages.base import Value
 from tabwright.messages.doubt import Doubt
 
-MANIFEST_FORMAT = 2
+MANIFEST_FORMAT = 3
 
 
 class Argument(Value, frozen=True):
@@ -29,7 +29,7 @@ class Adapter(Value, frozen=True):
     example: str = ""
 
 
-class Manifest(Value, frozen=True, forbid_unknown_fields=True):
+class Manifest(Value, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """A member folder's `member.json`."""
 
     format: int = MANIFEST_FORMAT
@@ -48,6 +48,9 @@ class Manifest(Value, frozen=True, forbid_unknown_fields=True):
     example: dict[str, Any] = {}
     """A request for `member test`."""
     unexplored: bool = False
+    name: str = ""
+    pinned: bool = False
+    """Both are for `member import`. In the home, they are in the database."""
 
 
 class Script(Value, frozen=True):

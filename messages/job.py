@@ -31,6 +31,9 @@ class Job(Value, frozen=True, kw_only=True):
     max_results: int | None = None
     strict: bool = False
     member: str | None = None
+    """An id or a name."""
+    name: str | None = None
+    """The name to give the member that answers."""
     args: dict[str, Any] = {}
     request: dict[str, Any] = {}
     """The request in the form that a script member receives."""

@@ -6,7 +6,7 @@ from tabwright.core.member_intent import Intent
 from tabwright.messages.base import Message, Value
 from tabwright.messages.handwritten import Adapter, Detour, Script
 from tabwright.messages.job import Job
-from tabwright.messages.member import Draft, Member, Witness
+from tabwright.messages.member import Cause, Draft, Member, Witness
 from tabwright.messages.recipe import Recipe
 
 
@@ -33,6 +33,10 @@ class Profile(Value, frozen=True):
     def is_own(self) -> bool:
         """Bundled members and adapters belong to collections, which the patrol leaves alone."""
         return self.member.origin != "bundled" and self.member.kind != "adapter"
+
+    @property
+    def is_changeable(self) -> bool:
+        return self.is_own and not self.member.pinned
 
 
 class CodeMatch(Value, frozen=True):
@@ -92,14 +96,31 @@ class GetMember(Message[Match | CodeMatch], frozen=True):
     member: str
 
 
+class FindNamesake(Message[Member | None], frozen=True):
+    """The member that has this name or id, if any. Fails if it is not `member`, where given."""
+
+    name: str
+    member: str | None = None
+
+
 class FindAdapter(Message[Adapter], frozen=True):
     name: str
 
 
-class Save(Message[Member], frozen=True):
+class Save(Message[Member | None], frozen=True):
+    """Save a new member or version. For a pinned member, it fails with the code `pinned`.
+
+    The cause `refined` changes only the recipe of `replaces`. It is dropped, and the answer is
+    None, unless that member is alive, not pinned, and still at the stored version `version`.
+    """
+
     draft: Draft
+    cause: Cause
     replaces: str | None = None
     beside: bool = False
+    version: int | None = None
+    name: str | None = None
+    """A name to give the member, in the same transaction."""
 
 
 class Amend(Message[None], frozen=True):
@@ -149,7 +170,7 @@ class Audit(Message[list[Inconsistency]], frozen=True):
 
 
 class Merge(Message[bool], frozen=True):
-    """Merge one member into another. False if either has died or been removed meanwhile."""
+    """Merge one member into another. False if either has changed meanwhile so as to forbid it."""
 
     member: str
     into: str

@@ -6,6 +6,8 @@ from tabwright.messages.base import Record, Value
 from tabwright.messages.recipe import Recipe
 
 Health = Literal["probation", "trusted", "degraded", "dead"]
+Cause = Literal["taught", "guessed", "refined", "repaired", "imported"]
+"""Why a version was saved."""
 
 WITNESSES_KEPT = 3
 
@@ -52,13 +54,13 @@ class Witness(Value, frozen=True):
 
 
 class Draft(Value, frozen=True):
-    """What the distiller hands in to be saved."""
+    """What is handed in to be saved. A refinement needs only the recipe."""
 
-    pattern: str
-    keywords: tuple[str, ...]
-    description: str
     recipe: Recipe
-    witness: Witness
+    pattern: str = ""
+    keywords: tuple[str, ...] = ()
+    description: str = ""
+    witnesses: tuple[Witness, ...] = ()
 
 
 class Member(Value, frozen=True):
@@ -87,3 +89,7 @@ class Member(Value, frozen=True):
     died: str | None = None
     merged_into: str | None = None
     possible_duplicate_of: str | None = None
+    name: str | None = None
+    """What its user calls it. It works wherever the id does."""
+    pinned: bool = False
+    """Nothing may change it. Its runs are still counted."""

@@ -60,6 +60,7 @@ class Request(Value, frozen=True, kw_only=True, forbid_unknown_fields=True, omit
     session: Session | None = None
     timeout: Seconds | None = None
     strict: bool | None = None
+    name: str | None = None
 
 
 class Result(Value, Generic[RecordT], frozen=True, kw_only=True):

@@ -67,6 +67,7 @@ class Dispatcher(Actor):
     async def _site_run(self, order: SiteRun, events: CallEvents) -> object:
         events.member = order.site_name
         adapter = await self.bus.ask("registry", FindAdapter(order.site_name), time_left())
+        events.member = adapter.name
         arguments = bind_arguments(adapter, order.site_args)
         events.query = arguments.get("query")
         events.start()

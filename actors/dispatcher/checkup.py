@@ -31,6 +31,8 @@ async def examine(call: CallContext, order: Examine) -> Checkup:
             elif report.state == "changed" and not (report.gives_its_values or report.sound):
                 return Checkup("broken", "A witness's page no longer reads as it did.", version)
         except CommandError as error:
+            if error.code == "pinned":
+                return Checkup("broken", f"The site has changed. {error.message}", version)
             if error.code != "site_changed":
                 return Checkup("unknown", f"{error.code}: {error.message}", version)
             if not (report and report.gives_its_values):

@@ -16,6 +16,7 @@ from typing import assert_never
 import anyio
 from msgspec.structs import asdict
 
+from tabwright.actors.dispatcher import naming
 from tabwright.actors.dispatcher.call_context import CallContext
 from tabwright.actors.dispatcher.outcomes import (
     Answered,
@@ -44,7 +45,7 @@ from tabwright.actors.dispatcher.stages.resolve import detoured, resolve, withou
 from tabwright.actors.dispatcher.stages.run import run_code, run_next, run_version
 from tabwright.actors.dispatcher.success import result_of
 from tabwright.actors.dispatcher.wall_handover import WallHandover
-from tabwright.core.errors import CommandError, Trait, has_trait, timed_out
+from tabwright.core.errors import CommandError, Trait, has_trait, invalid, timed_out
 from tabwright.messages.fleet import Deferred
 from tabwright.messages.handwritten import Detour
 from tabwright.messages.job import Job
@@ -93,6 +94,7 @@ async def answer_request(
     began, seq = anyio.current_time(), call.actor.bus.seq
     try:
         with call.deadline:
+            namesake = await naming.find_namesake(call, job)
             if job.url:
                 await walls.resume(job.session, job.url)
             # The lock that an exploration needs is held until its member has been saved.
@@ -105,10 +107,12 @@ async def answer_request(
                         case Detour():
                             job, outcome = detoured(job, outcome), Unresolved()
                         case CodeMatch():
+                            naming.check_answerer(job, namesake, outcome.member)
                             outcome = await run_code(call, job, outcome)
                         case Candidates(matches):
                             tried |= {(m.member.id, m.member.version) for m in matches}
-                            outcome = InProgress(matches)
+                            allowed = naming.allowed_matches(job, namesake, matches)
+                            outcome = InProgress(allowed) if allowed else Unserved()
                         case InProgress():
                             outcome = await run_next(call, job, outcome)
                         case Tried(trials):
@@ -133,6 +137,7 @@ async def answer_request(
                             outcome = Unserved(replaces=match, fault=fault)
                         case Unserved() if outcome.fault or outcome.steps is not None:
                             # No other member will do, so there is no exploration to wait for.
+                            naming.check_before_exploring(job, namesake, outcome)
                             outcome = await explore(call, job, outcome)
                         case Unserved():
                             # A member that must be taught again still must, whatever failed since.
@@ -141,6 +146,7 @@ async def answer_request(
                             # Whoever held the lock before may have learned just this.
                             selection = await resolve(call, job, tried, refuted)
                             if isinstance(selection, NoMember):
+                                naming.check_before_exploring(job, namesake, miss)
                                 outcome = await explore(call, job, miss, results_template)
                             else:
                                 await lock.aclose()
@@ -162,6 +168,7 @@ async def answer_request(
 
                         # The end
                         case Answered(member, answer):
+                            await naming.give_name(call, job, namesake, member)
                             return result_of(job, member, answer, served_by, seq.next())
                         case Failed(member, error, is_deferred):
                             result = failed(error, seq.next(), False, member)
@@ -171,6 +178,8 @@ async def answer_request(
         # Only the deadline's cancellation leaves the loop without a Result.
         raise timed_out(f"after {call.deadline.deadline - began:.3g} s")
     except CommandError as stop:
+        if stop.code == "pinned":  # the request asks for what would change the member
+            stop = invalid(stop.message, stop.hint)
         url = job.url or (stop.debug and stop.debug.url)
         if url and has_trait(stop.code, Trait.NEEDS_PERSON):
             stop = await walls.met(job.session, url, stop)

@@ -76,6 +76,7 @@ def make_job(request: Request, session: str) -> Job:
         max_results=request.max_results,
         strict=bool(request.strict),
         member=request.member,
+        name=request.name,
         args=request.args or {},
         request=msgspec.to_builtins(request),
     )

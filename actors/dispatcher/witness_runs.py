@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from tabwright.actors.dispatcher.call_context import CallContext
 from tabwright.actors.dispatcher.variant_runs import run_if_there
-from tabwright.core.errors import CommandError, Trait, has_trait
+from tabwright.core.errors import CommandError, Trait, has_trait, pinned_member
 from tabwright.core.masking import MASK
 from tabwright.extraction.repair.witnesses import (
     WitnessReport,
@@ -60,10 +60,14 @@ async def repair_on_witness(
 async def repair_on_page(
     call: CallContext, job: Job, match: Match, report: WitnessReport, run: Run | None
 ) -> Match | None:
-    """On the witness's page, or else on `run`'s, where only its labels and shapes can help."""
+    """On the witness's page, or else on `run`'s, where only its labels and shapes can help.
+
+    For a pinned member, it raises `pinned` where it would have saved.
+    """
     witness, text = report.witness, match.member.description
     url, query = (run.url, run.query) if run else (witness.url, witness.query)
-    call.actor.bus.publish("dispatcher", "repairing", {"member": match.member.id})
+    if not match.member.pinned:
+        call.actor.bus.publish("dispatcher", "repairing", {"member": match.member.id})
     share = _SHARES[report.state]
     try:
         finding = await call.ask_explorer(
@@ -72,17 +76,23 @@ async def repair_on_page(
         if not run and is_needless(report, finding.answer):
             return None
         is_needed = await _check_no_harm(call, job, match, finding.recipe, report)
+        if match.member.pinned:
+            raise repair_refused(match)
         # The old layout is kept as a variant for as long as a witness needs it.
         state = "gone" if report.state == "changed" and is_needed else report.state
         lesson = replace(job, url=url, query=query, text=text)
         await call.ask("distiller", SaveRepair(lesson, finding, match, witness, state))
     except CommandError as error:
-        if has_trait(error.code, Trait.NOT_THE_PAGE):
+        if error.code == "pinned" or has_trait(error.code, Trait.NOT_THE_PAGE):
             raise
         raise CommandError(
             "site_changed", f"It could not be repaired: {error.message}", "", error.debug
         ) from None
     return await latest_version(call, match)
+
+
+def repair_refused(match: Match) -> CommandError:
+    return pinned_member(match.member.name or match.member.id, "repaired")
 
 
 async def _check_no_harm(

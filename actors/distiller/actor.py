@@ -13,7 +13,7 @@ from tabwright.messages.base import Message
 from tabwright.messages.fleet import ShareMember
 from tabwright.messages.job import Job
 from tabwright.messages.library import Save
-from tabwright.messages.member import Member
+from tabwright.messages.member import Cause, Member
 from tabwright.messages.recipe import Recipe
 from tabwright.messages.work import Distill, Finding, Proof, Sample, SaveRepair, SelfTest
 
@@ -27,7 +27,9 @@ class Distiller(Actor):
                 return await self._distill(message)
             case SaveRepair(job, finding, old):
                 recipe = await self._self_test(replace(job, url=finding.recipe.url), finding)
-                return await self._save(Save(drafts.repaired(message, recipe), old.member.id))
+                return await self._save(
+                    Save(drafts.repaired(message, recipe), "repaired", old.member.id)
+                )
         return await super().receive(message)
 
     async def _distill(self, message: Distill) -> Member:
@@ -43,10 +45,12 @@ class Distiller(Actor):
         ):
             recipe, replaces = successor, old.member.id
         draft = drafts.draft(job, finding, recipe)
-        return await self._save(Save(draft, replaces, message.beside))
+        cause: Cause = "guessed" if recipe.guessed else "taught"
+        return await self._save(Save(draft, cause, replaces, message.beside, name=job.name))
 
     async def _save(self, save: Save) -> Member:
         member = await self.bus.ask("registry", save, time_left())
+        assert member  # only a refinement can be dropped
         if self.context.in_fleet:  # publish now, as other workers may be waiting for this member
             await self.bus.ask("fleet", ShareMember(member.id, is_new=True), time_left())
         return member

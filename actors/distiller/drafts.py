@@ -61,9 +61,8 @@ def repaired(repair: SaveRepair, new: Recipe) -> Draft:
     result = draft(repair.job, repair.finding, new)
     if repair.witness_state == "stands":
         variants = (new, *old.variants)[:VARIANTS_KEPT]
-        return replace(
-            result, recipe=replace(old, format=new.format, variants=variants), witness=witness
-        )
+        widened = replace(old, format=new.format, variants=variants)
+        return replace(result, recipe=widened, witnesses=(witness,))
     if repair.witness_state == "gone":  # perhaps only the witness's page is gone, not its layout
         variants = (replace(old, variants=()), *old.variants)[:VARIANTS_KEPT]
         result = replace(result, recipe=replace(new, variants=variants))
@@ -79,7 +78,7 @@ def draft(job: Job, finding: Finding, recipe: Recipe) -> Draft:
         keywords=tuple(dict.fromkeys(filter(None, (location.host, _site_name(location), phrase)))),
         description=text[:KEYWORD_LIMIT],
         recipe=recipe,
-        witness=finding.answer.witness(sample.url, sample.query),
+        witnesses=(finding.answer.witness(sample.url, sample.query),),
     )
 
 

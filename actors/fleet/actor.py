@@ -66,7 +66,7 @@ class FleetActor(Actor):
                     try:
                         await self.bus.ask("registry", ImportCopy(stamped), time_left())
                     except CommandError as error:
-                        if error.code != "invalid_request":
+                        if error.code not in ("invalid_request", "pinned"):
                             raise
                         self.log.warning("member_refused", error=error.message)
                 self._caught_up = revision

@@ -59,7 +59,8 @@ class PatrolActor(Actor):
             case Patrol():
                 return await self._patrol(message)
             case MemberTest():
-                return {"id": message.id, **asdict(await self._test(message))}
+                (profile,) = await self._ask_registry(ListProfiles(message.id))
+                return {"id": profile.member.id, **asdict(await self._test(profile, message))}
         return await super().receive(message)
 
     async def _patrol(self, command: Patrol) -> Reply:
@@ -137,9 +138,8 @@ class PatrolActor(Actor):
             self.publish("member_examined", member=member.id, state=checkup.state)
         return checkups
 
-    async def _test(self, command: MemberTest) -> Checkup:
+    async def _test(self, profile: Profile, command: MemberTest) -> Checkup:
         """Test a member on its witnesses. With none, or with a request, use an ordinary run."""
-        (profile,) = await self._ask_registry(ListProfiles(command.id))
         member = profile.member
         if member.kind == "unexplored":
             return Checkup("unknown", "It has nothing to run until it has been explored.", 1)
@@ -154,7 +154,7 @@ class PatrolActor(Actor):
         request = {"session": command.session, **(command.request or profile.example or {})}
         call = Call(request | {"member": member.id})
         result = await self.bus.ask("dispatcher", call, time_left())
-        (after,) = await self._ask_registry(ListProfiles(command.id))
+        (after,) = await self._ask_registry(ListProfiles(member.id))
         return _checkup(result, after.member.version)
 
     def _session(self, wanted: Session | None) -> str:

@@ -19,14 +19,18 @@ class PatrolFinding(Value, frozen=True):
 
 
 def duplicates(profiles: list[Profile]) -> Iterator[tuple[PatrolFinding, str]]:
-    """Each member that a better one can stand in for, with the id of that one."""
+    """Each member that a better one can stand in for, with the id of that one.
+
+    A member with a name is never among them, since programs ask for it by that name.
+    """
     by_pages: dict[object, list[Profile]] = {}
-    live = [p for p in profiles if p.is_own and p.member.status != "dead"]
+    live = [p for p in profiles if p.is_changeable and p.member.status != "dead"]
     # An unexplored member never displaces one that can run, whatever its success count.
     live.sort(key=lambda p: (p.member.kind == "unexplored", -p.member.success_count, p.member.id))
     for profile in live:
         kept = by_pages.setdefault(profile.intent.pages, [])
-        if better := next((k.member for k in kept if k.intent.serves(profile.intent)), None):
+        better = next((k.member for k in kept if k.intent.serves(profile.intent)), None)
+        if better and not profile.member.name:
             member = profile.member
             detail = (
                 f"{better.id} does the same for {member.pattern}, with {better.success_count} "
@@ -38,7 +42,7 @@ def duplicates(profiles: list[Profile]) -> Iterator[tuple[PatrolFinding, str]]:
 
 
 def expired(profiles: list[Profile], settings: Settings, now: datetime) -> Iterator[PatrolFinding]:
-    for member in (p.member for p in profiles if p.is_own and p.member.status == "dead"):
+    for member in (p.member for p in profiles if p.is_changeable and p.member.status == "dead"):
         days = _days(member.died or member.last_failure or member.created, now)
         if days is not None and days >= settings.dead_days:
             yield PatrolFinding(

@@ -7,18 +7,28 @@ from typing import Any, TypeVar
 
 import anyio
 from anyio import to_thread
+from msgspec.structs import replace
 
 from tabwright.actors.registry.commands import member_commands, site_commands
 from tabwright.actors.registry.commands.audit import audit
 from tabwright.actors.registry.entry import LibraryEntry
 from tabwright.actors.registry.library import Library
 from tabwright.actors.registry.member_selection import select_member, similar_members
-from tabwright.actors.registry.storage import database, leases, maintenance, member_rows, paces
+from tabwright.actors.registry.storage import (
+    database,
+    leases,
+    maintenance,
+    member_rows,
+    paces,
+    pins,
+    refinements,
+)
 from tabwright.actors.registry.storage.new_version import NewVersion
 from tabwright.actors.registry.transfer import fleet_copies, member_export, member_import
 from tabwright.actors.runtime import Actor
 from tabwright.actors.runtime.bridge import AsyncioThread
 from tabwright.core.errors import CommandError
+from tabwright.core.member_names import name_taken
 from tabwright.messages import commands
 from tabwright.messages.base import Message
 from tabwright.messages.commands import SiteInfo, SiteList, SiteSearch
@@ -31,6 +41,7 @@ from tabwright.messages.library import (
     BeginChore,
     CountRun,
     FindAdapter,
+    FindNamesake,
     FindSimilar,
     GetMember,
     ListProfiles,
@@ -92,6 +103,8 @@ class Registry(Actor):
                 return similar_members(await self._library.near(url), job, url)
             case GetMember(name):
                 return (await self._library.named(name)).match(certain=True)
+            case FindNamesake():
+                return await self._namesake(message)
             case Save():
                 return await self._save(message)
             case Amend():
@@ -118,20 +131,24 @@ class Registry(Actor):
             case ImportCopy(stamped):
                 if member := await fleet_copies.import_copy(self._library, stamped):
                     self.publish("member_received", member=member.id, version=member.version)
-            case SiteList() | SiteSearch() | SiteInfo():
-                return site_commands.describe_sites(
-                    message, *await to_thread.run_sync(self._member_files.adapters)
-                )
-            case FindAdapter(name):
-                return site_commands.find_adapter(
-                    name, *await to_thread.run_sync(self._member_files.adapters)
-                )
+            case SiteList() | SiteSearch() | SiteInfo() | FindAdapter():
+                return await self._answer_about_adapters(message)
             case _:
                 return await self._answer_maintenance(message)
         return None
 
+    async def _answer_about_adapters(
+        self, message: SiteList | SiteSearch | SiteInfo | FindAdapter
+    ) -> object:
+        found = await to_thread.run_sync(self._member_files.adapters)
+        if isinstance(message, FindAdapter):
+            return site_commands.find_adapter(await self._library.id_of(message.name), *found)
+        if isinstance(message, SiteInfo):
+            message = replace(message, site_name=await self._library.id_of(message.site_name))
+        return site_commands.describe_sites(message, *found)
+
     async def _answer_maintenance(self, message: Message[Any]) -> object:
-        """Answer the patrol's messages and the `member` commands."""
+        """Answer the patrol's messages."""
         library = self._library
         match message:
             case ListProfiles(None):
@@ -148,29 +165,53 @@ class Registry(Actor):
                 return await self._remove(name) if is_dead else None
             case BeginChore():
                 return await library.rows(maintenance.next_round, message)
+        return await self._answer_member_command(message)
+
+    async def _answer_member_command(self, message: Message[Any]) -> object:
+        library = self._library
+        match message:
             case commands.MemberList():
                 return await member_commands.listing(library)
             case commands.MemberShow():
                 return await member_commands.show(library, message)
-            case commands.MemberExport(id=name, path=path, witnesses=witnesses):
-                entry = await library.named(name)
-                target = member_export.destination(name, path, library.home)
+            case commands.MemberName(id=given, name=name):
+                member = (await library.named(given)).member
+                await library.rename(member, name)
+                return await self._changed(member.id, "member_named", "name")
+            case commands.MemberPin(id=given, pinned=pinned):
+                member = (await library.named(given)).member
+                await library.rows(pins.set_pinned, member, pinned)
+                return await self._changed(member.id, "member_pinned", "pinned")
+            case commands.MemberExport(id=given, path=path, witnesses=witnesses):
+                entry = await library.named(given)
+                target = member_export.destination(entry.member.id, path, library.home)
                 await to_thread.run_sync(member_export.export, entry, target, witnesses)
-                return {"id": name, "path": str(target)}
+                return {"id": entry.member.id, "path": str(target)}
             case commands.MemberImport(path=path, id=name):
                 names, problems = await member_import.import_folder(library, path, name)
                 self.publish("members_imported", members=names)
                 members = [(await library.named(each)).member for each in names]
                 return member_commands.plain({"members": members, "problems": problems})
-            case commands.MemberRollback(id=name):
-                await member_commands.rollback(library, message)
-                return await self._changed(name, "member_rolled_back")
-            case commands.MemberRevive(id=name):
-                await member_commands.revive(library, name)
-                return await self._changed(name, "member_revived")
-            case commands.MemberRemove(id=name):
-                return {"id": name, "path": await self._remove(name)}
+            case commands.MemberRollback(id=given, version=version):
+                entry = await library.named(given)
+                await member_commands.rollback(library, entry, version)
+                return await self._changed(
+                    entry.member.id, "member_rolled_back", "version", "status"
+                )
+            case commands.MemberRevive(id=given):
+                member = (await library.named(given)).member
+                await member_commands.revive(library, member)
+                return await self._changed(member.id, "member_revived", "version", "status")
+            case commands.MemberRemove(id=given):
+                member_id = await library.id_of(given)
+                return {"id": member_id, "path": await self._remove(member_id)}
         return await super().receive(message)
+
+    async def _namesake(self, message: FindNamesake) -> Member | None:
+        found = await self._library.namesake(message.name)
+        if found and message.member and await self._library.id_of(message.member) != found.id:
+            raise name_taken(message.name, found.id)
+        return found
 
     async def _amend(self, message: Amend) -> None:
         """The call's answer is valid without the amendment, so a full disk must not fail it."""
@@ -190,7 +231,26 @@ class Registry(Actor):
         except CommandError as error:
             self.log.warning("run_not_counted", member=run.member, error=error.message)
 
-    async def _save(self, message: Save) -> Member:
+    async def _save(self, message: Save) -> Member | None:
+        is_refined = message.cause == "refined"
+        if member := await (self._refine(message) if is_refined else self._save_draft(message)):
+            self.publish(
+                "member_saved", member=member.id, version=member.version, cause=message.cause
+            )
+        return member
+
+    async def _refine(self, message: Save) -> Member | None:
+        """The call's answer is valid without the refinement, so a full disk must not fail it."""
+        member, version = message.replaces, message.version
+        assert member is not None
+        assert version is not None
+        try:
+            return await self._library.rows(refinements.save, member, version, message.draft.recipe)
+        except CommandError as error:
+            self.log.warning("refinement_not_saved", member=member, error=error.message)
+            return None
+
+    async def _save_draft(self, message: Save) -> Member:
         draft = message.draft
         manifest = Manifest(
             id=message.replaces or "",
@@ -200,9 +260,9 @@ class Registry(Actor):
             read_only=True,
             beside=message.beside,
         )
-        member = await self._library.save(NewVersion(manifest, draft.recipe, (draft.witness,)))
-        self.publish("member_saved", member=member.id, version=member.version)
-        return member
+        return await self._library.save(
+            NewVersion(manifest, draft.recipe, draft.witnesses, message.cause, message.name)
+        )
 
     async def _merge(self, message: Merge) -> bool:
         entry, into = [await self._library.find(name) for name in (message.member, message.into)]
@@ -217,9 +277,9 @@ class Registry(Actor):
         self.publish("member_removed", member=name, path=kept)
         return kept
 
-    async def _changed(self, name: str, event: str) -> Reply:
-        member = (await self._library.named(name)).member
-        self.publish(event, member=name, version=member.version, status=member.status)
+    async def _changed(self, member_id: str, event: str, *keys: str) -> Reply:
+        member = (await self._library.named(member_id)).member
+        self.publish(event, member=member_id, **{key: getattr(member, key) for key in keys})
         return member_commands.plain({"members": [member]})
 
     async def _adopt_home(self) -> None:

@@ -7,8 +7,8 @@ import msgspec
 from msgspec.structs import replace
 
 from tabwright.actors.registry.files.folders import Folder, RecipeFolder
-from tabwright.actors.registry.member_ids import intent_of, name_of
-from tabwright.actors.registry.storage.member_rows import MemberRow
+from tabwright.actors.registry.member_ids import id_for, intent_of
+from tabwright.actors.registry.storage.member_rows import WHILE_PINNED, MemberRow
 from tabwright.actors.registry.storage.new_version import kind_of
 from tabwright.core.errors import CommandError
 from tabwright.core.member_intent import Intent
@@ -70,7 +70,7 @@ class LibraryEntry:
         from_file = self.file.manifest if isinstance(self.file, Folder) else Manifest()
         beside = from_file.beside
         if self.row and self.body and recipe:
-            beside = self.row.intent != name_of(member.pattern, member.fields, recipe, False)
+            beside = self.row.intent != id_for(member.pattern, member.fields, recipe, False)
         return Manifest(
             id=member.id,
             description=member.description,
@@ -102,7 +102,8 @@ class LibraryEntry:
     @property
     def _amended(self) -> Recipe | None:
         row, folder = self.row, self._recipe_folder
-        if row and row.amended and folder and row.amended_from == folder.digest:
+        source = folder.digest if folder else WHILE_PINNED
+        if row and row.amended and row.amended_from == source:
             return decoded(row.amended)
         return None
 

@@ -15,9 +15,10 @@ from tabwright.actors.registry.files.folders import Folder, RecipeFolder
 from tabwright.actors.registry.files.member_files import MemberFiles
 from tabwright.actors.registry.keywords import plain_text
 from tabwright.actors.registry.member_ids import intent_of
-from tabwright.actors.registry.storage import member_rows, new_version
+from tabwright.actors.registry.storage import member_rows, names, new_version
 from tabwright.core.errors import invalid
 from tabwright.core.member_intent import Intent
+from tabwright.core.member_names import check_name, name_taken
 from tabwright.core.url_patterns import Location, parse_pattern
 from tabwright.messages.handwritten import Problem
 from tabwright.messages.member import Member
@@ -70,6 +71,7 @@ class Library:
         return self._joined(rows, own, bundled)
 
     async def find(self, member: str) -> LibraryEntry | Problem | None:
+        """By its id only."""
         rows = await self.rows(member_rows.by_id, member)
         row, own = rows[0] if rows else None, self.member_files.own().get(member)
         if found := self._entry_of(row, own, self.member_files.bundled().get(member)):
@@ -81,8 +83,29 @@ class Library:
             return of_adapter(adapters[member], row)
         return next((problem for problem in problems if problem.name == member), None)
 
+    async def id_of(self, member: str) -> str:
+        """The id that a name stands for. Any other text is taken for an id, and ids come first."""
+        holder = await self.rows(names.holder, member)
+        return holder if holder and not await self._has_id(member) else member
+
+    async def namesake(self, name: str) -> Member | None:
+        """The member that keeps any other from having this name. Raises if it can be no name."""
+        check_name(name)
+        found = await self.find(member := await self.id_of(name))
+        if isinstance(found, Problem):
+            raise name_taken(name, member)
+        if found is None and member != name:  # the file of the member that had it is gone
+            await self.rows(names.assign, member, None)
+        return found.member if found else None
+
+    async def rename(self, member: Member, name: str | None) -> None:
+        if name is not None and (other := await self.namesake(name)) and other.id != member.id:
+            raise name_taken(name, other.id)
+        await self.rows(names.rename, member, name)
+
     async def named(self, member: str) -> LibraryEntry:
-        if isinstance(found := await self.find(member), Problem):
+        """By its id or its name."""
+        if isinstance(found := await self.find(await self.id_of(member)), Problem):
             raise site_commands.unreadable(found)
         if found is None:
             raise invalid(f"There is no member {member[:100]!r}.", "Run `tabwright member list`.")
@@ -101,6 +124,7 @@ class Library:
             entry.member.id
             for entry in live
             if entry.member.kind == "unexplored"
+            and not entry.member.pinned
             and entry.member.pattern
             and parse_pattern(entry.member.pattern).covers(location)
         ]
@@ -115,6 +139,14 @@ class Library:
         found = await self.near(url) if url else (await self.everything())[0]
         found.sort(key=lambda entry: (-entry.member.success_count, entry.member.id))
         return [entry for entry in found if entry.member.status != "dead"]
+
+    async def _has_id(self, member: str) -> bool:
+        """Quicker than `find`, as it leaves out adapters: no name has the form PLATFORM/NAME."""
+        return (
+            member in self.member_files.own()
+            or member in self.member_files.bundled()
+            or any(row.member.pattern for row in await self.rows(member_rows.by_id, member))
+        )
 
     def _joined(
         self, rows: list[member_rows.MemberRow], own: Files, bundled: Files

@@ -6,25 +6,16 @@ from collections.abc import Iterable
 
 from tabwright.actors.registry.storage.member_rows import as_json
 from tabwright.core.member_intent import Intent
+from tabwright.core.member_names import is_id
 from tabwright.core.url_patterns import parse_pattern
 from tabwright.messages.recipe import Recipe
-
-ID_RULE = "letters, digits, `-`, `_` and `.`, from a letter or digit, and at most 80"
-
-_ID = re.compile(r"[^\W_][\w.-]{0,79}(?<!\.)")
-_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
-
-
-def is_id(text: str) -> bool:
-    """An id names a folder in the home, on any system, and so must never lead out of it."""
-    return bool(_ID.fullmatch(text)) and not _DEVICE.fullmatch(text)
 
 
 def folder_name(member: str) -> str:
     return member if is_id(member) else f"member-{_digest(member)}"
 
 
-def name_of(pattern: str, fields: Iterable[str], recipe: Recipe, beside: bool) -> str:
+def id_for(pattern: str, fields: Iterable[str], recipe: Recipe, beside: bool) -> str:
     """The same intent always gets the same id, so that two processes cannot save it twice."""
     intent = [sorted(fields), recipe.template.records is not None, _distinction(recipe, beside)]
     host_and_path = f"{parse_pattern(pattern).host} {pattern.partition('/')[2]}"

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from tabwright.core.errors import invalid
+from tabwright.core.member_names import check_name
 from tabwright.core.url_patterns import with_scheme
 from tabwright.messages.request import Request
 
@@ -52,6 +53,9 @@ def teaching_request(shared: Plain) -> Plain | None:
     """The request that teaches the shared examples, if they name a page of their own."""
     if not (shared.get("examples") and shared.get("examples_url")):
         return None
+    # The inputs give the name, since another member may answer them than the one that is taught.
+    if isinstance(name := shared.get("name"), str):
+        check_name(name)
     teaching = {key: shared[key] for key in _TAUGHT_WITH if key in shared}
     return teaching | {"target": {"url": shared["examples_url"]}}
 

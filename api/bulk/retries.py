@@ -58,7 +58,7 @@ class LocalRetrier(Retrier):
                 return True
             self._writers = [member for member in members if not member["read_only"]]
         if named := result.member or request.get("member"):
-            return any(writer["id"] == named for writer in self._writers)
+            return any(named in (writer["id"], writer.get("name")) for writer in self._writers)
         # A Result with no `seq` is not the engine's, so nobody knows which member was running.
         return not result.seq and any(_may_serve(w, url_of(request)) for w in self._writers)
 

@@ -161,7 +161,11 @@ def _names_in(reply: Reply) -> dict[str, Any]:
     lines = re.findall(r"^[-+ ]*(.*?) \[ref=(\d+)\]", reply.get("snapshot", ""), re.MULTILINE)
     names = {
         "tabs": {tab["tab"]: tab["title"] for tab in reply.get("tabs", ())},
-        "members": {member["id"]: member["description"] for member in reply.get("members", ())},
+        "members": {
+            word: member["description"]
+            for member in reply.get("members", ())
+            for word in filter(None, (member["id"], member["name"]))
+        },
         "sites": {site["name"]: site["description"] for site in reply.get("sites", ())},
         "refs": {ref: label[:60] for label, ref in lines},
     }

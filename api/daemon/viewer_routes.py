@@ -24,7 +24,7 @@ _API = f"{PREFIX}api/"
 _METHODS = {
     *("tab_list", "tab_new", "open", "back", "forward", "reload", "close", "dialog"),
     *("stream.start", "stream.answer", "stream.switch", "stream.close", "events", "patrol"),
-    *("member_list", "member_show", "member_rollback", "member_revive"),
+    *("member_list", "member_show", "member_rollback", "member_revive", "member_pin"),
 }
 _PAGE_HEADERS = {
     b"content-security-policy": b"default-src 'self'; base-uri 'none'; form-action 'none'; "

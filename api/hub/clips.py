@@ -108,7 +108,8 @@ def _members(members: list[Reply], trusted: bool) -> Iterator[tuple[str, str, st
         clip_command = ClipCommand(
             "member", member["id"], ". ".join(filter(None, about)), takes, gives
         )
-        yield *_platform(member), member["id"], clip_command
+        for word in filter(None, (member["id"], member["name"])):
+            yield *_platform(member), word, clip_command
 
 
 def _platform(member: Reply) -> tuple[str, str]:

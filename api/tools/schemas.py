@@ -24,6 +24,7 @@ _REQUEST_KEYS = {
     "max_results": "follow paging up to this many; else only the first page is read",
     "strict": "fail rather than succeed with `doubts`",
     "member": "run this member or adapter",
+    "name": "name the member that answers, for `member`",
     "args": "its arguments",
     "timeout": "in seconds",
 }

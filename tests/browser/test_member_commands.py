@@ -113,6 +113,8 @@ async def test_a_recipe_in_a_folder_can_be_taught_again_and_its_file_stays(engin
         assert await state() == ("mine", version, 20)
         assert (await library(engine))["mine"]["pattern"] == f"{shop.host}*"
         assert await patrol(engine) == []
+        shown = await engine.command("member_show", id="mine", version=1)
+        assert (shown["file"], shown["witnesses"]) == (str(home / "members/mine/recipe.json"), [])
         await engine.command(undo, id="mine")
         assert await state() == ("mine", 1, "$24.50")
     assert contents(home / "members") == files

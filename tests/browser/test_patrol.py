@@ -252,3 +252,18 @@ async def test_the_canary_leaves_a_member_that_may_write_alone(taught, shop, tmp
     shop.requests.clear()
     assert (await taught.command("patrol", canary=True))["checkups"] == []
     assert shop.visits("/item/1") == []
+
+
+async def test_a_fix_leaves_a_pinned_member_and_drops_the_pin_of_a_lost_file(taught, home):
+    (member,) = await library(taught)
+    write(home / "members/lost/script.py", "def run(input): pass")
+    for each in (member, "lost"):
+        await taught.command("member_pin", id=each)
+    shutil.rmtree(home / "members/lost")
+    sql(home, "UPDATE versions SET body = '{'")
+    found = (await taught.command("patrol", fix_inconsistencies=True))["findings"]
+    assert {f["member_id"]: f["action"] for f in found} == {
+        member: None,
+        "lost": "dropped the score",
+    }
+    assert (await library(taught))[member]["status"] == "probation"

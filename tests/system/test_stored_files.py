@@ -34,6 +34,14 @@ ANSWERS = {
 }
 """For each member: a request, its records, and all that its route asks for, once that is earned."""
 
+OTHER_VALUES = (
+    "UPDATE witnesses SET body = json_set(body, '$.records[0].staff', 7) WHERE version = 2"
+)
+SECOND_LAYOUT = (
+    "UPDATE versions SET body = json_set(body, '$.variants', json_array(json(body))) "
+    "WHERE version = 2"
+)
+
 
 @pytest.fixture(scope="module")
 def site_and_port(tmp_path_factory):
@@ -120,6 +128,46 @@ async def test_the_library_shows_all_that_the_release_showed(replies):
     assert losses(replies, now) == []
     assert listing["seq"] > last_seq
     assert listing["problems"] == []
+
+
+async def causes_of(engine, member):
+    return [row["cause"] for row in (await engine.command("member_show", id=member))["versions"]]
+
+
+async def test_the_stored_versions_have_their_causes(replies):
+    async with tabwright.Engine() as engine:
+        causes = [await causes_of(engine, replies["ids"][part]) for part in ("list", "repaired")]
+    assert causes == [["taught"], ["taught", "repaired"]]
+
+
+@pytest.mark.parametrize(
+    ("change", "causes"),
+    [
+        ("UPDATE members SET origin = 'imported'", ["imported", "repaired"]),
+        ("DELETE FROM witnesses WHERE version = 2", ["taught", "imported"]),
+        (
+            "UPDATE versions SET body = json_set(body, '$.guessed', json('true'))",
+            ["guessed", "repaired"],
+        ),
+        (OTHER_VALUES, ["taught", "taught"]),
+        (f"{OTHER_VALUES}; {SECOND_LAYOUT}", ["taught", "repaired"]),
+        ("UPDATE versions SET body = '{'; UPDATE witnesses SET body = '{'", ["taught", "taught"]),
+    ],
+    ids=["imported", "imported over", "guessed", "taught again", "second layout", "damaged"],
+)
+async def test_the_cause_of_a_version_of_format_3_is_inferred(home, change, causes):
+    home.mkdir()
+    execute(home / "library.db", f"{read(FORMATS / 'releases/0.1.0/library.sql')}{change}")
+    async with tabwright.Engine() as engine:
+        assert await causes_of(engine, "shop-localhost-maker-e32ba59d") == causes
+
+
+async def test_format_5_keeps_its_name_pin_and_causes(home):
+    home.mkdir()
+    execute(home / "library.db", read(LIBRARIES / "format-5.sql"))
+    async with tabwright.Engine() as engine:
+        assert (await engine.command("member_show", id="items"))["members"][0]["pinned"]
+        assert await causes_of(engine, "items") == ["taught"]
 
 
 async def test_each_member_answers_by_its_own_route_and_its_history_goes_on(replies, site, home):

@@ -17,7 +17,7 @@ from tabwright.actors.dispatcher.outcomes import (
 )
 from tabwright.actors.dispatcher.stages.run import run_version
 from tabwright.actors.dispatcher.taught_page import reads_taught_page
-from tabwright.core.errors import CommandError, Trait, has_trait
+from tabwright.core.errors import CommandError, Trait, has_trait, pinned_member
 from tabwright.core.masking import MASK, mask_urls
 from tabwright.core.url_patterns import Location
 from tabwright.extraction.check.accounting import accounted
@@ -52,7 +52,10 @@ async def explore(
     url, old = _page(job, miss), miss.replaces
     if old and miss.fault:  # it must get back every field that it had
         job = replace(job, wanted=wanted_by(old.recipe.template), many=old.member.many, schema=None)
-    lesson = replace(job, url=url)
+    # The member for the examples' page is not the one to name, if another may search the target.
+    lesson = replace(job, url=url, name=None if job.query and url != job.url else job.name)
+    if old and old.member.pinned and not await _is_other_layout(call, lesson, miss):
+        raise pinned_member(old.member.name or old.member.id, "taught again")
     known = results or (miss.known.template if miss.known and not job.examples else None)
     call.actor.bus.publish("explorer", "exploring", {"url": mask_urls(url)})
     async with _retiring_on_failure(call, miss):
@@ -72,9 +75,7 @@ async def explore(
 async def distill(call: CallContext, explored: Explored) -> Saved:
     miss, lesson, old = explored.miss, explored.lesson, explored.miss.replaces
     async with _retiring_on_failure(call, miss):
-        if miss.beside or (
-            old and not miss.still_works and await reads_taught_page(call, lesson, old.recipe)
-        ):
+        if await _is_other_layout(call, lesson, miss):
             order = Distill(lesson, explored.finding, beside=True)
         else:
             order = Distill(lesson, explored.finding, old, still_works=miss.still_works)
@@ -101,6 +102,14 @@ async def answer_by_new_member(
     answer = fit_to_request(job, trial.result)
     guessed = [doubt for doubt in explored.answer.doubts if doubt.code == "guessed"]
     return Answered(member.id, replace(answer, doubts=(*answer.doubts, *guessed)))
+
+
+async def _is_other_layout(call: CallContext, lesson: Job, miss: Unserved) -> bool:
+    """Whether the page gets a member of its own, beside the one that could not read it."""
+    old = miss.replaces
+    return miss.beside or bool(
+        old and not miss.still_works and await reads_taught_page(call, lesson, old.recipe)
+    )
 
 
 def _page(job: Job, miss: Unserved) -> str:

@@ -25,6 +25,7 @@ from tabwright.actors.dispatcher.witness_runs import (
     latest_version,
     repair_on_page,
     repair_on_witness,
+    repair_refused,
 )
 from tabwright.core.errors import CommandError
 from tabwright.extraction.repair.policy import Remedy, Situation, next_remedy
@@ -66,6 +67,8 @@ async def repair(
             except CommandError as error:
                 if remedy not in _BY_WITNESS:
                     raise
+                if error.code == "pinned":
+                    return await _fail_as_pinned(call, trial)
                 setback = error
                 if setback.code == "site_changed":
                     found = replace(now, repair_failed=True)
@@ -90,7 +93,7 @@ def _situation(
         is_unconstrained=match.recipe.guessed and not (job.names or job.query or job.member),
         has_unconfirmed_examples=trial.gives_examples is None,
         is_list_search=bool(trial.run.query and match.recipe.template.records),
-        is_degraded=member.status == "degraded",
+        is_degraded=member.status == "degraded" and not member.pinned,
         has_witness=bool(usable_witnesses(match)),
         is_shared=call.actor.in_fleet
         and member.read_only
@@ -123,6 +126,10 @@ async def _apply(
                 return replace(now, lacks_taught_values=False)
             await call.ask("registry", Amend(match.member.id, match.member.version, recipe))
             return replace(match, recipe=recipe)
+        case Remedy.REPAIR_ON_WITNESS | Remedy.REPAIR_ON_THIS_PAGE if (
+            match.member.pinned and not now.answer
+        ):
+            raise repair_refused(match)  # it has failed, whatever a repair would find
         case Remedy.REPAIR_ON_WITNESS if now.witness:
             repaired = await repair_on_witness(call, job, match, now.witness)
             return repaired or replace(now, witness=replace(now.witness, state="stands"))
@@ -144,6 +151,8 @@ async def _conclude(
         if remedy is Remedy.KEEP_AS_USUAL:
             call.examined.add(match, _weakness(trial) or "")
         return Passed(trial)
+    if match.member.pinned and remedy is Remedy.REPORT_BROKEN:
+        return await _fail_as_pinned(call, trial)
     await call.ask("registry", CountRun(match.member.id, match.member.version, False, trial.ms))
     fault = _as_fault(result, remedy, setback)
     match remedy:
@@ -153,6 +162,14 @@ async def _conclude(
         case Remedy.EXPLORE_AGAIN:
             return Broken(match, fault)
     return Failed(match.member.id, fault, is_deferred=remedy is Remedy.DEFER)
+
+
+async def _fail_as_pinned(call: CallContext, trial: Trial) -> Failed:
+    member, refusal = trial.match.member, repair_refused(trial.match)
+    await call.ask("registry", CountRun(member.id, member.version, False, trial.ms))
+    fault = _as_fault(trial.result, Remedy.REPORT_BROKEN, None)
+    message = f"{fault.message} {refusal.message}"
+    return Failed(member.id, CommandError(fault.code, message, refusal.hint, fault.debug))
 
 
 def _as_fault(

@@ -2,7 +2,7 @@
 
 from tabwright.actors.registry.entry import LibraryEntry, decoded
 from tabwright.actors.registry.library import Library
-from tabwright.actors.registry.storage import maintenance, member_rows
+from tabwright.actors.registry.storage import maintenance, member_rows, pins
 from tabwright.actors.registry.storage.new_version import kind_of
 from tabwright.messages.library import Inconsistency
 from tabwright.messages.member import Member
@@ -16,23 +16,29 @@ async def audit(library: Library, fix: bool) -> list[Inconsistency]:
     broken = {problem.name for problem in problems}
     found = [Inconsistency(p.name, f"{p.path}: {p.error}.") for p in (*problems, *library.left_out)]
     for member in (row.member for row in rows):
-        entry = by_id.get(member.id)
+        entry, may_fix = by_id.get(member.id), fix and not member.pinned
+        if entry and member.name != member.id and (member.name in by_id or member.name in broken):
+            detail = f"Its name {member.name} is also another member's id. Rename it."
+            found.append(Inconsistency(member.id, detail))
         if entry is None and not member.pattern and member.id not in broken:
-            if fix:
+            if fix:  # a pin goes with the score, as there is no member left to keep or to unpin
+                await library.rows(pins.set_pinned, member, False)
                 await library.rows(maintenance.delete, member.id)
             detail = "The database has its score, but its file is gone."
             found.append(Inconsistency(member.id, detail, "dropped the score" if fix else None))
         elif entry is None or (entry.body is not None and entry.recipe is None):
             if member.id not in broken and (entry is None or member.status != "dead"):
-                action = await _restore(library, member, entry) if fix else None
+                action = await _restore(library, member, entry) if may_fix else None
                 found.append(
                     Inconsistency(member.id, f"Version {member.version} cannot be read.", action)
                 )
         elif entry.obstacle and member.kind == "script" and member.status != "dead":
-            if fix:
+            if may_fix:
                 await library.rows(maintenance.mark_unexplored, member.id)
             detail = f"The database has it as a script, but {entry.obstacle}."
-            found.append(Inconsistency(member.id, detail, "marked as unexplored" if fix else None))
+            found.append(
+                Inconsistency(member.id, detail, "marked as unexplored" if may_fix else None)
+            )
         elif member.id in own and entry.body and await _merely_shares_id(library, member):
             detail = "Its folder is not used, since the database has that id too. Rename one."
             found.append(Inconsistency(member.id, detail))

@@ -2,23 +2,28 @@
 
 import os
 import shutil
+from dataclasses import replace as with_changes
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from anyio import to_thread
+from msgspec.structs import replace
 
 from tabwright.actors.registry.entry import LibraryEntry, decoded
 from tabwright.actors.registry.files.folders import RecipeFolder
 from tabwright.actors.registry.library import Library
-from tabwright.actors.registry.member_ids import is_id
-from tabwright.actors.registry.storage import maintenance, member_rows
+from tabwright.actors.registry.storage import maintenance, member_rows, pins
 from tabwright.actors.registry.storage.new_version import kind_of
 from tabwright.actors.registry.transfer import member_export
 from tabwright.actors.registry.transfer.member_import import unusable
 from tabwright.actors.registry.transfer.redaction import redacted
 from tabwright.core.errors import CommandError, invalid
-from tabwright.messages.commands import MemberRollback, MemberShow
+from tabwright.core.member_names import is_id
+from tabwright.messages.commands import MemberShow
 from tabwright.messages.handwritten import Adapter, Problem
+from tabwright.messages.member import Member
+from tabwright.messages.recipe import Recipe
 from tabwright.messages.tab_commands import Reply
 
 
@@ -44,57 +49,76 @@ async def listing(library: Library) -> Reply:
 
 async def show(library: Library, command: MemberShow) -> Reply:
     entry = await library.named(command.id)
+    member = entry.member
+    rows = await library.rows(member_rows.versions, member.id)
+    version = member.version if command.version is None else command.version
+    if version != member.version:
+        entry = await _at_version(library, entry, rows, version)
     recipe, witnesses = entry.recipe, entry.witnesses
-    versions = [
-        {"version": row["version"], "created": row["created"], "follows": row["follows"]}
-        for row in await library.rows(member_rows.versions, command.id)
-    ]
+    versions = [{k: row[k] for k in ("version", "created", "follows", "cause")} for row in rows]
     shown: dict[str, object] = {
-        "members": [entry.member],
+        "members": [member],
+        "version": version,
         "file": entry.file.path if entry.file and entry.body is None else None,
         "versions": versions,
-        "history": await library.rows(member_rows.history, command.id),
+        "history": await library.rows(member_rows.history, member.id),
         "recipe": recipe if command.witnesses or not recipe else redacted(recipe, witnesses),
         "witnesses": witnesses if command.witnesses else [{"url": w.url} for w in witnesses],
-        "problems": [unusable(command.id, entry.obstacle, library.home)] if entry.obstacle else [],
+        "problems": [unusable(member.id, entry.obstacle, library.home)] if entry.obstacle else [],
     }
     return plain(shown)
 
 
-async def rollback(library: Library, command: MemberRollback) -> None:
-    entry = await library.named(command.id)
-    rows = {row["version"]: row for row in await library.rows(member_rows.versions, command.id)}
-    recipes = {version: decoded(row["body"]) for version, row in rows.items()}
-    if isinstance(entry.file, RecipeFolder):
-        recipes.setdefault(1, entry.file.recipe)
-    current = entry.member.version
-    # The version that the current one replaced. After a rollback, that may not be the next lower.
-    before = rows.get(current, {}).get("follows") or max(
-        (v for v in recipes if v < current), default=None
-    )
-    wanted = before if command.version is None else command.version
-    if wanted is None or wanted not in recipes:
+async def _at_version(
+    library: Library, entry: LibraryEntry, rows: list[dict[str, Any]], version: int
+) -> LibraryEntry:
+    """The entry as it would be with that version's recipe and witnesses."""
+    _recipe_of(entry.member.id, _recipes(entry, rows), version)
+    body = next((row["body"] for row in rows if row["version"] == version), None)
+    witnesses = await library.rows(member_rows.witnesses, entry.member.id, version)
+    return with_changes(entry, row=entry.row and replace(entry.row, body=body, witnesses=witnesses))
+
+
+async def rollback(library: Library, entry: LibraryEntry, version: int | None) -> None:
+    member, current = entry.member.id, entry.member.version
+    rows = await library.rows(member_rows.versions, member)
+    recipes = _recipes(entry, rows)
+    if version is None:
+        # The one that the current version replaced. After a rollback, it may not be the next lower.
+        follows = next((row["follows"] for row in rows if row["version"] == current), None)
+        version = follows or max((v for v in recipes if v < current), default=None)
+    recipe = _recipe_of(member, recipes, version)
+    if version is not None and version != current:
+        await library.rows(maintenance.switch_version, member, version, kind_of(recipe))
+
+
+def _recipes(entry: LibraryEntry, rows: list[dict[str, Any]]) -> dict[int, Recipe | None]:
+    """By version. None for one that cannot be read."""
+    in_file = {1: entry.file.recipe} if isinstance(entry.file, RecipeFolder) else {}
+    return in_file | {row["version"]: decoded(row["body"]) for row in rows}
+
+
+def _recipe_of(member: str, recipes: dict[int, Recipe | None], version: int | None) -> Recipe:
+    if version is None or version not in recipes:
         known = ", ".join(map(str, sorted(recipes)))
         raise invalid(
-            f"{command.id} has no {'earlier version' if wanted is None else f'version {wanted}'}.",
+            f"{member} has no {'earlier version' if version is None else f'version {version}'}.",
             f"Its versions are {known}." if known else "Only recipes have versions.",
         )
-    if not (recipe := recipes[wanted]):
-        raise invalid(
-            f"Version {wanted} of {command.id} cannot be read.", "Give another `version`."
-        )
-    if wanted != current:
-        await library.rows(maintenance.switch_version, command.id, wanted, kind_of(recipe))
+    if not (recipe := recipes[version]):
+        raise invalid(f"Version {version} of {member} cannot be read.", "Give another `version`.")
+    return recipe
 
 
-async def revive(library: Library, name: str) -> None:
-    member = (await library.named(name)).member
+async def revive(library: Library, member: Member) -> None:
     if member.status != "dead":
-        raise invalid(f"{name} is not dead: its status is {member.status}.", "Nothing is needed.")
+        raise invalid(
+            f"{member.id} is not dead: its status is {member.status}.", "Nothing is needed."
+        )
     still_borrowed = {
         keyword
         for other in (await library.everything())[0]
-        if other.member.merged_into == member.merged_into and other.member.id != name
+        if other.member.merged_into == member.merged_into and other.member.id != member.id
         for keyword in other.member.keywords
     }
     await library.rows(
@@ -104,6 +128,7 @@ async def revive(library: Library, name: str) -> None:
 
 async def remove(library: Library, name: str) -> Path:
     """Returns the folder of the member's backup. If the backup fails, nothing is removed."""
+    await library.rows(pins.check_unpinned, name, "removed")
     found = await library.find(name)
     kept, folder = (
         member_export.unused_path(library.home / "removed", name),

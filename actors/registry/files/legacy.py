@@ -15,9 +15,9 @@ from msgspec import Meta
 
 from tabwright.actors.registry.files.folders import SCRIPT, read_json
 from tabwright.actors.registry.keywords import plain_text
-from tabwright.actors.registry.member_ids import ID_RULE, is_id
 from tabwright.actors.registry.storage import member_rows
 from tabwright.actors.registry.storage.database import transaction
+from tabwright.core.member_names import ID_RULE, is_id
 from tabwright.core.url_patterns import parse_pattern
 from tabwright.messages.base import Value
 from tabwright.messages.handwritten import Manifest, Problem
@@ -180,7 +180,7 @@ async def register_members(
                        fail_count = fail_count + ?, consecutive_failures = ?,
                        last_success = coalesce(last_success, ?),
                        last_failure = coalesce(last_failure, ?), possible_duplicate_of = ?
-                   WHERE id = ? AND host = '' AND origin != 'legacy'""",
+                   WHERE id = ? AND host = '' AND origin != 'legacy' AND NOT pinned""",
                 (
                     status,
                     manifest.pattern and parse_pattern(manifest.pattern).host,

@@ -123,6 +123,36 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "ALTER TABLE members ADD COLUMN amended TEXT",
         "ALTER TABLE members ADD COLUMN amended_from TEXT",
     ),
+    (
+        "ALTER TABLE members ADD COLUMN name TEXT",
+        "CREATE UNIQUE INDEX members_by_name ON members (name)",
+        "ALTER TABLE members ADD COLUMN pinned INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE versions ADD COLUMN cause TEXT NOT NULL DEFAULT 'taught'",
+        # Earlier formats did not record causes. Each statement overrules those before it.
+        """UPDATE versions SET cause = 'guessed'
+           WHERE CASE WHEN json_valid(body) THEN json_extract(body, '$.guessed') END""",
+        # Only a repair adds a layout, or finds a witness's very records again on its page.
+        """UPDATE versions SET cause = 'repaired'
+           WHERE CASE WHEN json_valid(body) THEN json_array_length(body, '$.variants') END
+           OR EXISTS (
+               SELECT 1 FROM witnesses new JOIN witnesses old USING (member, url)
+               WHERE new.member = versions.member AND new.version = versions.version
+               AND old.version = coalesce(versions.follows, versions.version - 1)
+               AND new.rowid = (
+                   SELECT min(rowid) FROM witnesses
+                   WHERE member = versions.member AND version = versions.version)
+               AND CASE WHEN json_valid(new.body) AND json_valid(old.body) THEN
+                   json_extract(new.body, '$.records') = json_extract(old.body, '$.records')
+               END)""",
+        # Every version that was learned here was saved with a witness.
+        """UPDATE versions SET cause = 'imported'
+           WHERE NOT EXISTS (
+               SELECT 1 FROM witnesses
+               WHERE member = versions.member AND version = versions.version)
+           OR (member, version) IN (
+               SELECT id, min(v.version) FROM members JOIN versions v ON v.member = id
+               WHERE origin = 'imported' GROUP BY id)""",
+    ),
 )
 
 

@@ -2,7 +2,7 @@
 
 import aiosqlite
 
-from tabwright.actors.registry.storage import member_rows
+from tabwright.actors.registry.storage import member_rows, pins
 from tabwright.actors.registry.storage.database import transaction
 from tabwright.messages.library import BeginChore
 from tabwright.messages.member import Member
@@ -10,13 +10,15 @@ from tabwright.messages.member import Member
 
 async def switch_version(db: aiosqlite.Connection, member: str, version: int, kind: str) -> None:
     """Put another version in use, on probation. A dead member stays dead until `revive`."""
-    await db.execute(
-        """UPDATE members SET version = ?, kind = ?,
-               status = CASE status WHEN 'dead' THEN status ELSE 'probation' END,
-               consecutive_successes = 0, consecutive_failures = 0
-           WHERE id = ?""",
-        (version, kind, member),
-    )
+    async with transaction(db):
+        await pins.check_unpinned(db, member, "put at another version")
+        await db.execute(
+            """UPDATE members SET version = ?, kind = ?,
+                   status = CASE status WHEN 'dead' THEN status ELSE 'probation' END,
+                   consecutive_successes = 0, consecutive_failures = 0
+               WHERE id = ?""",
+            (version, kind, member),
+        )
 
 
 async def merge(db: aiosqlite.Connection, member: Member, into: Member) -> bool:
@@ -26,8 +28,8 @@ async def merge(db: aiosqlite.Connection, member: Member, into: Member) -> bool:
         cursor = await db.execute(
             """UPDATE members
                SET status_before_merge = status, status = 'dead', died = ?3, merged_into = ?2
-               WHERE id = ?1 AND status != 'dead'
-               AND (SELECT status FROM members WHERE id = ?2) != 'dead'""",
+               WHERE id = ?1 AND status != 'dead' AND NOT pinned AND name IS NULL
+               AND (SELECT status != 'dead' AND NOT pinned FROM members WHERE id = ?2)""",
             (member.id, into.id, member_rows.now()),
         )
         if not cursor.rowcount:
@@ -50,7 +52,8 @@ async def revive(db: aiosqlite.Connection, member: Member, borrowed_keywords: li
             (member.id,),
         )
         await db.executemany(
-            "DELETE FROM keywords WHERE member = ? AND keyword = ? AND borrowed",
+            """DELETE FROM keywords WHERE member = ?1 AND keyword = ?2 AND borrowed
+               AND NOT (SELECT pinned FROM members WHERE id = ?1)""",
             [(member.merged_into, keyword) for keyword in borrowed_keywords],
         )
 
@@ -63,6 +66,7 @@ async def mark_dead(db: aiosqlite.Connection, member: str) -> None:
 
 async def delete(db: aiosqlite.Connection, member: str) -> None:
     async with transaction(db):
+        await pins.check_unpinned(db, member, "removed")
         await db.execute("DELETE FROM members WHERE id = ?", (member,))
         await db.execute(
             "UPDATE members SET possible_duplicate_of = NULL WHERE possible_duplicate_of = ?",

@@ -53,6 +53,9 @@ _KEYWORDS_AT = """
 _LONGEST_LOOKED_UP = 500
 """For a longer text, it is quicker to go through all the keywords."""
 
+WHILE_PINNED = "pinned"
+"""In `amended_from`, in place of a file's digest: the amendment is of a pinned, stored version."""
+
 
 class MemberRow(msgspec.Struct, frozen=True):
     member: Member
@@ -89,10 +92,21 @@ async def by_keyword(db: aiosqlite.Connection, text: str, also: list[str]) -> li
 async def versions(db: aiosqlite.Connection, member: str) -> list[dict[str, Any]]:
     """Oldest first."""
     rows = await db.execute_fetchall(
-        "SELECT version, follows, created, body FROM versions WHERE member = ? ORDER BY version",
+        """SELECT version, follows, created, cause, body FROM versions
+           WHERE member = ? ORDER BY version""",
         (member,),
     )
     return [dict(row) for row in rows]
+
+
+async def witnesses(db: aiosqlite.Connection, member: str, version: int) -> str:
+    """As JSON, like `MemberRow.witnesses`."""
+    ((found,),) = await db.execute_fetchall(
+        """SELECT json_group_array(json(body)) FROM witnesses
+           WHERE member = ? AND version = ? AND json_valid(body)""",
+        (member, version),
+    )
+    return str(found)
 
 
 async def history(db: aiosqlite.Connection, member: str) -> list[dict[str, Any]]:
@@ -104,10 +118,19 @@ async def history(db: aiosqlite.Connection, member: str) -> list[dict[str, Any]]
 
 
 async def amend(db: aiosqlite.Connection, message: Amend) -> None:
-    await db.execute(
-        "UPDATE versions SET body = ? WHERE member = ? AND version = ?",
-        (as_json(message.recipe), message.member, message.version),
+    """A pinned version stays as it is, and its amendment is kept in the member's row."""
+    values = (as_json(message.recipe), message.member, message.version)
+    cursor = await db.execute(
+        """UPDATE versions SET body = ?1 WHERE member = ?2 AND version = ?3
+           AND NOT (SELECT pinned FROM members WHERE id = ?2)""",
+        values,
     )
+    if not cursor.rowcount:
+        await db.execute(
+            """UPDATE members SET amended = ?1, amended_from = ?4
+               WHERE id = ?2 AND version = ?3 AND pinned""",
+            (*values, WHILE_PINNED),
+        )
 
 
 async def amend_file(db: aiosqlite.Connection, message: Amend) -> None:
@@ -158,7 +181,8 @@ async def count(
 
 async def retire(db: aiosqlite.Connection, member: str) -> bool:
     cursor = await db.execute(
-        "UPDATE members SET status = 'dead', died = ? WHERE id = ? AND status = 'degraded'",
+        """UPDATE members SET status = 'dead', died = ?
+           WHERE id = ? AND status = 'degraded' AND NOT pinned""",
         (now(), member),
     )
     return cursor.rowcount > 0

@@ -1,15 +1,15 @@
-"""Saves a recipe as a member's next version. Every stored recipe is added here."""
+"""Saves a recipe as a member's next version, on probation."""
 
 from dataclasses import dataclass
 
 import aiosqlite
 
-from tabwright.actors.registry.member_ids import name_of
-from tabwright.actors.registry.storage import member_rows
+from tabwright.actors.registry.member_ids import id_for
+from tabwright.actors.registry.storage import member_rows, names, pins
 from tabwright.actors.registry.storage.database import transaction
 from tabwright.core.url_patterns import parse_pattern
 from tabwright.messages.handwritten import Manifest
-from tabwright.messages.member import Member, Witness
+from tabwright.messages.member import Cause, Member, Witness
 from tabwright.messages.recipe import Recipe
 
 
@@ -19,7 +19,9 @@ class NewVersion:
     """With no `id`, the recipe goes to the member with the same intent, or else to a new member."""
     recipe: Recipe
     witnesses: tuple[Witness, ...]
-    origin: str = "learned"
+    cause: Cause
+    name: str | None = None
+    """A name to give the member. With None, it keeps the one that it has."""
 
 
 def kind_of(recipe: Recipe) -> str:
@@ -38,11 +40,12 @@ async def save(
     `unexplored_ids` are members that the recipe may fill in, and `overlaps` the live members that
     it overlaps, each best first.
     """
-    manifest, recipe, now = new.manifest, new.recipe, member_rows.now()
+    manifest, recipe = new.manifest, new.recipe
     fields = [field.name for field in recipe.template.fields]
-    intent = name_of(manifest.pattern, fields, recipe, manifest.beside)
+    intent = id_for(manifest.pattern, fields, recipe, manifest.beside)
     async with transaction(db):
         member = manifest.id or await _choose_id(db, intent, unexplored_ids)
+        await pins.check_unpinned(db, member, "given a new version")
         known = await member_rows.versions(db, member)
         version = (known[-1]["version"] if known else int(over_file)) + 1
         await member_rows.ensure_row(db, member, kind_of(recipe))
@@ -64,15 +67,12 @@ async def save(
                     manifest.read_only,
                     manifest.description,
                     intent,
-                    new.origin,
+                    "imported" if new.cause == "imported" else "learned",
                     next((other for other in overlaps if other != member), None),
                     member,
                 ),
             )
-        await db.execute(
-            "INSERT INTO versions VALUES (?, ?, ?, ?, ?)",
-            (member, version, member_rows.as_json(recipe), now, before if version > 1 else None),
-        )
+        await add_version(db, member, version, recipe, new.cause, before if version > 1 else None)
         await db.execute(
             """UPDATE members SET status = 'probation', kind = ?, version = ?,
                    read_only = read_only AND ?, died = NULL, merged_into = NULL,
@@ -80,10 +80,26 @@ async def save(
                WHERE id = ?""",
             (kind_of(recipe), version, manifest.read_only, member),
         )
+        if new.name:
+            await names.assign(db, member, new.name)
         await member_rows.add_keywords(db, member, manifest.keywords)
         for witness in new.witnesses:
             await member_rows.add_witness(db, member, version, witness)
         return (await member_rows.by_id(db, member))[0].member
+
+
+async def add_version(
+    db: aiosqlite.Connection,
+    member: str,
+    version: int,
+    recipe: Recipe,
+    cause: Cause,
+    follows: int | None,
+) -> None:
+    await db.execute(
+        "INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?)",
+        (member, version, member_rows.as_json(recipe), member_rows.now(), follows, cause),
+    )
 
 
 async def _choose_id(db: aiosqlite.Connection, intent: str, unexplored_ids: list[str]) -> str:

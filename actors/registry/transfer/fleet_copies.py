@@ -1,15 +1,17 @@
 """Members to and from a fleet. Only stored, read-only recipes that need no model are shared."""
 
+from contextlib import suppress
+
 import aiosqlite
 from msgspec.structs import replace
 
 from tabwright.actors.registry.entry import LibraryEntry
 from tabwright.actors.registry.files.folders import RecipeFolder, check_witnesses, completed
 from tabwright.actors.registry.library import Library
-from tabwright.actors.registry.member_ids import is_id
 from tabwright.actors.registry.storage.new_version import NewVersion
 from tabwright.actors.registry.transfer.redaction import redacted
-from tabwright.core.errors import invalid
+from tabwright.core.errors import CommandError, invalid
+from tabwright.core.member_names import is_id
 from tabwright.messages.fleet import MemberCopy, Shared, StampedCopy, Unshared
 from tabwright.messages.member import Member
 
@@ -23,11 +25,10 @@ async def unshared(
     if not (isinstance(entry, LibraryEntry) and entry.body and (recipe := entry.recipe)):
         return None
     manifest = replace(entry.manifest, searches={}, example={})
-    if witnesses:
-        return entry.member.version, MemberCopy(manifest, recipe, entry.witnesses)
-    return entry.member.version, MemberCopy(
-        manifest, redacted(recipe, entry.witnesses, for_fleet=True)
-    )
+    if not witnesses:
+        recipe = redacted(recipe, entry.witnesses, for_fleet=True)
+    copy = MemberCopy(manifest, recipe, entry.witnesses if witnesses else (), entry.member.name)
+    return entry.member.version, copy
 
 
 async def import_copy(library: Library, stamped: StampedCopy) -> Member | None:
@@ -46,10 +47,15 @@ async def import_copy(library: Library, stamped: StampedCopy) -> Member | None:
             == (manifest.pattern, set(manifest.fields))
         ):
             raise ValueError("this home has another member of that id")
+        if await library.id_of(manifest.id) != manifest.id:
+            raise ValueError("this home has a member of that name")
     except ValueError as error:
         raise invalid(f"The fleet's {manifest.id[:100]!r} was left out: {error}.", "") from None
     member = await library.save(NewVersion(manifest, recipe, stamped.copy.witnesses, "imported"))
     await library.rows(mark_shared, Shared(member.id, member.version, stamped.stamp))
+    if stamped.copy.name and not member.name:
+        with suppress(CommandError):  # the name is taken here, and the member serves without it
+            await library.rename(member, stamped.copy.name)
     return member
 
 

@@ -9,13 +9,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from tabwright.actors.registry.entry import LibraryEntry
 from tabwright.actors.registry.files.folders import MANIFEST, RECIPE, WITNESSES
 from tabwright.actors.registry.member_ids import folder_name
 from tabwright.actors.registry.transfer.redaction import redacted
 from tabwright.core.errors import CommandError, invalid
-from tabwright.messages.handwritten import MANIFEST_FORMAT, Adapter, Manifest, Script
+from tabwright.messages.handwritten import MANIFEST_FORMAT, Adapter, Script
+
+_FORMAT_BEFORE_NAMES = 2
 
 
 def export(entry: LibraryEntry, target: Path, witnesses: bool) -> None:
@@ -35,7 +38,7 @@ def export(entry: LibraryEntry, target: Path, witnesses: bool) -> None:
             copy_files(Path(entry.file.path).parent, folder)
         if witnesses and entry.witnesses:
             _write(folder / WITNESSES, entry.witnesses)
-        _write(folder / MANIFEST, _without_defaults(entry.manifest))
+        _write(folder / MANIFEST, _manifest(entry))
 
 
 def destination(member: str, given: str | None, home: Path) -> Path:
@@ -98,10 +101,14 @@ def _is_free(path: Path) -> bool:
         return not os.path.lexists(path)
 
 
-def _without_defaults(manifest: Manifest) -> dict[str, object]:
-    blank, given = msgspec.structs.asdict(Manifest()), msgspec.structs.asdict(manifest)
-    stated = {key: value for key, value in given.items() if value != blank[key]}
-    return {"format": MANIFEST_FORMAT, "id": manifest.id} | stated
+def _manifest(entry: LibraryEntry) -> dict[str, object]:
+    """In the oldest format that holds it, so that as many releases as possible can read it."""
+    member = entry.member
+    stated = msgspec.to_builtins(
+        replace(entry.manifest, name=member.name or "", pinned=member.pinned)
+    )
+    file_format = MANIFEST_FORMAT if member.name or member.pinned else _FORMAT_BEFORE_NAMES
+    return {"format": file_format, "id": member.id, **stated}
 
 
 def _write(path: Path, value: object) -> None:

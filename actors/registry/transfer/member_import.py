@@ -21,13 +21,13 @@ from tabwright.actors.registry.files.folders import (
 )
 from tabwright.actors.registry.files.legacy import Legacy
 from tabwright.actors.registry.library import Library, overlapping
-from tabwright.actors.registry.member_ids import ID_RULE, is_id
-from tabwright.actors.registry.storage import maintenance
+from tabwright.actors.registry.storage import maintenance, pins
 from tabwright.actors.registry.storage.new_version import NewVersion
 from tabwright.actors.registry.transfer.member_export import copy_files, staged
 from tabwright.actors.registry.transfer.redaction import redacted
 from tabwright.core.errors import CommandError, invalid
 from tabwright.core.member_intent import Intent
+from tabwright.core.member_names import ID_RULE, is_id
 from tabwright.messages.handwritten import Manifest, Problem
 from tabwright.messages.member import Witness
 
@@ -40,7 +40,8 @@ Imported = tuple[list[str], list[Problem]]
 async def import_folder(library: Library, given: str, name: str | None) -> Imported:
     path = _folder(given)
     if not os.path.exists(path / legacy.INDEX):  # noqa: ASYNC240 - one look at a local path
-        return [await _import_member(library, path, name)], []
+        manifest = await _import_member(library, path, name and await library.id_of(name))
+        return [manifest.id], await _name_and_pin(library, manifest, path)
     if name:
         raise invalid("`id` is for one member, and this folder lists several.", "Leave it out.")
     return await _import_legacy(library, path)
@@ -97,8 +98,10 @@ def _read(path: Path, name: str | None) -> tuple[Manifest, Folder | None, tuple[
         raise _refusal(path, error) from None
 
 
-async def _import_member(library: Library, path: Path, name: str | None) -> str:
+async def _import_member(library: Library, path: Path, name: str | None) -> Manifest:
     manifest, folder, witnesses = await to_thread.run_sync(_read, path, name)
+    if (holder := await library.id_of(manifest.id)) != manifest.id and await library.find(holder):
+        raise invalid(f"{manifest.id} is the name of the member {holder}.", _ANOTHER_ID)
     old, target = await library.find(manifest.id), library.home / "members" / manifest.id
     is_row = isinstance(folder, RecipeFolder) and not manifest.searches
     if isinstance(old, LibraryEntry) and isinstance(folder, RecipeFolder) and is_row and old.recipe:
@@ -107,18 +110,33 @@ async def _import_member(library: Library, path: Path, name: str | None) -> str:
                 f"{manifest.id} is in the library, for other pages or fields.", _ANOTHER_ID
             )
         if folder.recipe in (old.recipe, redacted(old.recipe, old.witnesses)):
-            return manifest.id
+            return manifest
     elif old and not (
         isinstance(old, LibraryEntry) and old.member.origin == "bundled" and not is_row
     ):
         raise invalid(f"{manifest.id} is in the library already.", _ANOTHER_ID)
+    if old:
+        await library.rows(pins.check_unpinned, manifest.id, "replaced by an import")
     if folder is None:
         await _register_legacy(library, [Legacy(manifest)])
     elif isinstance(folder, RecipeFolder) and is_row:
         await library.save(NewVersion(manifest, folder.recipe, witnesses, "imported"))
     else:
         await to_thread.run_sync(_copy, path, target)
-    return manifest.id
+    return manifest
+
+
+async def _name_and_pin(library: Library, manifest: Manifest, path: Path) -> list[Problem]:
+    """A member keeps the name that it has here. A name that cannot be given is only reported."""
+    member = (await library.named(manifest.id)).member
+    if manifest.pinned:
+        await library.rows(pins.set_pinned, member, True)
+    if manifest.name and not member.name:
+        try:
+            await library.rename(member, manifest.name)
+        except CommandError as error:
+            return [Problem(member.id, str(path), f"it was imported with no name. {error.message}")]
+    return []
 
 
 def _copy(source: Path, target: Path, exclude: tuple[str, ...] = ()) -> None:
@@ -140,8 +158,11 @@ async def _import_legacy(library: Library, root: Path, once: str = "") -> Import
     is_home = await to_thread.run_sync(root.samefile, library.home)
     entries, member_files = (await library.everything())[0], library.member_files
     taken = {
-        e.member.id for e in entries if e.row and (e.body or e.row.member.origin == "legacy")
+        e.member.id
+        for e in entries
+        if e.row and (e.body or e.row.member.origin == "legacy" or e.member.pinned)
     } | set(() if is_home else member_files.own())
+    taken |= {e.member.name for e in entries if e.member.name}
     fresh, notes = [], {}
     for member in members:
         source = root / "members" / (name := member.manifest.id)

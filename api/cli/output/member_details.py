@@ -11,12 +11,15 @@ _HIDDEN_IF_ZERO = ("consecutive_successes", "consecutive_failures")
 def member_details(reply: dict[str, Any]) -> Iterator[str]:
     (member,), recipe = reply["members"], reply["recipe"] or {}
     facts = member | {"file": reply["file"], "taught_on": recipe.get("url")}
+    if reply["version"] != member["version"]:
+        facts["version_shown"] = reply["version"]
     facts["history"] = _summary(reply["history"])
     for key, value in facts.items():
         if value not in (None, "", []) and (value or key not in _HIDDEN_IF_ZERO):
             yield f"{key.replace('_', ' ') + ':':<23}{_words(value)}"
     versions = [
-        f"{row['version']}  {row['created']}{'  in use' * (row['version'] == member['version'])}"
+        f"{row['version']}  {row['created']}  {row['cause']}"
+        + "  in use" * (row["version"] == member["version"])
         for row in reply["versions"]
     ]
     template = recipe.get("template", {})

@@ -14,8 +14,10 @@ UNWRAPPED = 1_000_000
 _TABLES = {
     "members": (
         "id",
+        "name",
         "kind",
         "status",
+        "pinned",
         "version",
         "pattern",
         "fields",
@@ -35,6 +37,7 @@ _TABLES = {
     "consoleMessages": ("seq", "level", "text"),
     "jsErrors": ("seq", "text", "url", "line"),
 }
+_HIDDEN_IF_UNSET = {"members": ("name", "pinned")}
 _BARE = ("snapshot", "html", "value", "result")
 _STDERR_KEYS = ("note", "dropped", "truncated")
 
@@ -103,7 +106,8 @@ def for_people(method: str, reply: dict[str, Any], width: int) -> tuple[str, str
         if rows and "responseBody" in rows[0]:
             parts.append(as_json(rows))
         elif rows:
-            parts.append(table(rows, width, _TABLES[key]))
+            unset = [c for c in _HIDDEN_IF_UNSET.get(key, ()) if not any(r.get(c) for r in rows)]
+            parts.append(table(rows, width, [c for c in _TABLES[key] if c not in unset]))
         else:
             stderr_lines.append(f"No {key}.")
     parts += map(_step, rest.pop("traceEvents", ()))

@@ -269,6 +269,9 @@ def _add_flags(parser: _Parser, command: Command) -> None:
                     "metavar": "N",
                 }
         parser.add_argument(*flags, **options)
+        if field.default is True:
+            options |= {"const": False, "help": f"set {flags[-1]} to false"}
+            parser.add_argument(f"--no-{flags[-1][2:]}", **options)
 
 
 def _kinds(info: inspect.Type) -> list[inspect.Type]:

@@ -23,7 +23,7 @@ list such as tags:='["a","b"]'. To teach a list, give two records: a repeated na
 """
 
 
-LESSON_FLAGS = ("example", "fields", "schema", "text", "query", "many", "max_results")
+LESSON_FLAGS = ("example", "fields", "schema", "text", "query", "many", "max_results", "name")
 
 
 def add_lesson_flags(parser: argparse.ArgumentParser) -> None:
@@ -39,6 +39,7 @@ def add_lesson_flags(parser: argparse.ArgumentParser) -> None:
     add("--many", action="store_const", const=True, help="a list of records")
     add("--one", dest="many", action="store_const", const=False, help="one record")
     add("--max-results", type=int, metavar="N", help="follow paging up to this many records")
+    add("--name", help="give the member that answers this name")
 
 
 def add_request_flags(parser: argparse.ArgumentParser) -> None:
@@ -47,7 +48,7 @@ def add_request_flags(parser: argparse.ArgumentParser) -> None:
     add("--examples-url", metavar="URL", help="the page that shows the examples, if not this one")
     add("--request", metavar="FILE", help="a request as JSON, or a file of it; flags override it")
     add("--strict", action="store_const", const=True, help="fail rather than succeed with a doubt")
-    add("--member", metavar="ID", help="run this member")
+    add("--member", metavar="ID", help="run this member, by its id or name")
     add("--timeout", type=float, metavar="SECONDS", help="the time to allow for a call")
     add("--arg", action="append", metavar="NAME=VALUE", help="an argument for a script or adapter")
 
