@@ -282,6 +282,13 @@ async def test_members_and_activity(second, send, shop, tmp_path):
         await person.press_button("Revive")
         await person.sees("Merge all duplicates")
         assert (await send("member_show", id="twin"))["members"][0]["status"] != "dead"
+        await send("member_name", id=member, name="items")
+        await person.sees("items", "#members")
+        await person.eval("location.hash = 'members/items'")
+        await person.sees("taught ·")
+        await person.press_button("Pin")
+        await person.sees("Unpin")
+        assert (await send("member_show", id=member))["members"][0]["pinned"]
         assert await person.eval("document.querySelectorAll('main img').length") == 0
 
 

@@ -11,16 +11,19 @@ export function memberDetails(
   { members: [member], history, versions, recipe, file, problems },
   button,
 ) {
-  const { id, status, merged_into: mergedInto } = member;
+  const { id, name, pinned, status, merged_into: mergedInto } = member;
   const title = make(
     "div.row",
     {},
-    make("h1", {}, id),
+    make("h1", {}, name ?? id),
     badge(status),
+    pinned && badge("pinned"),
     make("span.grow"),
     status === "dead" && button("Revive", "member_revive", { id }),
+    button(pinned ? "Unpin" : "Pin", "member_pin", { id, pinned: !pinned }),
   );
-  const about = [member.pattern, member.description, mergedInto && `Merged into ${mergedInto}`];
+  const merged = mergedInto && `Merged into ${mergedInto}`;
+  const about = [name && id, member.pattern, member.description, merged];
   return [
     make("div", {}, title, make("p.quiet", {}, about.filter(Boolean).join(" · "))),
     ...problems.map((/** @type {any} */ problem) => make("p.card.bad", {}, problem.error)),
@@ -70,17 +73,17 @@ function chart(history) {
 }
 
 /** @param {any} member @param {any[]} versions @param {Button} button */
-function versionList({ id, version: inUse }, versions, button) {
-  const items = versions.toReversed().map(({ version, created }) => {
+function versionList({ id, pinned, version: inUse }, versions, button) {
+  const items = versions.toReversed().map(({ version, created, cause }) => {
     const label = version < inUse ? `Roll back to ${version}` : `Use ${version}`;
     return make(
       "li.row",
       {},
       make("strong", {}, `Version ${version}`),
-      make("span.quiet.grow", {}, moment(created)),
+      make("span.quiet.grow", {}, `${cause} · ${moment(created)}`),
       version === inUse
         ? badge("success", "in use")
-        : button(label, "member_rollback", { id, version }),
+        : !pinned && button(label, "member_rollback", { id, version }),
     );
   });
   return make("ul", {}, ...items);

@@ -21,7 +21,8 @@ const refresh = poll(byId("members-view"), 3000, async () => {
   members = (await command("member_list")).members;
   const rank = (/** @type {any} */ m) => +(m.status === "dead") + 2 * +(m.origin === "bundled");
   members.sort((a, b) => rank(a) - rank(b) || a.id.localeCompare(b.id));
-  if (!members.some(({ id }) => id === chosen)) chosen = members[0]?.id ?? "";
+  const named = members.find((m) => m.id === chosen) ?? members.find((m) => m.name === chosen);
+  chosen = (named ?? members[0])?.id ?? "";
   drawList();
   fill(
     byId("member"),
@@ -47,6 +48,7 @@ const patrol = poll(byId("members-view"), 60_000, async () => {
 /** @param {any} finding */
 function findingItem({ kind, member_id: id, detail }) {
   const member = members.find((other) => other.id === id);
+  const canRollBack = member?.version > 1 && !member.pinned;
   return make(
     "li.row",
     {},
@@ -57,7 +59,7 @@ function findingItem({ kind, member_id: id, detail }) {
       make("a", { href: linkTo(id), "data-key": `${kind} ${id}` }, id),
       `: ${detail}`,
     ),
-    kind === "drift" && member?.version > 1 && button("Roll back", "member_rollback", { id }),
+    kind === "drift" && canRollBack && button("Roll back", "member_rollback", { id }),
     kind === "dead_expired" && button("Revive", "member_revive", { id }),
   );
 }
@@ -78,12 +80,12 @@ function button(label, method, params) {
 function drawList() {
   const wanted = byId("filter").value.trim().toLowerCase();
   const fitting = members.filter((m) =>
-    `${m.id} ${m.pattern} ${m.status} ${m.fields}`.toLowerCase().includes(wanted),
+    [m.id, m.name, m.pattern, m.status, m.fields].join(" ").toLowerCase().includes(wanted),
   );
-  const items = fitting.slice(0, MOST_LISTED).map(({ id, status, pattern, kind }) => {
-    const name = make("span.row", {}, make("strong.grow.clip", {}, id), badge(status));
+  const items = fitting.slice(0, MOST_LISTED).map(({ id, name, status, pattern, kind }) => {
+    const title = make("span.row", {}, make("strong.grow.clip", {}, name ?? id), badge(status));
     const marks = { href: linkTo(id), "aria-current": id === chosen && "true", "data-key": id };
-    return make("li", {}, make("a", marks, name, make("p.quiet.clip", {}, pattern || kind)));
+    return make("li", {}, make("a", marks, title, make("p.quiet.clip", {}, pattern || kind)));
   });
   const left = fitting.length - items.length;
   const remark = left ? `${left} more: filter to see them.` : items.length ? "" : "None fits.";
