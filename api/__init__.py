@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from tabwright.core.errors import CommandError
     from tabwright.core.settings import Session
     from tabwright.messages.base import Event
-    from tabwright.messages.request import Outcome, Request, Result, Target
+    from tabwright.messages.request import ExamplePage, Outcome, Request, Result, Target
     from tabwright.python.engine import CapabilityEngine, Engine, capability_call
     from tabwright.python.tab import Tab
 
@@ -20,6 +20,7 @@ __all__ = [
     "CommandError",
     "Engine",
     "Event",
+    "ExamplePage",
     "Outcome",
     "Request",
     "Result",
@@ -40,6 +41,7 @@ _MODULE_OF = {
     "Result": "messages.request",
     "Session": "core.settings",
     "Tab": "python.tab",
+    "ExamplePage": "messages.request",
     "Target": "messages.request",
     "capability_call": "python.engine",
 }

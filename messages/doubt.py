@@ -21,6 +21,7 @@ DoubtCode = Literal[
     "other_subject",
     "moved",
     "not_shown",
+    "unsure",
     "schema",
     # About the list
     "rows_left_out",

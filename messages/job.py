@@ -15,6 +15,11 @@ class Wanted(Value, frozen=True):
     required: bool = False
 
 
+class Lesson(Value, frozen=True):
+    url: str
+    examples: tuple[Record, ...]
+
+
 class Job(Value, frozen=True, kw_only=True):
     """A request that has been checked and put in one form."""
 
@@ -27,9 +32,13 @@ class Job(Value, frozen=True, kw_only=True):
     schema: dict[str, Any] | None = None
     examples: tuple[Record, ...] = ()
     examples_url: str | None = None
+    more_lessons: tuple[Lesson, ...] = ()
+    """The `example_pages` other than the one that `examples` are of."""
     many: bool | None = None
     max_results: int | None = None
     strict: bool = False
+    explain: bool = False
+    min_confidence: float = 0
     member: str | None = None
     """An id or a name."""
     name: str | None = None
@@ -39,7 +48,11 @@ class Job(Value, frozen=True, kw_only=True):
     """The request in the form that a script member receives."""
 
     @property
+    def all_examples(self) -> tuple[Record, ...]:
+        return (*self.examples, *(e for lesson in self.more_lessons for e in lesson.examples))
+
+    @property
     def names(self) -> tuple[str, ...]:
         """The fields that were asked for, then those that only the examples have."""
-        shown = (name for record in self.examples for name in record)
+        shown = (name for record in self.all_examples for name in record)
         return tuple(dict.fromkeys([*(field.name for field in self.wanted), *shown]))

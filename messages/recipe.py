@@ -155,6 +155,8 @@ class Context(_Part, frozen=True):
     """For a value that only its position tells from its neighbours: a digest of each of them."""
     place: int = 0
     """Which of the `peers` it was."""
+    byline: bool = False
+    """It was the only name of a byline, which may have several on another page."""
 
 
 class Rule(_Part, frozen=True):
@@ -162,6 +164,7 @@ class Rule(_Part, frozen=True):
 
     find: Locator
     weight: float = 1
+    """0.4 times the square root of the odds that it is right on another page."""
     source: int = 0
     """Rules with the same source read the same place, so they are not independent evidence."""
     index: int | None = None
@@ -184,6 +187,8 @@ class Rule(_Part, frozen=True):
     """Items that end in a colon are the headings of groups, and are left out."""
     number: NumberPick | None = None
     context: Context | None = None
+    strayed: bool = False
+    """On some page it read another value than the rest did, and so lost most of its weight."""
 
 
 class Shape(_Part, frozen=True):
@@ -207,6 +212,8 @@ class Field(_Part, frozen=True):
     """The first words of a record's other lines, which a rule may read if the field is missing."""
     lost: bool = False
     """The field had rules, but was not found again after the site changed."""
+    confidence: float = 1
+    """That the value it was learned from was the right one. Below 1 after a guess or a repair."""
 
 
 class Survey(_Part, frozen=True):

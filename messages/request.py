@@ -10,6 +10,7 @@ from tabwright.core.errors import CommandError, Debug, Trait, has_trait
 from tabwright.core.settings import Seconds, Session
 from tabwright.messages.base import Record, Value
 from tabwright.messages.doubt import PlainDoubt
+from tabwright.messages.evidence import PlainEvidence
 
 SKILL_NAME = "browser-site-scraper"
 
@@ -43,6 +44,13 @@ class Target(Value, frozen=True, forbid_unknown_fields=True):
     url: str | None = None
 
 
+class ExamplePage(Value, frozen=True, forbid_unknown_fields=True):
+    """One of several pages of a kind, and records that it shows."""
+
+    url: str
+    examples: list[Record]
+
+
 class Request(Value, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """A request for data. A dict with the same keys does as well."""
 
@@ -61,6 +69,8 @@ class Request(Value, frozen=True, kw_only=True, forbid_unknown_fields=True, omit
     timeout: Seconds | None = None
     strict: bool | None = None
     name: str | None = None
+    example_pages: list[ExamplePage] | None = None
+    explain: bool | None = None
 
 
 class Result(Value, Generic[RecordT], frozen=True, kw_only=True):
@@ -80,6 +90,7 @@ class Result(Value, Generic[RecordT], frozen=True, kw_only=True):
     complete: bool | None = None
     total: int | None = None
     doubts: list[PlainDoubt] = []
+    evidence: list[dict[str, PlainEvidence]] | None = None
 
     @property
     def records(self) -> list[RecordT]:

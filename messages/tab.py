@@ -8,6 +8,9 @@ from tabwright.messages.recipe import Step
 TabKind = Literal["fetch", "render", "user"]
 Buffer = Literal["network", "console", "errors"]
 
+OWN_REQUEST = "#tabwright"
+"""The fragment of a request that tabwright makes from a page. Its failure is not the page's."""
+
 
 class Lease(Message[str], frozen=True):
     """Borrow one of the engine's own tabs. The answer is its address.

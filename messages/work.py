@@ -7,6 +7,7 @@ from tabwright.core.masking import mask_urls
 from tabwright.messages.account import Account
 from tabwright.messages.base import Message, Record, Value
 from tabwright.messages.doubt import Doubt
+from tabwright.messages.evidence import Evidence
 from tabwright.messages.handwritten import Adapter, CodeResult, Script
 from tabwright.messages.job import Job
 from tabwright.messages.library import Match
@@ -49,6 +50,10 @@ class Answer(Value, frozen=True):
     """The page has few of the taught page's landmarks."""
     revised: Recipe | None = None
     """The recipe, with what this run found out about its paging or its JSON request."""
+    evidence: list[dict[str, Evidence]] = []
+    """For each record, by field. Empty if no recipe read the records."""
+    refined: Template | None = None
+    """The template with less weight on the rules that strayed from the others on this page."""
 
     def witness(self, url: str, query: str | None) -> Witness:
         records = self.records[:WITNESS_RECORDS]
@@ -102,10 +107,12 @@ class Finding(Value, frozen=True):
     """The caller's, or those that the explorer or the model chose."""
     answer: Answer
     samples: tuple[Sample, ...]
-    """The request that was explored, then the second search if there was one."""
+    """The request that was explored, then the second search or the other `example_pages`."""
     history: LoadHistory = LoadHistory([], 0)
     fallback: "Finding | None" = None
     """A playbook to save instead, if the recipe fails its self-test."""
+    siblings: tuple[str, ...] = ()
+    """Pages of the same kind that the explored one links to."""
 
 
 class Explore(Message[Finding], frozen=True):

@@ -84,12 +84,12 @@ class Dispatcher(Actor):
             request = parse_request(given)
             events.member, events.query = request.member, request.query
             if shown:
-                request = replace(
-                    request, target=Target(shown.demonstration.url), examples_url=None
-                )
+                target = Target(shown.demonstration.url)
+                request = replace(request, target=target, examples_url=None, example_pages=None)
             job = make_job(request, shown.session if shown else self._session(request.session))
         except CommandError as error:
             return failed(error, self.bus.seq.next(), exploring=False)
+        job = replace(job, min_confidence=self.settings.min_confidence)
         events.url = job.url
         events.start()
         deadline = anyio.current_time() + (request.timeout or self.settings.timeout)

@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from tabwright.actors.dispatcher.confidence import without_unsure_values
 from tabwright.actors.dispatcher.schemas import Schema, schema_of
 from tabwright.core.errors import CommandError
 from tabwright.extraction.values.types import convert
@@ -16,6 +17,7 @@ from tabwright.messages.work import Answer
 def fit_to_request(job: Job, answer: Answer) -> Answer:
     if not answer.records:
         return answer
+    answer = without_unsure_values(job, answer)
     wanted = job.wanted or tuple(map(Wanted, job.names))
     unwanted = set(answer.records[0]) - {field.name for field in wanted} if wanted else set()
     doubts = [doubt for doubt in answer.doubts if doubt.field not in unwanted]
@@ -51,6 +53,7 @@ def fit_to_request(job: Job, answer: Answer) -> Answer:
     return replace(
         answer,
         records=kept,
+        evidence=[answer.evidence[at] for at in places if answer.evidence][: len(kept)],
         doubts=tuple(dict.fromkeys(doubts)),
         remarks=remarks,
         complete=answer.complete and len(kept) == len(answer.records),

@@ -13,8 +13,10 @@ from tabwright.core.limits import REQUEST_BYTES, TOO_DEEP, check_nesting
 from tabwright.core.masking import mask_urls
 from tabwright.core.url_patterns import Location
 from tabwright.extraction.learn.examples import as_example
-from tabwright.messages.job import Job, Wanted
+from tabwright.messages.job import Job, Lesson, Wanted
 from tabwright.messages.request import Request
+
+MOST_EXAMPLE_PAGES = 10
 
 _SHAPE = 'A request looks like {"target": {"url": "https://…"}, "fields": ["title"]}.'
 _URL_HINT = "Give a whole http or https address, such as https://example.org/page."
@@ -42,24 +44,14 @@ def make_job(request: Request, session: str) -> Job:
     url = request.target.url if request.target else None
     url = None if url is None else checked_url(url, "target.url")
     text, query = (request.text or "").strip(), (request.query or "").strip() or None
-    if url is None and request.examples_url is None and not (text or request.member):
+    names_page = url or request.examples_url is not None or request.example_pages
+    if not (names_page or text or request.member):
         raise invalid("The request names no page: it needs `target.url`.", _SHAPE)
     wanted = _wanted(request)
-    examples = tuple(as_example(record, wanted) for record in request.examples or ())
-    examples_url = url
-    if request.examples_url is not None:
-        examples_url = checked_url(request.examples_url, "examples_url")
-        if not examples:
-            raise invalid(
-                "`examples_url` was given without `examples`.", "Add the records it shows."
-            )
-        if url and Location.of(url).site != Location.of(examples_url).site:
-            raise invalid(
-                "`examples_url` is on another site than the target.", "Teach each site by itself."
-            )
-    if examples and examples_url is None:
-        raise invalid("The examples belong to no page.", "Add `target.url` or `examples_url`.")
-    if len(examples) > 1 and request.many is False:
+    lessons = _lessons(request, url, wanted)
+    examples, examples_url = (lessons[0].examples, lessons[0].url) if lessons else ((), None)
+    is_list = any(len(lesson.examples) > 1 for lesson in lessons)
+    if is_list and request.many is False:
         raise invalid(
             "`many` is false, but there are several examples.", "Give one, or drop `many`."
         )
@@ -71,15 +63,53 @@ def make_job(request: Request, session: str) -> Job:
         wanted=wanted,
         schema=request.schema,
         examples=examples,
-        examples_url=examples_url if examples else None,
-        many=True if len(examples) > 1 else request.many,
+        examples_url=examples_url,
+        more_lessons=tuple(lessons[1:]),
+        many=True if is_list else request.many,
         max_results=request.max_results,
         strict=bool(request.strict),
+        explain=bool(request.explain),
         member=request.member,
         name=request.name,
         args=request.args or {},
         request=msgspec.to_builtins(request),
     )
+
+
+def _lessons(request: Request, target: str | None, wanted: tuple[Wanted, ...]) -> list[Lesson]:
+    """The pages that have examples, with the target first if it is one of them."""
+    pages, url = [], target
+    if request.examples_url is not None:
+        url = checked_url(request.examples_url, "examples_url")
+        if not request.examples:
+            raise invalid(
+                "`examples_url` was given without `examples`.", "Add the records it shows."
+            )
+    if request.examples:
+        if url is None:
+            raise invalid("The examples belong to no page.", "Add `target.url` or `examples_url`.")
+        pages.append(("examples_url", url, request.examples))
+    if len(request.example_pages or ()) > MOST_EXAMPLE_PAGES:
+        raise invalid(
+            f"`example_pages` has more than {MOST_EXAMPLE_PAGES} pages.",
+            "Two or three that differ are enough.",
+        )
+    for at, page in enumerate(request.example_pages or ()):
+        key = f"example_pages[{at}]"
+        if not page.examples:
+            raise invalid(f"`{key}` has no examples.", "Add the records it shows.")
+        pages.append((f"{key}.url", checked_url(page.url, f"{key}.url"), page.examples))
+    lessons: dict[str, Lesson] = {}
+    for key, url, records in pages:
+        if Location.of(url).site != Location.of(target or pages[0][1]).site:
+            other = "the target" if target else "the first page"
+            raise invalid(f"`{key}` is on another site than {other}.", "Teach each site by itself.")
+        lesson = Lesson(url, tuple(as_example(record, wanted) for record in records))
+        if lessons.setdefault(url, lesson) != lesson:
+            raise invalid(
+                f"`{key}` names a page that has other examples already.", "Name each page once."
+            )
+    return sorted(lessons.values(), key=lambda lesson: lesson.url != target)
 
 
 def checked_url(url: str, key: str) -> str:

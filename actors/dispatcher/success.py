@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from tabwright.actors.dispatcher.confidence import explanation
 from tabwright.messages.doubt import Doubt, PlainDoubt
 from tabwright.messages.job import Job
 from tabwright.messages.request import Result, ServedBy, strictly
@@ -24,6 +25,7 @@ def result_of(job: Job, member: str, answer: Answer, served_by: ServedBy, seq: i
         complete=answer.complete,
         total=answer.total,
         doubts=doubts,
+        evidence=explanation(answer) if job.explain else None,
     )
     return strictly(result) if job.strict else result
 

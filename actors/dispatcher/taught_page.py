@@ -8,7 +8,7 @@ from tabwright.actors.dispatcher.call_context import CallContext
 from tabwright.actors.dispatcher.variant_runs import run_if_there
 from tabwright.core.errors import CommandError
 from tabwright.core.masking import MASK
-from tabwright.extraction.read.votes import key_of
+from tabwright.extraction.read.options import key_of
 from tabwright.messages.base import Record
 from tabwright.messages.job import Job
 from tabwright.messages.recipe import WITHHELD, Recipe

@@ -29,7 +29,7 @@ async def run_any_layout(call: CallContext, job: Job, run: Run) -> Answer | Comm
         if answer.revised and layout is not recipe:
             variants = tuple(answer.revised if v is layout else v for v in recipe.variants)
             answer = replace(answer, revised=replace(recipe, variants=variants))
-        answers.append(answer)
+        answers.append(answer if layout is recipe else replace(answer, refined=None))
         if answer.firm and not answer.is_strange:
             break
     return max(answers, key=_quality) if answers else faults[0]

@@ -19,6 +19,8 @@ from tabwright.extraction.learn.from_examples import Learned, by_template, from_
 from tabwright.extraction.learn.from_names import from_names
 from tabwright.extraction.learn.from_steps import from_steps
 from tabwright.extraction.learn.search_finder import find_search
+from tabwright.extraction.learn.several_pages import from_several_pages
+from tabwright.extraction.learn.siblings import with_siblings
 from tabwright.extraction.repair.field_finder import find_fields_again, job_for_repair
 from tabwright.messages.base import Message
 from tabwright.messages.job import Job
@@ -32,7 +34,9 @@ class Explorer(Actor):
             case Explore(job, url):
                 induction.fields_of(job)  # rejects unusable examples before a tab is leased
                 async with lease_tab(self.bus, job.session, "render", url) as tab:
-                    return await self._explore(tab, message)
+                    finding = await self._explore(tab, message)
+                    count = self.context.settings.sibling_pages
+                    return await with_siblings(PageDriver(tab), finding, count)
             case FindFields(session, url=url):
                 async with lease_tab(self.bus, session, "render", url) as tab:
                     return await self._find_fields(PageDriver(tab), message)
@@ -57,6 +61,8 @@ class Explorer(Actor):
         async def study(tab: PageDriver, job: Job, url: str) -> Learned:
             if isinstance(known, FindFields):
                 return await find_fields_again(known, tab, job, url)
+            if job.more_lessons:
+                return await from_several_pages(tab, job, url)
             if job.examples:
                 return await from_examples(tab, job, url)
             if job.query and not has_query(start, job.query, (await tab.facts()).charset):
@@ -65,7 +71,7 @@ class Explorer(Actor):
                 found = await by_template(tab, known) if known else None
             if not (found or may_guess):
                 raise CommandError("needs_model", "No member reads these results.", "")
-            return found or await from_names(tab, job, url)
+            return found or await from_names(tab, job, url, self.context.settings.sibling_pages)
 
         return Exploration(tab, job, url, study, progress)
 

@@ -199,7 +199,7 @@ def _check_named(job: Job, match: Match, has_model: bool) -> None:
     """Refuse a member that the caller named, if it is for something else."""
     member = match.member
     _check_site(member, job)
-    if unknown := set(job.names).difference(member.fields, *job.examples):
+    if unknown := set(job.names).difference(member.fields, *job.all_examples):
         raise invalid(
             f"{member.id} has no field {', '.join(sorted(unknown))}.",
             f"Its fields are {', '.join(member.fields)}. Teach it another with `examples`.",
@@ -252,7 +252,7 @@ def _with_steps_for_text(job: Job, matches: list[Match]) -> list[Match]:
 def _was_taught_examples(job: Job, match: Match) -> bool:
     """Whether a witness has these examples, so that their page needs no visit."""
     page = job.examples_url or ""
-    return not match.recipe.guessed and any(
+    return not (match.recipe.guessed or job.more_lessons) and any(
         witness.url == mask_urls(page) and shows(witness.records, job.examples, page)
         for witness in match.witnesses
     )

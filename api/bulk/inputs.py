@@ -13,7 +13,8 @@ from tabwright.messages.request import Request
 Input = str | Request | Mapping[str, Any]
 Plain = dict[str, Any]
 
-_TAUGHT_WITH = ("examples", "fields", "schema", "many", "text", "session", "timeout")
+LESSON_KEYS = ("examples", "examples_url", "example_pages")
+_TAUGHT_WITH = (*LESSON_KEYS, "fields", "schema", "many", "text", "session", "timeout")
 
 
 def as_plain(given: object) -> Plain:
@@ -51,13 +52,15 @@ def url_of(request: Plain) -> str:
 
 def teaching_request(shared: Plain) -> Plain | None:
     """The request that teaches the shared examples, if they name a page of their own."""
-    if not (shared.get("examples") and shared.get("examples_url")):
+    pages = shared.get("example_pages")
+    if not (shared.get("examples_url") if shared.get("examples") else pages):
         return None
     # The inputs give the name, since another member may answer them than the one that is taught.
     if isinstance(name := shared.get("name"), str):
         check_name(name)
     teaching = {key: shared[key] for key in _TAUGHT_WITH if key in shared}
-    return teaching | {"target": {"url": shared["examples_url"]}}
+    url = teaching.pop("examples_url", None)
+    return teaching | {"target": {"url": url}} if url else teaching
 
 
 def after_teaching(shared: Plain) -> Plain:
@@ -65,9 +68,11 @@ def after_teaching(shared: Plain) -> Plain:
 
     The examples' values may well be out of date by the last input.
     """
-    rest = {k: v for k, v in shared.items() if k not in ("examples", "examples_url")}
-    if not (examples := shared.get("examples")):
+    rest = {k: v for k, v in shared.items() if k not in LESSON_KEYS}
+    pages = msgspec.to_builtins(shared.get("example_pages") or [])
+    lessons = [shared.get("examples") or [], *(page["examples"] for page in pages)]
+    if not (examples := [record for lesson in lessons for record in lesson]):
         return shared
     if not (rest.get("fields") or rest.get("schema")):
         rest["fields"] = list(dict.fromkeys(name for record in examples for name in record))
-    return rest | {"many": True} if len(examples) > 1 else rest
+    return rest | {"many": True} if max(map(len, lessons)) > 1 else rest

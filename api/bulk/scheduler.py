@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import anyio
 
-from tabwright.bulk.inputs import Plain, after_teaching, teaching_request, url_of
+from tabwright.bulk.inputs import LESSON_KEYS, Plain, after_teaching, teaching_request, url_of
 from tabwright.bulk.retries import Retrier
 from tabwright.bulk.site_queue import SiteQueue
 from tabwright.core.errors import CommandError, invalid
@@ -132,7 +132,7 @@ class Scheduler(Generic[T]):
         try:
             if teaching := teaching_request(shared):
                 await self.teach(teaching)
-                for_search = {key: shared[key] for key in ("examples", "examples_url")}
+                for_search = {key: shared[key] for key in LESSON_KEYS if key in shared}
                 shared = after_teaching(shared)
             if isinstance(inputs, AsyncIterable):
                 async for given in inputs:

@@ -95,7 +95,8 @@ class AssignmentHandler:
             if result.reason or not result.member:
                 return result, 0
             revision = await system.bus.ask("fleet", ShareMember(result.member), MAX_SECONDS)
-            if revision is None and request.get("examples"):  # the other workers would guess
+            teaches = request.get("examples") or request.get("example_pages")
+            if revision is None and teaches:  # the other workers would guess
                 message = f"The fleet could not take {result.member} from the worker {self._name}."
                 hint = "Raise the server's max_payload, and run the same tabwright everywhere."
                 error = CommandError("unsupported", message, hint)

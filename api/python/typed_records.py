@@ -91,6 +91,7 @@ class _RecordType:
             data={"results": converted},
             note=f"{result.note} {left_out}" if result.note else left_out,
             complete=False,
+            evidence=result.evidence and [result.evidence[at] for at in places],
             doubts=[*doubts, {"code": "rows_left_out", "message": left_out}],
         )
         return strictly(result) if strict else result

@@ -20,6 +20,8 @@ _REQUEST_KEYS = {
         "for a list, its first two"
     ),
     "examples_url": "the page that shows the examples, if not the target",
+    "example_pages": "to teach from several pages of one kind",
+    "explain": "add each value's confidence and source",
     "many": "true for a list, false for one record",
     "max_results": "follow paging up to this many; else only the first page is read",
     "strict": "fail rather than succeed with `doubts`",

@@ -121,7 +121,8 @@ def _may_be_token(at: Path, text: str) -> bool:
 def _is_selecting_number(at: Path, text: str) -> bool:
     """Whether the text is a number that selects the data, such as an id, and not a setting."""
     is_setting = _COUNTS.search(name_of(at)) or re.fullmatch(r"v|.*version", name_of(at))
-    return bool(re.fullmatch(r"[0-9]+(\.[a-z]+)?", text)) and not is_setting and text not in "01"
+    is_number = bool(re.fullmatch(r"[0-9]+(\.[a-z]+)?", text))
+    return is_number and not is_setting and text not in ("0", "1")
 
 
 def _ticks(text: str) -> int:

@@ -172,6 +172,7 @@ class Exploration:
                 return None
             else:
                 run = replace(run, recipe=replace(run.recipe, query_parameter=""))
+        samples += () if run.query or run.recipe.steps else found.other_pages
         recipe = replace(run.recipe, url=mask_urls(self.url))
         answer = found.answer
         if answer.account and recipe.paging and recipe.paging.scrolls:

@@ -19,7 +19,7 @@ from tabwright.extraction.values.comparison import shows
 from tabwright.messages.base import Record
 from tabwright.messages.job import Job
 from tabwright.messages.recipe import Field, Template
-from tabwright.messages.work import Answer
+from tabwright.messages.work import Answer, Sample
 
 QUIET_SECONDS = 0.4
 
@@ -32,6 +32,8 @@ class Learned:
     template: Template
     examples: tuple[Record, ...]
     answer: Answer
+    other_pages: tuple[Sample, ...] = ()
+    """What it reads on the other `example_pages`."""
 
 
 class NotLearned(CommandError):
@@ -117,8 +119,17 @@ async def induce(tab: PageDriver, job: Job) -> Induced:
     return await tab.invoke("learn/induce.js", "induce", arguments, Induced)
 
 
-async def verified_study(tab: PageDriver, job: Job, induced: Induced, facts: Facts) -> Learned:
-    """The induced rules as a template. Raises `NotLearned` unless they give the examples."""
+async def verified_study(
+    tab: PageDriver,
+    job: Job,
+    induced: Induced,
+    facts: Facts,
+    confidences: dict[str, float] | None = None,
+) -> Learned:
+    """The induced rules as a template. Raises `NotLearned` unless they give the examples.
+
+    `confidences` says by field how sure the examples are, if the caller did not give them.
+    """
     if induced.missing:
         raise _not_on_page(induced.missing, facts)
     if not induced.rules:
@@ -129,7 +140,12 @@ async def verified_study(tab: PageDriver, job: Job, induced: Induced, facts: Fac
     }
     neighbours = dict(zip(rules, induced.neighbours, strict=False))
     learned = tuple(
-        replace(f, rules=rules.get(f.name, ()), neighbours=neighbours.get(f.name, ()))
+        replace(
+            f,
+            rules=rules.get(f.name, ()),
+            neighbours=neighbours.get(f.name, ()),
+            confidence=round((confidences or {}).get(f.name, 1), 3),
+        )
         for f in induction.fields_of(job)
     )
     landmarks = await tab.invoke("repair/places.js", "landmarks", tab.shadows, tuple[str, ...])

@@ -16,6 +16,7 @@ from tabwright.extraction.learn.from_examples import (
     induce,
     verified_study,
 )
+from tabwright.extraction.learn.siblings import read_linked_siblings
 from tabwright.extraction.navigate.first_page import WAIT_FOR_DATA_SECONDS
 from tabwright.extraction.navigate.steps import (
     await_reaction,
@@ -32,6 +33,7 @@ from tabwright.messages.job import Job
 class Guess(Value, frozen=True):
     examples: tuple[Record, ...]
     many: bool
+    confidences: dict[str, float] = {}
     outline: list[dict[str, Any]] = []
 
 
@@ -40,7 +42,7 @@ async def guess_at(tab: PageDriver, job: Job) -> Guess:
     return await tab.invoke("learn/guess.js", "guess", arguments | {"shadows": tab.shadows}, Guess)
 
 
-async def from_names(tab: PageDriver, job: Job, url: str) -> Learned:
+async def from_names(tab: PageDriver, job: Job, url: str, siblings: int) -> Learned:
     tab.frame, tab.shadows = (), False
     home = (await tab.where()).url
     # Without examples there is no sign that the data has loaded, so wait for the page.
@@ -56,6 +58,8 @@ async def from_names(tab: PageDriver, job: Job, url: str) -> Learned:
             await tab.await_quiet(QUIET_SECONDS, 1)
             walls.check_signs(inner := await tab.facts())
             guess = await guess_at(tab, job)
+            if guess.examples and not guess.many and await read_linked_siblings(tab, siblings):
+                guess = await guess_at(tab, job)
             outline += guess.outline
             if found := await from_guessed(tab, job, guess, inner):
                 doubts = (*found.answer.doubts, GUESSED)
@@ -82,7 +86,8 @@ async def from_guessed(tab: PageDriver, job: Job, guess: Guess, facts: Facts) ->
     while examples := tuple(filter(None, examples)):
         taught = replace(job, examples=examples, many=guess.many)
         try:
-            return await verified_study(tab, taught, await induce(tab, taught), facts)
+            induced = await induce(tab, taught)
+            return await verified_study(tab, taught, induced, facts, guess.confidences)
         except NotLearned as error:
             # Fields that nobody asked for may be what keeps the examples from forming a list.
             extras = [] if job.names else list(examples[0])[2:]

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from tabwright.core.errors import CommandError
-from tabwright.extraction.read.votes import key_of, typed
+from tabwright.extraction.read.options import key_of, typed
 from tabwright.extraction.sheet import Sheet
 from tabwright.extraction.values.comparison import same
 from tabwright.extraction.values.numbers import decimal_marks
@@ -33,7 +33,7 @@ def fields_of(job: Job) -> list[Field]:
     wanted = {field.name: field for field in job.wanted}
     fields = []
     for name in job.names:
-        given = [record[name] for record in job.examples if record.get(name) is not None]
+        given = [record[name] for record in job.all_examples if record.get(name) is not None]
         items = [item for value in given for item in items_of(value)]
         if any(isinstance(item, dict | list) for item in items):
             raise CommandError(
@@ -66,7 +66,7 @@ def field_input(field: Field, examples: Sequence[Record]) -> dict[str, Any]:
     return {
         "name": field.name,
         "is_list": field.is_list,
-        "is_number": field.kind in ("number", "integer"),
+        "kind": "number" if field.kind == "integer" else field.kind,
         "values": [
             [convert(item, "string") for item in items_of(record[field.name])]
             if field.name in record

@@ -14,10 +14,11 @@ from tabwright.extraction.check.identity import (
     missing_page,
     taught_page_as_missing,
 )
+from tabwright.extraction.learn.siblings import at_no_cost
 from tabwright.extraction.navigate.known_paging import with_unseen_more
 from tabwright.extraction.page import OpenPage
+from tabwright.extraction.read.options import key_of, typed
 from tabwright.extraction.read.starting_point import query_of, starting_point
-from tabwright.extraction.read.votes import key_of, typed
 from tabwright.extraction.replay import Replay
 from tabwright.extraction.values.comparison import shows
 from tabwright.extraction.values.types import convert
@@ -72,7 +73,13 @@ async def proven(finding: Finding, test: Test) -> Recipe:
     """The recipe as it is to be saved."""
     if finding.recipe.route == "model":  # a playbook describes a run that has just worked
         return finding.recipe
-    return await _with_missing_page(await _cheapest_route(finding, test), finding, test)
+    recipe = await _with_missing_page(await _cheapest_route(finding, test), finding, test)
+    for url in finding.siblings:
+        with at_no_cost():
+            answer = (await test(recipe, Sample(url, None, []))).answer
+            if answer and answer.refined:
+                recipe = replace(recipe, template=answer.refined)
+    return recipe
 
 
 async def _with_missing_page(recipe: Recipe, finding: Finding, test: Test) -> Recipe:
@@ -111,6 +118,7 @@ def _earned(recipe: Recipe, finding: Finding, proofs: list[Proof]) -> Recipe:
 async def _cheapest_route(finding: Finding, test: Test) -> Recipe:
     """The recipe with the cheapest route that gives what the rendered page gave."""
     recipe, first = finding.recipe, finding.samples[0]
+    is_taught_by_all = not any(sample.query for sample in finding.samples)
 
     async def gives_every_sample(trial: Recipe) -> tuple[bool, list[Proof]]:
         proofs, ahead = [], trial.feed and trial.feed.ahead
@@ -128,7 +136,8 @@ async def _cheapest_route(finding: Finding, test: Test) -> Recipe:
         same, proofs = await gives_every_sample(by_fetch)
         unrendered = proofs[0]
         if same and not (recipe.feed and recipe.feed.ahead):
-            return _earned(replace(by_fetch, template=unrendered.template), finding, proofs)
+            held = _held(recipe.template, proofs if is_taught_by_all else proofs[:1])
+            return _earned(replace(by_fetch, template=held), finding, proofs)
     recipe = replace(recipe, template=_with_placeholders(finding, unrendered))
     if recipe.feed:
         same, proofs = await gives_every_sample(by_feed := replace(recipe, route="json"))
@@ -149,7 +158,24 @@ async def _cheapest_route(finding: Finding, test: Test) -> Recipe:
             "Teach with values that stay the same from one visit to the next.",
             finding.answer.debug,
         )
-    return replace(recipe, template=proof.template)
+    others = [await test(recipe, sample) for sample in finding.samples[1:] if is_taught_by_all]
+    return replace(recipe, template=_held(recipe.template, [proof, *others]))
+
+
+def _held(template: Template, proofs: list[Proof]) -> Template:
+    """The first proof's template, with the rules that held in any."""
+    fields = tuple(
+        replace(
+            spec,
+            rules=tuple(
+                rule
+                for rule in spec.rules
+                if any(rule in proof.template.fields[at].rules for proof in proofs)
+            ),
+        )
+        for at, spec in enumerate(template.fields)
+    )
+    return replace(proofs[0].template, fields=fields)
 
 
 def _with_placeholders(finding: Finding, unrendered: Proof | None) -> Template:

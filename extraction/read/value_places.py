@@ -16,7 +16,7 @@ def value_input(spec: Field, value: Any) -> dict[str, Any]:
     """A value as `js/repair/places.js` takes it."""
     return {
         "items": [text for item in items_of(value) if (text := convert(item, "string"))],
-        "is_number": spec.kind in ("number", "integer"),
+        "kind": "number" if spec.kind == "integer" else spec.kind,
     }
 
 

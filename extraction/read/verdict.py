@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from tabwright.core.errors import CommandError
-from tabwright.extraction.read.votes import Vote, vote
+from tabwright.extraction.read.refinement import refined
+from tabwright.extraction.read.votes import Unopposed, Vote, vote
 from tabwright.extraction.sheet import Identity, Objection, Sheet, failed_request
 from tabwright.messages.account import Account
 from tabwright.messages.base import Record
@@ -92,6 +93,14 @@ class Verdict:
             self.records,
             facts.debug,
             tuple(self._doubts()),
+            evidence=[
+                {
+                    f.name: v.evidence
+                    for f, v in zip(self.template.fields, row, strict=True)
+                    if v.evidence
+                }
+                for row in self.rows
+            ],
             account=self.account if self.template.records else None,
             heading=facts.names,
             marks=tuple(self.sheet.marks),
@@ -100,7 +109,15 @@ class Verdict:
             weakness=self._weakness(),
             layout=self.sheet.layout,
             is_strange=self.is_strange,
+            refined=self.refined,
         )
+
+    @property
+    def refined(self) -> Template | None:
+        """A list's rules were tried on all the taught rows, so only single records refine them."""
+        if self.template.records or self.is_strange or not self.firm:
+            return None
+        return refined(self.template, self.sheet.rows[0], self.rows[0])
 
     @property
     def account(self) -> Account:
@@ -123,7 +140,7 @@ class Verdict:
             for index, spec in enumerate(self.template.fields)
             for backers in [{number for row in self.rows for number in row[index].backers}]
             for number in range(len(spec.rules))
-            if number not in backers
+            if number not in backers and not spec.rules[number].strayed
         ]
         return " ".join([*failed, *["strange"] * self.is_strange])
 
@@ -177,11 +194,12 @@ def votes_on(template: Template, sheet: Sheet) -> list[list[Vote]]:
     objections: dict[tuple[int, int], list[Objection]] = {}
     for each in sheet.objections:
         objections.setdefault((each.row, each.field), []).append(each)
+    known: list[Unopposed] = [{} for _ in template.fields]
     return [
         _without_shared_cuts(
             template,
             [
-                vote(spec, row[index], objections.get((at, index), ()))
+                vote(spec, row[index], objections.get((at, index), ()), known[index])
                 for index, spec in enumerate(template.fields)
             ],
         )

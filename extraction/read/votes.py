@@ -2,28 +2,41 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
+from tabwright.extraction.read.options import (
+    Option,
+    features_of,
+    fits_shape,
+    goes_by_label,
+    is_named,
+    key_of,
+    options_in,
+    typed,
+)
+from tabwright.extraction.read.sources import source_of
+from tabwright.extraction.scores import logistic, models
 from tabwright.extraction.sheet import Cell, Objection
-from tabwright.extraction.values.comparison import fold
-from tabwright.extraction.values.numbers import parse_number, plain_number
-from tabwright.extraction.values.shapes import fits
-from tabwright.extraction.values.types import convert
 from tabwright.messages.doubt import DoubtCode
+from tabwright.messages.evidence import Evidence
 from tabwright.messages.recipe import WITHHELD, Column, Context, Css, Field, Label, Rule
 
 MIN_SHARE = 0.25
-"""The least share of the rules' weight. Below it, a weak rule has probably matched by chance."""
+"""The least share of the rules' odds. Below it, a weak rule has probably matched by chance."""
 STRONG = 0.7
 """A rule with this share of the heaviest rule's weight needs no `MIN_SHARE`."""
 HEARD = 0.5
 """A rule needs this share of the heaviest rule's weight for its objection to count."""
 MIN_LEAD = 1.3
-SAME_SOURCE = 0.35
-"""How much a further rule counts when it reads the same place as another."""
+"""How many times as heavy a rule must be to overrule another's objection."""
+# How far a value's log odds must be above a rival's, by how gravely the two differ.
+LEAD_OVER_OTHER_CUT, LEAD_OVER_TEXT, LEAD_OVER_NUMBER, LEAD_OVER_SHOWN_NUMBER = 0, 0.5, 1.5, 4
+LEAD_OF_TAUGHT = 3
+"""The taught value, where another is read too, may come from a box that never changes."""
 
 _NAMED = re.compile(r'h1|title|\w+\[(?!id|class)[\w-]+="[^"]+"\]')
+_JOINED = re.compile(r"[,、，&]| [^\W\dA-Z]{1,3} ")
 _STYLED = re.compile(r"[.#]|\[(id|class)|:nth")
 
 
@@ -33,15 +46,12 @@ class Vote:
     share: float = 0
     backers: tuple[int, ...] = ()
     doubt: DoubtCode | None = None
+    evidence: Evidence | None = None
+    """None for a null."""
 
 
-@dataclass(slots=True)
-class _Option:
-    value: Any
-    key: str
-    weights: dict[int, float] = field(default_factory=dict)
-    """By the rule's index."""
-    score: float = 0
+Unopposed = dict[object, Vote]
+"""A field's votes without rivals so far, by who voted. Most rows of a list vote alike."""
 
 
 def is_sturdy(rule: Rule) -> bool:
@@ -54,30 +64,61 @@ def is_sturdy(rule: Rule) -> bool:
     return not _STYLED.search(selector + getattr(rule.find, "within", ""))
 
 
-def key_of(value: Any) -> str:
-    return "\n".join(map(key_of, value)) if isinstance(value, list) else fold(str(value))
+def vote(
+    spec: Field, cell: Cell, objections: Sequence[Objection] = (), known: Unopposed | None = None
+) -> Vote:
+    options = options_in(spec, cell)
+    if objections:
+        return _elect_despite(spec, cell, options, objections)
+    if known is None or len(options) != 1:
+        return _elect(spec, cell, options)
+    value, key, weights = options[0].value, options[0].key, options[0].weights
+    if not (value and fits_shape(spec, options[0])) or key in spec.placeholders:
+        return _elect(spec, cell, options)
+    if (like := known.get(voters := (*weights, key == spec.taught))) is None:
+        like = known[voters] = _elect(spec, cell, options)
+    return like if like.doubt else Vote(value, like.share, like.backers, None, like.evidence)
 
 
-def typed(spec: Field, rule: Rule, text: str) -> Any:
-    if rule.number is None:
-        return convert(text, spec.kind)
-    number = parse_number(text, rule.number.decimal, rule.number.unit)
-    return None if number is None else plain_number(number, spec.kind)
+def confidence_if_unanimous(spec: Field) -> float:
+    option = Option(None, WITHHELD, {at: rule.weight for at, rule in enumerate(spec.rules)})
+    return _confidence(spec, _log_odds(spec, option, [], ""))
 
 
-def vote(spec: Field, cell: Cell, objections: Sequence[Objection] = ()) -> Vote:
-    if not objections:
-        return _elect(spec, cell, _options(spec, cell))
+def _confidence(spec: Field, log_odds: float) -> float:
+    return round(spec.confidence * logistic(log_odds), 3)
+
+
+def _log_odds(spec: Field, option: Option, options: list[Option], taught: str) -> float:
+    rivals = [other for other in options if other is not option]
+    return models()["value"].log_odds(features_of(spec, option, rivals, taught))
+
+
+def _elect_despite(
+    spec: Field, cell: Cell, found: list[Option], objections: Sequence[Objection]
+) -> Vote:
     heaviest = max(rule.weight for rule in spec.rules)
     heard = [o for o in objections if spec.rules[o.rule].weight >= HEARD * heaviest]
+    # A rule that matched the named value among others, and chose another, has no say.
+    if misled := {o.rule for o in heard if cell[o.rule] and _is_named_by_other(spec, o, found)}:
+        rest = [[] if at in misled else texts for at, texts in enumerate(cell)]
+        return vote(spec, rest, [o for o in objections if o.rule not in misled])
+    # What else a rule matches beside a text that is cut short is a neighbour, such as the paywall.
+    cut_short = {o.rule for o in objections if o.code == "partial_text"}
     options = [
         option
-        for option in _options(spec, cell)
-        if not any(_vetoes(spec, o, option) for o in heard)
+        for option in found
+        if not (option.weights.keys() <= cut_short or any(_vetoes(spec, o, option) for o in heard))
     ]
     result = _elect(spec, cell, options)
     # Where a strong rule was refuted, a weak one does not get to answer in its place.
     is_strong = any(spec.rules[at].weight >= STRONG * heaviest for at in result.backers)
+    # A related item's value looks just like the subject's, so a lighter rule may be reading it too.
+    strayed = [spec.rules[o.rule].weight for o in heard if o.code == "other_subject"]
+    is_strong &= any(
+        is_named(spec.rules[at]) or spec.rules[at].weight >= max(strayed, default=0)
+        for at in result.backers
+    )
     if is_strong or not heard:
         return result
     # A value in another unit is still in its place, which speaks for the page's layout.
@@ -86,7 +127,17 @@ def vote(spec: Field, cell: Cell, objections: Sequence[Objection] = ()) -> Vote:
     return Vote(share=max(share, result.share), doubt=heard[0].code)
 
 
-def _vetoes(spec: Field, objection: Objection, option: _Option) -> bool:
+def _is_named_by_other(spec: Field, objection: Objection, options: list[Option]) -> bool:
+    key = key_of(typed(spec, spec.rules[objection.rule], objection.text))
+    readers = [at for option in options if option.key == key for at in option.weights]
+    return (
+        objection.code == "other_measure"
+        and not is_named(spec.rules[objection.rule])
+        and any(is_named(spec.rules[at]) for at in readers)
+    )
+
+
+def _vetoes(spec: Field, objection: Objection, option: Option) -> bool:
     if not objection.text:
         return False
     if objection.code in ("other_label", "moved") and any(
@@ -103,31 +154,48 @@ def _vetoes(spec: Field, objection: Objection, option: _Option) -> bool:
 
 def _knows_better(rule: Rule, objector: Rule) -> bool:
     """Whether a rule goes by the field's name, or is much surer of its place than the objector."""
-    context = rule.context or Context()
-    is_named = not isinstance(rule.find, Css) or bool(context.label or context.named)
-    return is_named or rule.weight > MIN_LEAD * objector.weight
+    if _goes_by_position(objector) and not _goes_by_position(rule):
+        return is_named(rule) or rule.weight > STRONG * objector.weight
+    return is_named(rule) or rule.weight > MIN_LEAD * objector.weight
 
 
-def _elect(spec: Field, cell: Cell, options: list[_Option]) -> Vote:
+def _goes_by_position(rule: Rule) -> bool:
+    return bool(rule.context and rule.context.peers)
+
+
+def _has_lost_its_label(spec: Field, cell: Cell, option: Option) -> bool:
+    """Whether only its position speaks for a value, and the label that it had is not there."""
+    if not all(_goes_by_position(spec.rules[at]) for at in option.weights):
+        return False
+    labelled = [at for at, rule in enumerate(spec.rules) if goes_by_label(rule)]
+    least = STRONG * max(spec.rules[at].weight for at in option.weights)
+    return any(spec.rules[at].weight >= least for at in labelled) and not any(
+        cell[at] for at in labelled
+    )
+
+
+def _elect(spec: Field, cell: Cell, options: list[Option]) -> Vote:
     if not options:
         return Vote(doubt="wrong_type" if any(cell) else None)
     if placeholders := [option for option in options if option.key in spec.placeholders]:
         options = [option for option in options if option not in placeholders]
         if not options:
             return Vote(doubt="placeholder")
-    if len(options := _without_stale_metadata(spec, options)) > 1:
-        for option in options:
-            option.score = _score(spec, option)
-        options.sort(key=lambda option: -option.score)
-    best, *rivals = options
+    options = contenders(spec, options)
+    odds = {option.key: _log_odds(spec, option, options, spec.taught) for option in options}
+    best, *rivals = sorted(options, key=lambda option: -odds[option.key])
     weights = [rule.weight for rule in spec.rules]
     share = sum(best.weights.values()) / sum(weights)
-    if share < MIN_SHARE and max(best.weights.values()) < STRONG * max(weights):
+    odds_share = sum(weights[at] * w for at, w in best.weights.items()) / sum(w**2 for w in weights)
+    if odds_share < MIN_SHARE and max(best.weights.values()) < STRONG * max(weights):
         return Vote(share=share, doubt="weak_rules")
-    # If the taught value is withheld, `best` may be that value, so it must win when discounted.
-    least = best.score * (_taught_discount(spec, best) if spec.taught == WITHHELD else 1)
-    if rivals and any(
-        least < MIN_LEAD * rival.score * _opposition(spec, best, rival)
+    if _has_lost_its_label(spec, cell, best):
+        return Vote(share=share, doubt="moved")
+    # If the taught value is withheld, `best` may be that value, so it must win as such too.
+    taught = best.key if spec.taught == WITHHELD else spec.taught
+    if any(
+        _log_odds(spec, best, options, taught) - _log_odds(spec, rival, options, taught)
+        < _lead_needed(spec, best, rival, taught)
         # The same rules read both numbers, so a lead in score cannot tell which is right.
         or (rival.weights == best.weights and not isinstance(best.value, str))
         for rival in rivals
@@ -137,35 +205,33 @@ def _elect(spec: Field, cell: Cell, options: list[_Option]) -> Vote:
         return Vote(share=share, doubt="doubtful_zero")
     if not _plausible(spec, best, share):
         return Vote(share=share, doubt="odd_shape")
-    return Vote(best.value, share, tuple(best.weights))
+    source = source_of([spec.rules[at] for at in best.weights])
+    evidence = Evidence(_confidence(spec, odds[best.key]), source)
+    return Vote(best.value, share, tuple(best.weights), None, evidence)
 
 
-def _options(spec: Field, cell: Cell) -> list[_Option]:
-    options: dict[str, _Option] = {}
-    last: object = None
-    distinct: dict[str, Any] = {}
-    for number, (rule, texts) in enumerate(zip(spec.rules, cell, strict=True)):
-        # Most rules read what the one before did, and a long list has thousands of readings.
-        if (reading := (texts, rule.number and (rule.number.decimal, rule.number.unit))) != last:
-            last, distinct = reading, _values_by_key(spec, rule, texts)
-        for index, (key, value) in enumerate(distinct.items()):
-            # Of several texts the first is usually the main one. Several numbers count equally.
-            is_text = spec.kind == "string" and spec.shape.form != "numeric"
-            part = 1 if len(distinct) == 1 else 0.7 if is_text and not index else 0.35
-            if key not in options:
-                options[key] = _Option(value, key)
-            options[key].weights[number] = rule.weight * part
-    return list(options.values())
+def contenders(spec: Field, options: list[Option]) -> list[Option]:
+    return _without_parts_of_byline(spec, _without_stale_metadata(spec, options))
 
 
-def _values_by_key(spec: Field, rule: Rule, texts: Sequence[str]) -> dict[str, Any]:
-    values = [value for text in texts if (value := typed(spec, rule, text)) is not None]
-    if spec.is_list:
-        values = [values] if values and len(values) == len(texts) else []
-    return {key_of(value): value for value in values}
+def _without_parts_of_byline(spec: Field, options: list[Option]) -> list[Option]:
+    """One name does not contradict a byline of several, and counts for it."""
+    if len(options) < 2 or not any(r.context and r.context.byline for r in spec.rules):
+        return options
+    whole = max(options, key=lambda option: len(option.key))
+    parts = [option for option in options if option is not whole and option.key in whole.key]
+    if not (parts and _JOINED.search(whole.value)):
+        return options
+    if not any((spec.rules[at].context or Context()).byline for at in whole.weights):
+        return options
+    weights = {at: spec.rules[at].weight for option in (whole, *parts) for at in option.weights}
+    return [
+        Option(whole.value, whole.key, weights),
+        *(o for o in options if o not in (whole, *parts)),
+    ]
 
 
-def _without_stale_metadata(spec: Field, options: list[_Option]) -> list[_Option]:
+def _without_stale_metadata(spec: Field, options: list[Option]) -> list[Option]:
     """Metadata lags behind. One shown amount outranks it, if it is named, labelled or unopposed."""
     if len(options) < 2 or (spec.kind == "string" and spec.shape.form != "numeric"):
         return options
@@ -174,54 +240,32 @@ def _without_stale_metadata(spec: Field, options: list[_Option]) -> list[_Option
     if len(shown) != 1:
         return options
     readers = {at for at, rule in enumerate(spec.rules) if rule.context and rule.context.shown}
-    is_named = any(c.shown and (c.named or c.label) for c in contexts[shown[0]])
+    has_name = any(c.shown and (c.named or c.label) for c in contexts[shown[0]])
     is_unopposed = len(readers) > 1 and readers <= options[shown[0]].weights.keys()
-    return [options[shown[0]]] if is_named or is_unopposed else options
+    return [options[shown[0]]] if has_name or is_unopposed else options
 
 
-def _score(spec: Field, option: _Option) -> float:
-    by_source: dict[int, list[float]] = {}
-    for number, weight in option.weights.items():
-        by_source.setdefault(spec.rules[number].source, []).append(weight**2)
-    score = sum(max(ws) + SAME_SOURCE * (sum(ws) - max(ws)) for ws in by_source.values())
-    if option.key == spec.taught:
-        score *= _taught_discount(spec, option)
-    return score if _fits_shape(spec, option) else score * 0.3
-
-
-def _taught_discount(spec: Field, taught: _Option) -> float:
-    """The penalty for reading the taught value again: it may be fixed text, such as a menu's."""
-    return 0.4 if len({spec.rules[number].source for number in taught.weights}) == 1 else 0.65
-
-
-def _opposition(spec: Field, best: _Option, rival: _Option) -> float:
-    """A factor for how strongly a rival contradicts the best value.
-
-    A longer or shorter cut of the same text counts less. Another number counts more, above all
-    against metadata, which lags behind what is shown.
-    """
+def _lead_needed(spec: Field, best: Option, rival: Option, taught: str) -> float:
+    """Metadata lags behind what is shown, so its number needs the greatest lead."""
+    if best.key == taught and not (best.key in rival.key or rival.key in best.key):
+        return LEAD_OF_TAUGHT
     if not isinstance(best.value, str | list):
         rules = (spec.rules[number] for number in best.weights)
-        return (
-            1.3
-            if any(isinstance(r.find, Css | Label | Column) and not r.attribute for r in rules)
-            else 4
-        )
-    is_text = isinstance(best.value, list) or (
-        isinstance(best.value, str) and not best.key[-1:].isdigit()
-    )
-    return 0.6 if is_text and (best.key in rival.key or rival.key in best.key) else 1
+        is_shown = any(isinstance(r.find, Css | Label | Column) and not r.attribute for r in rules)
+        return LEAD_OVER_NUMBER if is_shown else LEAD_OVER_SHOWN_NUMBER
+    # A cut at a space rests on the example's having been one word.
+    if all((cut := spec.rules[at].cut) and " " in (cut.after, cut.before) for at in best.weights):
+        return LEAD_OVER_SHOWN_NUMBER if best.key in rival.key else LEAD_OVER_TEXT
+    is_text = isinstance(best.value, list) or not best.key[-1:].isdigit()
+    is_other_cut = is_text and (best.key in rival.key or rival.key in best.key)
+    return LEAD_OVER_OTHER_CUT if is_other_cut else LEAD_OVER_TEXT
 
 
-def _fits_shape(spec: Field, option: _Option) -> bool:
-    return not isinstance(option.value, str) or fits(spec.shape, option.value)
-
-
-def _plausible(spec: Field, option: _Option, share: float) -> bool:
+def _plausible(spec: Field, option: Option, share: float) -> bool:
     """Whether the value fits the field's shape, or is credible anyway: two sources have it whole,
     the page labels it, or it is a short name, such as 1984, that nearly all rules agree on.
     """
-    if _fits_shape(spec, option):
+    if fits_shape(spec, option):
         return True
     rules = [spec.rules[number] for number in option.weights if not spec.rules[number].cut]
     return (

@@ -1,6 +1,7 @@
 """Finds a member's fields again in a page that has changed, so that rules can be induced anew."""
 
-from collections import defaultdict
+import dataclasses
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -17,12 +18,13 @@ from tabwright.extraction.learn.from_examples import (
     surfaces,
 )
 from tabwright.extraction.learn.from_names import Guess, from_guessed, guess_at
+from tabwright.extraction.read.options import key_of, options_in
 from tabwright.extraction.read.value_places import value_input
 from tabwright.extraction.read.verdict import judge
-from tabwright.extraction.read.votes import is_sturdy, key_of
-from tabwright.extraction.repair.evidence import Clues, PlaceMatches, Votes, decide_value
+from tabwright.extraction.read.votes import is_sturdy
+from tabwright.extraction.repair.evidence import Clues, PlaceMatches, Proposal, decide_value
 from tabwright.extraction.repair.likeness import fields_like_witness, relabelled
-from tabwright.extraction.sheet import Facts
+from tabwright.extraction.sheet import Cell, Facts
 from tabwright.extraction.values.comparison import same, share_mentioning
 from tabwright.messages.base import Record
 from tabwright.messages.job import Job
@@ -30,8 +32,6 @@ from tabwright.messages.member import Spot, Witness
 from tabwright.messages.recipe import Field, Json, LinkedData, Rule, Template
 from tabwright.messages.work import FindFields
 
-STURDY_RULE = 1.6
-GUESS = 0.9
 WAIT_SECONDS = 2
 
 
@@ -58,24 +58,27 @@ async def _on_this_surface(
     many = template.records is not None
     if many and facts.empty and "empty" not in message.recipe.usual_signs:
         return None
-    clues = await _clues(tab, template, witness, message.is_witness)
-    examples = [_record(row, {}) for row in clues] if many and message.is_witness else []
+    clues = await clues_on(tab, template, witness, message.is_witness)
+    confidences: dict[str, float] = {}
+    examples = [_record(row)[0] for row in clues] if many and message.is_witness else []
     # A live list may have dropped a witness's record, and shows another in its place.
     examples = [e for e, old in zip(examples, witness.records, strict=False) if _is_same(e, old)]
     was = [{name: v for name, v in old.items() if v is not None} for old in witness.records]
     if many and len(clues) > 1 and examples != was:
         examples = await _as_they_were(tab, job, clues) or examples
-    if not examples:
-        guess = await guess_at(tab, replace(job, many=many))
-        if many:
-            examples = fields_like_witness(template, witness, guess)
-        else:
-            examples = [_record(clues[0], await _votes(tab, template, guess))]
+    if many and not examples:
+        guess = await guess_at(tab, replace(job, many=True))
+        examples, confidences = fields_like_witness(template, witness, guess), guess.confidences
+    elif not many:
+        record, confidences = _record(clues[0])
+        examples = [record]
+    # A repair cannot make a field surer than it was.
+    confidences = {f.name: min(f.confidence, confidences.get(f.name, 1)) for f in template.fields}
     examples = [e for e in examples if len(e) == max(map(len, examples))][:4]
-    found = await from_guessed(tab, job, Guess(tuple(examples), many), facts)
+    found = await from_guessed(tab, job, Guess(tuple(examples), many, confidences), facts)
     if found and (other := relabelled(template, found.template, was[0], examples[0])):
         examples = [{name: v for name, v in e.items() if name not in other} for e in examples]
-        found = await from_guessed(tab, job, Guess(tuple(examples), many), facts)
+        found = await from_guessed(tab, job, Guess(tuple(examples), many, confidences), facts)
     if found is None:
         return None
     if _is_beside(found.template) and not _is_beside(template) and not message.is_witness:
@@ -106,7 +109,7 @@ def _is_beside(template: Template) -> bool:
     return bool(template.records and template.records.survey and template.records.survey.beside)
 
 
-async def _clues(
+async def clues_on(
     tab: PageDriver, template: Template, witness: Witness, is_witness: bool
 ) -> list[list[Clues]]:
     rows, fields = [], [spec for spec in template.fields if spec.rules or spec.lost]
@@ -130,7 +133,7 @@ async def _clues(
                 for spec, own, found in zip(fields, spots, recalled, strict=True)
             ]
         )
-    return rows
+    return rows if template.records else [await _with_opinions(tab, template, rows[0])]
 
 
 def _spots(witness: Witness, at: int, spec: Field) -> tuple[Spot, ...]:
@@ -148,25 +151,36 @@ def _spots(witness: Witness, at: int, spec: Field) -> tuple[Spot, ...]:
     return (Spot((around.before,), (around.after,), 1, reader),)
 
 
-async def _votes(tab: PageDriver, template: Template, guess: Guess) -> dict[str, Votes]:
-    """Votes for each field's value, from its sturdy old rules and from the guess by its name."""
-    votes = defaultdict(list)
-    fields = tuple(replace(f, rules=tuple(filter(is_sturdy, f.rules))) for f in template.fields)
+async def _with_opinions(tab: PageDriver, template: Template, row: list[Clues]) -> list[Clues]:
+    """With what each field's sturdy old rules read, and what its name suggests."""
+    fields = tuple(replace(c.spec, rules=tuple(filter(is_sturdy, c.spec.rules))) for c in row)
     sturdy = replace(template, fields=fields, frame=tab.frame, shadows=tab.shadows)
-    for spec, vote in zip(fields, judge(sturdy, await tab.read(sturdy)).rows[0], strict=True):
-        if vote.value is not None:
-            heaviest = max(spec.rules[number].weight for number in vote.backers)
-            votes[spec.name].append((vote.value, STURDY_RULE * min(heaviest + 0.3, 1.1)))
-    for name, value in guess.examples[0].items() if guess.examples else ():
-        votes[name].append((value, GUESS))
-    return votes
+    arguments = {"fields": induction.wanted_by(sturdy), "shadows": tab.shadows}
+    proposals = await tab.invoke(
+        "learn/candidates.js", "valueCandidates", arguments, list[tuple[Proposal, ...]]
+    )
+    sheet = await tab.read(sturdy)
+    readings = map(_readings, fields, sheet.rows[0])
+    votes = judge(sturdy, sheet).rows[0]
+    return [
+        dataclasses.replace(clues, by_rules=vote.value, readings=read, proposals=own)
+        for clues, read, vote, own in zip(row, readings, votes, proposals, strict=True)
+    ]
 
 
-def _record(row: list[Clues], votes: dict[str, Votes]) -> Record:
-    found = {clues.spec.name: decide_value(clues, votes.get(clues.spec.name, [])) for clues in row}
+def _readings(spec: Field, cell: Cell) -> tuple[tuple[Any, float], ...]:
+    options = options_in(spec, cell)
+    total = sum(sum(option.weights.values()) for option in options)
+    return tuple((option.value, sum(option.weights.values()) / total) for option in options)
+
+
+def _record(row: list[Clues]) -> tuple[Record, dict[str, float]]:
+    """The values that were found, and how sure each is."""
+    decided = {clues.spec.name: decide_value(clues) for clues in row}
     was = {clues.spec.name: clues.was for clues in row}
-    found = {name: value for name, value in found.items() if value is not None}
-    return {name: value for name, value in found.items() if not _is_taken(name, found, was)}
+    found = {name: value for name, (value, _) in decided.items() if value is not None}
+    record = {name: value for name, value in found.items() if not _is_taken(name, found, was)}
+    return record, {name: decided[name][1] for name in record}
 
 
 def _is_taken(name: str, found: Record, was: Record) -> bool:

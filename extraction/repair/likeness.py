@@ -4,7 +4,7 @@ import re
 from urllib.parse import urlsplit
 
 from tabwright.extraction.learn.from_names import Guess
-from tabwright.extraction.read.votes import key_of
+from tabwright.extraction.read.options import key_of
 from tabwright.extraction.values.shapes import fits
 from tabwright.messages.base import Record
 from tabwright.messages.member import Witness
@@ -34,7 +34,7 @@ def _is_money(spec: Field) -> bool:
 def _stems_around(spec: Field) -> set[str]:
     contexts = (rule.context for rule in spec.rules if rule.context)
     texts = [text for each in contexts for text in (each.label, *each.wording)]
-    words = " ".join([*texts, *(rule.cut.after for rule in spec.rules if rule.cut)])
+    words = " ".join([*texts, *(r.cut.after for r in spec.rules if r.cut and not r.attribute)])
     return {word[:3] for word in re.findall(r"[^\W\d]+", words.lower())}
 
 

@@ -1,11 +1,16 @@
 """Values in the types that a request asks for."""
 
+import json
 import math
 from decimal import Decimal
+from importlib.resources import files
 from typing import Any
 
 from tabwright.extraction.values.numbers import number_in, number_text, plain_number
 from tabwright.messages.recipe import Kind
+
+_WORDS = json.loads(files(__package__).joinpath("truth_words.json").read_bytes())
+_TRUTHS = {word: truth == "yes" for truth, words in _WORDS.items() for word in words.split()}
 
 
 def items_of(value: Any) -> list[Any]:
@@ -18,7 +23,7 @@ def convert(value: Any, kind: Kind) -> Any:
         return {"boolean": value, "string": str(value).lower()}.get(kind)
     if isinstance(value, str):
         if kind == "boolean":
-            return {"true": True, "false": False}.get(value.lower())
+            return _TRUTHS.get(value.strip().lower().replace("\ufe0f", ""))
         if kind == "string":
             return value
         return None if (number := number_in(value)) is None else plain_number(number, kind)

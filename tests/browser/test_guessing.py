@@ -222,3 +222,47 @@ async def test_a_page_without_data_gives_none(ask):
     {MENU}<h1>Welcome</h1><p>We are glad that you came.</p><p>Have a look around.</p>"""
     result = await ask(page)
     assert (result.reason, result.data) == ("needs_model", None)
+
+
+async def test_the_columns_of_an_aria_grid_go_by_their_headers(ask):
+    def row(role, *texts):
+        return "<div role=row>" + "".join(f"<span role={role}>{t}</span>" for t in texts) + "</div>"
+
+    rows = "".join(row("gridcell", author, price, title) for title, author, price in BOOKS)
+    grid = f"<div role=grid>{row('columnheader', 'Holder', 'Fee', 'Name')}<div>{rows}</div></div>"
+    found = records(await ask(grid, schema=schema("name", "holder")))
+    assert found == [{"name": title, "holder": author} for title, author, _ in BOOKS]
+
+
+async def test_a_title_comes_without_the_sites_name(ask):
+    page = """<title>Night Ferry | Paper Lantern</title><h1><a href="/">Paper Lantern</a></h1>
+    <h2>Night Ferry</h2><p>Pages: 212"""
+    assert records(await ask(page, schema=schema("title"))) == [{"title": "Night Ferry"}]
+
+
+@pytest.mark.parametrize("joint", [" on ", ", ", " » "])
+async def test_an_author_comes_without_the_bylines_date(ask, joint):
+    posts = "".join(
+        f"<article><h3><a href=/t/{n}>{title}</a></h3><div>By: <a href=/u/{n}>{author}</a>{joint}May {n + 1}, 2024</div></article>"
+        for n, (title, author, _) in enumerate(BOOKS)
+    )
+    found = records(await ask(posts, schema=schema("title", "author"), many=True))
+    assert [record["author"] for record in found] == [author for _, author, _ in BOOKS]
+
+
+async def test_a_text_that_names_what_the_page_lacks_saves_nothing(engine, site):
+    links = "".join(
+        f"<article><h3><a href=/help/{n}>{title}</a></h3><p>How we help {author} today.</article>"
+        for n, (title, author, _) in enumerate(BOOKS)
+    )
+    site["/"] = f"<h1>Help</h1>{links}"
+    for _ in range(2):
+        result = await engine.call(site.request("/", text="get the prices"))
+        assert (result.reason, result.member) == ("needs_model", None)
+    assert len(records(await engine.call(site.request("/", text="articles sorted by date")))) == 4
+
+
+async def test_a_field_that_the_text_names_is_looked_for(engine, site):
+    site["/"] = "<h1>Harbour Cafe</h1><p>Ring us on <a href='tel:5552013344'>555-201-3344</a>"
+    [record] = records(await engine.call(site.request("/", text="What is their phone?")))
+    assert record["phone"] == "555-201-3344"

@@ -188,3 +188,55 @@ async def test_a_value_that_breaks_the_schema_is_not_returned(taught, shop):
     assert "maximum" in result.note
     result = await taught.call(shop.request("/item/2", schema=schema | {"required": ["price"]}))
     assert (result.status, result.data) == ("fail", None)
+
+
+@pytest.mark.parametrize(("yes", "no"), [("Yes", "No"), ("Ja", "Nein"), ("是", "否")])
+async def test_a_boolean_is_read_from_its_cell_and_not_from_the_menu(learn, yes, no):
+    def page(name, word):
+        menu = "<nav><button aria-expanded=true data-live=true>Menu</button></nav>"
+        return f"{menu}<h1>{name}</h1><dl><dt>Cordless<dd>{word}<dt>Power<dd>9 W</dl>"
+
+    result = await learn(page("Drill", yes), {"name": "Drill", "cordless": True}, page("Saw", no))
+    assert records(result) == [{"name": "Saw", "cordless": False}]
+
+
+async def test_chance_matches_of_a_small_number_do_not_outvote_its_cell(learn):
+    def page(name, doors):
+        tips = "".join(f"<section><h3>Tip {n}</h3><p>Wait 2 minutes.</section>" for n in "ABC")
+        return f"<h1>{name}</h1><span>Step 2</span><dl><dt>Doors<dd>{doors}</dl>{tips}"
+
+    result = await learn(page("Coupe", 2), {"name": "Coupe", "doors": 2}, page("Estate", 5))
+    assert records(result) == [{"name": "Estate", "doors": 5}]
+
+
+async def test_a_links_text_is_not_returned_as_its_address(learn):
+    def page(name):
+        return f"<h1>Release</h1><p>File: <a class=file href='{name}'>{name}</a>"
+
+    result = await learn(page("one.zip"), {"file": "one.zip"}, page("two.zip"))
+    assert records(result) == [{"file": "two.zip"}]
+
+
+async def test_a_byline_keeps_all_its_authors(learn):
+    def page(title, *names):
+        links = " and ".join(f"<a rel=author href=/people/{len(n)}>{n}</a>" for n in names)
+        return f"<h1>{title}</h1><p class=byline>By {links}</p>"
+
+    example = {"title": "Floods", "author": "Ida Berg"}
+    result = await learn(page(*example.values()), example, page("Drought", "Omar Aziz", "Lu Chen"))
+    assert records(result) == [{"title": "Drought", "author": "Omar Aziz and Lu Chen"}]
+
+
+async def test_a_list_in_groups_is_read_without_its_headings(learn):
+    def page(title, **groups):
+        lists = (
+            f"<h4>{h}</h4><ul>{''.join(f'<li>{i}' for i in g)}</ul>" for h, g in groups.items()
+        )
+        return f"<h1>{title}</h1><div class=parts>{''.join(lists)}</div>"
+
+    result = await learn(
+        page("Shelf", Wood=["2 boards", "4 battens"], Metal=["8 screws"]),
+        {"title": "Shelf", "parts": ["2 boards", "4 battens", "8 screws"]},
+        page("Box", Sides=["4 panels"], Lid=["1 plank", "2 hinges"], Finish=["1 tin of wax"]),
+    )
+    assert records(result)[0]["parts"] == ["4 panels", "1 plank", "2 hinges", "1 tin of wax"]

@@ -211,3 +211,14 @@ async def test_a_second_amount_does_not_take_the_place_of_the_taught_one(taught,
     shop["/item/5"] = product("Lid", "$24.50 $30")
     prices = [records(await taught.call(shop.request(f"/item/{n}")))[0]["price"] for n in (3, 4, 5)]
     assert prices == [24.5, 24, None]
+
+
+async def test_the_box_beside_a_teaser_is_not_its_text(learn):
+    story = "The bridge reopened at dawn. Traffic was light. Work on the tunnel starts in June."
+    offer = "<div class=offer><h2>Become a member to read on</h2><a href=/join>Sign in</a></div>"
+    result = await learn(
+        f"<article><h1>Bridge</h1><div class=story>{story}</div></article>",
+        {"title": "Bridge", "story": story},
+        f"<article><h1>Ferry</h1><div class=story>The ferry will not run this w…</div>{offer}</article>",
+    )
+    assert records(result) == [{"title": "Ferry", "story": None}]

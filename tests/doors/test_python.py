@@ -177,6 +177,7 @@ def test_capability_call(browser, shop):
                 "complete",
                 "total",
                 "doubts",
+                "evidence",
             ]
         }
     )

@@ -106,7 +106,7 @@ KINDS = {
         30,
         [
             (tiles(("£35", "Bare root"), ("2", "Years")), 35),
-            (tiles(("£80", "Potted"), ("2", "Years")), "other_measure"),
+            (tiles(("£80", "Potted"), ("2", "Years")), "other_label"),
         ],
     ),
     "loose words": (

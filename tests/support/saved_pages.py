@@ -6,6 +6,7 @@ tests/pages/README.md describes the folder.
 import json
 import mimetypes
 import re
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -81,7 +82,7 @@ async def learn(open_page, lesson, url):
     many = True if len(examples) > 1 else lesson.many
     job = Job(session=NO_SESSION, url=url, wanted=wanted, examples=examples, many=many)
     async with open_page("render", url) as page:
-        study = from_examples if examples else from_names
+        study = from_examples if examples else partial(from_names, siblings=0)
         finding = await Exploration(
             PageDriver(page), job, url, study, _ignore
         ).learn_without_steps()

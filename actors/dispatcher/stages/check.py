@@ -6,13 +6,16 @@ from tabwright.actors.dispatcher.answer_fit import fit_to_request
 from tabwright.actors.dispatcher.call_context import CallContext
 from tabwright.actors.dispatcher.outcomes import Answered, Passed, ToReview, Trial, Unserved
 from tabwright.core.masking import mask_urls
+from tabwright.extraction.read.refinement import with_confirmed
 from tabwright.extraction.repair.witnesses import query_doubt
 from tabwright.messages.doubt import GUESSED
 from tabwright.messages.job import Job
 from tabwright.messages.library import (
     Amend,
     CountRun,
+    Save,
 )
+from tabwright.messages.member import Draft
 
 
 def check(job: Job, trials: tuple[Trial, ...]) -> Passed | ToReview | Unserved:
@@ -44,16 +47,21 @@ async def accept(call: CallContext, job: Job, trial: Trial) -> Answered:
         remarks.append(f"The request named no page, so this is {mask_urls(run.url)}.")
     if doubt := query_doubt(trial.match, found, run.query):
         doubts = (*doubts, doubt)
-    if recipe.guessed:
-        unconfirmed = {spec.name for spec in recipe.template.fields if spec.rules}
-        unconfirmed -= {name for example in job.examples for name in example}
-        if not unconfirmed:
-            confirmed = replace(found.revised or recipe, guessed=False)
-            await call.ask(
-                "registry", Amend(member.id, member.version, confirmed, trial.match.digest)
-            )
-        elif unconfirmed & set(job.names or member.fields):
-            doubts = (*doubts, GUESSED)
+    shown = {name for example in job.all_examples for name in example}
+    unconfirmed = {spec.name for spec in recipe.template.fields if spec.rules} - shown
+    if recipe.guessed and unconfirmed & set(job.names or member.fields):
+        doubts = (*doubts, GUESSED)
+    latest = found.revised or recipe
+    confirmed = replace(
+        latest,
+        template=with_confirmed(latest.template, shown),
+        guessed=latest.guessed and bool(unconfirmed),
+    )
+    if confirmed != latest:
+        await call.ask("registry", Amend(member.id, member.version, confirmed, trial.match.digest))
+    elif found.refined and trial.match.certain and not member.pinned:
+        draft = Draft(replace(latest, template=found.refined))
+        await call.ask("registry", Save(draft, "refined", member.id, version=member.version))
     return Answered(member.id, replace(answer, doubts=doubts, remarks=tuple(remarks)))
 
 

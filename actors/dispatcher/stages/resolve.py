@@ -59,7 +59,7 @@ async def without_examples(
     """The request for the examples' fields, and the members that must not answer it."""
     wanted = job.wanted or tuple(map(Wanted, job.names))
     many = reader.member.many if job.many is None else job.many
-    rest = replace(job, examples=(), examples_url=None, wanted=wanted, many=many)
+    rest = replace(job, examples=(), examples_url=None, more_lessons=(), wanted=wanted, many=many)
     selection = None if job.member else await resolve(call, rest, tried, frozenset())
     refuted = [
         match.member.id

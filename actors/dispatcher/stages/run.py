@@ -25,6 +25,7 @@ from tabwright.messages.library import (
 )
 from tabwright.messages.member import WITNESSES_KEPT
 from tabwright.messages.work import (
+    Answer,
     Run,
 )
 
@@ -36,6 +37,8 @@ async def run_code(call: CallContext, job: Job, match: CodeMatch) -> Answered:
 
 async def run_next(call: CallContext, job: Job, progress: InProgress) -> InProgress | Tried:
     trial = await _run_against_examples(call, job, progress.waiting[0])
+    if trial.answer and trial.gives_examples and not await _gives_other_lessons(call, job, trial):
+        trial = replace(trial, gives_examples=False)
     trials, answer = (*progress.trials, trial), trial.answer
     is_firm = trial.gives_examples and answer and answer.firm and not answer.is_strange
     rest = () if is_firm else progress.waiting[1:]
@@ -77,6 +80,14 @@ async def _run_against_examples(call: CallContext, job: Job, match: Match) -> Tr
     if not shows(answer.records, job.examples, answer.url):
         return replace(trial, gives_examples=False)
     return trial if is_target else await run_version(call, job, match)
+
+
+async def _gives_other_lessons(call: CallContext, job: Job, trial: Trial) -> bool:
+    for lesson in job.more_lessons:
+        answer = await run_any_layout(call, job, Run(job.session, trial.match.recipe, lesson.url))
+        if not (isinstance(answer, Answer) and shows(answer.records, lesson.examples, answer.url)):
+            return False
+    return True
 
 
 def _has_given_examples(job: Job, match: Match, page: str) -> bool:

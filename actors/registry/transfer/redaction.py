@@ -4,7 +4,7 @@ import msgspec
 from msgspec.structs import replace
 
 from tabwright.extraction.json_api.value_kinds import without_words
-from tabwright.extraction.read.votes import key_of
+from tabwright.extraction.read.options import key_of
 from tabwright.messages.member import Witness
 from tabwright.messages.recipe import WITHHELD, Field, Recipe, Rule
 
@@ -45,7 +45,7 @@ def _field(field: Field, values: set[str]) -> Field:
     rules = tuple(_without_quoting_label(rule, values) for rule in rules)
     neighbours = tuple(word for word in field.neighbours if not any(word in v for v in values))
     kept = Field(field.name, field.kind, field.is_list, rules, field.shape)
-    return replace(kept, neighbours=neighbours, lost=field.lost)
+    return replace(kept, neighbours=neighbours, lost=field.lost, confidence=field.confidence)
 
 
 def _without_quoting_label(rule: Rule, values: set[str]) -> Rule:

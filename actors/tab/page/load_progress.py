@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
+from tabwright.messages.tab import OWN_REQUEST
+
 # Requests whose answers may still change what the page says.
 _CONTENT_REQUEST_TYPES = {"Document", "XHR", "Fetch", "Script"}
 
@@ -83,7 +85,8 @@ class LoadProgress:
                         urlsplit(event["request"]["url"]).netloc
                         == urlsplit(self.document.url).netloc
                     )
-                    if own and event["type"] in ("XHR", "Fetch"):
+                    is_ours = event["request"].get("urlFragment") == OWN_REQUEST
+                    if own and not is_ours and event["type"] in ("XHR", "Fetch"):
                         self.document.awaited.add(event["requestId"])
             case "Network.responseReceived" if event.get("frameId") == self.frame:
                 status = event["response"]["status"]

@@ -198,4 +198,4 @@ def _outcome(given: str, row: str, result: str) -> dict[str, Any]:
     outcome = {"input": json.loads(given), **others, **json.loads(result)}
     if "doubts" not in outcome:  # an earlier release stored it
         outcome |= {"complete": None, "total": None, "doubts": []}
-    return outcome
+    return outcome | {"evidence": outcome.get("evidence")}

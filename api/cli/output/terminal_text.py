@@ -83,7 +83,13 @@ def for_people(method: str, reply: dict[str, Any], width: int) -> tuple[str, str
     """What goes to stdout, and what goes beside it on stderr."""
     if "served_by" in reply:
         records = reply["data"]["results"] if reply["data"] else []
-        return table(records, width) if records else "", outcome(reply)
+        evidence = [
+            {"record": at, "field": name, **each}
+            for at, own in enumerate(reply.get("evidence") or ())
+            for name, each in own.items()
+        ]
+        tables = (table(rows, width) for rows in (records, evidence) if rows)
+        return "\n\n".join(tables), outcome(reply)
     if method == "site_info":
         return as_json(reply["sites"][0]), ""
     rest = {key: value for key, value in reply.items() if key not in ("seq", "nextOffset")}

@@ -48,6 +48,12 @@ def add_request_flags(parser: argparse.ArgumentParser) -> None:
     add("--examples-url", metavar="URL", help="the page that shows the examples, if not this one")
     add("--request", metavar="FILE", help="a request as JSON, or a file of it; flags override it")
     add("--strict", action="store_const", const=True, help="fail rather than succeed with a doubt")
+    add(
+        "--explain",
+        action="store_const",
+        const=True,
+        help="give each value's confidence and source",
+    )
     add("--member", metavar="ID", help="run this member, by its id or name")
     add("--timeout", type=float, metavar="SECONDS", help="the time to allow for a call")
     add("--arg", action="append", metavar="NAME=VALUE", help="an argument for a script or adapter")

@@ -6,6 +6,7 @@ import { Page } from "../dom/page.js";
 import { ancestorsOf } from "../dom/selectors.js";
 import { isBlock, linesOf, oneLine } from "../dom/text.js";
 import { RIVALS_KEPT, apply, hitsOf, read, sourceText } from "../read/rules.js";
+import { bylineOf } from "../values/names.js";
 import { numbersIn, pickNumbers } from "../values/numbers.js";
 import { ELLIPSIS, depthOf, isUnread } from "./context.js";
 import { SHORT, objectionTo } from "./objections.js";
@@ -24,6 +25,7 @@ export function readChecked(scope, rule, isList, cleared) {
   const values = new Set();
   /** @type {Objection[]} */
   const objections = [];
+  const accepted = [];
   // A list has too many values to check each again for every rule.
   const knowsMore = !scope.roots || context.label || context.peers || context.wording;
   for (const hit of withoutQuoted(scope, hits, context)) {
@@ -36,10 +38,12 @@ export function readChecked(scope, rule, isList, cleared) {
       const objection =
         (knowsMore || !cleared.has(value)) && objectionTo(scope, element, hits, rule, value);
       if (objection) objections.push(objection);
-      else values.add(value);
+      else if (values.add(value) && context.byline) accepted.push({ element, name: value });
       if (!objection && context.shown && !rule.cut) cleared.add(value);
     }
   }
+  const byline = values.size > 1 && accepted.length ? bylineOf(accepted) : "";
+  if (byline && !values.has(byline)) return { values: [byline], objections: [] };
   return { values: [...values], objections: objections.filter(({ text }) => !values.has(text)) };
 }
 

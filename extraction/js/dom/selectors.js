@@ -1,6 +1,11 @@
 // CSS selectors for an element, each rated by how likely it is to work on a sibling page.
 
-/** @typedef {{ css: string, trust: number }} RatedSelector */
+/**
+ * @typedef {object} RatedSelector
+ * @property {string} css
+ * @property {string} sort What it goes by, which is a feature of a field's rule.
+ * @property {number} trust Orders an element's selectors, and rates those of records and controls.
+ */
 
 const STATE =
   /^(is|has|js-is|no|ng)-|(^|[-_])(active|selected|current|open|first|last|odd|even|hover|focus|loaded|lazy\w*|hidden|visible|show|hydrated|alt\d?|row\d)$/i;
@@ -59,16 +64,20 @@ export function selectorsFor(element, value = "") {
   const isStable = (name) =>
     !isSerial(name) && !(valueLetters.length >= 3 && lettersOf(name).includes(valueLetters));
   /** @type {RatedSelector[]} */
-  const selectors = [{ css: tag, trust: TAG_TRUST[tag] ?? 0.3 }];
+  const selectors = [
+    { css: tag, sort: tag in TAG_TRUST ? "telling_tag" : "tag", trust: TAG_TRUST[tag] ?? 0.3 },
+  ];
   const id = element.getAttribute("id") ?? "";
   if (id && isStable(id)) {
-    selectors.push({
-      css: `#${CSS.escape(id)}`,
-      trust: isGenerated(id) || /\d/.test(id) ? 0.4 : 0.8,
-    });
+    const rating =
+      isGenerated(id) || /\d/.test(id)
+        ? { sort: "generated_id", trust: 0.4 }
+        : { sort: "id", trust: 0.8 };
+    selectors.push({ css: `#${CSS.escape(id)}`, ...rating });
   }
   const stem = /^[a-z][a-z_-]{2,}(?=\d)/i.exec(id)?.[0];
-  if (stem && isStable(stem)) selectors.push({ css: `${tag}[id^=${quoted(stem)}]`, trust: 0.55 });
+  if (stem && isStable(stem))
+    selectors.push({ css: `${tag}[id^=${quoted(stem)}]`, sort: "stem", trust: 0.55 });
 
   const classes = [...element.classList].filter((name) => !STATE.test(name));
   for (const name of classes.slice(0, 8)) {
@@ -83,17 +92,18 @@ export function selectorsFor(element, value = "") {
       !isGenerated(authored) &&
       isStable(authored)
     ) {
-      selectors.push({ css: `[class*=${quoted(authored)}]`, trust: 0.62 });
+      selectors.push({ css: `[class*=${quoted(authored)}]`, sort: "stem", trust: 0.62 });
     }
     if (isStable(name)) {
       const trust = UTILITY.test(name) ? 0.33 : isGenerated(name) ? 0.45 : 0.7;
-      selectors.push({ css: `${tag}.${CSS.escape(name)}`, trust });
+      const sort = UTILITY.test(name) || isGenerated(name) ? "style_class" : "class";
+      selectors.push({ css: `${tag}.${CSS.escape(name)}`, sort, trust });
     }
   }
   const together = classes.filter(isStable).slice(0, 4);
   if (together.length > 1) {
     const trust = together.some((name) => !UTILITY.test(name) && !isGenerated(name)) ? 0.6 : 0.42;
-    selectors.push({ css: `${tag}.${together.map(CSS.escape).join(".")}`, trust });
+    selectors.push({ css: `${tag}.${together.map(CSS.escape).join(".")}`, sort: "classes", trust });
   }
   for (const { name, value: text } of element.attributes) {
     if (
@@ -103,9 +113,13 @@ export function selectorsFor(element, value = "") {
       !isGenerated(text)
     ) {
       const trust = name === "role" || name === "rel" ? 0.55 : 0.8;
-      selectors.push({ css: `${tag}[${CSS.escape(name)}=${quoted(text)}]`, trust });
+      selectors.push({
+        css: `${tag}[${CSS.escape(name)}=${quoted(text)}]`,
+        sort: "attribute_value",
+        trust,
+      });
     } else if (/^data-[a-z_-]+$/.test(name) && !isGenerated(name)) {
-      selectors.push({ css: `${tag}[${name}]`, trust: 0.42 });
+      selectors.push({ css: `${tag}[${name}]`, sort: "attribute", trust: 0.42 });
     }
   }
   // A link's first path segment or its scheme says what it leads to, such as /author/ or tel:.
@@ -115,6 +129,7 @@ export function selectorsFor(element, value = "") {
   if (prefix && tag === "a" && isStable(prefix[1] ?? prefix[2])) {
     selectors.push({
       css: `a[href*=${quoted(prefix[1] ?? prefix[2])}]`,
+      sort: "link_target",
       trust: prefix[2] ? 0.7 : 0.42,
     });
   }

@@ -86,7 +86,7 @@ export function findTokenSources({ values, figures }) {
     }
   }
   for (const value of values) {
-    for (const key of scriptKeysOf(page, new ExampleValue(page, value, false, false))) {
+    for (const key of scriptKeysOf(page, new ExampleValue(page, value, "string", false))) {
       found.push([{ source: "script", key }, findScriptKey(page, key)[0] ?? ""]);
     }
   }

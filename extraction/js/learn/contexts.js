@@ -18,6 +18,7 @@ import { ancestorsOf } from "../dom/selectors.js";
 import { linesOf } from "../dom/text.js";
 import { listOn } from "../check/accounting.js";
 import { apply, hitsOf, read } from "../read/rules.js";
+import { termOf } from "./vocabulary.js";
 import { affinity } from "./examples/relevance.js";
 
 const EXCERPT = /snippet|excerpt|teaser|preview/i;
@@ -65,6 +66,7 @@ export function learnContexts({ template, examples }) {
           ? first.peers
           : undefined,
         shortened,
+        byline: first.shown && /^(author|director)$/.test(termOf(name).meaning),
       };
     }),
   );

@@ -7,6 +7,7 @@ import { inferListFields, inferSubjectRecord } from "./names/field_names.js";
 import { rankLists, dataScore } from "./names/list_choice.js";
 import { Subject } from "./names/subject.js";
 import { contentSize } from "./names/page_layout.js";
+import { fieldsNamedIn, hasField } from "./names/requested.js";
 import { precedes } from "../read/locate.js";
 import { findNextControl } from "../navigate/next_page.js";
 import { Page } from "../dom/page.js";
@@ -18,39 +19,80 @@ import { renderedPage } from "../dom/rendered_page.js";
 const RIVAL_SHARE = 0.75;
 const LEAST_SCORE = 2;
 const MOST_CANDIDATES = 4;
+// The confidence of a column that nobody asked for, and that is named after what the page calls it.
+const UNNAMED = 0.8;
+// A value that nobody asked for must be this sure to be part of a record.
+const LEAST_UNASKED = 0.5;
 const OUTLINE_LENGTH = 1500;
 const LONGEST_SHOWN = 120;
 
 /**
  * @param {{ fields: Wanted[], many: boolean | null, text: string, query: string | null, shadows: boolean }} args
- * @returns {{ examples: ExampleRecord[], many: boolean, outline: OutlineEntry[] }}
+ * @returns {{ examples: ExampleRecord[], many: boolean, confidences: Record<string, number>, outline: OutlineEntry[] }}
  *   `examples` is empty if no guess is sure enough. `outline` lists the page's candidates.
  */
 export function guess(args) {
   const page = renderedPage(args.shadows);
   const { fields } = args;
   const lists = rankLists(page, args);
-  const listed = lists.flatMap(({ listing }) => (listing.hasItems() ? listing.heads : []));
-  const subject = new Subject(page, new Set(listed));
+  const subject = subjectOf(page, lists);
   const inferred = inferSubjectRecord(subject);
-  const record = fields.length ? subject.record(fields) : inferred;
+  const named = fields.length ? [] : fieldsNamedIn(args.text);
+  const record = fields.length ? subject.record(fields) : unaskedRecord(subject, inferred, named);
 
   const [best, ...others] = lists.filter(({ score }) => score >= LEAST_SCORE);
   const many = args.many ?? Boolean(best && isMainList(page, best, record, args));
   /** @type {ExampleRecord[]} */
   let examples = [];
+  let { confidences } = subject;
   if (many) {
     const rivals = others.filter(({ score }) => score > RIVAL_SHARE * best.score);
     const chosen = rivals.length ? withPager(page, [best, ...others]) : best;
-    if (chosen) examples = chosen.listing.examples(chosen.matches);
+    const matches = chosen ? withNamedColumns(chosen, named) : [];
+    if (chosen) examples = chosen.listing.examples(matches);
+    confidences = new Map(
+      matches.map(({ field, confidence = UNNAMED }) => [field.name, confidence]),
+    );
   } else if (Object.keys(record).length > 0 && (fields.length || hasEnoughFields(record))) {
     examples = [record];
   }
+  // Whatever else the page has, it is junk to a request for prices if it has none.
+  const found = examples.flatMap(Object.keys);
+  if (named.length && !named.some((field) => hasField(found, field))) examples = [];
   return {
     examples,
     many,
+    confidences: Object.fromEntries(confidences),
     outline: outlineOf(lists, inferred, many || !hasEnoughFields(inferred)),
   };
+}
+
+/**
+ * The sure values of the page's own record, and the fields that the request's text names.
+ * @param {Subject} subject @param {ExampleRecord} inferred @param {Wanted[]} named
+ */
+function unaskedRecord(subject, inferred, named) {
+  const sure = Object.entries(inferred).filter(
+    ([name]) => (subject.confidences.get(name) ?? 0) >= LEAST_UNASKED,
+  );
+  const names = sure.map(([name]) => name);
+  const more = subject.record(named.filter((field) => !hasField(names, field)));
+  return { ...Object.fromEntries(sure), ...more };
+}
+
+/** @param {Ranked} list @param {Wanted[]} named */
+function withNamedColumns({ listing, matches }, named) {
+  const names = matches.map(({ field }) => field.name);
+  const more = listing
+    .match(named.filter((field) => !hasField(names, field)))
+    .filter(({ column }) => !matches.some((match) => match.column === column));
+  return [...matches, ...more];
+}
+
+/** @param {Page} page @param {Ranked[]} lists */
+export function subjectOf(page, lists) {
+  const listed = lists.flatMap(({ listing }) => (listing.hasItems() ? listing.heads : []));
+  return new Subject(page, new Set(listed));
 }
 
 /** Of several lists, the one that comes last before a pager. @param {Page} page @param {Ranked[]} lists */

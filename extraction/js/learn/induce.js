@@ -1,6 +1,7 @@
 // Works out, from example records, how to read the page that shows them.
 
 /** @import { FieldExample, TaughtField } from "./examples/fields.js" */
+/** @import { Kind } from "./examples/example_value.js" */
 /** @import { List } from "./examples/lists.js" */
 /** @import { Records, Rule } from "../read/types.js" */
 import { induceField } from "./examples/fields.js";
@@ -8,6 +9,7 @@ import { findList } from "./examples/lists.js";
 import { neighboursOf } from "./examples/rows.js";
 import { ExampleValue } from "./examples/example_value.js";
 import { jsonSpotsOf, scriptKeysOf, spotsOf } from "./examples/spots.js";
+import { wantsLink } from "./names/value_sorts.js";
 import { isInCard } from "../check/cards.js";
 import { decoded } from "../read/locate.js";
 import { Page } from "../dom/page.js";
@@ -18,7 +20,7 @@ import { fold } from "../dom/text.js";
  * @typedef {object} FieldInput
  * @property {string} name
  * @property {boolean} is_list
- * @property {boolean} is_number
+ * @property {Kind} kind
  * @property {(string[] | null)[]} values By record: its items, [] for a null, or null if omitted.
  */
 
@@ -29,33 +31,9 @@ import { fold } from "../dom/text.js";
  */
 export function induce({ fields, many, text, shadows }) {
   const page = renderedPage(shadows);
-  /** @type {[string, string][]} */
-  const missing = [];
-  /** @type {TaughtField[]} */
-  const taughtFields = fields.map(({ name, is_list, is_number, values }) => ({
-    name,
-    isList: is_list,
-    examples: values.map((texts) => {
-      if (!texts) return undefined;
-      const example = locateExample(page, texts, is_number);
-      if (texts.length && !isOnPage(page, example)) missing.push([name, texts[0]]);
-      return example;
-    }),
-  }));
+  const { taughtFields, missing, isData } = lessonOn(page, fields);
   const report = { missing };
   if (missing.length) return report;
-
-  const data = fields.flatMap(({ values }) => values.flatMap((texts) => texts ?? []).map(fold));
-  /** @param {string} text */
-  const isData = (text) => {
-    const core = fold(text).replace(/^[^\p{L}\d]+|[^\p{L}\d]+$/gu, "");
-    return data.some(
-      (value) =>
-        value === core ||
-        (value.length > 3 && core.includes(value)) ||
-        (core.length > 7 && value.includes(core)),
-    );
-  };
 
   const list = many === false ? undefined : findList(page, taughtFields, isData, text);
   if (list && (many || isListPage(page, taughtFields, list))) {
@@ -69,15 +47,57 @@ export function induce({ fields, many, text, shadows }) {
   for (const [at, field] of taughtFields.entries()) {
     const later = rules[at].length ? [] : (field.examples[0]?.items.slice(1) ?? []);
     const absent = later.find(
-      (item) => !isOnPage(page, locateExample(page, [item.text], item.isNumber)),
+      (item) => !isOnPage(page, locateExample(page, [item.text], fields[at].kind)),
     );
     if (absent) missing.push([field.name, absent.text]);
   }
   return { ...report, rules };
 }
 
+/** Where the page has the examples. @param {Page} page @param {FieldInput[]} fields */
+export function lessonOn(page, fields) {
+  /** @type {[string, string][]} */
+  const missing = [];
+  /** @type {TaughtField[]} */
+  const taughtFields = fields.map(({ name, is_list, kind, values }) => ({
+    name,
+    isList: is_list,
+    examples: values.map((texts) => {
+      if (!texts) return undefined;
+      const example = locateExample(page, texts, kind);
+      if (texts.length && !isOnPage(page, example)) missing.push([name, texts[0]]);
+      return wantsLink({ name }) ? example : asTextIfShown(page, example);
+    }),
+  }));
+  const data = fields.flatMap(({ values }) => values.flatMap((texts) => texts ?? []).map(fold));
+  /** @param {string} text */
+  const isData = (text) => {
+    const core = fold(text).replace(/^[^\p{L}\d]+|[^\p{L}\d]+$/gu, "");
+    return data.some(
+      (value) =>
+        value === core ||
+        (value.length > 3 && core.includes(value)) ||
+        (core.length > 7 && value.includes(core)),
+    );
+  };
+  return { taughtFields, missing, isData };
+}
+
+/**
+ * A text such as "notes.txt" may be its own link's relative address. Where it is shown, the text
+ * is what was meant.
+ * @param {Page} page @param {FieldExample} example @returns {FieldExample}
+ */
+function asTextIfShown(page, example) {
+  const { items, spots } = example;
+  const isShown = spots.some(({ attribute, slack }) => !attribute && !slack);
+  if (!items[0]?.link || !isShown || /^https?:/.test(items[0].text)) return example;
+  for (const item of items) item.link = "";
+  return { items, spots: spotsOf(page, items[0]), jsonSpots: jsonSpotsOf(page, items[0]) };
+}
+
 /** A related item may have the subject's value too, by chance. @param {Page} page @param {TaughtField} field @returns {TaughtField} */
-function outsideCards(page, field) {
+export function outsideCards(page, field) {
   const [example, ...others] = field.examples;
   if (!example || field.isList) return field;
   const elements = example.spots.map(({ element }) => element);
@@ -93,20 +113,21 @@ function outsideCards(page, field) {
 export function absent({ values, shadows }) {
   const page = renderedPage(shadows);
   return values.filter(
-    ([text, isNumber]) => !isOnPage(page, locateExample(page, [text], isNumber)),
+    ([text, isNumber]) =>
+      !isOnPage(page, locateExample(page, [text], isNumber ? "number" : "string")),
   );
 }
 
-/** @param {Page} page @param {string[]} texts @param {boolean} isNumber @returns {FieldExample} */
-function locateExample(page, texts, isNumber) {
+/** @param {Page} page @param {string[]} texts @param {Kind} kind @returns {FieldExample} */
+function locateExample(page, texts, kind) {
   /** @param {boolean} anyCase */
   const search = (anyCase) => {
-    const items = texts.map((text) => new ExampleValue(page, text, isNumber, anyCase));
+    const items = texts.map((text) => new ExampleValue(page, text, kind, anyCase));
     if (!items.length) return { items, spots: [], jsonSpots: [] };
     return { items, spots: spotsOf(page, items[0]), jsonSpots: jsonSpotsOf(page, items[0]) };
   };
   const exact = search(false);
-  if (!texts.length || isNumber || standsAlone(exact)) return exact;
+  if (!texts.length || kind !== "string" || standsAlone(exact)) return exact;
   const loose = search(true);
   const found = exact.spots.length + exact.jsonSpots.length > 0;
   return !found || (standsAlone(loose) && texts[0] === texts[0].toUpperCase()) ? loose : exact;

@@ -157,6 +157,9 @@ export function nameFit(field, name) {
   if (ours.spelling && ours.spelling === theirs.spelling) return 1;
   if (!ours.words.length || !theirs.words.length) return 0;
   if (ours.core === theirs.core) return 0.95;
+  // "Reported by" names the reporter.
+  const deed = /^(\p{L}{3,})edby$/u.exec(theirs.spelling)?.[1];
+  if (deed && ours.spelling.replace(/[eo]r$/, "") === deed) return 0.8;
   if (ours.meaning === "title" && theirs.isTitle && theirs.meaning !== "title") {
     const isOurs = theirs.senses.every(
       (s) => /^(title|description|text)$/.test(s) || !hasOwnMeaning(s),
@@ -174,6 +177,19 @@ export function nameFit(field, name) {
   if (extra.some(hasOwnMeaning)) return 0.1;
   const same = ours.words.every((word) => theirs.words.includes(word));
   return (same ? 0.65 : 0.45) * 0.8 ** (extra.length - 1);
+}
+
+/** Whether a label has some of the field's words and no others, as "Rating" has. @param {string} field @param {string} label */
+export function isBroader(field, label) {
+  const [ours, theirs] = [termOf(field), termOf(label)];
+  return theirs.words.length > 0 && theirs.words.every((word) => ours.words.includes(word));
+}
+
+/** Whether a field is named after a kind of thing, such as "movie", and so holds its name. @param {string} field */
+export function namesTheSubject(field) {
+  return /^(product|item|book|movie|film|recipe|job|event|article|model)$/.test(
+    termOf(field).spelling,
+  );
 }
 
 /** @param {string} sense */

@@ -44,6 +44,7 @@
  * @property {string[]} [wording]
  * @property {string[]} [peers]
  * @property {number} [place]
+ * @property {boolean} [byline]
  *
  * @typedef {Reader & { find: Locator, weight?: number, source?: number, index?: number, among?: number, central?: boolean, context?: Context }} Rule
  * @typedef {{ name: string, is_list?: boolean, rules?: Rule[], neighbours?: string[] }} Field

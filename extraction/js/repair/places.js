@@ -1,8 +1,10 @@
 // Remembers where a page shows its values, and finds those places in a page that has changed.
 
 /** @import { Reader, Scope, Template } from "../read/types.js" */
+/** @import { Kind } from "../learn/examples/example_value.js" */
 import { readingsOf, splittingsOf } from "../learn/examples/readers.js";
-import { contextFactor } from "../learn/examples/relevance.js";
+import { surroundings } from "../learn/examples/relevance.js";
+import { logOdds } from "../learn/scores.js";
 import { ancestorsOf } from "../dom/selectors.js";
 import { ExampleValue } from "../learn/examples/example_value.js";
 import { jsonSpotsOf, spotsOf } from "../learn/examples/spots.js";
@@ -25,7 +27,7 @@ import { TextSequence, textKey } from "./text_sequence.js";
  * @property {boolean} [titled]
  * @property {boolean} [peers]
  *
- * @typedef {{ items: string[], is_number: boolean }} FieldValue
+ * @typedef {{ items: string[], kind: Kind }} FieldValue
  */
 
 const PLACES_KEPT = 3;
@@ -43,7 +45,7 @@ export function describePlaces({ template, records, is_fetched }) {
   const [sequence, scopes] = [new TextSequence(page), listOn(page, template).rows.slice(0, 20)];
   return records.map((record) => {
     const items = record.map((given) =>
-      given.items.map((text) => new ExampleValue(page, text, given.is_number, false)),
+      given.items.map((text) => new ExampleValue(page, text, given.kind, false)),
     );
     const spots = items.map(([first]) =>
       (first ? spotsOf(page, first) : []).filter(
@@ -63,14 +65,12 @@ export function describePlaces({ template, records, is_fetched }) {
         const isRead = hits.some((hit) => hit instanceof Element && hit.contains(element));
         // A short value appears in many places by chance.
         const isOwn = isRead || (items[at][0].key.length > 2 && slack < 40 && !isOffTopic(element));
-        const score =
-          (contextFactor(name, element) * (isRead ? 2 : 1)) / (1 + Math.log1p(slack) / 3);
-        return scope && holds(scope, element) && isOwn && !isInStruckOrHidden(element)
-          ? [{ spot, score }]
-          : [];
+        if (!(scope && holds(scope, element) && isOwn) || isInStruckOrHidden(element)) return [];
+        const features = { ...surroundings(name, element), slack: Math.log1p(slack) };
+        return [{ spot, isRead, score: logOdds("rule", features) }];
       });
       return rated
-        .sort((a, b) => b.score - a.score)
+        .sort((a, b) => Number(b.isRead) - Number(a.isRead) || b.score - a.score)
         .values()
         .flatMap(({ spot }) => placeOf(page, sequence, spot.element, spot.attribute, items[at]))
         .take(PLACES_KEPT)
@@ -137,10 +137,10 @@ function isInTitle(page, text) {
 export function findPlaces({ values, shadows }) {
   const page = renderedPage(shadows);
   const sequence = new TextSequence(page);
-  return values.map(({ items, is_number, places }) => ({
+  return values.map(({ items, kind, places }) => ({
     found: places.map((place) => similarPlaces(page, sequence, place)),
     remains: items.every((text) => {
-      const expected = new ExampleValue(page, text, is_number, false);
+      const expected = new ExampleValue(page, text, kind, false);
       const spots = spotsOf(page, expected).filter(
         ({ element }) => !expected.isAmount || !isInStruckOrHidden(element),
       );

@@ -1,20 +1,35 @@
 // An example value, and tests for whether a text is it or contains it.
 
+import TRUTH_WORDS from "../../../values/truth_words.json" with { type: "json" };
 import { decoded } from "../../read/locate.js";
 import { numbersIn, signed, valuesOf } from "../../values/numbers.js";
 import { Page } from "../../dom/page.js";
 import { fold } from "../../dom/text.js";
 
 const WORD = /[\d\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{sc=Hebrew}\p{sc=Arabic}]/u;
+const TRUTHS = new Map(
+  Object.entries(TRUTH_WORDS).flatMap(([truth, words]) =>
+    words.split(" ").map((word) => /** @type {const} */ ([word, truth === "yes"])),
+  ),
+);
+
+/** What a word such as "Yes" says, or undefined for any other text. @param {string} text */
+export function truthOf(text) {
+  return text.length > 40 ? undefined : TRUTHS.get(text.trim().toLowerCase().replace("\ufe0f", ""));
+}
+
+/** @typedef {"string" | "number" | "boolean"} Kind */
 
 export class ExampleValue {
   /**
    * @param {Page} page
    * @param {string} text
-   * @param {boolean} isNumber
+   * @param {Kind} kind
    * @param {boolean} anyCase For when a style sheet has changed the case of what the user saw.
    */
-  constructor(page, text, isNumber, anyCase) {
+  constructor(page, text, kind, anyCase) {
+    const isNumber = kind === "number";
+    this.isBoolean = kind === "boolean";
     this.anyCase = anyCase;
     this.text = text;
     this.isNumber = isNumber;
@@ -41,12 +56,14 @@ export class ExampleValue {
   is(value, isLink) {
     if (value === undefined) return false;
     if (isLink) return linkKey(value) === this.link;
+    if (this.isBoolean) return String(truthOf(value)) === this.text;
     if (!this.isNumber) return this.fold(value) === this.key;
     return valuesOf(value).some(({ size, scaled }) => [size, scaled].includes(Number(this.text)));
   }
 
   /** @param {string} text */
   isIn(text) {
+    if (this.isBoolean) return this.spansIn(text).length > 0;
     if (this.isNumber)
       return (
         /\d/.test(text) &&
@@ -66,6 +83,11 @@ export class ExampleValue {
    * @returns {[number, number][]}
    */
   spansIn(text, anywhere) {
+    if (this.isBoolean) {
+      // Alone, or after a label. In a sentence, "no" is just a word.
+      const [, label = "", word] = /^([^]*[:：\n]\s*)?(.*)$/.exec(text.trimEnd()) ?? [];
+      return this.is(word) ? [[label.length, label.length + word.length]] : [];
+    }
     let folded = "";
     /** @type {[number, number][]} */
     const origins = [];

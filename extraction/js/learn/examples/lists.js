@@ -18,6 +18,7 @@ import { commonAncestor, spotsInJson } from "./spots.js";
  * @property {Records} records
  * @property {Rule[][]} rules By field.
  * @property {Scope[]} scopes
+ * @property {Scope[]} examples
  * @property {number} score
  *
  * @typedef {{ head: Element, span: number, inner: Element }} RecordGuess A guess at the first example record.
@@ -211,6 +212,7 @@ function tryRecordGuess(page, fields, inside, { head, span: shortest, inner }, i
     records: { selectors: chosen.map(({ css }) => css), span, of_kind },
     rules,
     scopes,
+    examples,
     score,
   };
 }
@@ -325,5 +327,5 @@ function tryArray(page, fields, array, isData) {
   const rules = fields.map((field) => induceField(field, examples, isData));
   if (rules.some((found) => !found.length)) return undefined;
   const scopes = all.filter((scope) => isRecord(scope, rules, fields));
-  return { records: { array }, rules, scopes, score: Math.sqrt(scopes.length) };
+  return { records: { array }, rules, scopes, examples, score: Math.sqrt(scopes.length) };
 }

@@ -1,27 +1,26 @@
 // Proposes locators for an element: by microdata, table column, label or CSS selector.
 
 /** @import { Locator, Scope } from "../../read/types.js" */
+/** @import { Features } from "../scores.js" */
 import { LABEL_LIMIT, ROW, columnsOf, hasHeaders, itemOf, itemType } from "../../read/locate.js";
 import { oneLine, textBeside } from "../../dom/text.js";
 import { ancestorsOf, selectorsFor, evidenceOf, childPath } from "../../dom/selectors.js";
 import { commonAncestor } from "./spots.js";
 
 /**
- * @typedef {object} RatedLocator
+ * @typedef {object} Finder
  * @property {Locator} find
- * @property {number} trust
+ * @property {Features} features
  * @property {string} words The page's names for the element, to compare with the field's name.
  * @property {string[]} evidence What it depends on. Locators that share any of it fail together.
  */
-
-export const POSITION_TRUST = 0.2;
 
 /**
  * @param {Scope} scope
  * @param {Element} element
  * @param {string} value
  * @param {(text: string) => boolean} isData Whether a text is another field's value.
- * @returns {RatedLocator[]}
+ * @returns {Finder[]}
  */
 export function locatorsFor(scope, element, value, isData) {
   const root = scope.roots?.find((r) => r.contains(element));
@@ -33,7 +32,7 @@ export function locatorsFor(scope, element, value, isData) {
   ];
 }
 
-/** @param {Element} element @returns {RatedLocator[]} */
+/** @param {Element} element @returns {Finder[]} */
 function byMicrodata(element) {
   return (element.getAttribute("itemprop")?.trim().split(/\s+/) ?? []).flatMap((name) => {
     const path = [name];
@@ -44,7 +43,14 @@ function byMicrodata(element) {
     }
     const find = /** @type {Locator} */ ({ by: "microdata", type: itemType(item), path });
     return name
-      ? [{ find, trust: 1, words: path.join(" "), evidence: [`[itemprop="${name}"]`] }]
+      ? [
+          {
+            find,
+            features: { by_microdata: true },
+            words: path.join(" "),
+            evidence: [`[itemprop="${name}"]`],
+          },
+        ]
       : [];
   });
 }
@@ -62,7 +68,7 @@ function selectorsWithin(outer, element, value) {
   ];
 }
 
-/** @param {Scope} scope @param {Element} element @param {Element} [root] @returns {RatedLocator[]} */
+/** @param {Scope} scope @param {Element} element @param {Element} [root] @returns {Finder[]} */
 function byColumn({ page }, element, root) {
   const row = root ?? element.closest(ROW);
   if (!row?.matches(ROW)) return [];
@@ -72,7 +78,7 @@ function byColumn({ page }, element, root) {
   return selectorsWithin(column.cell, element, "").map((within, rank) => ({
     find: { by: "column", header: column.header, within },
     // With no header cells, the first row may be data, which another page will not have.
-    trust: (headed ? 1 : 0.3) * 0.9 ** rank,
+    features: { [headed ? "by_column" : "by_first_row"]: true, steps_within: rank },
     words: column.header,
     evidence: ["column"],
   }));
@@ -83,7 +89,7 @@ function byColumn({ page }, element, root) {
  * @param {string} value
  * @param {(text: string) => boolean} isData
  * @param {Element[]} [roots]
- * @returns {RatedLocator[]}
+ * @returns {Finder[]}
  */
 function byLabel(element, value, isData, roots) {
   let label = textBeside(element, "previous");
@@ -113,10 +119,13 @@ function byLabel(element, value, isData, roots) {
     (holder &&
       branch.contains(holder) &&
       (holder.localName !== "td" || sibling.localName === "td"));
-  const trust =
-    (formal ? 0.9 : 0.45) *
-    (/\d{2}/.test(text) && !marked ? 0.5 : 1) *
-    (label.parentElement?.closest("a, h1") && !marked ? 0.6 : 1);
+  const features = {
+    [formal ? "by_label" : "by_text_before"]: true,
+    label_marked: marked,
+    label_with_digits: /\d{2}/.test(text) && !marked,
+    label_in_link: Boolean(label.parentElement?.closest("a, h1")) && !marked,
+    label_words: Math.log(text.split(" ").length),
+  };
   const { localName: tag } = sibling;
   // A heading or a dt labels all the siblings that follow it, however many there are.
   const steps =
@@ -126,7 +135,7 @@ function byLabel(element, value, isData, roots) {
   return steps.flatMap((count) =>
     selectorsWithin(sibling, element, value).map((within, rank) => ({
       find: /** @type {Locator} */ ({ by: "label", text, up, step: count, tag, within }),
-      trust: trust * 0.9 ** rank * (count === steps[0] ? 1 : 0.99),
+      features: { ...features, steps_within: rank },
       words: text,
       evidence: ["label"],
     })),
@@ -138,38 +147,38 @@ function byLabel(element, value, isData, roots) {
  * @param {Element} element
  * @param {string} value
  * @param {Element} [root]
- * @returns {RatedLocator[]}
+ * @returns {Finder[]}
  */
 function byCss({ page, roots }, element, value, root) {
   const inRoot = root && roots && roots.length > 1 ? { root: roots.indexOf(root) } : {};
-  /** @type {RatedLocator[]} */
+  /** @type {Finder[]} */
   const locators = [];
-  /** @param {string} selector @param {number} trust @param {string[]} [evidence] @param {string} [has] */
-  const add = (selector, trust, evidence = evidenceOf(selector), has) => {
+  /** @param {string} selector @param {Features} features @param {string[]} [evidence] @param {string} [has] */
+  const add = (selector, features, evidence = evidenceOf(selector), has) => {
     const words = selector
       .replace(/\bh1\b/, "headline")
       .replace(/^title$|(og|twitter):title|"title"/, "headline");
     locators.push({
       find: { by: "css", selector, ...inRoot, ...(has ? { has } : {}) },
-      trust,
+      features,
       words,
       evidence,
     });
   };
   if (element === root) {
-    add("", 0.7);
+    add("", { by_record: true });
     return locators;
   }
-  // Within a record, a bare tag is fairly safe, and a unique id would not match other records.
+  // Within a record, a unique id would not match other records.
   /** @param {Element} e */
   const names = (e) =>
-    selectorsFor(e, value)
-      .filter(({ css }) => !(root && css.startsWith("#") && page.select(css).length < 2))
-      .map(({ css, trust }) => ({ css, trust: root ? Math.max(trust, 0.4) : trust }));
+    selectorsFor(e, value).filter(
+      ({ css }) => !(root && css.startsWith("#") && page.select(css).length < 2),
+    );
   const own = names(element);
   const tag = CSS.escape(element.localName);
   const few = [...new Set([...own.slice(0, 4), ...own.filter(({ css }) => css === tag)])];
-  for (const { css, trust } of few) add(css, trust);
+  for (const { css, sort } of few) add(css, { [`own_${sort}`]: true, bare_tag: sort === "tag" });
 
   // A word after a number is usually its unit, and stays when the number changes.
   const unit = /\d ?(\p{L}{2,})/u.exec(value)?.[1];
@@ -179,30 +188,34 @@ function byCss({ page, roots }, element, value, root) {
   let anchors = 0;
   for (const [distance, ancestor] of ancestors.entries()) {
     const outer = names(ancestor)
-      .filter(({ trust }) => trust > (distance ? 0.4 : 0.3))
+      .filter(({ trust }) => trust > (distance ? 0.4 : root ? 0 : 0.3))
       .slice(0, 2);
     for (const name of outer) {
-      const decay = 0.92 ** distance;
-      for (const { css, trust } of few.filter((n, rank) => rank < 2 || n.css === tag)) {
-        const both = Math.max(trust * 0.95, name.trust * 0.85 * decay);
-        add(`${name.css} ${css}`, both * (css === tag ? 1 : 0.98));
-      }
-      add(name.css + childPath(ancestor, element), name.trust * 0.8 * decay);
-      if (unit)
-        add(name.css + childPath(ancestor, element), name.trust * 0.7 * decay, ["unit"], unit);
+      const anchored = { anchored: true, anchor_distance: Math.log1p(distance) };
+      // An anchor matters where the element has no name of its own.
+      const leaning = { ...anchored, [`anchor_${name.sort}`]: true };
+      for (const { css, sort } of few.filter((n, rank) => rank < 2 || n.css === tag))
+        add(`${name.css} ${css}`, {
+          ...(sort === "tag" ? leaning : anchored),
+          [`own_${sort}`]: true,
+        });
+      const path = name.css + childPath(ancestor, element);
+      add(path, { ...leaning, by_path: true });
+      if (unit) add(path, { ...leaning, by_path: true, by_unit: true }, ["unit"], unit);
       if (anchors < 3)
-        add(
-          name.css + childPath(ancestor, element, "strictly"),
-          POSITION_TRUST * (1 + name.trust * decay * 0.6),
-          ["position", ...(root ? evidenceOf(name.css) : [])],
-        );
+        add(name.css + childPath(ancestor, element, "strictly"), { ...anchored, position: true }, [
+          "position",
+          ...(root ? evidenceOf(name.css) : []),
+        ]);
     }
     if (outer.length && ++anchors >= 5) break;
   }
   const top = root ?? page.doc.documentElement;
   const start = root ? ":scope" : ":root";
-  if (root) add(start + childPath(top, element), 0.42);
-  add(start + childPath(top, element, "strictly"), POSITION_TRUST, ["position"]);
+  if (root) add(start + childPath(top, element), { by_path: true, from_record: true });
+  add(start + childPath(top, element, "strictly"), { position: true, from_top: true }, [
+    "position",
+  ]);
   return locators;
 }
 
@@ -210,7 +223,7 @@ function byCss({ page, roots }, element, value, root) {
  * Locators for an element that comes before a record and is outside it.
  * @param {Element} element
  * @param {string} value
- * @returns {RatedLocator[]}
+ * @returns {Finder[]}
  */
 export function precedingLocatorsFor(element, value) {
   const own = selectorsFor(element, value)
@@ -220,12 +233,10 @@ export function precedingLocatorsFor(element, value) {
     ? selectorsFor(element.parentElement, value).filter(({ css }) => !css.startsWith("#"))[0]
     : null;
   return own
-    .flatMap((name) =>
-      parent ? [{ css: `${parent.css} > ${name.css}`, trust: name.trust + 0.05 }, name] : [name],
-    )
-    .map(({ css, trust }) => ({
+    .flatMap((name) => (parent ? [{ ...name, css: `${parent.css} > ${name.css}` }, name] : [name]))
+    .map(({ css, sort }) => ({
       find: { by: "preceding", selector: css },
-      trust,
+      features: { by_preceding: true, [`own_${sort}`]: true },
       words: css,
       evidence: [css],
     }));

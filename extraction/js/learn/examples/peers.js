@@ -39,7 +39,7 @@ export function recordSelectors(head, inner) {
   if (inner !== head && head.contains(inner)) {
     const mark = selectorsFor(inner).find(({ css }) => !css.startsWith("#"))?.css;
     const steps = childPath(head, inner.parentElement ?? head);
-    own.push({ css: `${tag}:has(${steps} > ${mark})`, trust: 0.35 });
+    own.push({ css: `${tag}:has(${steps} > ${mark})`, sort: "tag", trust: 0.35 });
   }
   const ancestors = ancestorsOf(head);
   /** @type {{ css: string, trust: number }[]} */

@@ -1,19 +1,23 @@
-// Proposes rules for one example value, each weighed by how likely it is to hold elsewhere.
+// Proposes rules for one example value, each with the features that say whether it holds elsewhere.
 
-/** @import { Json, LinkedData, Locator, Reader, Scope } from "../../read/types.js" */
-/** @import { RuleCandidate, FieldExample, TaughtField } from "./fields.js" */
-/** @import { RatedLocator } from "./locators.js" */
+/** @import { Json, LinkedData, Locator, Reader, Rule, Scope } from "../../read/types.js" */
+/** @import { Features } from "../scores.js" */
+/** @import { FieldExample, TaughtField } from "./fields.js" */
+/** @import { Finder } from "./locators.js" */
 /** @import { Reading } from "./readers.js" */
 /** @import { JsonSpot, Spot } from "./spots.js" */
 import { decoded, locate, precedes } from "../../read/locate.js";
 import { isOffTopic } from "../../dom/furniture.js";
 import { fold, linesOf } from "../../dom/text.js";
-import { POSITION_TRUST, precedingLocatorsFor, locatorsFor } from "./locators.js";
+import { precedingLocatorsFor, locatorsFor } from "./locators.js";
 import { readingsOf, splittingsOf } from "./readers.js";
-import { affinity, contextFactor, mismatchPenalty } from "./relevance.js";
+import { affinity, mismatches, surroundings } from "./relevance.js";
 import { ancestorsOf } from "../../dom/selectors.js";
-import { ExampleValue } from "./example_value.js";
-import { isUnseen, scriptKeysOf, spotsInJson } from "./spots.js";
+import { bestBy } from "../scores.js";
+import { scriptKeysOf, spotsInJson } from "./spots.js";
+import { spotFeatures } from "./spot_features.js";
+
+/** @typedef {{ rule: Rule, features: Features, evidence: string[] }} RuleCandidate */
 
 const SPOTS_TRIED = 10;
 const ABOUT_THE_SITE = /^(WebPage|WebSite|BreadcrumbList|ImageObject|SiteNavigationElement)$/;
@@ -36,6 +40,24 @@ export class Proposer {
 
   /** @returns {RuleCandidate[][]} one group for each place that has the value */
   bySource() {
+    const groups = this.groups();
+    const all = groups.flat().map(({ features }) => features);
+    const named = all.reduce((most, features) => Math.max(most, Number(features.named)), 0);
+    const isSmall = this.first.isBoolean || this.first.key.length < 3;
+    for (const features of all) {
+      const isNamedElsewhere =
+        named - Math.max(Number(features.named), Number(features.place_named ?? 0));
+      features.named_elsewhere = Math.max(0, isNamedElsewhere);
+      features.small_and_named_elsewhere = isSmall ? features.named_elsewhere : 0;
+      features.places = Math.log(groups.length);
+      features.in_record = Boolean(this.scope.roots);
+      features.is_list = this.isList;
+    }
+    return groups;
+  }
+
+  /** @returns {RuleCandidate[][]} */
+  groups() {
     const { page, roots, json } = this.scope;
     if (json !== undefined) {
       return this.fromJson(spotsInJson(page, this.first, { by: "json", path: [] }, json));
@@ -60,7 +82,7 @@ export class Proposer {
         this.combine(
           precedingLocatorsFor(element, this.first.text),
           this.readings(element, attribute ? { attribute } : {}),
-          0.7,
+          {},
         ),
       );
   }
@@ -71,7 +93,7 @@ export class Proposer {
     return this.isData(text) && !this.first.isIn(text);
   }
 
-  /** @param {unknown} hit @param {Reader} base */
+  /** @param {unknown} hit @param {Reader} base @returns {Reading[]} */
   readings(hit, base) {
     const { page } = this.scope;
     const one = readingsOf(page, hit, this.first, base);
@@ -81,47 +103,37 @@ export class Proposer {
     }
     return [...one, ...splittingsOf(page, hit, this.example.items, base)].flatMap((reading) => [
       reading,
-      { ...reading, reader: { ...reading.reader, headed: true }, trust: reading.trust * 0.99 },
+      { ...reading, reader: { ...reading.reader, headed: true } },
     ]);
   }
 
   /** @param {Spot[]} spots */
   fromElements(spots) {
-    const { roots } = this.scope;
-    const chosen = spots
-      .map((spot) => {
-        const root = roots?.find((r) => r.contains(spot.element));
-        const named =
-          spot.attribute && spot.attribute !== "title"
-            ? 1 + 0.3 * affinity(this.name, spot.attribute)
-            : 1;
-        // Among a record's links, prefer the one around another field's value, such as its title.
-        const titled =
-          this.first.link && spot.attribute && this.isData(linesOf(spot.element)) ? 1.4 : 1;
-        const factor =
-          contextFactor(this.name, spot.element, root) *
-          named *
-          titled *
-          kindFactor(spot, this.first);
-        const semantic = spot.element.matches("h1, [itemprop], title, meta[property]") ? 1.4 : 1;
-        return {
-          spot,
-          root,
-          factor,
-          priority: (factor * semantic) / (1 + Math.log1p(spot.slack) / 4),
-        };
-      })
-      .sort((a, b) => b.priority - a.priority)
-      .slice(0, SPOTS_TRIED);
+    const { page, roots } = this.scope;
+    const described = spots.map((spot) => {
+      const root = roots?.find((r) => r.contains(spot.element));
+      const features = {
+        ...surroundings(this.name, spot.element, root),
+        ...spotFeatures(page, this.name, spot, this.first, root),
+        // Among a record's links, the one around another field's value is the record's own.
+        link_on_data: Boolean(
+          this.first.link && spot.attribute && this.isData(linesOf(spot.element)),
+        ),
+      };
+      return { spot, root, features };
+    });
     // The title and the meta tags are copies of one text, written for search engines.
-    const groups = Map.groupBy(chosen, ({ spot }) => spot.element.closest("head") ?? spot);
+    const groups = Map.groupBy(
+      bestBy("rule", described, SPOTS_TRIED),
+      ({ spot }) => spot.element.closest("head") ?? spot,
+    );
     return [...groups.values()].map((group) =>
-      group.flatMap(({ spot, root, factor }) => this.fromSpot(spot, root, factor)),
+      group.flatMap(({ spot, root, features }) => this.fromSpot(spot, root, features)),
     );
   }
 
-  /** @param {Spot} spot @param {Element | undefined} root @param {number} factor */
-  fromSpot({ element, attribute }, root, factor) {
+  /** @param {Spot} spot @param {Element | undefined} root @param {Features} features */
+  fromSpot({ element, attribute }, root, features) {
     const base = attribute ? { attribute } : {};
     // A wrapper around a list's only item would join several items into one on other pages.
     const lone = this.isList && this.example.items.length === 1;
@@ -137,12 +149,12 @@ export class Proposer {
         const selector = `${CSS.escape(holder.localName)}[${CSS.escape(attribute)}]`;
         locators.push({
           find: { by: "css", selector },
-          trust: 0.45,
+          features: { by_attribute: true },
           words: selector,
           evidence: ["attribute"],
         });
       }
-      return this.combine(locators, readings, factor * 0.97 ** level, holder);
+      return this.combine(locators, readings, { ...features, wrappers: level }, holder);
     });
   }
 
@@ -167,124 +179,132 @@ export class Proposer {
   }
 
   /**
-   * @param {RatedLocator[]} locators
+   * @param {Finder[]} locators
    * @param {Reading[]} readings
-   * @param {number} factor
+   * @param {Features} place
    * @param {unknown} [hit] The target, if the locators may match others too.
    * @returns {RuleCandidate[]}
    */
-  combine(locators, readings, factor, hit) {
+  combine(locators, readings, place, hit) {
     // A cut mark that is another field's value, or part of one, will not be on the next page.
     const stable = readings.filter(
       ({ reader: { cut } }) => ![cut?.after, cut?.before].some((mark) => mark && this.isData(mark)),
     );
     const central = !this.scope.roots && hit instanceof Element && !isOffTopic(hit);
-    return locators.flatMap(({ find, trust, words, evidence }) =>
-      stable.flatMap(({ reader, trust: readerTrust, label }) => {
+    return locators.flatMap((locator) =>
+      stable.flatMap(({ reader, features: ofReader, label }) => {
+        const { find, words } = locator;
         // A label in the text identifies the element as well as a class or id would.
-        const byLabel =
-          label && readerTrust >= 0.6 && !evidence.includes("position") && trust < 0.8;
-        if (reader.cut && reader.attribute && !byLabel && trust < 0.5) return [];
+        const byLabel = Boolean(label && find.by === "css" && !locator.features.position);
         const attribute = reader.attribute === "title" ? "" : (reader.attribute ?? "");
-        const nameBonus =
-          1 + 1.1 * affinity(this.name, `${words} ${label ?? ""} ${attribute}`) ** 2;
-        const weight = (byLabel ? 0.8 + trust / 20 : trust) * readerTrust * nameBonus * factor;
+        const names = `${words} ${label ?? ""} ${attribute}`;
+        const features = {
+          ...place,
+          ...(byLabel ? { by_label_in_text: true } : locator.features),
+          ...ofReader,
+          named: this.scope.page.cached(this.example, names, () => affinity(this.name, names)),
+          cut_of_attribute: Boolean(reader.cut && reader.attribute),
+          cut_of_heading: Boolean(reader.cut && (place.in_headline || place.in_heading)),
+          list_by_position: this.isList && locator.features.position,
+        };
         const candidate = {
           rule: { find, ...reader, ...(central && find.by === "css" ? { central } : {}) },
-          weight,
-          evidence: byLabel ? ["label"] : evidence,
+          features,
+          // A rule that needs the unit finds nothing under another, which its twin then reports.
+          evidence: (byLabel ? ["label"] : locator.evidence).map((each) =>
+            reader.number?.suffix ? `${each} with unit` : each,
+          ),
         };
-        if (this.isList || hit === undefined || byLabel || trust <= 0.3) return [candidate];
-        const hits = locate(this.scope, find);
-        const index = hits.indexOf(hit);
-        // One match in this record may be several in the next.
-        if ((hits.length < 2 && !this.scope.roots) || index < 0 || index > 8) return [candidate];
-        const numbered = index
-          ? {
-              weight: Math.min(weight * 0.5, POSITION_TRUST * 1.5 * readerTrust * factor),
-              evidence: ["position"],
-            }
-          : { weight: weight * (hits.length > 5 ? 0.5 : 0.7), evidence };
-        const shared =
-          index > 0 ||
-          hits.some(
-            (other) => other !== hit && other instanceof Element && this.isOtherData(other),
-          );
-        const rule = { ...candidate.rule, index, ...(shared ? { among: hits.length } : {}) };
-        return [candidate, { rule, ...numbered }];
+        const isVague = !this.scope.roots && locator.features.bare_tag;
+        if (this.isList || hit === undefined || byLabel || isVague || locator.features.position)
+          return [candidate];
+        return this.withNumbered(candidate, hit);
       }),
     );
   }
 
+  /**
+   * The candidate, and one that takes only the taught one of its matches.
+   * @param {RuleCandidate} candidate @param {unknown} hit @returns {RuleCandidate[]}
+   */
+  withNumbered({ rule, features, evidence }, hit) {
+    const { page } = this.scope;
+    const hits = page.cached(this, rule.find, () => locate(this.scope, rule.find));
+    const index = hits.indexOf(hit);
+    const matches = Math.log(Math.max(hits.length, 1));
+    const plain = { rule, features: { ...features, matches }, evidence };
+    // One match in this record may be several in the next.
+    if ((hits.length < 2 && !this.scope.roots) || index < 0 || index > 8) return [plain];
+    const isShared =
+      index > 0 ||
+      hits.some((other) => other !== hit && other instanceof Element && this.isOtherData(other));
+    const numbered = {
+      rule: { ...rule, index, ...(isShared ? { among: hits.length } : {}) },
+      features: {
+        ...plain.features,
+        [index ? "later_match" : "first_match"]: true,
+        among: isShared,
+      },
+      evidence: index ? ["position"] : evidence,
+    };
+    return [plain, numbered];
+  }
+
   /** @param {JsonSpot[]} spots */
   fromJson(spots) {
-    return spots
-      .map((spot) => ({
-        spot,
-        priority:
-          (1 + affinity(this.name, spot.origin.path.slice(-2).join(" "))) /
-          (1 + spot.rivals) /
-          (4 + spot.origin.path.length),
-      }))
-      .sort((a, b) => b.priority - a.priority)
-      .slice(0, SPOTS_TRIED)
-      .map(({ spot: { origin, value, rivals } }) => {
-        const linked = origin.by === "linkeddata";
-        const keys = origin.path.filter((key) => typeof key === "string");
-        // JSON-LD is pasted into HTML, and often keeps its entities.
-        const variants = [{ markup: linked }, { markup: !linked }].map(({ markup }) =>
-          this.readings(value, markup ? { markup } : {}),
-        );
-        const readings =
-          variants.find((variant) => variant.some(({ trust }) => trust === 1)) ?? variants.flat();
-        const far = keys.slice(0, -1).join(" ");
-        const factor =
-          mismatchPenalty(this.name, keys.at(-1) ?? "", far) *
-          (linked ? 0.85 ** Math.max(0, keys.length - 2) : 0.97 ** keys.length);
-        const trust = linked
-          ? ABOUT_THE_SITE.test(origin.type)
-            ? 0.6
-            : 1.25
-          : this.scope.json === undefined
-            ? 0.65
-            : 1;
-        const words = keys.slice(-2).join(" ");
-        return pathsFor(origin, this.isList).flatMap((find, rank) => {
-          const pinned = find.path.filter((key) => typeof key === "number");
-          const risk = pinned.some((index) => index > 0) ? 0.4 : pinned.length && rivals ? 0.7 : 1;
-          return this.combine(
-            [{ find, trust: trust * risk * 0.98 ** rank, words, evidence: ["json"] }],
-            readings,
-            factor,
-            value,
-          );
-        });
+    const described = spots.map((spot) => {
+      const { origin } = spot;
+      const keys = origin.path.filter((key) => typeof key === "string");
+      const isLinked = origin.by === "linkeddata";
+      const words = keys.slice(-2).join(" ");
+      const source = this.scope.json === undefined ? "by_script_json" : "by_record_json";
+      /** @type {Features} */
+      const features = {
+        ...mismatches(this.name, keys.at(-1) ?? "", keys.slice(0, -1).join(" ")),
+        [isLinked ? "by_linked_data" : source]: true,
+        [isLinked ? "linked_depth" : "json_depth"]: Math.log(Math.max(keys.length, 1)),
+        about_the_site: isLinked && ABOUT_THE_SITE.test(origin.type),
+        in_arrays: this.isList ? 0 : spot.rivals,
+        named: affinity(this.name, words),
+      };
+      return { spot, words, features };
+    });
+    return bestBy("rule", described, SPOTS_TRIED).map(({ spot, words, features }) => {
+      const { origin, value } = spot;
+      const isLinked = origin.by === "linkeddata";
+      // JSON-LD is pasted into HTML, and often keeps its entities.
+      const variants = [isLinked, !isLinked].map((markup) =>
+        this.readings(value, markup ? { markup } : {}),
+      );
+      const readings =
+        variants.find((variant) => variant.some(({ reader }) => !reader.cut)) ?? variants.flat();
+      return pathsFor(origin, this.isList).flatMap((find) => {
+        const pinned = find.path.filter((key) => typeof key === "number");
+        const own = { first_item: pinned.length > 0, later_item: pinned.some((at) => at > 0) };
+        const locator = { find, features: own, words, evidence: ["json"] };
+        return this.combine([locator], readings, features, value);
       });
+    });
   }
 
   /** Candidates that read the page's URL, or scripts that are not JSON. */
   fromCode() {
     if (this.isList) return [];
     const { page } = this.scope;
-    /** @param {Locator} find @param {unknown} hit @param {number} trust @param {string} words */
-    const propose = (find, hit, trust, words) =>
-      this.combine([{ find, trust, words, evidence: [find.by] }], this.readings(hit, {}), 1);
+    /** @param {Locator} find @param {unknown} hit @param {string} words */
+    const propose = (find, hit, words) => {
+      const locator = { find, features: { [`by_${find.by}`]: true }, words, evidence: [find.by] };
+      return this.combine([locator], this.readings(hit, {}), {});
+    };
     const address = decoded(page.url);
     const named = this.first.link || (this.first.key.length > 2 && this.first.isIn(address));
     return [
-      ...(named ? [propose({ by: "address" }, address, 0.5, "url")] : []),
+      ...(named ? [propose({ by: "address" }, address, "url")] : []),
       ...scriptKeysOf(page, this.first).map((key) =>
-        propose({ by: "scriptkey", key }, this.first.text, 0.35, key),
+        propose({ by: "scriptkey", key }, this.first.text, key),
       ),
     ];
   }
-}
-
-/** @param {Spot} spot @param {ExampleValue} expected */
-function kindFactor({ element, attribute, slack }, expected) {
-  if (!attribute) return element.closest("head") || !isUnseen(element) ? 1 : 0.8;
-  if (/^(content|datetime)$/.test(attribute) || (expected.link && !slack)) return 1;
-  return slack ? 0.55 : 0.8;
 }
 
 /**

@@ -1,18 +1,20 @@
 // Proposes readers, which extract an example value from an element or JSON value that holds it.
 
 /** @import { Cut, NumberPick, Reader } from "../../read/types.js" */
+/** @import { Features } from "../scores.js" */
 import { numbersIn, settingOf, signed, unscaled } from "../../values/numbers.js";
 import { Page } from "../../dom/page.js";
 import { cut, isInStruckOrHidden, offsetsOf, read, sourceText } from "../../read/rules.js";
 import { linesOf, oneLine } from "../../dom/text.js";
 import { selectorsFor } from "../../dom/selectors.js";
+import { bestBy } from "../scores.js";
 import { ExampleValue } from "./example_value.js";
 import { isLinkTo, isUnseen } from "./spots.js";
 
 /**
  * @typedef {object} Reading
  * @property {Reader} reader
- * @property {number} trust
+ * @property {Features} features
  * @property {string} [label] The words before the value, if the reader goes by them.
  */
 
@@ -47,7 +49,7 @@ export function readingsOf(page, hit, expected, base) {
     isLinkTo(page, expected, name, raw) &&
     (/^(href|src)$/.test(base.attribute ?? "") || raw.includes("/"))
   ) {
-    return [{ reader: { ...base, link: true }, trust: 1 }];
+    return [{ reader: { ...base, link: true }, features: {} }];
   }
   const inText = hit instanceof Element && !base.attribute;
   /** @type {Reader} */
@@ -67,21 +69,20 @@ export function readingsOf(page, hit, expected, base) {
   } else {
     const drop = inText ? dropsOf(hit, expected) : [];
     readings = (drop.length ? [plain, { ...plain, drop }] : [plain]).flatMap((reader) =>
-      cutsOf(sourceText(page, hit, reader), expected).map(({ marks, trust, label }) => ({
+      cutsOf(sourceText(page, hit, reader), expected).map(({ marks, features, label }) => ({
         reader: marks ? { ...reader, cut: marks } : reader,
-        trust: trust * (reader.drop ? 0.92 : 1),
+        features: { ...features, drops: Boolean(reader.drop) },
         label,
       })),
     );
   }
-  return readings
-    .filter(({ reader }) => {
-      const values = read(page, hit, reader);
-      return values.length && values.every((value) => expected.is(value));
-    })
-    .sort((a, b) => b.trust - a.trust)
-    .slice(0, KEPT)
-    .map((reading) => (inText ? spacedAsShown(page, hit, expected, reading) : reading));
+  const fitting = readings.filter(({ reader }) => {
+    const values = read(page, hit, reader);
+    return values.length && values.every((value) => expected.is(value));
+  });
+  return bestBy("rule", fitting, KEPT).map((reading) =>
+    inText ? spacedAsShown(page, hit, expected, reading) : reading,
+  );
 }
 
 /**
@@ -125,10 +126,11 @@ function dropsOf(element, expected) {
 /**
  * @param {string} text
  * @param {ExampleValue} expected
- * @returns {{ marks?: Cut, trust: number, label?: string }[]}
+ * @returns {{ marks?: Cut, features: Features, label?: string }[]}
  */
 function cutsOf(text, expected) {
-  if (expected.fold(text) === expected.key) return [{ trust: 1 }];
+  if (expected.isBoolean ? expected.is(text) : expected.fold(text) === expected.key)
+    return [{ features: {} }];
   const spans = expected.spansIn(text);
   return (spans.length ? spans : expected.spansIn(text, true))
     .slice(0, 2)
@@ -144,7 +146,7 @@ function cutsAround(text, start, end) {
         ...to.marks,
         ...(text[start - 1] === "\n" && from.marks.after !== "\n" ? { below: true } : {}),
       },
-      trust: from.trust * to.trust,
+      features: { cut: true, ...from.features, ...to.features },
       label: from.label,
     })),
   );
@@ -158,11 +160,11 @@ function countOf(text, mark) {
 /**
  * @param {string} text
  * @param {number} start
- * @returns {{ marks: Cut, trust: number, label?: string }[]}
+ * @returns {{ marks: Cut, features: Features, label?: string }[]}
  */
 function startMarks(text, start) {
   const before = text.slice(0, start);
-  if (!before.trim()) return [{ marks: {}, trust: 1 }];
+  if (!before.trim()) return [{ marks: {}, features: {} }];
   const found = [];
   const line = before.trimEnd().split("\n").at(-1)?.trim() ?? "";
   const whole = line.length <= 30 && !/\d{3}|^\d|\s\d/.test(line);
@@ -171,30 +173,34 @@ function startMarks(text, start) {
     const marked = /[:\uff1a#=]$/.test(label);
     const lastWord = /\p{L}+\W*$/u.exec(label)?.[0] ?? label;
     const count = countOf(before, label);
-    const trust = marked ? 0.95 : whole && label.split(" ").length <= 3 ? 0.7 : 0.4;
+    const isShort = whole && label.split(" ").length <= 3;
     found.push({
       marks: { after: label, after_count: count },
-      trust,
-      label: marked || whole ? label : undefined,
+      features: { [marked ? "after_label" : isShort ? "after_opening" : "after_words"]: true },
+      label: marked || isShort ? label : undefined,
     });
     if (lastWord !== label) {
       found.push({
         marks: { after: lastWord, after_count: countOf(before, lastWord) },
-        trust: marked ? 0.75 : 0.45,
+        features: { [marked ? "after_label_end" : "after_words"]: true },
       });
     }
   }
   const mark = /\n$| [^\p{L}\d\s] $|[^\p{L}\d\s](?= ?$)| $/u.exec(before)?.[0];
-  if (mark) {
+  // In "Acme in Paris", the small word marks the second name, and no count of spaces does.
+  const isAfterSmallWord =
+    /\p{L} \p{Ll}{1,3} $/u.test(before) && /^\p{Lu}/u.test(text.slice(start));
+  if (mark && !isAfterSmallWord) {
     const [passed, left] = [countOf(before, mark), countOf(text.slice(start), mark)];
-    const trust = mark === " " ? 0.25 : /\p{Sc}/u.test(mark) ? 0.9 : 0.6;
+    const sort =
+      mark === " " ? "after_space" : /\p{Sc}/u.test(mark) ? "after_currency" : "after_mark";
     found.push({
       marks: { after: mark, after_count: passed },
-      trust: trust * 0.85 ** (passed - 1),
+      features: { [sort]: true, marks_passed: Math.log(Math.max(passed, 1)) },
     });
     found.push({
       marks: { after: mark, after_count: -left - 1 },
-      trust: trust * 0.95 * 0.8 ** left,
+      features: { [sort]: true, start_from_end: true, marks_passed: Math.log1p(left) },
     });
   }
   return found;
@@ -204,43 +210,47 @@ function startMarks(text, start) {
  * @param {string} text It begins with the value.
  * @param {number} end
  * @param {boolean} marked Whether a mark comes before the value.
- * @returns {{ marks: Cut, trust: number }[]}
+ * @returns {{ marks: Cut, features: Features }[]}
  */
 function endMarks(text, end, marked) {
   const [value, after] = [text.slice(0, end), text.slice(end)];
   // Stop at the line's end even so: on another page, more labelled lines may follow.
   if (!after.trim())
-    return [{ marks: marked && !value.includes("\n") ? { before: "\n" } : {}, trust: 1 }];
-  /** @type {[string | undefined, number][]} */
+    return [{ marks: marked && !value.includes("\n") ? { before: "\n" } : {}, features: {} }];
+  /** @type {[string | undefined, string][]} */
   const marks = [
-    [/^\n/.exec(after)?.[0], 0.95],
-    [/^ [^\p{L}\d\s] |^ ?[^\p{L}\d\s]/u.exec(after)?.[0], 0.75],
+    [/^\n/.exec(after)?.[0], "before_line"],
+    [/^ [^\p{L}\d\s] |^ ?[^\p{L}\d\s]/u.exec(after)?.[0], "before_mark"],
     // After a text value, the next word is as likely to be more data as to be fixed text.
-    [/^ ?\p{L}+/u.exec(after)?.[0], /\d$/.test(value) ? 0.8 : 0.4],
-    [/^ /.exec(after)?.[0], /^\S*\d\S*$/.test(value) ? 0.65 : 0.25],
+    [/^ ?\p{L}+/u.exec(after)?.[0], /\d$/.test(value) ? "before_unit" : "before_word"],
+    // A name that a small word follows, as in "Acme in Paris", ends there and not at its first space.
+    [
+      /^ (?!\p{Ll}{1,3} \p{Lu})/u.exec(after)?.[0],
+      /^\S*\d\S*$/.test(value) ? "code_before_space" : "before_space",
+    ],
   ];
-  return marks.flatMap(([mark, trust]) => {
+  return marks.flatMap(([mark, sort]) => {
     if (!mark) return [];
     const [inside, left] = [countOf(value, mark), countOf(after, mark)];
-    const fromStart = {
-      marks: { before: mark, before_count: inside + 1 },
-      trust: trust * 0.6 ** inside,
-    };
-    const fromEnd = {
-      marks: { before: mark, before_count: -left },
-      trust: trust * 0.8 ** (left - 1),
-    };
     // What follows a value is usually fixed, as a site's name is, while the value may hold the mark.
-    if (mark === "\n" || mark === " ") fromEnd.trust *= 0.6;
-    else fromStart.trust *= 0.9;
-    return [fromStart, fromEnd];
+    const counted = mark.trim() ? "last_mark" : "last_gap";
+    return [
+      {
+        marks: { before: mark, before_count: inside + 1 },
+        features: { [sort]: true, marks_inside: Math.log1p(inside) },
+      },
+      {
+        marks: { before: mark, before_count: -left },
+        features: { [sort]: true, [counted]: true, marks_left: Math.log(Math.max(left, 1)) },
+      },
+    ];
   });
 }
 
 /**
  * @param {string} text
  * @param {ExampleValue} expected
- * @returns {{ pick: NumberPick, trust: number, label?: string }[]}
+ * @returns {{ pick: NumberPick, features: Features, label?: string }[]}
  */
 function picksOf(text, expected) {
   const numbers = numbersIn(text);
@@ -257,16 +267,34 @@ function picksOf(text, expected) {
   )?.[0];
   // Only the start of a unit, so that "1 comment" and "2 comments" both fit.
   const suffix = /^(\p{L}{1,4}|[\p{Sc}%])/u.exec(after)?.[0].replace(/(?<=..)s$/, "");
-  const label =
-    prefix && /\p{L}{2}/u.test(prefix) && text.length > written.length + 5 ? prefix : undefined;
-  /** @type {{ pick: NumberPick, trust: number, label?: string }[]} */
+  const isLabel = prefix && /\p{L}{2}/u.test(prefix) && (!wordy || prefix.includes(":"));
+  const label = isLabel && text.length > written.length + 5 ? prefix : undefined;
+  /** @type {{ pick: NumberPick, features: Features, label?: string }[]} */
   const picks = [
-    { pick: {}, trust: wordy ? 0.5 : 1 },
+    { pick: {}, features: { number_among_words: wordy } },
     ...(prefix
-      ? [{ pick: { prefix }, trust: wordy && !/:/.test(prefix) ? 0.55 : 0.9, label }]
+      ? [
+          {
+            pick: { prefix },
+            features: { number_prefix: true, number_among_words: wordy && !label },
+            label,
+          },
+        ]
       : []),
-    ...(suffix ? [{ pick: { suffix }, trust: wordy ? 0.6 : 0.9 }] : []),
-    ...(numbers.length > 1 ? [{ pick: { index }, trust: index ? 0.35 : wordy ? 0.4 : 0.7 }] : []),
+    ...(suffix
+      ? [{ pick: { suffix }, features: { number_suffix: true, number_among_words: wordy } }]
+      : []),
+    ...(numbers.length > 1
+      ? [
+          {
+            pick: { index },
+            features: {
+              [index ? "later_number" : "first_number"]: true,
+              number_among_words: wordy,
+            },
+          },
+        ]
+      : []),
   ];
   const setting = settingOf(number);
   return picks.map(({ pick, ...rest }) => ({ pick: { ...pick, setting, brackets }, ...rest }));
@@ -287,27 +315,25 @@ export function splittingsOf(page, hit, items, base) {
   const start = items[0].spansIn(text)[0]?.[0];
   const end = items.at(-1)?.spansIn(text).at(-1)?.[1];
   if (start === undefined || end === undefined || end <= start) return [];
-  return cutsAround(text, start, end)
-    .flatMap(({ marks, trust, label }) => {
-      const split = SEPARATORS.find((mark) => {
-        const parts = cut(text, marks)
-          .split(mark)
-          .filter((part) => part.trim());
-        return parts.length === items.length && parts.every((part, at) => items[at].is(part));
-      });
-      // A cut that counts separators would work only for a list of this length.
-      const pinned =
-        split && [marks.before, marks.after].some((mark) => mark?.trim() === split.trim());
-      return split
-        ? [
-            {
-              reader: { ...base, ...number, cut: marks, split },
-              trust: trust * (pinned ? 0.4 : 0.9),
-              label,
-            },
-          ]
-        : [];
-    })
-    .sort((a, b) => b.trust - a.trust)
-    .slice(0, KEPT);
+  const readings = cutsAround(text, start, end).flatMap(({ marks, features, label }) => {
+    const split = SEPARATORS.find((mark) => {
+      const parts = cut(text, marks)
+        .split(mark)
+        .filter((part) => part.trim());
+      return parts.length === items.length && parts.every((part, at) => items[at].is(part));
+    });
+    // A cut that counts separators would work only for a list of this length.
+    const pinned =
+      split && [marks.before, marks.after].some((mark) => mark?.trim() === split.trim());
+    return split
+      ? [
+          {
+            reader: { ...base, ...number, cut: marks, split },
+            features: { ...features, split: true, cut_at_separator: Boolean(pinned) },
+            label,
+          },
+        ]
+      : [];
+  });
+  return bestBy("rule", readings, KEPT);
 }

@@ -1,4 +1,4 @@
-// A value can appear in several places by chance. This rates how likely each is to be the field.
+// A value can appear in several places by chance. These features tell which of them is the field.
 
 import { OFF_TOPIC_WORDS, namesOf, namesAround, wordsOf } from "../../dom/furniture.js";
 import { ancestorsOf } from "../../dom/selectors.js";
@@ -14,7 +14,9 @@ const OLD_PRICE_WORDS = new Set(
  * @param {string} text
  */
 export function affinity(field, text) {
-  const wanted = wordsOf(field).map((word) => word.replace(/(?<=...)s$/, ""));
+  const all = wordsOf(field).map((word) => word.replace(/(?<=...)s$/, ""));
+  // The "n" of "n_reviews" and the "is" of "is_sold" are on no page.
+  const wanted = all.length > 1 ? all.filter((w, at) => at || !/^(n|num|is|has?)$/.test(w)) : all;
   const words = wordsOf(text);
   const joined = words.join("");
   /** @param {string} word */
@@ -30,31 +32,31 @@ export function affinity(field, text) {
 }
 
 /**
- * A factor below 1 if the names suggest something other than the field: an old price, a menu.
+ * Whether the names suggest something other than the field: an old price, a menu.
  * @param {string} field
  * @param {string} near The names closest to the value.
  * @param {string} far
  */
-export function mismatchPenalty(field, near, far) {
+export function mismatches(field, near, far) {
   const own = wordsOf(field);
   /** @param {string} text @param {Set<string>} list */
   const hasAny = (text, list) =>
     wordsOf(text).some((word) => list.has(word) && !own.includes(word));
-  return (hasAny(near, OLD_PRICE_WORDS) ? 0.45 : 1) * (hasAny(far, OFF_TOPIC_WORDS) ? 0.45 : 1);
+  return { named_as_old: hasAny(near, OLD_PRICE_WORDS), off_topic: hasAny(far, OFF_TOPIC_WORDS) };
 }
 
 /**
- * A factor for how well the classes and ids around an element suit the field.
+ * How the classes and ids around an element suit the field.
  * @param {string} field
  * @param {Element} element
  * @param {Element} [record] Look no further out than this.
  */
-export function contextFactor(field, element, record) {
+export function surroundings(field, element, record) {
   const ancestry = [element, ...ancestorsOf(element, record)];
   const near = ancestry.slice(0, 3).map(namesOf).join(" ");
   const closest = ancestry.slice(0, 2).map(namesOf).join(" ");
-  return (
-    (1 + 0.3 * affinity(field, near)) *
-    mismatchPenalty(field, closest, namesAround(element, record))
-  );
+  return {
+    named_around: affinity(field, near),
+    ...mismatches(field, closest, namesAround(element, record)),
+  };
 }

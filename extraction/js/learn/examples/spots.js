@@ -27,7 +27,7 @@ const NOT_PROPERTIES = /^(@graph|@id|@context|isPartOf|mainEntityOfPage|breadcru
 const LINKS =
   /^(href|src|poster|action|content|data-[\w-]*(src|url|href|link|original|image)[\w-]*)$/;
 const IGNORED_ATTRIBUTES =
-  /^(style|d|width|height|[xy]\d?|viewbox|points|tabindex|colspan|rowspan|size|maxlength|srcset|on\w+|nonce|integrity)$/i;
+  /^(style|d|width|height|[xy]\d?|viewbox|points|tabindex|colspan|rowspan|size|maxlength|srcset|on\w+|nonce|integrity|aria-(haspopup|expanded|hidden|modal|atomic|busy|multi\w+)|draggable|spellcheck|contenteditable|translate|focusable|async|defer)$/i;
 
 /** @param {Element} element */
 export function isUnseen(element) {
@@ -45,6 +45,7 @@ export function isUnseen(element) {
  * @returns {Spot[]}
  */
 export function spotsOf(page, expected) {
+  if (expected.isBoolean) return [...truthSpots(page, expected), ...attributeSpots(page, expected)];
   let inText = expected.isNumber ? numberSpots(page, expected) : textSpots(page, expected);
   // What the user saw may be interrupted, in the markup, by text that is not shown.
   if (!inText.length && !expected.isNumber) inText = textSpots(page, expected, isUnseen);
@@ -79,6 +80,16 @@ function textSpots(page, expected, omit) {
     }
   }
   return [...spots.values()];
+}
+
+/** @param {Page} page @param {ExampleValue} expected @returns {Spot[]} */
+function truthSpots(page, expected) {
+  const nodes = textNodes(page.doc).filter(({ data }) => data.length < 200 && expected.isIn(data));
+  return [...nodes.take(SPOT_LIMIT)].map(({ parentElement }) => {
+    const element = /** @type {Element} */ (parentElement);
+    const text = linesOf(element);
+    return { element, slack: expected.is(text) ? 0 : text.length };
+  });
 }
 
 /** @param {Page} page @param {ExampleValue} expected */

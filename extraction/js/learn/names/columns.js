@@ -4,7 +4,7 @@
 import { columnsOf } from "../../read/locate.js";
 import { Page } from "../../dom/page.js";
 import { HIDDEN, isStruckOrHidden, oneLine } from "../../dom/text.js";
-import { CLEAR_LABEL, labelledIn } from "./labels.js";
+import { isClear, labelledIn } from "./labels.js";
 import { kindOf } from "./repeats.js";
 import { impliedNames } from "./visible_clues.js";
 import { isHeaderRow, isHidden, ownNames, sizeOf, targetOf, visibleTextOf } from "./page_layout.js";
@@ -31,8 +31,10 @@ import { sortOf, unitOf } from "./value_sorts.js";
  */
 
 const MOST_ELEMENTS = 150;
-const LONGEST_VALUE = 1500;
+const LONGEST_VALUE = 5000;
 const PROSE_LENGTH = 50;
+const CELL = "td, th, [role=cell], [role=gridcell], [role=rowheader]";
+const PROSE = ":is(p, ul, ol, pre):not([class]), blockquote";
 const EMPHASIS = "b, strong, em, i, mark, u, sup, sub, code, wbr, br";
 
 /**
@@ -52,7 +54,7 @@ export function columnsAmong(page, records) {
         form,
         cells: Array(records.length).fill(undefined),
         labels: label ? [label] : [],
-        header: headers.get(cell.element.closest("td, th") ?? cell.element) ?? "",
+        header: headers.get(cell.element.closest(CELL) ?? cell.element) ?? "",
       };
       column.cells[row] ??= cell;
       columns.set(key, column);
@@ -70,7 +72,7 @@ export function columnsAmong(page, records) {
         const items = same
           .map((e) => (sizeOf(page, e) < 200 ? visibleTextOf(page, e) : ""))
           .filter(Boolean);
-        if (above && !same[0].matches(`td, th, ${EMPHASIS}`)) {
+        if (above && !same[0].matches(`${CELL}, ${EMPHASIS}`)) {
           put(`${above}/${kind}`, "list", { text: items.join(", "), items, element: same[0] });
         }
         for (const [at, element] of same.entries()) {
@@ -96,8 +98,9 @@ export function columnsAmong(page, records) {
     for (const root of roots.filter(
       (root) => sizeOf(page, root) < LONGEST_VALUE && !headers.size,
     )) {
-      for (const { names, strength, text, items, element = root } of labelledIn(page, root)) {
-        if (strength >= CLEAR_LABEL || /by$/i.test(names[0]))
+      for (const clue of labelledIn(page, root)) {
+        const { names, text, items, element = root } = clue;
+        if (isClear(clue) || /by$/i.test(names[0]))
           put(`label ${names[0]}`, "text", { text, items, element }, names[0]);
       }
     }
@@ -114,7 +117,9 @@ export function columnsAmong(page, records) {
 /** @param {Page} page @param {Element} row @returns {Map<Element, string>} */
 function headersIn(page, row) {
   const table = row.localName === "tr" ? row.closest("table") : null;
-  const isHeaded = table?.tHead || isHeaderRow(page, table?.rows[0]);
+  const isHeaded = table
+    ? table.tHead || isHeaderRow(page, table.rows[0])
+    : row.matches("[role=row]");
   return new Map(isHeaded ? columnsOf(page, row).map(({ header, cell }) => [cell, header]) : []);
 }
 
@@ -163,9 +168,10 @@ function isWhole(page, element) {
     (node) => node.nodeType === Node.TEXT_NODE && /[\p{L}\d]/u.test(node.nodeValue ?? ""),
   );
   if (own) return !parts.some((part) => part.matches("div, p, ul, table, h1, h2, h3, h4"));
-  return parts.length === 1
-    ? isWhole(page, parts[0])
-    : parts.every((part) => part.matches(EMPHASIS));
+  if (parts.length === 1) return isWhole(page, parts[0]);
+  const isProse =
+    parts.some((part) => part.matches("p")) && parts.every((part) => part.matches(PROSE));
+  return isProse || parts.every((part) => part.matches(EMPHASIS));
 }
 
 /** @param {Page} page @param {RawColumn} column @returns {ListColumn} */

@@ -6,7 +6,7 @@
 /** @import { ExampleRecord, Wanted } from "./types.js" */
 import { fold } from "../../dom/text.js";
 import { overlap, varies } from "./columns.js";
-import { declaredClues } from "./metadata_clues.js";
+import { declaredClues, isOfSubject } from "./metadata_clues.js";
 import { snakeCase, termOf } from "../vocabulary.js";
 
 const MOST_FIELDS = 12;
@@ -29,7 +29,7 @@ const STYLING = new Set(
  */
 export function inferSubjectRecord(subject) {
   const declared = declaredClues(subject.page).filter(
-    ({ strength, names }) => strength > 0.8 && !TECHNICAL.test(names[0]),
+    (clue) => isOfSubject(clue) && !TECHNICAL.test(clue.names[0]),
   );
   /** @type {Wanted[]} */
   const own = [...declared, ...subject.labelledFacts()].map(({ names: [name], text, items }) => ({

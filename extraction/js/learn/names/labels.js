@@ -1,7 +1,7 @@
 // Finds values that follow a label: dt and dd, th and td, "Label: value".
 
 /** @import { Clue } from "./types.js" */
-import { LABEL_LIMIT } from "../../read/locate.js";
+import { LABEL_LIMIT, ROW, columnsOf } from "../../read/locate.js";
 import { Page } from "../../dom/page.js";
 import { isElement, linesOf, oneLine, textNodes } from "../../dom/text.js";
 import { isHeaderRow, sizeOf, targetOf, visibleTextOf } from "./page_layout.js";
@@ -14,8 +14,30 @@ const MOST_LABELS = 3000;
 const LABEL_AND_VALUE = /^(\p{L}[^:：]{0,30}?) ?(?::(?!\/\/|\d\d\b)|：) ?(.*)$/u;
 const SEPARATOR = /\s[|·•](?:\s|$)/;
 const JOINED = /(,|&|\band)\s*$/;
-/** The least strength of a label that has a colon or label markup, such as dt or th. */
-export const CLEAR_LABEL = 0.7;
+
+/** Whether a label has a colon, or label markup such as dt or th. @param {Clue} clue */
+export function isClear({ features }) {
+  return Boolean(features.label_with_colon || features.label_as_term || features.label_in_cell);
+}
+
+/**
+ * The cells of tables that have one row under their headers.
+ * @param {Page} page
+ * @returns {Clue[]}
+ */
+export function headedIn(page) {
+  const heads = page.select(ROW).filter((row) => isHeaderRow(page, row));
+  return heads.flatMap((head) => {
+    const rows = head.closest("table, [role=table], [role=grid]")?.querySelectorAll(ROW);
+    return (rows?.length === 2 ? columnsOf(page, rows[1]) : []).map(({ header, cell }) => ({
+      source: "label",
+      names: [header],
+      features: { label_as_term: true },
+      text: visibleTextOf(page, cell),
+      element: cell,
+    }));
+  });
+}
 
 /**
  * @param {Page} page
@@ -41,7 +63,7 @@ function labelledBy(page, node, root) {
     return {
       source: "label",
       names: [opening],
-      strength: CLEAR_LABEL,
+      features: { label_with_colon: true },
       text: value,
       element: parent,
     };
@@ -53,19 +75,20 @@ function labelledBy(page, node, root) {
   while (
     label.parentElement &&
     label !== root &&
-    sizeOf(page, label.parentElement) <= text.length + 1
+    sizeOf(page, label.parentElement) <= text.length + 1 &&
+    !/[\p{L}\d]\s*$/u.test(oneLine(label.parentElement.textContent ?? "").replace(text, ""))
   ) {
     label = label.parentElement;
   }
-  if (label === root || isHeaderRow(page, parent.closest("tr"))) return undefined;
+  if (label === root || isHeaderRow(page, parent.closest(ROW))) return undefined;
   const isInline = !isElement(label) || label.matches(`${INLINE}, label`);
   const isBy = !isElement(label) && /\bby$/i.test(text);
   const line = lineAfter(page, label, isBy);
   const hasColon =
     Boolean(opening) || /^\s*[:：]/.test(line.text) || /[:：]\s*$/.test(label.textContent ?? "");
-  const strength = hasColon ? 0.8 : isBy ? 0.65 : markupStrength(label, parent);
-  if (!strength) return undefined;
-  const clue = { source: "label", names: [opening ?? text], strength };
+  const mark = hasColon ? "label_with_colon" : isBy ? "label_by" : markupOf(label, parent);
+  if (!mark) return undefined;
+  const clue = { source: "label", names: [opening ?? text], features: { [mark]: true } };
 
   const value = oneLine(line.text).replace(/^[:：] ?/, "");
   if (value && (isInline || hasColon)) {
@@ -94,25 +117,24 @@ function labelledBy(page, node, root) {
 }
 
 /**
- * From 0 to 1: how strongly the markup alone suggests that a text is a label.
+ * What in the markup alone suggests that a text is a label, or "".
  * @param {Text | Element} label The outermost node that holds nothing else.
  * @param {Element} inner
  */
-function markupStrength(label, inner) {
-  if (!isElement(label)) return 0;
-  if (label.matches("dt, th")) return 0.85;
-  if (inner.closest("a")) return 0;
+function markupOf(label, inner) {
+  if (!isElement(label)) return "";
+  if (label.matches("dt, th")) return "label_as_term";
+  if (inner.closest("a")) return "";
   if (label.matches("td")) {
-    if (label.previousElementSibling) return 0;
-    return label.parentElement?.childElementCount === 2 ? CLEAR_LABEL : 0;
+    const cells = [...(label.parentElement?.children ?? [])];
+    if (cells.length === 2) return cells[0] === label ? "label_in_cell" : "";
+    // Labels and values may take turns along a row.
+    return cells.length % 2 === 0 && cells.indexOf(label) % 2 === 0 ? "label_in_row" : "";
   }
   if (label.matches("label") || /label|key|term/i.test(label.getAttribute("class") ?? ""))
-    return 0.65;
-  return inner.closest("b, strong, h2, h3, h4, h5, h6")
-    ? 0.6
-    : label.previousElementSibling
-      ? 0.3
-      : 0.5;
+    return "label_by_class";
+  if (inner.closest("b, strong, h2, h3, h4, h5, h6")) return "label_in_bold";
+  return label.previousElementSibling ? "label_later" : "label_first";
 }
 
 /**

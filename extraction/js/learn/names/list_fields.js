@@ -3,7 +3,9 @@
 /** @import { ListColumn } from "./columns.js" */
 /** @import { Repeat } from "./repeats.js" */
 /** @import { ExampleRecord, Value, Wanted } from "./types.js" */
-import { mismatchPenalty } from "../examples/relevance.js";
+/** @import { Features } from "../scores.js" */
+import { probability } from "../scores.js";
+import { mismatches } from "../examples/relevance.js";
 import { Page } from "../../dom/page.js";
 import { columnsAmong, overlap, share, varies } from "./columns.js";
 import { sampleOf } from "./repeats.js";
@@ -11,15 +13,22 @@ import { linkAmong, proseAmong, titleAmong } from "./column_roles.js";
 import { withoutLabel } from "./visible_clues.js";
 
 import { amountTextOf, visibleTextOf } from "./page_layout.js";
-import { isNumeric, occurrences, valueFor, wantsLink } from "./value_sorts.js";
+import { isNumeric, occurrences, valueFor, wantsLink, withoutDate } from "./value_sorts.js";
 import { nameFit, isAboutOther, termOf } from "../vocabulary.js";
 
-/** @typedef {{ field: Wanted, column: ListColumn }} ColumnMatch */
+/** @typedef {{ field: Wanted, column: ListColumn, confidence?: number }} ColumnMatch */
 
 const SAMPLE = 24;
 const MOST_EXAMPLES = 4;
-const LEAST_SCORE = 0.42;
-const RIVAL_SHARE = 0.9;
+const LEAST_FIT = 0.4;
+const LEAST_PROBABILITY = 0.3;
+// A rival with this share of the best column's odds leaves the field undecided.
+const RIVAL_SHARE = 0.75;
+
+/** @param {number} chance */
+function oddsOf(chance) {
+  return chance / (1 - chance);
+}
 
 export class Listing {
   /** @param {Page} page @param {Repeat} repeat */
@@ -73,76 +82,96 @@ export class Listing {
     }
     const isAll = isNumeric(field) && text === visibleTextOf(this.page, element);
     const written = isAll ? amountTextOf(element) : text;
-    // A header or label names the whole text, so nothing is cut from it.
+    // A header or label names the whole text, so nothing but a byline's date is cut from it.
     if (column.labels.length && !isNumeric(field) && field.kind !== "boolean" && !wantsLink(field))
-      return text;
+      return column.header ? text : withoutDate(field, text);
     return valueFor(this.page, field, withoutLabel(field, written));
   }
 
-  /** From 0 to 1: how surely a column is a field. @param {Wanted} field @param {ListColumn} column */
-  #rate(field, column) {
+  /**
+   * The features of a column as a field, or undefined if nothing speaks for it.
+   * @param {Wanted} field @param {ListColumn} column @returns {Features | undefined}
+   */
+  featuresOf(field, column) {
     const { meaning, senses } = termOf(field.name);
     const { form, labels, names } = column;
     const isPlural = field.is_list ?? (!field.kind && /s$/.test(field.name));
-    if (form === "list" && !isPlural) return 0;
+    if (form === "list" && !isPlural) return undefined;
     const isAddress = form === "link" || form === "image";
     if (isAddress && (!wantsLink(field) || (form === "image") !== (senses.at(-1) === "image")))
-      return 0;
+      return undefined;
     // An "author_url" is the link on the author.
     const wantedName =
       form === "link" && senses.length > 1 ? senses.slice(0, -1).join(" ") : field.name;
     /** @param {string[]} some */
-    const best = (some) => Math.max(0, ...some.map((name) => nameFit(wantedName, name)));
+    const best = (some) => {
+      const fit = Math.max(0, ...some.map((name) => nameFit(wantedName, name)));
+      return fit > LEAST_FIT ? fit : 0;
+    };
     const isLabel = !varies(column) && best([column.filled[0].text]) > 0.7;
     const caption = column.header || labels[0];
+    const isCaptionedOtherwise = Boolean(caption) && !isAddress && !best([caption]);
     // Amounts under "Shipping" look like prices too.
-    const isOtherField =
-      caption && !best([caption]) && !isAddress && isAboutOther(caption, meaning);
-    // Classes such as "title" and "link" are everywhere, so they are weak evidence.
-    const classWeight = /^(title|url)$/.test(meaning) ? 0.55 : 0.8;
+    const role =
+      isCaptionedOtherwise && isAboutOther(caption, meaning) ? 0 : this.#role(meaning, column);
+    // Classes such as "title" and "link" are everywhere.
+    const byClass = /^(title|url)$/.test(meaning) ? "by_common_class" : "by_class";
+    const evidence = {
+      by_label: best(isAddress ? [column.header] : labels),
+      [byClass]: isLabel ? 0 : best(names),
+      by_unit: nameFit(field.name.replace(/[_ ]?count$|^num(ber_of)?_/i, ""), column.unit),
+      by_role: role,
+    };
+    const strongest = Math.max(...Object.values(evidence));
+    const usable =
+      strongest && share(column, (_, row) => this.#value(field, column, row) !== undefined);
+    if (strongest <= LEAST_FIT || usable < 0.5) return undefined;
     // A box around several lines is seldom one value, unless that is prose or an address.
-    const isOne =
-      /^(description|text|address)$/.test(meaning) ||
-      !column.filled[0].element.querySelector("div, p, li, br");
-    const whole = column.isWhole ? 1 : isOne ? 0.7 : 0.55;
-    const evidence = [
-      best(isAddress ? [column.header] : labels) *
-        (column.coverage < 0.3 && !this.isTable ? 0.8 : 1),
-      isLabel ? 0 : best(names) * classWeight * whole * (varies(column) ? 1 : 0.8),
-      0.75 * nameFit(field.name.replace(/[_ ]?count$|^num(ber_of)?_/i, ""), column.unit),
-      isOtherField
-        ? 0
-        : this.#role(meaning, column) * (caption && !isAddress && !best([caption]) ? 0.65 : 1),
-    ].sort((a, b) => b - a);
-    if (!evidence[0]) return 0;
-    const usable = share(column, (_, row) => this.#value(field, column, row) !== undefined);
-    const oldPricePenalty =
-      meaning === "price" ? mismatchPenalty(field.name, [...names, ...labels].join(" "), "") : 1;
-    const shape = field.is_list && form !== "list" ? 0.7 : 1;
-    return (
-      (evidence[0] + 0.3 * evidence[1]) *
-      usable *
-      (0.65 + 0.35 * column.coverage) *
-      oldPricePenalty *
-      shape
-    );
+    const isProse = /^(description|text|address)$/.test(meaning);
+    const isBox =
+      !column.isWhole && Boolean(column.filled[0].element.querySelector("div, p, li, br"));
+    return {
+      ...evidence,
+      strongest,
+      unusable: 1 - usable,
+      sparse: 1 - column.coverage,
+      constant: !varies(column),
+      in_parts: !column.isWhole && !isProse,
+      box: isBox && !isProse,
+      part_of_prose: isProse && this.#isPartOfProse(column),
+      captioned_otherwise: isCaptionedOtherwise,
+      named_as_old:
+        meaning === "price" &&
+        mismatches(field.name, [...names, ...labels].join(" "), "").named_as_old,
+      not_a_list: field.is_list === true && form !== "list",
+    };
+  }
+
+  /** Whether some records go on with more paragraphs. @param {ListColumn} column */
+  #isPartOfProse({ filled }) {
+    return filled.some(({ element }) => element.matches("p + p, p:has(+ p)"));
+  }
+
+  /** A column's value in each sampled record. @param {Wanted} field @param {ListColumn} column */
+  valuesOf(field, column) {
+    return this.records.map((_, row) => this.#value(field, column, row));
   }
 
   /**
-   * How well a column's position and values suit a meaning, whatever its names.
+   * The share of a column whose position and values suit a meaning, whatever its names.
    * @param {string} meaning @param {ListColumn} column
    */
   #role(meaning, column) {
-    if (meaning === "title") return column === this.title ? 0.75 : 0;
-    if (meaning === "url") return column === this.link ? 0.85 : 0;
-    if (meaning === "description" || meaning === "text") return column === this.prose ? 0.65 : 0;
-    if (meaning === "image") return column.form === "image" && column.variety > 0.5 ? 0.7 : 0;
-    if (meaning === "number") return share(column, ({ text }) => /^#\d+$/.test(text)) * 0.7;
+    if (meaning === "title") return Number(column === this.title);
+    if (meaning === "url") return Number(column === this.link);
+    if (meaning === "description" || meaning === "text") return Number(column === this.prose);
+    if (meaning === "image") return Number(column.form === "image" && column.variety > 0.5);
+    if (meaning === "number") return share(column, ({ text }) => /^#\d+$/.test(text));
     if (meaning === "price" && column.names.some((name) => isAboutOther(name, meaning))) return 0;
-    if (column.sort) return column.sort === meaning ? 0.7 : 0;
+    if (column.sort) return Number(column.sort === meaning);
     const isLine =
       column.form === "text" && column.isWhole && column.length < 80 && column !== this.title;
-    return isLine ? 0.55 * share(column, ({ text }) => occurrences(meaning, text).length === 1) : 0;
+    return isLine ? share(column, ({ text }) => occurrences(meaning, text).length === 1) : 0;
   }
 
   /**
@@ -152,27 +181,29 @@ export class Listing {
   match(fields) {
     const rated = fields
       .flatMap((field) =>
-        this.columns.map((column) => ({ field, column, score: this.#rate(field, column) })),
+        this.columns.flatMap((column) => {
+          const features = this.featuresOf(field, column);
+          return features ? [{ field, column, score: probability("column", features) }] : [];
+        }),
       )
-      .filter(({ score }) => score >= LEAST_SCORE * RIVAL_SHARE)
       .sort((a, b) => b.score - a.score);
     /** @type {ColumnMatch[]} */
     const matches = [];
     /** @type {Set<Wanted | ListColumn>} */
     const settled = new Set();
     for (const { field, column, score } of rated) {
-      if (settled.has(field) || settled.has(column) || score < LEAST_SCORE) continue;
+      if (settled.has(field) || settled.has(column) || score < LEAST_PROBABILITY) continue;
       settled.add(field);
       const isDisputed = rated.some(
         (other) =>
           other.field === field &&
-          other.score > RIVAL_SHARE * score &&
+          oddsOf(other.score) > RIVAL_SHARE * oddsOf(score) &&
           !settled.has(other.column) &&
           this.#differ(field, column, other.column),
       );
       if (isDisputed) continue;
       settled.add(column);
-      matches.push({ field, column });
+      matches.push({ field, column, confidence: score });
     }
     return matches.sort((a, b) => fields.indexOf(a.field) - fields.indexOf(b.field));
   }

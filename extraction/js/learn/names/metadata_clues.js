@@ -68,9 +68,9 @@ function fromLinkedData(page) {
       const link =
         typeof address === "string" && /^(https?:|\/)/.test(address) ? page.absolute(address) : "";
       const clue = {
-        source: "linked data",
+        source: "linked_data",
         names: namesAt(path, key),
-        strength: isMinor ? 0.35 : 0.9,
+        features: { of_minor_entity: isMinor, nested: path.some((step) => !OWN_PARTS.test(step)) },
       };
       if (items.length || link) {
         clues.push({ ...clue, text: items.length === 1 ? items[0] : "", items, link });
@@ -131,7 +131,7 @@ function fromMicrodata(page) {
       names: (element.getAttribute("itemprop") ?? "")
         .split(/\s+/)
         .flatMap((key) => namesAt(path, key)),
-      strength: isMinor ? 0.35 : 0.85,
+      features: { of_minor_entity: isMinor },
       text: content ?? visibleTextOf(page, element),
       link: targetOf(page, element),
       element: content ? undefined : element,
@@ -155,13 +155,12 @@ function fromMetaTags(page) {
       /^og:type|color$|^(msapplication|apple|twitter:(creator|site|label))|^keywords$/i.test(name)
     )
       return [];
-    const isOfSite = !/[:._]/.test(name) || /^(title|description)$/.test(termOf(name).meaning);
     const text = (meta.getAttribute("content") ?? "").trim();
     return [
       {
         source: "meta",
         names: [name],
-        strength: name === "author" && !isArticle ? 0.35 : isOfSite ? 0.5 : 0.7,
+        features: { plain_meta: !/[:._]/.test(name), meta_of_article: isArticle },
         text,
       },
     ];
@@ -172,7 +171,7 @@ function fromMetaTags(page) {
     ...canonical.map((link) => ({
       source: "canonical",
       names: ["url"],
-      strength: 0.7,
+      features: {},
       text: link,
     })),
   ];
@@ -187,10 +186,15 @@ export function declaredClues(page) {
   ]);
 }
 
+/** Whether a clue is from an entity that the page declares as its subject. @param {Clue} clue */
+export function isOfSubject({ source, features }) {
+  return /^(linked_data|microdata)$/.test(source) && !features.of_minor_entity;
+}
+
 /** Whether the page says that it is about one thing. @param {Page} page */
 export function declaresSubject(page) {
   return (
-    declaredClues(page).some(({ strength }) => strength > 0.8) ||
+    declaredClues(page).some(isOfSubject) ||
     page.select('meta[property="og:type"][content*=product i]').length > 0
   );
 }
@@ -212,13 +216,12 @@ export function embeddedClues(page, headline) {
       const isSubject = isObject(value) && [value.name, value.title].includes(headline);
       for (const [key, inner] of Object.entries(value)) {
         if (typeof inner === "object") walk(inner);
-        // Scripts often keep amounts in cents, so a whole number needs another source to agree.
+        // Scripts often keep amounts in cents, which makes a whole number less sure.
         else if (isSubject) {
-          const strength = Number.isInteger(inner) && termOf(key).meaning === "price" ? 0.3 : 0.55;
           clues.push({
             source: "script",
             names: [key],
-            strength,
+            features: { whole_number: Number.isInteger(inner) },
             text: withoutMarkup(String(inner)),
           });
         }

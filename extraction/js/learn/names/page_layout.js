@@ -8,6 +8,7 @@ import { HIDDEN, SEAM, isStruckOrHidden, linesOf, oneLine, textNodes } from "../
 
 // Furniture that may hold more text than the main content.
 const LARGE_FURNITURE = /^(related|similar|recommend\w+|upsell|crosssell|comments?)$/;
+const MOST_ELEMENTS = 12000;
 const NOT_CONTENT = "select, textarea, svg, head";
 
 /**
@@ -35,6 +36,11 @@ export function measure(page) {
     }
     return measures;
   });
+}
+
+/** The first elements that hold text. @param {Page} page */
+export function elementsOf(page) {
+  return page.cached("with text", 0, () => [...measure(page).keys().take(MOST_ELEMENTS)]);
 }
 
 /** @param {Page} page @param {Element} element */
@@ -94,6 +100,7 @@ export function contentSize(page) {
 
 /** Whether a row heads its table's columns, with or without th. @param {Page} page @param {Element | null | undefined} row */
 export function isHeaderRow(page, row) {
+  if (row?.matches("[role=row]")) return Boolean(row.querySelector("[role=columnheader]"));
   if (!row || row.previousElementSibling || row.childElementCount < 2) return false;
   return page.cached("header row", row, () => {
     const rows = row.closest("table")?.rows;

@@ -9,7 +9,8 @@ import { isHeaderRow, measure, sizeOf } from "./page_layout.js";
 /** @typedef {{ heads: Element[], span: number, size: number }} Repeat */
 
 const LONGEST_RUN = 6;
-const NOT_RECORDS = "td, th, b, i, em, strong, code, sup, label, button, pre *, thead *, tfoot *";
+const NOT_RECORDS =
+  "td, th, [role=cell], [role=gridcell], [role=columnheader], b, i, em, strong, code, sup, label, button, pre *, thead *, tfoot *";
 
 /**
  * An element's tag with the class that most siblings share. Its other classes may vary by record.
@@ -80,7 +81,7 @@ export function repeatsOf(page) {
     const heads =
       all[0].localName === "tr"
         ? all.filter((row) => row.querySelector("td") && !isHeaderRow(page, row))
-        : all;
+        : all.filter((row) => !row.matches("[role=row]") || !isHeaderRow(page, row));
     if (heads.length < 2) return [];
     if (new Set(heads.map((head) => head.parentElement)).size > 0.75 * heads.length) return [];
     return [...new Set([1, spanOf(page, heads)])].map((span) => {

@@ -12,7 +12,7 @@
  * @typedef {object} Clue A value that may belong to the page's subject, with the page's names for it.
  * @property {string} source Clues from different sources confirm each other.
  * @property {string[]} names
- * @property {number} strength From 0 to 1.
+ * @property {import("../scores.js").Features} features What else its source can tell of it.
  * @property {string} text
  * @property {string[]} [items] Its items, if it can be read as a list.
  * @property {string} [link]

@@ -4,6 +4,7 @@
 import { numbersIn, valuesOf } from "../../values/numbers.js";
 import { Page } from "../../dom/page.js";
 import { oneLine } from "../../dom/text.js";
+import { truthOf } from "../examples/example_value.js";
 import { termOf } from "../vocabulary.js";
 
 const CURRENCY = String.raw`(?:[A-Z]{0,2}\p{Sc}|(?<!\p{L})(?:USD|EUR|GBP|CHF|JPY|CNY|RMB|CAD|AUD|PLN|SEK|NOK|DKK|CZK|INR|BRL|RUB|zł|Kč|kr|Ft|lei|руб|грн|тг|Rs)(?!\p{L})\.?|[元円원])`;
@@ -27,6 +28,7 @@ const SORT_PATTERNS = /** @type {Record<string, RegExp>} */ ({
   version: /(?<![\w.])v?\d+\.\d+\.\d+(?:-[\w.]+)?(?![\w.])/g,
 });
 const PLACEHOLDER = /^(\{\{.*\}\}|\$\{?[a-z]\w+\}?|undefined|null)$/;
+const NAMES_SOMEONE = /^(author|brand|company|publisher|director)$/;
 const LONGEST_NAME = 200;
 const PROSE = /^(description|text|instruction|ingredient|)$/;
 
@@ -72,8 +74,8 @@ export function wantsLink({ name }) {
 export function valueFor(page, field, text, forMachines) {
   const line = oneLine(text);
   const { meaning, words } = termOf(field.name);
+  if (field.kind === "boolean") return truthOf(line);
   if (!/[\p{L}\d]/u.test(line) || PLACEHOLDER.test(line)) return undefined;
-  if (field.kind === "boolean") return /^(true|false)$/i.test(line) ? /^t/i.test(line) : undefined;
   if (isNumeric(field)) {
     const amounts = meaning === "price" ? occurrences("price", line) : [];
     if (amounts.length > 1 || line.length > 80) return undefined;
@@ -107,8 +109,8 @@ export function valueFor(page, field, text, forMachines) {
   }
   if (meaning === "salary" && !/\d/.test(line)) return undefined;
   if (meaning === "rating" && line.length > (/\d/.test(line) ? 30 : 12)) return undefined;
-  if (/^(author|brand|company|publisher|director)$/.test(meaning)) {
-    const name = line.replace(/^(\p{L}+ )?by:? /iu, "");
+  if (NAMES_SOMEONE.test(meaning)) {
+    const name = line.replace(/^(\p{L}+ )?(?:[bB]y|BY)(?::? |:?(?=\p{Lu}\p{Ll}))/u, "");
     const isName = name.length < 90 && /\p{L}/u.test(name) && !/^https?:|^by$|[:：]/i.test(name);
     const isDated = occurrences("date", name).length > 0 || /[/|,] ?(19|20)\d\d\b/.test(name);
     return isName && !isDated ? name : undefined;
@@ -117,6 +119,13 @@ export function valueFor(page, field, text, forMachines) {
     (line.length > LONGEST_NAME && !PROSE.test(meaning) && meaning !== "title")
     ? undefined
     : line;
+}
+
+/** The name in a labelled text such as "Ann on 3 May 2024". @param {Wanted} field @param {string} text */
+export function withoutDate(field, text) {
+  const [date] = NAMES_SOMEONE.test(termOf(field.name).meaning) ? occurrences("date", text) : [];
+  const before = date ? text.slice(0, text.indexOf(date)) : "";
+  return before.replace(/( \p{Ll}{2,3} )?[\s,|/(»·•–—-]*$/u, "") || text;
 }
 
 /** @param {Wanted} field */

@@ -1,90 +1,26 @@
-// Clues from a page's visible content: the headline, named elements, prices, dates and body text.
+// Clues from a page's visible content: named elements, prices, dates and body text.
 
 /** @import { Clue, Wanted } from "./types.js" */
 import { LABEL_LIMIT } from "../../read/locate.js";
 import { Page } from "../../dom/page.js";
-import { fold, linesOf, oneLine, textNodes } from "../../dom/text.js";
+import { linesOf, oneLine } from "../../dom/text.js";
 import {
   amountTextOf,
-  furnitureAround,
+  elementsOf,
   contentSize,
-  isHidden,
-  measure,
   ownNames,
   sizeOf,
   targetOf,
   visibleTextOf,
 } from "./page_layout.js";
+import { withoutHeadings } from "./list_clues.js";
 import { sortOf, unitOf } from "./value_sorts.js";
 import { nameFit, termOf } from "../vocabulary.js";
 
 const LONGEST_VALUE = 3000;
 const LEAST_BODY = 300;
 const LONGEST_BODY = 20000;
-const MOST_ELEMENTS = 12000;
 const MOST_NAMED = 200;
-
-/** @param {Page} page */
-function elementsOf(page) {
-  return page.cached("with text", 0, () => [...measure(page).keys().take(MOST_ELEMENTS)]);
-}
-
-/**
- * The candidates for the page's headline, likeliest first. The <title> usually repeats the real
- * one.
- * @param {Page} page
- * @returns {Clue[]}
- */
-export function headlines(page) {
-  return page.cached("headlines", 0, () => {
-    /** @param {string} text */
-    const key = (text) => fold(text).toLowerCase();
-    /** @param {string} property */
-    const meta = (property) =>
-      page.select(`meta[property="og:${property}"]`)[0]?.getAttribute("content") ?? "";
-    const titles = [page.select("title")[0]?.textContent ?? "", meta("title")].map(key);
-    const site = key(meta("site_name"));
-    const tops = page.select("h1").filter((h1) => sizeOf(page, h1) && !isHidden(page, h1));
-    const clues = elementsOf(page).flatMap((element) => {
-      const size = sizeOf(page, element);
-      if (size < 2 || size > 250) return [];
-      const isTop = element.localName === "h1";
-      if (
-        !isTop &&
-        !element.matches("h2, h3, b, strong, [class*=title i], [id*=title i], [class*=name i]")
-      )
-        return [];
-      const whole = visibleTextOf(page, element);
-      // A badge or subtitle may follow in the same heading.
-      const firstText = oneLine(textNodes(element).next().value?.data ?? "");
-      const isFirstOnly =
-        !isTop &&
-        firstText.length > whole.length / 2 &&
-        titles[0].startsWith(key(firstText)) &&
-        !titles[0].includes(key(whole));
-      const text = isFirstOnly ? firstText : whole;
-      const own = key(text);
-      const inTitle = Math.max(
-        ...titles.map((title) =>
-          own && title.includes(own) ? (title.startsWith(own) ? 1 : own.length / title.length) : 0,
-        ),
-      );
-      const home = (element.closest("a") ?? element.querySelector("a"))?.getAttribute("href");
-      const isLogo =
-        own === site ||
-        (home && page.absolute(home) === page.absolute("/")) ||
-        /logo|site-?(title|name)/i.test(ownNames(element).join());
-      const rank = isTop ? (tops.length === 1 ? 0.65 : 0.4) : element.matches("h2, h3") ? 0.2 : 0.1;
-      const strength =
-        (rank + 0.33 * inTitle) *
-        (isLogo || isHidden(page, element) || furnitureAround(page, element).length ? 0.4 : 1);
-      return text && (isTop || inTitle > 0.25)
-        ? [{ source: "headline", names: ["title", "name"], strength, text, element }]
-        : [];
-    });
-    return clues.sort((a, b) => b.strength - a.strength);
-  });
-}
 
 /**
  * The elements whose class or id names the field.
@@ -113,27 +49,28 @@ export function namedClues(page, field) {
         nameFit(field.name, visibleTextOf(page, element)) < 0.8,
     ); // drops elements that hold only the field's label
   const { meaning } = termOf(field.name);
-  // Classes such as "title" and "text" are everywhere, so they are weak evidence.
-  const strength = /^(title|text|url|image)$/.test(meaning) ? 0.4 : 0.65;
+  /** @param {Element} element */
+  const kindOf = (element) => `${element.localName} ${element.getAttribute("class")}`;
+  const kinds = Map.groupBy(fitting, ({ element }) => kindOf(element));
   if (field.is_list) {
-    const alike = Map.groupBy(
-      fitting,
-      ({ element }) => `${element.localName} ${element.getAttribute("class")}`,
-    );
-    return [...alike.values()].flatMap((same) => {
+    return [...kinds.values()].flatMap((same) => {
       const parts = same.flatMap(({ element }) => {
         const inner = [...element.querySelectorAll(element.querySelector("li") ? "li" : "a")];
         const covered = inner.reduce((sum, part) => sum + sizeOf(page, part), 0);
         return covered > 0.6 * sizeOf(page, element) ? inner : [element];
       });
-      const items = parts.map((part) => visibleTextOf(page, part)).filter(Boolean);
-      return items.length > 1 ? [{ source: "name", ...same[0], strength, text: "", items }] : [];
+      const items = withoutHeadings(page, parts)
+        .map((part) => visibleTextOf(page, part))
+        .filter(Boolean);
+      return items.length > 1
+        ? [{ source: "name", ...same[0], features: {}, text: "", items }]
+        : [];
     });
   }
   return fitting
     .filter(
       ({ element }, at) =>
-        !element.contains(fitting[at + 1]?.element ?? null) || meaning === "price",
+        !element.contains(fitting[at + 1]?.element ?? null) || /^(price|author)$/.test(meaning),
     )
     .map(({ element, names }) => {
       const text =
@@ -143,7 +80,10 @@ export function namedClues(page, field) {
       return {
         source: "name",
         names,
-        strength,
+        features: {
+          named_by_link: impliedNames(element).length > 0,
+          like_named: Math.log(kinds.get(kindOf(element))?.length ?? 1),
+        },
         text: withoutLabel(field, text),
         link: targetOf(page, element),
         element,
@@ -160,7 +100,9 @@ export function withoutLabel(field, text) {
 
 /** The field names that an element's tag or link target implies. @param {Element} element */
 export function impliedNames(element) {
-  if (element.matches("a[rel~=author], a[href*='/author/'], a[href*='/authors/']"))
+  if (
+    element.matches("a[rel~=author], a[href*='/author/'], a[href*='/authors/'], a[href*='/autor']")
+  )
     return ["author"];
   if (element.matches("a[rel~=category], a[href*='/category/']")) return ["category"];
   if (element.matches("a[rel~=tag], a[href*='/tag/'], a[href*='/tags/']")) return ["tag"];
@@ -182,9 +124,7 @@ export function patternClues(page) {
         ? amountTextOf(element)
         : oneLine(element.textContent ?? "");
       const sort = sortOf(text) || unitOf(text);
-      // Pages are full of dates, so a bare one counts only right beside the headline.
-      const strength = sort === "date" ? 0.45 : 0.5;
-      return sort ? [{ source: "sort", names: [sort], strength, text, element }] : [];
+      return sort ? [{ source: "sort", names: [sort], features: {}, text, element }] : [];
     }),
   );
 }
@@ -207,7 +147,7 @@ export function bodyClues(page) {
             {
               source: "body",
               names: ["text"],
-              strength: 0.8,
+              features: {},
               text: visibleTextOf(page, element),
               element,
             },
