@@ -94,6 +94,10 @@ def _log_odds(spec: Field, option: Option, options: list[Option], taught: str) -
     return models()["value"].log_odds(features_of(spec, option, rivals, taught))
 
 
+def _all_log_odds(spec: Field, options: list[Option], taught: str) -> dict[str, float]:
+    return {option.key: _log_odds(spec, option, options, taught) for option in options}
+
+
 def _elect_despite(
     spec: Field, cell: Cell, found: list[Option], objections: Sequence[Objection]
 ) -> Vote:
@@ -114,9 +118,9 @@ def _elect_despite(
     # Where a strong rule was refuted, a weak one does not get to answer in its place.
     is_strong = any(spec.rules[at].weight >= STRONG * heaviest for at in result.backers)
     # A related item's value looks just like the subject's, so a lighter rule may be reading it too.
-    strayed = [spec.rules[o.rule].weight for o in heard if o.code == "other_subject"]
+    refuted = [spec.rules[o.rule].weight for o in heard if o.code == "other_subject"]
     is_strong &= any(
-        is_named(spec.rules[at]) or spec.rules[at].weight >= max(strayed, default=0)
+        is_named(spec.rules[at]) or spec.rules[at].weight >= max(refuted, default=0)
         for at in result.backers
     )
     if is_strong or not heard:
@@ -154,9 +158,8 @@ def _vetoes(spec: Field, objection: Objection, option: Option) -> bool:
 
 def _knows_better(rule: Rule, objector: Rule) -> bool:
     """Whether a rule goes by the field's name, or is much surer of its place than the objector."""
-    if _goes_by_position(objector) and not _goes_by_position(rule):
-        return is_named(rule) or rule.weight > STRONG * objector.weight
-    return is_named(rule) or rule.weight > MIN_LEAD * objector.weight
+    lead = STRONG if _goes_by_position(objector) and not _goes_by_position(rule) else MIN_LEAD
+    return is_named(rule) or rule.weight > lead * objector.weight
 
 
 def _goes_by_position(rule: Rule) -> bool:
@@ -182,7 +185,7 @@ def _elect(spec: Field, cell: Cell, options: list[Option]) -> Vote:
         if not options:
             return Vote(doubt="placeholder")
     options = contenders(spec, options)
-    odds = {option.key: _log_odds(spec, option, options, spec.taught) for option in options}
+    odds = _all_log_odds(spec, options, spec.taught)
     best, *rivals = sorted(options, key=lambda option: -odds[option.key])
     weights = [rule.weight for rule in spec.rules]
     share = sum(best.weights.values()) / sum(weights)
@@ -193,9 +196,9 @@ def _elect(spec: Field, cell: Cell, options: list[Option]) -> Vote:
         return Vote(share=share, doubt="moved")
     # If the taught value is withheld, `best` may be that value, so it must win as such too.
     taught = best.key if spec.taught == WITHHELD else spec.taught
+    wary = odds if taught == spec.taught else _all_log_odds(spec, options, taught)
     if any(
-        _log_odds(spec, best, options, taught) - _log_odds(spec, rival, options, taught)
-        < _lead_needed(spec, best, rival, taught)
+        wary[best.key] - wary[rival.key] < _lead_needed(spec, best, rival, taught)
         # The same rules read both numbers, so a lead in score cannot tell which is right.
         or (rival.weights == best.weights and not isinstance(best.value, str))
         for rival in rivals

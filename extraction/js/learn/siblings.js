@@ -36,11 +36,7 @@ function partsOf(address) {
   const query = [...url.searchParams];
   const segments = url.pathname.split("/").filter(Boolean);
   const form = [url.origin, url.username, segments.length, ...query.map(([key]) => key)].join(" ");
-  return {
-    form,
-    depth: segments.length,
-    values: [...segments, ...query.map(([, value]) => value)],
-  };
+  return { form, values: [...segments, ...query.map(([, value]) => value)] };
 }
 
 /**
