@@ -69,7 +69,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     drift_after: Count = 1
     min_confidence: Annotated[float, Meta(ge=0, le=1)] = 0.4
     sibling_pages: Annotated[int, Meta(ge=0, le=2)] = 1
-    model: Annotated[str, Meta(pattern=r"^(anthropic|openai):\S+$")] | None = None
+    model: Annotated[str, Meta(pattern=r"^(anthropic|openai(-chat|-responses)?):\S+$")] | None = (
+        None
+    )
     model_base_url: str | None = None
     model_steps: Count = 40
     model_seconds: Seconds = 180

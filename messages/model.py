@@ -18,17 +18,9 @@ class ToolCall(Value, frozen=True):
 class Turn(Value, frozen=True):
     """A model's reply. A reply that could not be understood has no calls."""
 
-    text: str = ""
-    calls: tuple[ToolCall, ...] = ()
-
-    def message(self) -> dict[str, Any]:
-        if not self.calls:
-            return {"role": "assistant", "content": self.text or "…"}
-        calls = [
-            {"id": c.id, "type": "function", "function": {"name": c.name, "arguments": c.arguments}}
-            for c in self.calls
-        ]
-        return {"role": "assistant", "content": self.text or None, "tool_calls": calls}
+    calls: tuple[ToolCall, ...]
+    message: dict[str, Any]
+    """As it is to stand in the conversation."""
 
 
 class Consult(Message[Turn], frozen=True):

@@ -84,7 +84,7 @@ class ModelLoop:
             turn = await self._context.bus.ask("model", question, time_left())
             calls, usable = turn.calls[:steps_left], False
             steps_left -= len(calls) or 1
-            messages.append(turn.message())
+            messages.append(turn.message)
             for call in calls:
                 try:
                     tool = _parsed(call)

@@ -1,35 +1,19 @@
 """The model actor."""
 
 import copy
-import json
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any
 
 import anyio
-import msgspec
 
 from tabwright.actors.model.providers import connect
+from tabwright.actors.model.replies import turn_of
 from tabwright.actors.runtime import Actor, Context
 from tabwright.core.errors import CommandError
 from tabwright.core.masking import mask_text
 from tabwright.messages.base import Message
-from tabwright.messages.model import Consult, Model, ToolCall, Turn
-
-
-class _Function(msgspec.Struct):
-    name: str
-    arguments: str | dict[str, Any] = ""
-
-
-class _RawToolCall(msgspec.Struct):
-    function: _Function
-    id: str | None = None
-
-
-class _RawReply(msgspec.Struct):
-    content: Any = None
-    tool_calls: list[_RawToolCall] | None = None
+from tabwright.messages.model import Consult, Model
 
 
 class ModelActor(Actor):
@@ -47,6 +31,7 @@ class ModelActor(Actor):
     async def receive(self, message: Message[Any]) -> object:
         match message:
             case Consult(messages, tools):
+                self.bus.adopt_callers_variables()  # a framework's tracing depends on them
                 try:
                     async with self._connecting:
                         self._model = self._model or await connect(self.settings, self._clients)
@@ -55,30 +40,8 @@ class ModelActor(Actor):
                     raise
                 except Exception as error:  # the host's code, or an SDK's
                     raise _failure(error) from None
-                return _parse_reply(reply, len(messages))
+                return turn_of(reply, len(messages))
         return await super().receive(message)
-
-
-def _parse_reply(reply: object, number: int) -> Turn:
-    try:
-        message = msgspec.convert(reply, _RawReply, from_attributes=True)
-        calls = [
-            ToolCall(
-                call.id or f"call_{number}_{n}",
-                _text(call.function.name),
-                _text(call.function.arguments),
-            )
-            for n, call in enumerate(message.tool_calls or ())
-        ]
-    except (msgspec.MsgspecError, TypeError, ValueError):
-        return Turn()
-    return Turn(_text(message.content) if isinstance(message.content, str) else "", tuple(calls))
-
-
-def _text(arguments: str | dict[str, Any]) -> str:
-    """As text, without lone surrogates, which later steps could not encode."""
-    text = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
-    return text.encode(errors="replace").decode()
 
 
 def _failure(error: Exception) -> CommandError:

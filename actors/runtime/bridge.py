@@ -5,6 +5,7 @@ of the other kind gets a thread of its own, and work and its cancellation are ha
 """
 
 import asyncio
+import contextvars
 import threading
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Future
@@ -83,9 +84,9 @@ class TrioThread:
             self.ended.set_result(None)
 
     def submit(self, work: Callable[[], Awaitable[T]]) -> tuple[Future[T], Callable[[], None]]:
-        """Start `work`. Returns its future, and a function that cancels it."""
+        """Start `work` in the caller's context. Returns its future, and a way to cancel it."""
         future: Future[T] = Future()
-        scope = trio.CancelScope()
+        scope, context = trio.CancelScope(), contextvars.copy_context()
 
         async def run() -> None:
             try:
@@ -99,7 +100,7 @@ class TrioThread:
 
         def start() -> None:
             try:
-                self._nursery.start_soon(run)
+                context.run(self._nursery.start_soon, run)
             except RuntimeError:
                 future.set_exception(RuntimeError("the engine was closed"))
 

@@ -40,6 +40,7 @@ class Bus:
         self._published = trio.Event()
         self._finished = False
         self._call_paths: dict[str | None, CallPath] = {}
+        self._callers: dict[str | None, contextvars.Context] = {}
 
     def open(self, address: str, size: int = MAILBOX_SIZE) -> Mailbox:
         self._mailboxes[address] = anyio.create_memory_object_stream[Envelope](size)
@@ -55,6 +56,22 @@ class Bus:
 
     def waiting(self, address: str) -> int:
         return self._mailboxes[address][1].statistics().current_buffer_used
+
+    @contextmanager
+    def serving(self, call: str) -> Iterator[None]:
+        """The messages that are sent during the block belong to this call."""
+        token = current_call.set(call)
+        self._callers[call] = contextvars.copy_context()
+        try:
+            yield
+        finally:
+            self._callers.pop(call, None)
+            current_call.reset(token)
+
+    def adopt_callers_variables(self) -> None:
+        """Give this task the context variables of the task that made the current call."""
+        for variable, value in self._callers.get(current_call.get(), contextvars.Context()).items():
+            variable.set(value)
 
     @contextmanager
     def recording_path(self) -> Iterator[CallPath]:

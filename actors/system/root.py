@@ -1,7 +1,7 @@
 """Wires the actors together, and is the one way in to them."""
 
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any
 
@@ -17,7 +17,7 @@ from tabwright.actors.pacer import Pacer
 from tabwright.actors.patrol import PatrolActor
 from tabwright.actors.registry import Registry
 from tabwright.actors.runner import Runner
-from tabwright.actors.runtime import Bus, Role, Supervisor, current_call
+from tabwright.actors.runtime import Bus, Role, Supervisor
 from tabwright.actors.runtime.log import open_log
 from tabwright.actors.session import SessionActor, TabIds
 from tabwright.actors.stream import StreamActor
@@ -56,15 +56,6 @@ def _roles(
     }
 
 
-@contextmanager
-def _serving(call: str) -> Iterator[None]:
-    token = current_call.set(call)
-    try:
-        yield
-    finally:
-        current_call.reset(token)
-
-
 class System:
     """A running set of actors. It must be used on the trio loop that it runs on."""
 
@@ -80,13 +71,13 @@ class System:
         return f"c{self.bus.seq.next()}"
 
     async def call(self, request: object) -> Result:
-        with _serving(self.new_call()):
+        with self.bus.serving(self.new_call()):
             return await self._result(Call(request))
 
     async def command(self, method: str, params: dict[str, Any], call: str | None = None) -> Reply:
         command = find_command(method)
         message = command.parse(params)
-        with _serving(call or self.new_call()):
+        with self.bus.serving(call or self.new_call()):
             if not isinstance(message, CommandMessage) or isinstance(message, MemberRun):
                 return (await self._result(message)).to_dict()
             try:

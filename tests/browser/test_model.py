@@ -1,15 +1,18 @@
 """Exploring with a model: the protocol and the guards, through both SDKs. The replies are scripted."""
 
 import asyncio
+import contextvars
 import itertools
 import re
 
+import anyio
 import pytest
 from catalogue import ASK, BOOKS, as_json, given, matching, page, paths
 from loopback import KETTLE, Response, Site, own, product, records
-from scripted import Provider
+from scripted import Provider, Stopped
 
 import tabwright
+from tabwright.actors.model.providers import api_of
 
 FINISH = ("finish", {"records": BOOKS[:2], "many": True})
 GIVE_UP = ("report_failure", {"reason": "It is not here."})
@@ -18,7 +21,7 @@ browser_extract_content browser_screenshot_annotated browser_get_page_source
 browser_get_debug_snapshot finish report_failure"""
 
 
-@pytest.fixture(params=["anthropic", "openai"])
+@pytest.fixture(params=["anthropic", "openai-chat", "openai-responses"])
 def provider(request, monkeypatch):
     for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY"):
         monkeypatch.delenv(name, raising=False)
@@ -156,6 +159,37 @@ async def test_malformed_output(guided, provider, site):
     assert records(await guided.call(site.request("/", **ASK))) == BOOKS[:5]
 
 
+@pytest.mark.parametrize(("why", "reason"), [("cut", "budget"), ("refused", "unsupported")])
+async def test_a_reply_that_was_stopped_is_no_answer(guided, provider, site, why, reason):
+    site["/"] = page(BOOKS[:5])
+    provider.replies = [Stopped(FINISH, why)]
+    result = await guided.call(site.request("/", **ASK))
+    assert (result.reason, len(provider.asked), await members(guided)) == (reason, 1, [])
+    assert why in result.error
+
+
+@pytest.mark.parametrize("provider", ["openai-responses"], indirect=True)
+async def test_reasoning_that_is_only_an_id_is_not_sent_back(guided, provider, site):
+    site["/"] = page(BOOKS[:5])
+    provider.replies, provider.encrypts = [("browser_scroll", {}), FINISH], False
+    assert records(await guided.call(site.request("/", **ASK))) == BOOKS[:5]
+
+
+@pytest.mark.parametrize(
+    ("prefix", "host", "api"),
+    [
+        ("openai", "api.openai.com", "openai-responses"),
+        ("openai", "eu.api.openai.com", "openai-responses"),
+        ("openai", "team.openai.azure.com", "openai-responses"),
+        ("openai", "api.deepseek.com", "openai-chat"),
+        ("openai", "127.0.0.1", "openai-chat"),
+        ("openai-chat", "api.openai.com", "openai-chat"),
+    ],
+)
+def test_the_api_goes_by_the_server_unless_it_is_named(prefix, host, api):
+    assert api_of(prefix, host) == api
+
+
 def calling(name, arguments):
     return {"tool_calls": [{"function": {"name": name, "arguments": arguments}}]}
 
@@ -221,6 +255,31 @@ def test_a_hosts_callable_runs_on_the_hosts_loop_and_may_raise(browser, site):
     site["/more/books"] = page(BOOKS[:4])
     with tabwright.CapabilityEngine(model=model) as engine:
         assert records(engine.call(site.request("/more/books"))) == BOOKS[:4]
+
+
+@pytest.mark.parametrize("host", ["asyncio", "trio", "blocking"])
+def test_a_hosts_callable_has_each_callers_variables_and_its_own_reasoning(browser, site, host):
+    site["/"], span, seen = page(BOOKS[:5]), contextvars.ContextVar("span", default=""), []
+
+    async def model(messages, tools):
+        seen.append((span.get(), [m["thought"] for m in messages if "thought" in m]))
+        reply = ("browser_scroll", {}) if len(messages) == 2 else GIVE_UP
+        return calling(*reply) | {"thought": "further down"}
+
+    async def main():
+        async with tabwright.Engine(model=model) as engine:
+            for name in "ab":
+                span.set(name)
+                await engine.call(site.request("/", **ASK))
+
+    if host == "blocking":
+        with tabwright.CapabilityEngine(model=model) as engine:
+            for name in "ab":
+                span.set(name)
+                engine.call(site.request("/", **ASK))
+    else:
+        anyio.run(main, backend=host)
+    assert seen == [("a", []), ("a", ["further down"]), ("b", []), ("b", ["further down"])]
 
 
 def test_a_model_of_no_known_provider_is_refused():
