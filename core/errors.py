@@ -88,7 +88,7 @@ _KINDS = {
     "too_large": ErrorKind(Trait.BAD_INPUT, http_status=413),
     # Actors and tabs
     "crashed": ErrorKind(http_status=500),
-    "stopped": ErrorKind(Trait.BROWSER_GONE | Trait.TAB_GONE),
+    "stopped": ErrorKind(Trait.TRANSIENT | Trait.BROWSER_GONE | Trait.TAB_GONE),
     "tab_closed": ErrorKind(Trait.TAB_GONE),
     "tab_crashed": ErrorKind(Trait.TAB_GONE),
     "script_failed": ErrorKind(Trait.MEMBER_FAULT),

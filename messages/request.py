@@ -35,6 +35,7 @@ Reason = Literal[
     "budget",
     "worker_lost",
     "doubtful",
+    "stopped",
 ]
 
 

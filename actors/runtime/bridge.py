@@ -62,6 +62,7 @@ class TrioThread:
     def __init__(self, main: Callable[[], Awaitable[None]]) -> None:
         self._entry: Future[tuple[trio.lowlevel.TrioToken, trio.Nursery]] = Future()
         self._main_scope = trio.CancelScope()
+        self._last_began: trio.Event | None = None
         self.ended: Future[None] = Future()
         # A daemon thread: otherwise Python would wait for it before running the exit hook that
         # stops it.
@@ -88,8 +89,12 @@ class TrioThread:
         future: Future[T] = Future()
         scope, context = trio.CancelScope(), contextvars.copy_context()
 
-        async def run() -> None:
+        async def run(earlier: trio.Event | None, began: trio.Event) -> None:
             try:
+                # Trio shuffles the tasks that are ready together, and work must begin in order.
+                if earlier is not None and not earlier.is_set():
+                    await earlier.wait()
+                began.set()
                 with scope:
                     future.set_result(await work())
             except Exception as error:
@@ -99,8 +104,9 @@ class TrioThread:
                     future.cancel()
 
         def start() -> None:
+            earlier, self._last_began = self._last_began, trio.Event()
             try:
-                context.run(self._nursery.start_soon, run)
+                context.run(self._nursery.start_soon, run, earlier, self._last_began)
             except RuntimeError:
                 future.set_exception(RuntimeError("the engine was closed"))
 

@@ -85,7 +85,7 @@ class System:
                     reply = await self._router.deliver(command, message)
                     return reply if "seq" in reply else reply | {"seq": self.bus.seq.next()}
             except CommandError as error:
-                raise self.supervisor.failure or error from None
+                raise self._cause_of(error) from None
         raise CommandError(
             "timeout",
             f"{method} got no answer in {seconds:g} s.",
@@ -104,10 +104,16 @@ class System:
             # The request has its own deadline, which the dispatcher enforces.
             result: Result = await self.bus.ask("dispatcher", message, 2 * MAX_SECONDS)
         except CommandError as error:
-            return failed(self.supervisor.failure or error, self.bus.seq.next(), exploring=False)
+            return failed(self._cause_of(error), self.bus.seq.next(), exploring=False)
         finally:
             self._calls -= 1
         return result
+
+    def _cause_of(self, error: CommandError) -> CommandError:
+        if self.supervisor.failure or not self.supervisor.finished.is_set():
+            return self.supervisor.failure or error
+        message = "The engine was closed before it had answered."
+        return CommandError("stopped", message, "Keep it open until its calls have ended.")
 
     async def session_of(self, tab: str, wanted: Session) -> Session:
         with anyio.move_on_after(60):

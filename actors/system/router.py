@@ -1,7 +1,9 @@
 """Takes a command to the actor that owns what it is about."""
 
 from contextlib import suppress
+from weakref import WeakValueDictionary
 
+import anyio
 import msgspec
 
 from tabwright.actors.runtime import Bus, Supervisor
@@ -36,6 +38,7 @@ from tabwright.messages.work import Learn
 class Router:
     def __init__(self, bus: Bus, supervisor: Supervisor, settings: Settings) -> None:
         self._bus, self._supervisor, self._settings = bus, supervisor, settings
+        self._adopting: WeakValueDictionary[str, anyio.Lock] = WeakValueDictionary()
 
     def session(self, wanted: Session | None = None) -> str:
         return session_for(self._supervisor, self._settings.session(wanted))
@@ -87,8 +90,9 @@ class Router:
 
     async def _to_tab(self, tab: str, message: CommandMessage) -> Reply:
         address = f"tab/{tab}"
-        if not self._supervisor.is_running(address):
-            for session in self._sessions():
+        # The lock keeps a tab's first commands in their order.
+        async with self._adopting.setdefault(tab, anyio.Lock(fast_acquire=True)):
+            for session in () if self._supervisor.is_running(address) else self._sessions():
                 if await self._bus.ask(session, Adopt(tab), time_left()):
                     break
         try:

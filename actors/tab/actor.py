@@ -1,7 +1,7 @@
 """The tab actor."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -65,7 +65,7 @@ class TabActor(Actor):
         self._page = PageState(channel, frame, kind, self.bus.seq)
         self._snapshots = Snapshots(self._page)
         self._is_set_up = False
-        self._acting = anyio.Lock(fast_acquire=True)
+        self._turn = anyio.Lock(fast_acquire=True)
         self._parked_document = ParkedDocument(self._page)
 
     @asynccontextmanager
@@ -151,7 +151,14 @@ class TabActor(Actor):
         return await super().receive(message)
 
     async def _run_command(self, command: c.CommandMessage) -> Reply:
+        """Commands take turns in the order of their arrival.
+
+        A dialog's answer and the logs do not wait, since they are needed when a turn is stuck.
+        """
         page = self._page
+        if isinstance(command, c.Eval | c.Wait):
+            async with self._turn:
+                pass  # It keeps no turn, as it may be waiting for what the next action does.
         match command:
             case c.Open(url=url):
                 return await self._act(
@@ -182,7 +189,8 @@ class TabActor(Actor):
                     command,
                     partial(with_retries, page, partial(_INPUT[type(command)], page, command)),
                 )
-        reply = await self._guarded(partial(self._inspect, command))
+        async with nullcontext() if isinstance(command, c.Wait) else self._turn:
+            reply = await self._guarded(partial(self._inspect, command))
         return reply | {"cursor": self.bus.seq.next()}
 
     async def _inspect(self, command: c.CommandMessage) -> Reply:
@@ -215,7 +223,6 @@ class TabActor(Actor):
         return self.settings.home_path / "screenshots" / f"{self._id}-{self.bus.seq.next()}.png"
 
     async def _eval(self, script: str) -> Reply:
-        """Takes no action lock: a script may be waiting for just what the next action does."""
         page = self._page
         # A dialog that is open already is an error. One that the script opens, below, is not.
         if not self._is_set_up or self._blocking_error():
@@ -264,7 +271,6 @@ class TabActor(Actor):
         action: Callable[[], Awaitable[Reply]],
         leaves: bool = False,
     ) -> Reply:
-        """One action at a time, since there is one pointer and one keyboard."""
         page, progress = self._page, self._page.progress
 
         async def act() -> Reply:
@@ -274,7 +280,7 @@ class TabActor(Actor):
             reply = await action()
             return reply if leaves else reply | await navigation.follow_up(page, arrivals)
 
-        async with self._acting:
+        async with self._turn:
             page.begun = page.committed = False
             page.buffers.last_action = self.bus.seq.next()
             page.tracer.step("agent", type(command).__name__.lower(), **_traced(command))
@@ -288,6 +294,10 @@ class TabActor(Actor):
                 if page.committed and error.code == "tab_closed" and not leaves:
                     return {"closed": True}
                 page.tracer.amend(error=error.code)
+                raise
+            except anyio.get_cancelled_exc_class():
+                if leaves and page.committed:
+                    page.channel.post("Page.stopLoading")
                 raise
             finally:
                 page.catch_up()

@@ -105,7 +105,8 @@ def _published(path: Path, daemon_info: dict[str, Any]) -> Iterator[None]:
     try:
         yield
     finally:
-        path.unlink(missing_ok=True)
+        with suppress(OSError):  # clients go by the lock, so a file that stays does no harm
+            path.unlink()
 
 
 async def _end_on_signal(app: DaemonApp) -> None:

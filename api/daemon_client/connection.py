@@ -22,7 +22,11 @@ LOST = {
 def is_locked(home: str) -> bool:
     """Whether a daemon is running. The pid and port in daemon.json may be another program's."""
     try:
-        with open(os.path.join(home, "daemon.lock"), "r+b") as lock:
+        lock = open(os.path.join(home, "daemon.lock"), "rb")  # noqa: SIM115
+    except OSError:
+        return False
+    try:
+        with lock:
             if sys.platform == "win32":
                 import msvcrt
 

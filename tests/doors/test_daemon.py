@@ -368,6 +368,23 @@ def test_any_command_line_is_understood_or_refused_with_a_reason(name, words):
         assert parse([*name.split(), *words], Path(), {}).method == NAMES[name]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs setpriv")
+def test_the_daemon_stops_when_its_home_has_become_read_only(home):
+    def run(*words):
+        bound = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
+        command = [*bound * (os.geteuid() == 0), *COMMAND, *words]
+        return subprocess.run(command, capture_output=True, text=True, timeout=120)
+
+    assert run("daemon", "start").returncode == 0
+    subprocess.run(["chmod", "-R", "a-w", home], check=True)
+    try:
+        stopped = run("daemon", "stop")
+    finally:
+        subprocess.run(["chmod", "-R", "u+w", home], check=True)
+    assert (stopped.returncode, stopped.stderr) == (0, "")
+    assert "Traceback" not in (home / "daemon.log").read_text()
+
+
 def test_doctor_names_each_problem_and_its_remedy(browser, monkeypatch):
     assert {finding["state"] for finding in reply("doctor")["findings"]} == {"ok"}
     with socket.socket() as closed:

@@ -31,6 +31,9 @@ def read(tmp_path):
         ("in.txt", f"{A}\n{B}"),
         ("in.txt", f"\ufeff{A}\r\n\r\n# later\r\n \u00a0{B}\u200b \r\n"),
         ("in.txt", f"{A}\r{B}\r"),
+        ("in.txt", f"```text\r\n{A}\r\n{B}\r\n```"),
+        ("in.txt", f'~~~ json\n["{A}",\n"{B}"]\n~~~\n'),
+        ("in.csv", f'```csv\nsku,url\n1,"{A}"\n2,{B}\n```\n'),
         ("in.txt", f"{A}\n{B}\n".encode("utf-16")),
         ("in.txt", f"{A}\n{B}\n".encode("utf-16-be")),
         ("in.txt", f"My list, 2026\n\n{A[8:]}\n<{B}>"),
@@ -183,3 +186,9 @@ def test_no_cell_is_a_formula_whatever_the_separator(texts, separator):
 def test_numbers_and_plain_text_are_written_as_they_are():
     values = [-3, 2**63 + 1, "-4.5", "a-b; c", None, True, ["x", 1]]
     assert csv_line(values) == '-3,9223372036854775809,-4.5,a-b; c,,true,"[""x"", 1]"'
+
+
+def test_a_fence_is_no_query_and_a_cell_keeps_its_own(read):
+    assert read('```\nquery\n5" nails\ntacks\n```\n') == read('\nquery\n5" nails\ntacks\n')
+    [entry] = read(f'url,note\n{B},"Run:\n```sh\nls\n```\nand look"\n')
+    assert entry.row == {"note": "Run:\n```sh\nls\n```\nand look"}

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,7 @@ SAMPLE_LINES = 200
 Lines = Iterator[tuple[int, str]]
 Remark = Callable[[str], None]
 
+_FENCE = re.compile(r"(`{3,}|~{3,}) ?[\w-]*")
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _COLUMNS: dict[str, Callable[[str], Any]] = {
     "query": str,
@@ -51,7 +52,7 @@ def entries_of(
         with path.open("rb") as file:
             if file.read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
                 raise usage_error("This is a workbook or an archive.", "Save the sheet as CSV.")
-        lines = enumerate(lines_of(path, encoding), 1)
+        lines = enumerate(_without_fences(lines_of(path, encoding)), 1)
         sample = list(islice(lines, SAMPLE_LINES))
         texts = [text for _, text in sample]
         start = next((trimmed(t) for t in texts if not (is_blank(t) or is_comment(t))), None)
@@ -82,6 +83,18 @@ def entries_of(
         raise usage_error(f"{path.name}: {error}.", hint) from None
     except (OSError, LookupError, csv.Error) as error:
         raise usage_error(f"{path.name} cannot be read: {error}", "Check the file.") from None
+
+
+def _without_fences(lines: Iterable[str]) -> Iterator[str]:
+    """Markdown's fences become blank lines, but for those that open within a quoted cell."""
+    is_fenced = is_quoted = False
+    for line in lines:
+        if _FENCE.fullmatch(trimmed(line)) and (is_fenced or not is_quoted):
+            is_fenced = not is_fenced
+            yield "\n"
+        else:
+            is_quoted ^= line.count('"') % 2 == 1
+            yield line
 
 
 def _json(lines: Lines, start: str, column: str | None) -> Iterator[InputEntry]:
