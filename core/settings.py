@@ -56,6 +56,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     max_open_tabs: Count = 1000
     max_calls: Count = 100_000
     tab_idle_seconds: Seconds = 60
+    adapter_page_seconds: Gap = 60
     audit_seconds: Seconds = 600
     trust_after: Count = 3
     degrade_after: Count = 3

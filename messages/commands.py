@@ -173,6 +173,7 @@ class SiteRun(CommandMessage, frozen=True, kw_only=True):
         dict[str, Any] | list[str], Meta(description="by name, or a list by position")
     ] = []
     session: Session | None = None
+    tab: Annotated[str | None, Meta(description="run it in this open tab of its site")] = None
 
 
 class SiteUpdate(CommandMessage, frozen=True, kw_only=True):

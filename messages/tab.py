@@ -22,6 +22,8 @@ class Lease(Message[str], frozen=True):
     kind: TabKind
     origin: str
     fresh: bool = False
+    keeps_page: bool = False
+    """The page stays loaded after a run that went well, for the next such lease on its origin."""
 
 
 class Release(Message[None], frozen=True):

@@ -80,6 +80,8 @@ class RunCode(Message[CodeResult], frozen=True):
     code: Adapter | Script
     given: dict[str, Any]
     """An adapter's arguments, or a script's request."""
+    tab: str | None = None
+    """The open tab that an adapter is to run in."""
 
 
 class LoadHistory(Value, frozen=True):

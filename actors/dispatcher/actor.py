@@ -10,7 +10,12 @@ from tabwright.actors.dispatcher.adapter_collection import update_collection
 from tabwright.actors.dispatcher.call_context import CallContext, ExaminedWeaknesses
 from tabwright.actors.dispatcher.call_events import CallEvents, published_call
 from tabwright.actors.dispatcher.checkup import examine
-from tabwright.actors.dispatcher.code_members import bind_arguments, code_answer, run_counted
+from tabwright.actors.dispatcher.code_members import (
+    bind_arguments,
+    code_answer,
+    run_counted,
+    without_tab,
+)
 from tabwright.actors.dispatcher.pipeline import answer_request
 from tabwright.actors.dispatcher.request_parser import make_job, parse_request
 from tabwright.actors.dispatcher.success import result_of
@@ -68,11 +73,12 @@ class Dispatcher(Actor):
         events.member = order.site_name
         adapter = await self.bus.ask("registry", FindAdapter(order.site_name), time_left())
         events.member = adapter.name
+        order = without_tab(adapter, order)
         arguments = bind_arguments(adapter, order.site_args)
         events.query = arguments.get("query")
         events.start()
         given = await run_counted(
-            self.bus, session := self._session(order.session), adapter, arguments
+            self.bus, session := self._session(order.session), adapter, arguments, order.tab
         )
         result = result_of(Job(session=session), adapter.name, code_answer(given, ""), "member", 0)
         events.end(result)

@@ -1,7 +1,10 @@
 """A request's path when its member is an adapter or a script."""
 
 import json
+from itertools import takewhile
 from typing import Any
+
+from msgspec.structs import replace
 
 from tabwright.actors.runtime import Bus
 from tabwright.actors.runtime.stopwatch import Stopwatch
@@ -9,10 +12,24 @@ from tabwright.core.deadline import time_left
 from tabwright.core.errors import CommandError, Debug, Trait, has_trait, invalid
 from tabwright.core.masking import mask_urls
 from tabwright.messages.base import Record
+from tabwright.messages.commands import SiteRun
 from tabwright.messages.handwritten import Adapter, CodeResult, Script
 from tabwright.messages.job import Job
 from tabwright.messages.library import CountRun
 from tabwright.messages.work import Answer, RunCode
+
+
+def without_tab(adapter: Adapter, order: SiteRun) -> SiteRun:
+    """On a command line, `--tab` comes among the adapter's words. It may have a `tab` itself."""
+    words = order.site_args
+    if isinstance(words, dict) or "tab" in adapter.args:
+        return order
+    for at, word in enumerate(takewhile("--".__ne__, words)):
+        if word.startswith("--tab="):
+            return replace(order, tab=word[6:], site_args=words[:at] + words[at + 1 :])
+        if word == "--tab" and words[at + 1 :]:
+            return replace(order, tab=words[at + 1], site_args=words[:at] + words[at + 2 :])
+    return order
 
 
 def bind_arguments(adapter: Adapter, given: dict[str, Any] | list[str]) -> dict[str, str]:
@@ -52,13 +69,13 @@ def bind_arguments(adapter: Adapter, given: dict[str, Any] | list[str]) -> dict[
 
 
 async def run_counted(
-    bus: Bus, session: str, code: Adapter | Script, given: dict[str, Any]
+    bus: Bus, session: str, code: Adapter | Script, given: dict[str, Any], tab: str | None = None
 ) -> CodeResult:
     """Run it once, and never again by ourselves: it may have changed something."""
     member, kind = (code.name, "adapter") if isinstance(code, Adapter) else (code.id, "script")
     watch = Stopwatch()
     try:
-        data = await bus.ask("runner", RunCode(session, code, given), time_left())
+        data = await bus.ask("runner", RunCode(session, code, given, tab), time_left())
     except CommandError as error:
         # With code, `script_failed` is about our own look at the page, and not about its rules.
         if has_trait(error.code, Trait.MEMBER_FAULT) and error.code != "script_failed":

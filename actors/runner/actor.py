@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from tabwright.actors.runner.adapter_pages import adapter_page
 from tabwright.actors.runner.adapters import run_adapter
 from tabwright.actors.runner.scripts import run_script
 from tabwright.actors.runtime import Actor
@@ -22,8 +23,10 @@ class Runner(Actor):
                 return await Replay(
                     open_page, message, self._progress, self.settings.audit_seconds
                 ).answer()
-            case RunCode(session, Adapter() as adapter, arguments):
-                return await run_adapter(self.bus, session, adapter, arguments)
+            case RunCode(session, Adapter() as adapter, arguments, tab):
+                seconds = self.settings.adapter_page_seconds
+                async with adapter_page(self.bus, session, adapter, tab, seconds) as page:
+                    return await run_adapter(page, adapter, arguments)
             case RunCode(session, Script() as script, request):
                 return await run_script(self.bus, session, script, request)
             case SelfTest(session, recipe, url, query):

@@ -1,14 +1,11 @@
-"""Runs a site adapter, in a tab of its own on the adapter's domain."""
+"""Runs a site adapter, and reads what it returns."""
 
 from contextlib import suppress
 from typing import Any
 
-from tabwright.actors.runtime import Bus
-from tabwright.actors.runtime.tab_lease import LeasedTab, lease_tab
+from tabwright.actors.runtime.tab_lease import LeasedTab
 from tabwright.core.errors import CommandError, Trait, has_trait
 from tabwright.core.masking import mask_text
-from tabwright.core.url_patterns import Location, with_scheme
-from tabwright.extraction.check import walls
 from tabwright.extraction.driver import PageDriver
 from tabwright.extraction.json_api.request_tree import follow
 from tabwright.messages.doubt import Doubt
@@ -16,29 +13,21 @@ from tabwright.messages.handwritten import Adapter, CodeResult
 from tabwright.messages.tab import RunAdapter
 from tabwright.messages.tab_commands import Network
 
-QUIET_SECONDS = 0.1
-
 _HINT = "Read the adapter's `site info`, or correct its file."
 
 
-async def run_adapter(
-    bus: Bus, session: str, adapter: Adapter, arguments: dict[str, str]
-) -> CodeResult:
-    url = with_scheme(adapter.domain) if adapter.domain else "about:blank"
-    async with lease_tab(bus, session, "render", url) as tab:
-        if adapter.domain:
-            await _open_site(PageDriver(tab), url)
-        try:
-            reply = await tab.ask(RunAdapter(adapter.helper, adapter.function, arguments))
-        except CommandError as error:
-            if not has_trait(error.code, Trait.EVAL_FAILED):
-                raise
-            raise await _failure(tab, adapter, error.message, None) from None
-        result = reply["result"]
-        if reply.get("truncated"):
-            raise await _failure(tab, adapter, "its result is too large or too deep", None)
-        if isinstance(result, dict) and result.get("error"):
-            raise await _failure(tab, adapter, str(result["error"]), result.get("hint"))
+async def run_adapter(tab: LeasedTab, adapter: Adapter, arguments: dict[str, str]) -> CodeResult:
+    try:
+        reply = await tab.ask(RunAdapter(adapter.helper, adapter.function, arguments))
+    except CommandError as error:
+        if not has_trait(error.code, Trait.EVAL_FAILED):
+            raise
+        raise await _failure(tab, adapter, error.message, None) from None
+    result = reply["result"]
+    if reply.get("truncated"):
+        raise await _failure(tab, adapter, "its result is too large or too deep", None)
+    if isinstance(result, dict) and result.get("error"):
+        raise await _failure(tab, adapter, str(result["error"]), result.get("hint"))
     return _unwrapped(result)
 
 
@@ -54,24 +43,6 @@ def _unwrapped(result: Any) -> CodeResult:
     why = mask_text(str(follow(about, ("reason",)) or "no reason is given"))[:200]
     doubt = Doubt("cut_off", f"The adapter says that its result is partial: {why}.")
     return CodeResult(result, (doubt,), complete=False, total=total)
-
-
-async def _open_site(tab: PageDriver, url: str) -> None:
-    """Load the adapter's front page. An error status is fine, a redirect off the site is not."""
-    await tab.load(url, QUIET_SECONDS, patient=False)
-    facts = await tab.facts()
-    if not facts.url.startswith("http"):  # Chrome's error page, for an error with no body
-        await tab.page.park(url.rstrip("/"))
-        return
-    wanted, landed = Location.of(url), Location.of(facts.url)
-    if not landed.is_kin(wanted):
-        walls.check_login_redirect(url, facts)
-        raise CommandError(
-            "member_error",
-            f"{wanted.host} redirects to {landed.host}.",
-            "Correct the adapter's `domain`.",
-            facts.debug,
-        )
 
 
 async def _failure(tab: LeasedTab, adapter: Adapter, cause: str, hint: object) -> CommandError:

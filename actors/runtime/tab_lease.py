@@ -104,12 +104,13 @@ class LeasedTab:
 
 @asynccontextmanager
 async def lease_tab(
-    bus: Bus, session: str, kind: TabKind, url: str, fresh: bool = False
+    bus: Bus, session: str, kind: TabKind, url: str, fresh: bool = False, keeps_page: bool = False
 ) -> AsyncIterator[LeasedTab]:
     """A tab for the length of the block, which ends a little before the caller's deadline."""
     lease, reusable = next(_lease_ids), False
     try:
-        address = await bus.ask(session, Lease(lease, kind, origin_of(url), fresh), time_left())
+        wanted = Lease(lease, kind, origin_of(url), fresh, keeps_page)
+        address = await bus.ask(session, wanted, time_left())
         tab = LeasedTab(bus, address)
         reserve = min(_DEBUG_SECONDS, time_left() / 5)
         # The inner deadline comes first, to leave time to capture the page for the timeout error.
@@ -119,7 +120,7 @@ async def lease_tab(
                 reusable = True
             except CommandError as error:
                 if error.code != "timeout":
-                    reusable = error.code != "script_failed"
+                    reusable = error.code != "script_failed" and not keeps_page
                     raise
         if not reusable or scope.cancelled_caught:
             debug = Debug(mask_urls(url))

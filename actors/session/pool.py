@@ -18,6 +18,7 @@ class _PooledTab:
     targets: Targets
     target: BrowserTarget
     origin: str = ""
+    keeps_page: bool = False
     idle_since: float = 0
     site_slots: anyio.Semaphore | None = None
 
@@ -77,14 +78,17 @@ class Pool:
                 await tab.close()
             self._slots.release()
             raise
-        tab.origin = message.origin
+        tab.origin, tab.keeps_page = message.origin, message.keeps_page
         self._leased[message.lease] = tab
         return tab.target.address
 
     def _take_idle(self, message: Lease) -> _PooledTab | None:
         """The tab last used on this origin, which is warm; else any of the right kind."""
         fitting = [
-            t for t in reversed(self._idle) if t.target.kind == message.kind and t.target.attached
+            t
+            for t in sorted(self._idle[::-1], key=lambda t: not t.keeps_page)
+            if t.target.kind == message.kind and t.target.attached
+            if not t.keeps_page or (message.keeps_page and t.origin == message.origin)
         ]
         tab = next((t for t in fitting if t.origin == message.origin), None)
         if tab is None and fitting and (message.kind == "render" or len(fitting) > 1):
@@ -100,7 +104,7 @@ class Pool:
             tab.site_slots = None
             site_slots.release()
         try:
-            if reusable and tab.target.kind == "render":
+            if reusable and tab.target.kind == "render" and not tab.keeps_page:
                 try:  # or the site's scripts would run on for as long as the tab is idle
                     await self._bus.ask(tab.target.address, Load("about:blank"), CLOSE_SECONDS)
                 except CommandError:

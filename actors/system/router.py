@@ -75,7 +75,7 @@ class Router:
                 return await self._show(message)
             case StreamAnswer() | StreamClose():
                 self._supervisor.spawn("stream")
-        if named := getattr(message, "tab", None):
+        if command.actor != "dispatcher" and (named := getattr(message, "tab", None)):
             return await self._to_tab(named.lower(), message)
         address = (
             self.session(getattr(message, "session", None))

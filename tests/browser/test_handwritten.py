@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from loopback import LOGIN, Response, own, records, redirect
 
+import tabwright
 from tabwright.actors.registry.files.adapters import parse_adapter
 
 
@@ -67,6 +68,47 @@ async def test_an_adapter_runs_in_the_pages_own_world_with_its_helper_and_string
     ends = [(end["status"], end["records"]) for end in told[1::2]]
     assert ends == [("success", 1)] * 2 + [("fail", None)] * 3
     assert site.url("/") not in [tab["url"] for tab in (await engine.command("tab_list"))["tabs"]]
+
+
+async def test_an_adapter_waits_for_its_application_and_then_shares_the_page(engine, adapter, site):
+    site["/"] = "<script>setTimeout(() => window.TOKEN = 'late', 1500)</script>"
+    adapter(
+        "if (args.to) history.pushState(0, '', args.to); return {error: args.error, token: TOKEN}"
+    )
+
+    async def loads_after(**given):
+        with suppress(tabwright.CommandError):
+            reply = await engine.command("site_run", siteName="shop/find", siteArgs=given)
+            assert reply["result"]["token"] == "late"
+            return len(site.visits("/"))
+
+    assert [await loads_after(), await loads_after(), await loads_after(to="/away")] == [1, 1, 1]
+    assert [await loads_after(), await loads_after(error="No"), await loads_after()] == [2, None, 3]
+
+
+@pytest.mark.parametrize("seconds", [0, 0.001])
+async def test_an_adapters_page_is_loaded_anew_when_it_is_old(browser, adapter, site, seconds):
+    adapter("return document.body.innerText")
+    async with tabwright.Engine(adapter_page_seconds=seconds) as engine:
+        for news in ("Monday", "Tuesday"):
+            site["/"] = f"<p>{news}"
+            await trio.sleep(0.01)
+            assert (await engine.command("site_run", siteName="shop/find"))["result"] == news
+
+
+async def test_an_adapter_runs_in_a_named_tab_of_its_site(engine, adapter, visit):
+    tab = await visit("<p>My draft", "/editor")
+    adapter("return [document.body.innerText, args]")
+    for given_args in ({"tab": tab.id}, {"siteArgs": ["--tab", tab.id]}):
+        reply = await engine.command("site_run", siteName="shop/find", **given_args)
+        assert reply["result"] == ["My draft", {}]
+    adapter("return args", "shop/own", args={"tab": "Which list"})
+    reply = await engine.command("site_run", siteName="shop/own", siteArgs=["--tab", "hot"])
+    assert reply["result"] == {"tab": "hot"}
+    await tab.open("about:blank")
+    for name, code in ((tab.id, "invalid_request"), ("none", "unknown_tab")):
+        run = engine.command("site_run", siteName="shop/find", tab=name)
+        assert (await refused(run)).code == code
 
 
 async def test_an_adapter_is_a_member(engine, adapter, site):

@@ -324,6 +324,10 @@ def test_completion(typed, offered):
             "site_run",
             {"siteName": "a/b", "siteArgs": ["tea", "--count", "5"]},
         ),
+        ("--tab a1 snapshot --depth 2", "snap", {"tab": "a1", "maxDepth": 2}),
+        ("refresh --tab a1", "reload", {"tab": "a1"}),
+        ("tab close --tab a1", "close", {"tab": "a1"}),
+        ("site run --tab a1 a/b", "site_run", {"siteName": "a/b", "siteArgs": [], "tab": "a1"}),
         ("site run a/b", "site_run", {"siteName": "a/b", "siteArgs": []}),
         (
             'member run m --request {"query":"x"}',

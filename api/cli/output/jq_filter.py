@@ -17,7 +17,7 @@ def compile_jq(expression: str) -> Any:
         raise usage_error(f"--jq: {str(error).splitlines()[0]}", "Check the expression.") from None
 
 
-def filtered(expression: str, reply: dict[str, Any]) -> dict[str, Any]:
+def filtered(expression: str, reply: object) -> dict[str, Any]:
     """Strings come out bare, as with `jq -r`. So do integers too long for jq to keep whole."""
 
     def keep_digits(digits: str) -> int | str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from tabwright.cli.output import terminal_text
 from tabwright.cli.output.csv_lines import csv_line
+from tabwright.cli.syntax.bb_browser import jq_subject
 from tabwright.cli.syntax.parser import Invocation
 from tabwright.core.errors import CommandError, error_kind
 
@@ -43,7 +44,8 @@ def of_reply(invocation: Invocation, reply: dict[str, Any], width: int) -> Print
             130 if reply["interrupted"] else max((s if s > 2 else 1 for s in statuses), default=0)
         )
     if invocation.jq is not None:  # an expression can run for ever, so never in the daemon
-        return of_text("") | {"jq": invocation.jq, "reply": reply, "status": status}
+        subject = jq_subject(invocation.jq, reply) if invocation.method == "site_run" else reply
+        return of_text("") | {"jq": invocation.jq, "reply": subject, "status": status}
     if invocation.json:
         return of_text(terminal_text.as_json(reply)) | {"status": status}
     if invocation.method == "batch":

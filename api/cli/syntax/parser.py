@@ -12,6 +12,7 @@ from typing import Any, NoReturn, get_args
 from msgspec import inspect
 
 from tabwright import __version__
+from tabwright.cli.syntax.bb_browser import in_our_words
 from tabwright.cli.syntax.local_flags import (
     BATCH_FLAGS,
     LOCAL,
@@ -136,6 +137,7 @@ def _split(words: list[str]) -> tuple[str, list[str]]:
         raise HelpRequested(f"tabwright {__version__}")
     if words[:1] == ["help"]:
         words, early = words[1:], ["--help"]
+    words = in_our_words(words)
     if words[:1] == ["site"] and "/" in "".join(words[1:2]):
         words.insert(1, "run")
     for length in (2, 1):
@@ -257,6 +259,7 @@ def _add_flags(parser: _Parser, command: Command) -> None:
         if isinstance(field.type, inspect.Metadata):
             described = (field.type.extra_json_schema or {}).get("description")
         flags = [*([_SHORT[name]] if name in _SHORT else []), f"--{field.name.replace('_', '-')}"]
+        flags[:0] = ["--depth"] * (name == "maxDepth")  # bb-browser's name for it
         options: dict[str, Any] = {"dest": name, "help": described}
         match kinds:
             case [inspect.BoolType()] | [inspect.BoolType(), inspect.DictType()]:
