@@ -147,6 +147,8 @@ class Channel:
 
 class Connection:
     def __init__(self) -> None:
+        self.version = 0
+        """The browser's major version, once its owner has asked for it."""
         self.numbers = itertools.count(1)
         self.channels: dict[str, Channel] = {}
         self.browser = self.channel("")

@@ -205,7 +205,7 @@ class Command:
     effect: Literal["reads", "adds", "changes"] = "changes"
     """Its strongest effect, ignoring `clear` and `path`. `adds` changes state but destroys none."""
     is_tool: bool = True
-    """False for what a model cannot use: video, and what goes on until the client leaves."""
+    """False for what is not for a model: passwords, video, and what never ends by itself."""
 
     @property
     def summary(self) -> str:
@@ -250,6 +250,7 @@ COMMANDS = {
     for command in (
         Command("call", Call, "dispatcher", "url?"),
         Command("open", tab_commands.Open, "session", "url", seconds=60),
+        Command("login", tab_commands.Login, "session", "url?", seconds=60, is_tool=False),
         Command("back", tab_commands.Back, "tab"),
         Command("forward", tab_commands.Forward, "tab"),
         Command("reload", tab_commands.Reload, "tab"),

@@ -50,6 +50,7 @@ class Located(Value, frozen=True):
     session: Session
     cdp_url: str
     """The browser's endpoint, `#`, and the target's id."""
+    asks_consent: bool
 
 
 class Locate(Message[Located | None], frozen=True):
@@ -62,4 +63,4 @@ class Show(Message[Reply], frozen=True):
     """A start or a switch, once its tab has been found."""
 
     order: StreamStart | StreamSwitch
-    cdp_url: str
+    located: Located

@@ -130,8 +130,8 @@ class RunAdapter(Message[dict[str, Any]], frozen=True):
     arguments: dict[str, str]
 
 
-class OpenDialog(Message[dict[str, Any] | None], frozen=True):
-    """The dialog that the tab shows, if any."""
+class OpenPrompts(Message[dict[str, Any]], frozen=True):
+    """The `dialog` that the tab shows and the `login` that it asks for, if any."""
 
 
 class PopupOpened(Message[None], frozen=True):

@@ -48,6 +48,16 @@ class Open(CommandMessage, frozen=True, kw_only=True):
     session: Session | None = None
 
 
+class Login(CommandMessage, frozen=True, kw_only=True):
+    """Give a site the user name and password that it asks for by HTTP, as with Basic."""
+
+    url: Annotated[str | None, Meta(description="by default, the tab's page")] = None
+    username: str
+    password: str
+    tab: Annotated[str | None, Meta(description="the tab to do it in")] = None
+    session: Session | None = None
+
+
 class Back(OnTab, frozen=True, kw_only=True):
     """Go back in the tab's history."""
 

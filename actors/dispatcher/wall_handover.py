@@ -1,5 +1,6 @@
 """Hands a wall to the person, in a tab that they can view, and notices when they have passed it."""
 
+import shlex
 from contextlib import suppress
 
 import anyio
@@ -7,10 +8,11 @@ import anyio
 from tabwright.actors.dispatcher.wall_tabs import SECONDS, WallTabs
 from tabwright.actors.runtime import Bus
 from tabwright.core.errors import CommandError
+from tabwright.core.masking import mask_urls
 from tabwright.core.pace import is_loopback
 from tabwright.core.url_patterns import Location
 from tabwright.messages.pace import PauseSite
-from tabwright.messages.tab import Connected, Describe
+from tabwright.messages.tab import Connected, Describe, OpenPrompts
 
 
 class WallHandover:
@@ -31,6 +33,10 @@ class WallHandover:
                 if blocked:
                     tab.paused_until = anyio.current_time() + self._pause_seconds
                 hint = self._hint("Pass the check" if blocked else "Log in", tab.id, url, browser)
+                if "login" in await self._bus.ask(f"tab/{tab.id}", OpenPrompts(), SECONDS):
+                    port = "" if self._in_daemon else f" --port {browser.port}"
+                    command = f"tabwright login {shlex.quote(mask_urls(url))}{port}"
+                    hint = f"The site asks for a password by HTTP. Run `{command}`. Or: {hint}"
         return CommandError(error.code, error.message, hint, error.debug)
 
     async def resume(self, session: str, url: str) -> None:

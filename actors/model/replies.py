@@ -68,7 +68,8 @@ def turn_of(reply: object, number: int) -> Turn:
 def _to_send_back(given: Json, content: object, calls: tuple[ToolCall, ...]) -> Json:
     """With the provider's own keys, which hold its reasoning and its signatures."""
     content = _text(content) if isinstance(content, str) else given.get("content")
-    message = _extras(given) | {"role": "assistant", "content": content or (None if calls else "…")}
+    message: Json = _extras(given) | {"role": "assistant"}
+    message["content"] = content or (None if calls else "…")
     originals = map(as_dict, given.get("tool_calls") or [{}] * len(calls))
     for call, original in zip(calls, originals, strict=True):
         function = {"name": call.name, "arguments": call.arguments}

@@ -10,7 +10,7 @@ from anyio import to_thread
 
 from tabwright import cdp
 from tabwright.actors.runtime import Actor, Context
-from tabwright.actors.session import launcher
+from tabwright.actors.session import launcher, snaps
 from tabwright.actors.session.browser import Browser
 from tabwright.actors.session.pool import Pool
 from tabwright.actors.session.tab_ids import TabIds
@@ -22,7 +22,7 @@ from tabwright.messages.base import Message
 from tabwright.messages.commands import SessionClose, TabList, TabNew
 from tabwright.messages.streams import Locate, Located
 from tabwright.messages.tab import Adopt, CleanUpBrowsers, Describe, Lease, Release, Where
-from tabwright.messages.tab_commands import Close, Open, Reply
+from tabwright.messages.tab_commands import Close, Login, Open, Reply
 
 
 class SessionActor(Actor):
@@ -65,24 +65,33 @@ class SessionActor(Actor):
             case Describe():
                 return self._browser.description if self._browser and self._browser.alive else None
             case TabList():
-                return {"tabs": await (await self._connect()).listed(), **self._note()}
+                tabs = await (await self._connect()).listed()
+                consent = {"asksConsent": True} if self._asks_consent else {}
+                return {"tabs": tabs, **consent, **self._note()}
             case Open(url=url) | TabNew(url=url):
                 return await self._open(url)
+            case Login():
+                return await self._log_in(message)
             case Adopt(tab):
                 return await self._adopt(tab)
             case Locate(tab):
                 if await self._adopt(tab) and (found := await self._find(tab)) and self._browser:
-                    return Located(self._spec, f"{self._browser.endpoint}#{found[1].target_id}")
+                    url = f"{self._browser.endpoint}#{found[1].target_id}"
+                    return Located(self._spec, url, self._asks_consent)
             case Close(tab=tab):
                 return await self._close(tab)
             case SessionClose(force=force):
                 return await self._close_session(force)
             case CleanUpBrowsers():
-                await to_thread.run_sync(launcher.sweep, self.settings.home_path)
+                await to_thread.run_sync(launcher.sweep, snaps.profiles_folder(self.settings))
                 await self._connect_if_running(left_by_us=True)
             case _:
                 return await super().receive(message)
         return None
+
+    @property
+    def _asks_consent(self) -> bool:
+        return self._browser is not None and self._browser.asks_consent
 
     def _note(self) -> Reply:
         note = self._browser.description.note if self._browser and self._browser.alive else None
@@ -100,6 +109,16 @@ class SessionActor(Actor):
             await targets.close(target)  # the caller never learns its id
             raise
         return reply | self._note()
+
+    async def _log_in(self, command: Login) -> Reply:
+        targets = await self._connect()
+        target = await targets.open()
+        try:
+            await self.bus.ask(target.address, Where(), time_left())
+            reply = await self.bus.ask(target.address, command, time_left())
+        finally:
+            await targets.close(target)
+        return {key: value for key, value in reply.items() if key != "tab"}
 
     async def _find(self, tab: str) -> tuple[Targets, BrowserTarget] | None:
         targets = await self._connect_if_running()

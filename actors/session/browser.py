@@ -15,7 +15,7 @@ from anyio import to_thread
 from tabwright import cdp
 from tabwright.actors.runtime import Context
 from tabwright.actors.runtime.locks import REGISTRY_SECONDS, exclusively, new_holder
-from tabwright.actors.session import discovery, launcher
+from tabwright.actors.session import discovery, launcher, snaps
 from tabwright.actors.session.discovery import no_browser
 from tabwright.core.errors import CommandError
 from tabwright.core.masking import mask_urls
@@ -54,6 +54,8 @@ class Browser:
         self._bus, self._settings = context.bus, context.settings
         self._spec, self._nursery = spec, nursery
         self._holder = new_holder()
+        self.asks_consent = False
+        """The person must allow each connection to this browser."""
         self._connected = False
         self._process: subprocess.Popen[bytes] | None = None
         self._throwaway: launcher.Throwaway | None = None
@@ -78,18 +80,19 @@ class Browser:
                 "There is no display for a browser window.",
                 "Use the session mode launch_headless, or set DISPLAY.",
             )
+        profiles = await to_thread.run_sync(snaps.profiles_folder, self._settings)
         if folder := self._spec.user_data_dir:
             with _usable_profile():
                 path = await (await anyio.Path(folder).expanduser()).resolve()
+            snaps.check_profile(self._settings, Path(path))
             await self._join_shared(Path(path), launch)
         elif self.mode == "launch_headed":
-            await self._join_shared(self._settings.home_path / "profile", launch)
+            await self._join_shared(profiles / "profile", launch)
         elif not launch:
             raise _not_running()
         else:
             with anyio.CancelScope(shield=True), _usable_profile():
-                home = self._settings.home_path
-                self._throwaway = profile = await to_thread.run_sync(launcher.Throwaway, home)
+                self._throwaway = profile = await to_thread.run_sync(launcher.Throwaway, profiles)
             await self._launch(profile.path)
 
     async def close(self, force: bool) -> bool:
@@ -122,8 +125,10 @@ class Browser:
                 discovery.ask_endpoint, url, self._spec.user_data_dir, abandon_on_cancel=True
             )
         if found:
-            endpoint, asks_consent = found
-            await self._connect(endpoint, CONSENT_SECONDS if asks_consent else CONNECT_SECONDS)
+            endpoint, self.asks_consent = found
+            if self.asks_consent:
+                self._bus.publish("session", "consent_needed", {})
+            await self._connect(endpoint, CONSENT_SECONDS if self.asks_consent else CONNECT_SECONDS)
         elif required:
             raise no_browser(
                 f"No browser answers at {mask_urls(url)}.",
@@ -154,7 +159,7 @@ class Browser:
                     await self._quit(profile)
 
     async def _launch(self, profile: Path) -> None:
-        ours = profile == self._settings.home_path / "profile"
+        ours = profile == snaps.profiles_folder(self._settings) / "profile"
         own = launcher.keep_session_cookies(profile) if ours else []
         command = launcher.command_line(
             discovery.find_browser(self._settings.browser),
@@ -179,6 +184,7 @@ class Browser:
                 f"The browser at {mask_urls(endpoint)} did not accept the connection. {error}",
                 "If it shows a request to allow debugging, allow it. Otherwise restart it.",
             ) from None
+        self.connection.version = discovery.checked_version(version["product"])
         self.endpoint = endpoint
         address, headless = urlsplit(endpoint), "Headless" in version["userAgent"]
         port, note = address.port or (443 if address.scheme == "wss" else 80), None

@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator, Mapping
@@ -13,6 +14,7 @@ from urllib.parse import urlsplit
 from tabwright.core.errors import CommandError
 
 PROBE_SECONDS = 3
+LOWEST_VERSION = 126
 
 _PROGRAMS = (
     "google-chrome",
@@ -31,6 +33,17 @@ _WINDOWS = (("Google/Chrome", "chrome"), ("Chromium", "chrome"), ("Microsoft/Edg
 
 def no_browser(message: str, hint: str) -> CommandError:
     return CommandError("no_browser", message, hint)
+
+
+def checked_version(product: str) -> int:
+    """The major version in a text such as "Chrome/126.0.6478.0", or 0. Raises if it is too old."""
+    found = re.search(r"(\d+)\.\d+\.\d+\.\d+", product)
+    if found and int(found[1]) < LOWEST_VERSION:
+        raise no_browser(
+            f"The browser has version {found[1]}, and tabwright needs {LOWEST_VERSION} or later.",
+            "Update it, or set TABWRIGHT_BROWSER to a newer one.",
+        )
+    return int(found[1]) if found else 0
 
 
 def attach_hint(port: int) -> str:
@@ -91,7 +104,8 @@ def default_profiles(platform: str, environment: Mapping[str, str], home: Path) 
         root = Path(environment.get("LOCALAPPDATA", home))
         return [root / folder / "User Data" for folder, _ in _WINDOWS]
     root = Path(environment.get("XDG_CONFIG_HOME") or home / ".config")
-    return [root / name for name in ("google-chrome", "chromium", "microsoft-edge")]
+    names = ("google-chrome", "chromium", "microsoft-edge")
+    return [*(root / name for name in names), home / "snap/chromium/common/chromium"]
 
 
 def profile_endpoint(profile: Path) -> str | None:

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Sequence
@@ -35,6 +36,8 @@ _HEADLESS = (
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
 )
 _THROWAWAY = ("--disable-background-networking", "--disable-component-update", "--disable-sync")
+# Otherwise an elevated Chrome, and Edge, start another process, and the one that we watch exits.
+_WINDOWS = ("--do-not-de-elevate", "--edge-skip-compat-layer-relaunch")
 
 # Chrome exits when its debugging pipe (descriptors 3 and 4) closes. With our end of the pipe on
 # its standard input, it ends with this process, however that ends.
@@ -53,6 +56,7 @@ def command_line(
         *_FLAGS,
         *(_HEADLESS if headless else ()),
         *(_THROWAWAY if throwaway else ()),
+        *(_WINDOWS if sys.platform == "win32" else ()),
         *(("--no-sandbox",) if as_root else ()),
         *extra,
         "about:blank",
@@ -142,6 +146,7 @@ class Throwaway:
     """A profile that is locked while in use, so that a later start can tell an abandoned one."""
 
     def __init__(self, home: Path) -> None:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
         sweep(home)
         with filelock.FileLock(home / "throwaway.lock"):
             (home / "throwaway").mkdir(exist_ok=True)
@@ -154,6 +159,8 @@ class Throwaway:
 
 def sweep(home: Path) -> None:
     """End the browsers of throwaway profiles whose owners have died, and remove the profiles."""
+    if not (home / "throwaway").is_dir():
+        return
     with filelock.FileLock(home / "throwaway.lock"):
         for profile in filter(Path.is_dir, home.glob("throwaway/*")):
             with suppress(filelock.Timeout, FileNotFoundError):

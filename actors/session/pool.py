@@ -86,7 +86,7 @@ class Pool:
         """The tab last used on this origin, which is warm; else any of the right kind."""
         fitting = [
             t
-            for t in sorted(self._idle[::-1], key=lambda t: not t.keeps_page)
+            for t in sorted(self._idle, key=lambda t: (not t.keeps_page, -t.idle_since))
             if t.target.kind == message.kind and t.target.attached
             if not t.keeps_page or (message.keeps_page and t.origin == message.origin)
         ]

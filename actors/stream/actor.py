@@ -37,17 +37,21 @@ class StreamActor(Actor):
 
     async def receive(self, message: Message[Any]) -> object:
         match message:
-            case Show(StreamStart(), cdp_url):
+            case Show(StreamStart(), located):
+                if located.asks_consent:
+                    self.publish("consent_needed")
                 self._stream, ice = None, msgspec.to_builtins(self.settings.ice_servers)
                 # A hub's caller could lead the tab back to a file, and would go on seeing it.
                 web_only = bool(self.settings.hub_url) and not self.settings.trust_remote
+                source = {"cdpUrl": located.cdp_url, "asksConsent": located.asks_consent}
                 offer = await self._command(
-                    await self._started(), "connect", cdpUrl=cdp_url, ice=ice, webOnly=web_only
+                    await self._started(), "connect", **source, ice=ice, webOnly=web_only
                 )
                 self._stream = secrets.token_hex(8)
                 return offer | {"stream": self._stream, "ice": list(ice)}
-            case Show(StreamSwitch(stream=stream), cdp_url):
-                return await self._command(self._child_for(stream), "switch", cdpUrl=cdp_url)
+            case Show(StreamSwitch(stream=stream), located):
+                child = self._child_for(stream)
+                return await self._command(child, "switch", cdpUrl=located.cdp_url)
             case StreamAnswer(answer_sdp=sdp, candidates=candidates, stream=stream):
                 child = self._child_for(stream)
                 return await self._command(child, "answer", answer_sdp=sdp, candidates=candidates)

@@ -30,7 +30,7 @@ from tabwright.messages.streams import (
     StreamStart,
     StreamSwitch,
 )
-from tabwright.messages.tab import Adopt, Connected, Describe, GetDemonstration, OpenDialog
+from tabwright.messages.tab import Adopt, Connected, Describe, GetDemonstration, OpenPrompts
 from tabwright.messages.tab_commands import Close, CommandMessage, Reply, Trace
 from tabwright.messages.work import Learn
 
@@ -113,10 +113,9 @@ class Router:
             tab = (tabs[0] if tabs else await self._bus.ask(session, TabNew(), time_left()))["tab"]
         located = await self._locate(tab)
         self._supervisor.spawn("stream")
-        reply = await self._bus.ask("stream", Show(message, located.cdp_url), time_left())
+        reply = await self._bus.ask("stream", Show(message, located), time_left())
         # A dialog that is open already stops the page, and the streamer has not seen it open.
-        dialog = await self._bus.ask(f"tab/{tab}", OpenDialog(), time_left())
-        return {"tab": tab, **reply} | ({"dialog": dialog} if dialog else {})
+        return {"tab": tab, **reply} | await self._bus.ask(f"tab/{tab}", OpenPrompts(), time_left())
 
     async def _learn(self, message: Trace) -> Reply:
         """The trace is kept, so that a refused request can be corrected and tried again."""

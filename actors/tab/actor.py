@@ -28,7 +28,7 @@ from tabwright.messages.tab import (
     GetDemonstration,
     Invoke,
     Load,
-    OpenDialog,
+    OpenPrompts,
     Park,
     PopupOpened,
     RunAdapter,
@@ -99,9 +99,15 @@ class TabActor(Actor):
             if isinstance(message, c.CommandMessage):
                 reply = await self._run_command(message)
                 seq = self.bus.seq.next()
-                return {"tab": self._id, **reply, **page.announcements.announce(), "seq": seq}
-            if isinstance(message, OpenDialog):
-                return page.announcements.dialog
+                return {
+                    "tab": self._id,
+                    **reply,
+                    **page.announcements.announce(),
+                    **self._prompts(),
+                    "seq": seq,
+                }
+            if isinstance(message, OpenPrompts):
+                return self._prompts()
             if isinstance(message, PopupOpened):
                 page.announcements.opened(message.tab, message.url)
                 page.notify()
@@ -117,6 +123,10 @@ class TabActor(Actor):
                 f"The browser refused: {error}.",
                 "The page has probably moved on. Try again.",
             ) from None
+
+    def _prompts(self) -> Reply:
+        prompts = {"dialog": self._page.announcements.dialog, "login": self._page.login.asked}
+        return {name: prompt for name, prompt in prompts.items() if prompt}
 
     async def _serve(self, message: Message[Any]) -> object:
         """Answer a message from an actor that has leased this tab."""
@@ -164,6 +174,8 @@ class TabActor(Actor):
                 return await self._act(
                     command, partial(navigation.open_url, page, url), leaves=True
                 )
+            case c.Login():
+                return await self._act(command, partial(navigation.log_in, page, command), True)
             case c.Back() | c.Forward() | c.Reload():
                 return await self._act(
                     command,

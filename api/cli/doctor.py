@@ -1,6 +1,7 @@
 """`tabwright doctor`: what would stop tabwright from working here, and what to do about each."""
 
 import socket
+import sqlite3
 import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -10,7 +11,8 @@ from urllib.parse import urlsplit
 
 import psutil
 
-from tabwright.actors.session import discovery, launcher
+from tabwright.actors.registry.storage.database import check_sqlite
+from tabwright.actors.session import discovery, launcher, snaps
 from tabwright.core.errors import CommandError
 from tabwright.core.settings import DEFAULT_CDP_HOST, DEFAULT_CDP_PORT, Settings
 from tabwright.core.settings_loader import load_settings
@@ -27,6 +29,7 @@ def run_checks(daemon: dict[str, Any]) -> list[dict[str, str]]:
     except CommandError as error:
         return [dict(zip(keys, ("settings", "problem", error.message, error.hint), strict=True))]
     checks: dict[str, Callable[[], Iterator[Finding]]] = {
+        "sqlite": _sqlite,
         "home": lambda: _home(settings),
         "browser": lambda: _browser(settings),
         "debugging port": lambda: _debugging_port(settings),
@@ -40,6 +43,11 @@ def run_checks(daemon: dict[str, Any]) -> list[dict[str, str]]:
         except CommandError as error:
             findings.append((name, "problem", error.message, error.hint))
     return [dict(zip(keys, finding, strict=True)) for finding in findings]
+
+
+def _sqlite() -> Iterator[Finding]:
+    check_sqlite()
+    yield "ok", f"SQLite {sqlite3.sqlite_version}", ""
 
 
 def _home(settings: Settings) -> Iterator[Finding]:
@@ -60,6 +68,7 @@ def _browser(settings: Settings) -> Iterator[Finding]:
             version = subprocess.run(
                 [program, "--version"], capture_output=True, text=True, timeout=20
             ).stdout
+    discovery.checked_version(version)
     yield "ok", f"{program} {version.strip()}", ""
     if not discovery.has_display() and settings.session_mode != "launch_headless":
         state = "problem" if settings.session_mode == "launch_headed" else "note"
@@ -94,8 +103,9 @@ def _profile(settings: Settings) -> Iterator[Finding]:
     profile = (
         Path(settings.user_data_dir).expanduser()
         if settings.user_data_dir
-        else settings.home_path / "profile"
+        else snaps.profiles_folder(settings) / "profile"
     )
+    snaps.check_profile(settings, profile.resolve())
     users, endpoint = launcher.processes_on(profile), launcher.logged_endpoint(profile)
     if users and not (endpoint and _is_taken("127.0.0.1", urlsplit(endpoint).port or 0)):
         yield "problem", f"A browser that tabwright did not start has {profile} open.", "Close it."

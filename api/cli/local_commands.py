@@ -60,6 +60,10 @@ def _run_here(invocation: Invocation, home: str) -> Printout | None:
             from tabwright.cli.view import open_viewer
 
             reply = open_viewer(home, invocation.params)
+        case "login":
+            from tabwright.cli.login import log_in
+
+            reply = log_in(home, invocation.params)
         case "mcp":
             require("mcp")
             from tabwright.mcp import serve

@@ -23,6 +23,7 @@ PASSES_KEPT = 100
 _API = f"{PREFIX}api/"
 _METHODS = {
     *("tab_list", "tab_new", "open", "back", "forward", "reload", "close", "dialog"),
+    *("login", "wait"),
     *("stream.start", "stream.answer", "stream.switch", "stream.close", "events", "patrol"),
     *("member_list", "member_show", "member_rollback", "member_revive", "member_pin"),
 }

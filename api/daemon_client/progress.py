@@ -9,6 +9,7 @@ def progress_line(event: dict[str, Any]) -> str:
     """Empty for an event that is of no interest to a person who is waiting."""
     lines = {
         "browser_connected": "Connected to the browser",
+        "consent_needed": "Chrome is asking whether to allow debugging. Allow it in its window",
         "exploring": "Exploring {url}",
         "self_test": "Tested the {route} route",
         "repairing": "Repairing {member}",

@@ -1,9 +1,10 @@
 """What a fleet keeps on the server: two work queues and some key-value buckets."""
 
 import hashlib
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import suppress
 from functools import partial
+from typing import TypeVar
 
 import anyio
 from nats.aio.msg import Msg
@@ -15,6 +16,9 @@ from nats.js.kv import KeyValue
 from tabwright.core.errors import CommandError
 from tabwright.fleet.server import RETRY_SECONDS, Server
 
+T = TypeVar("T")
+
+STREAM_BYTES = 32 * 2**20
 LEASE_SECONDS = 15
 """How long a worker's assignments, locks and presence outlast its last heartbeat."""
 KEPT_SECONDS = 7 * 86400
@@ -25,6 +29,7 @@ ELECTION_SECONDS = 60
 
 # JetStream's error codes for: no peers to place a stream on, unavailable, not the leader.
 _ELECTION_CODES = (10005, 10008, 10009)
+_SIZE_REQUIRED = 10113
 _NO_LEADER = "Check that most of the cluster's servers are running."
 _NO_JETSTREAM = "Start the server with -js, and let this account use JetStream."
 
@@ -80,16 +85,32 @@ class Streams:
                 await self.js.stream_info(name)
             except errors.NotFoundError:
                 queue = api.RetentionPolicy.WORK_QUEUE
-                await self.js.add_stream(
-                    name=name, subjects=[f"{name}.>"], retention=queue, max_age=KEPT_SECONDS
+                await self._create(
+                    self.js.add_stream,
+                    name=name,
+                    subjects=[f"{name}.>"],
+                    retention=queue,
+                    discard=api.DiscardPolicy.NEW,  # a full queue refuses, and loses nothing
+                    max_age=KEPT_SECONDS,
                 )
         for name, seconds in _BUCKETS.items():
             bucket = f"{self._fleet}-{name}"
             try:
                 self.buckets[name] = await self.js.key_value(bucket)
             except errors.BucketNotFoundError:
-                self.buckets[name] = await self.js.create_key_value(bucket=bucket, ttl=seconds)
+                self.buckets[name] = await self._create(
+                    self.js.create_key_value, bucket=bucket, ttl=seconds
+                )
         return await self.js.stream_info(self._stream_of("members"))
+
+    async def _create(self, create: Callable[..., Awaitable[T]], **config: object) -> T:
+        """With a size only where the account demands one, since the server reserves it all."""
+        try:
+            return await create(**config)
+        except errors.APIError as error:
+            if error.err_code != _SIZE_REQUIRED:
+                raise
+        return await create(**config, max_bytes=STREAM_BYTES)
 
     async def _watch_for_lost_store(self, last: api.StreamInfo) -> None:
         """Raise if the server loses its store: revisions then restart, so nobody can go on."""

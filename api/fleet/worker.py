@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import signal
 import socket
 from collections.abc import AsyncIterator
 from functools import partial
@@ -16,6 +15,7 @@ from tabwright.actors.runtime.bridge import call_on
 from tabwright.actors.system.root import System
 from tabwright.actors.system.thread import ThreadedSystem
 from tabwright.core.settings import Settings
+from tabwright.core.stop_signals import stop_signals
 from tabwright.fleet.assignments import AssignmentHandler, best_effort
 from tabwright.fleet.presence import Heartbeat
 from tabwright.fleet.server import Remark, connected
@@ -77,7 +77,7 @@ class _Worker:
             for label in ("", *self._labels)
         ]
         await self._beat()
-        with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
+        with stop_signals() as signals:
             async with anyio.create_task_group() as tasks:
                 tasks.start_soon(self._keep_alive)
                 tasks.start_soon(self._keep_assignments)

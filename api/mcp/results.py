@@ -22,7 +22,9 @@ async def as_result(method: str, reply: Reply) -> types.CallToolResult:
     if method in _PICTURE_KEYS and (path := reply.get(_PICTURE_KEYS[method])):
         content.append(await _picture(path))
     failed = reply["status"] != "success" if "served_by" in reply else set(reply) == {"error"}
-    return types.CallToolResult(content=content, structured_content=_exact(reply), is_error=failed)
+    # Some clients show only the structured content if there is any, and would lose the picture.
+    structured = None if content[1:] else _exact(reply)
+    return types.CallToolResult(content=content, structured_content=structured, is_error=failed)
 
 
 def _exact(value: Any) -> Any:

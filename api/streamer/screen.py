@@ -1,5 +1,5 @@
 """The page that is shown. Its pictures and its input have a CDP connection each, so that a key
-never waits behind a frame.
+never waits behind a frame. They share one where the person must allow each connection.
 """
 
 import base64
@@ -35,10 +35,11 @@ class Screen:
         show: Callable[[bytes], None],
         tell: Callable[[dict[str, Any]], None],
         refuse: Callable[[], None] | None,
+        connections: int,
     ) -> None:
         """With `refuse`, only web pages are shown, and `refuse` is called for any other page."""
         self._nursery, self._show, self._tell, self._refuse = nursery, show, tell, refuse
-        self._endpoint = ""
+        self._endpoint, self._wanted_connections = "", connections
         self._connections: list[cdp.Connection] = []
         self._channels: list[cdp.Channel] = []
         self._forwarder: InputForwarder | None = None
@@ -57,9 +58,9 @@ class Screen:
         connections = self._connections if kept else []
         try:
             with anyio.fail_after(CONSENT_SECONDS):
-                while len(connections) < 2:
+                while len(connections) < self._wanted_connections:
                     connections.append(await cdp.connect(self._nursery, endpoint))
-                channels = [await _attach(connection, target) for connection in connections]
+                channels = [await _attach(connections[at], target) for at in (0, -1)]
         except BaseException as error:
             for connection in () if kept else connections:
                 connection.close()

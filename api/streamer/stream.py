@@ -28,6 +28,7 @@ class _SourceParams(Value, frozen=True, rename="camel"):
     cdp_url: str
     ice: tuple[IceServer, ...] | None = None
     web_only: bool = False
+    asks_consent: bool = False
 
 
 class _AnswerParams(Value, frozen=True):
@@ -86,7 +87,13 @@ class Streamer:
             stream.scope.cancel()
 
         peer = self._make_peer()
-        screen = Screen(self._nursery, peer.show, peer.tell, refuse if source.web_only else None)
+        screen = Screen(
+            self._nursery,
+            peer.show,
+            peer.tell,
+            refuse if source.web_only else None,
+            1 if source.asks_consent else 2,
+        )
         stream = _Stream(peer, screen)
         try:
             await stream.screen.show(source.cdp_url)

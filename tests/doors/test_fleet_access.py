@@ -40,6 +40,17 @@ def status(fleet, capsys, monkeypatch):
 
 
 @needs_server
+def test_an_account_that_requires_max_bytes_gets_them(fleet, status, tmp_path):
+    account = "jetstream: {max_file: 1G, max_bytes_required: true}, users: [{user: a, password: b}]"
+    (config := tmp_path / "hosted.conf").write_text(f"accounts: {{A: {{{account}}}}}")
+    fleet.serve("-c", config)
+    assert status(user="a", password="b") == ""
+    fleet.url = fleet.url.replace("//", "//a:b@")
+    sizes = [each.config.max_bytes for each in fleet.ask(lambda js: js.streams_info())]
+    assert sizes == [32 * 2**20] * 7
+
+
+@needs_server
 def test_no_server_no_jetstream_and_bad_credentials_are_named(fleet, status):
     assert "fleet_unreachable" in status()
     for url in ("https://127.0.0.1", "nats://localhost:1/secret@127.0.0.1"):

@@ -84,7 +84,9 @@ async def test_the_official_client_teaches_replays_and_clicks_and_outlives_the_d
         (home / "uploads" / "note.txt").write_text("hello")
         await use(mcp, "browser_upload", tab=tab, selector="input", paths=["note.txt"])
         await until(lambda: shop.visits("/got/hello"))
-        _, picture = (await mcp.call_tool("browser_screenshot", {"tab": tab})).content
+        shot = await mcp.call_tool("browser_screenshot", {"tab": tab})
+        assert shot.structured_content is None  # or some clients would show nothing else
+        _, picture = shot.content
         assert picture.mime_type == "image/png"
         assert base64.b64decode(picture.data).startswith(b"\x89PNG")
         wrong = await mcp.call_tool("browser_click", {"tab": tab, "ref": 999})

@@ -18,7 +18,7 @@ import shell
 import watching
 from anyio import to_thread
 from hubs import TOKEN, Hub, portal
-from loopback import KETTLE, product
+from loopback import KETTLE, Response, product
 from paths import SUPPORT
 from watching import person_at
 
@@ -194,6 +194,24 @@ async def test_a_person_logs_in_for_a_headless_browser(second, send, tmp_path):
         finally:
             admin.kill()
     assert result["data"] == {"results": [{"user": name} for name in ("ada", "grace", "管理员")]}
+
+
+async def test_a_person_gives_a_password_that_is_asked_for_by_http(second, send, site):
+    refusal = Response("No", 401, {"WWW-Authenticate": 'Basic realm="Staff"'})
+    site["/"] = "<a href=/staff style='display: block; height: 200px'>Staff</a>"
+    site["/staff"] = lambda r: (
+        "<title>Rota</title>" if r.headers["Authorization"] == "Basic YWRhOm9wZW4=" else refusal
+    )
+    tab = (await send("open", url=site.url("/")))["tab"]
+    async with person_at(second, await link("--tab", tab)) as person:
+        await person.connected()
+        await person.click(50, 50)
+        await person.sees(f"{site.origin} asks for a password", "#login")
+        await person.type("ada")
+        await person.press("Tab")
+        await person.type("open\n")
+        await person.sees("Rota", "#tabs")
+        await person.until("$('#login').hidden && !$('#password').value")
 
 
 async def test_the_overlay_says_why_the_stream_ended(second, send, home):

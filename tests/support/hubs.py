@@ -4,9 +4,11 @@ It reads and writes protobuf by field number, and shares nothing with the produc
 that a wrong number there fails here.
 """
 
+import base64
 import itertools
 import json
 import queue
+import struct
 import threading
 from collections import defaultdict
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -185,10 +187,21 @@ def portal(hub):
             self.answer(file.get("type", "text/plain"), file.get("content", b""))
 
         def do_POST(self):
-            given = self.rfile.read(int(self.headers["Content-Length"]))
-            result = hub.begin(self.path.rpartition("/")[2], given).result(60)
-            refusal = json.dumps({"error": result.error(3)}).encode()
-            self.answer("application/json", result.one(2) or refusal)
+            """Only Connect's `Invoke`, whose reply is a stream of messages and then its end."""
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            if self.path != "/pinix.v2.HubService/Invoke":
+                return self.send_error(405)
+            if (kind := self.headers["Content-Type"]) != "application/connect+json":
+                return self.send_error(415)
+            assert struct.unpack_from(">BI", body) == (0, len(body) - 5)
+            asked = json.loads(body[5:])
+            given = base64.b64decode(asked["input"])
+            result = hub.begin(asked["command"], given, asked["clipName"]).result(60)
+            halves = (result.one(2)[:7], result.one(2)[7:])
+            outputs = [{"output": base64.b64encode(half).decode()} for half in halves]
+            messages = [{"error": result.error(3)}] if result.error(3) else outputs
+            parts = [*((0, json.dumps(each).encode()) for each in messages), (2, b"{}")]
+            return self.answer(kind, b"".join(struct.pack(">BI", f, len(p)) + p for f, p in parts))
 
         def answer(self, kind, body):
             with suppress(ConnectionError):

@@ -64,7 +64,9 @@ async def test_a_hung_tab_among_hundreds_is_attached_to_lazily_and_holds_up_noth
             assert site.url("/spin") not in browsers.pages(port)
 
 
-async def test_a_browser_that_asks_consent_gets_one_patient_attempt(shared_browser, tmp_path):
+async def test_a_browser_that_asks_consent_gets_one_patient_attempt_and_a_warning(
+    shared_browser, tmp_path
+):
     """As with chrome://inspect: HTTP gets a 404, and the socket opens only once the user agrees."""
     upgrades = []
     endpoint, _ = discovery.ask_endpoint(f"http://127.0.0.1:{shared_browser}")
@@ -79,7 +81,7 @@ async def test_a_browser_that_asks_consent_gets_one_patient_attempt(shared_brows
             await client.send_all(b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n")
             return
         upgrades.append(request)
-        await trio.sleep(browser.CONNECT_SECONDS + 0.5)
+        await trio.sleep(browser.CONNECT_SECONDS + 0.5 if len(upgrades) == 1 else 0)
         async with (
             await trio.open_tcp_stream("127.0.0.1", shared_browser) as real,
             trio.open_nursery() as pumps,
@@ -93,9 +95,12 @@ async def test_a_browser_that_asks_consent_gets_one_patient_attempt(shared_brows
         port = listener.socket.getsockname()[1]
         (tmp_path / "DevToolsActivePort").write_text(f"{port}\n{urlsplit(endpoint).path}")
         async with tabwright.Engine(session={"port": port, "user_data_dir": tmp_path}) as engine:
-            assert (await engine.command("tab_list"))["tabs"]
+            assert (await engine.command("tab_list"))["asksConsent"]
+            assert len(upgrades) == 1
+            await engine.command("stream.start")
+            kinds = [event["kind"] for event in (await engine.command("events"))["events"]]
         nursery.cancel_scope.cancel()
-    assert len(upgrades) == 1
+    assert len(upgrades) == kinds.count("consent_needed") == 2
 
 
 async def test_auto_says_that_it_found_a_leftover_headless_browser_and_how_to_close_it(tmp_path):

@@ -168,7 +168,17 @@ async def transaction(db: aiosqlite.Connection) -> AsyncIterator[None]:
         raise
 
 
+def check_sqlite() -> None:
+    if sqlite3.sqlite_version_info < (3, 35):  # for RETURNING
+        raise CommandError(
+            "storage",
+            f"This Python has SQLite {sqlite3.sqlite_version}, and tabwright needs 3.35 or later.",
+            "Use a Python that brings its own, such as one from python.org, uv or conda.",
+        )
+
+
 async def open_library(path: Path) -> aiosqlite.Connection:
+    check_sqlite()
     if not os.path.exists(path):  # noqa: ASYNC240 - this loop serves only the library
         # Create the file here, as SQLite would make it readable to all. An existing file must not
         # be opened: closing any descriptor of it would drop this process's locks on it.

@@ -13,9 +13,9 @@ from tabwright.actors.tab.page.refusals import refusal
 from tabwright.actors.tab.page.state import PageState
 from tabwright.core.errors import CommandError, invalid
 from tabwright.core.masking import mask_urls
-from tabwright.core.url_patterns import with_scheme
+from tabwright.core.url_patterns import origin_of, with_scheme
 from tabwright.messages.tab import Invoke, Loaded
-from tabwright.messages.tab_commands import Reply
+from tabwright.messages.tab_commands import Login, Reply
 
 LOAD_SECONDS = 5
 """How long to wait for images and other resources, once the document is parsed."""
@@ -142,6 +142,26 @@ async def open_url(page: PageState, url: str) -> Reply:
         raise refusal("invalid_params", f"{mask_urls(url)[:100]!r} is not the address of a page.")
     loaded = await load(page, url)
     return await _arrival(page) | {"status": loaded.status}
+
+
+async def log_in(page: PageState, command: Login) -> Reply:
+    url = with_scheme(command.url.strip()) if command.url else page.progress.document.url
+    if not re.match("https?://", url, re.IGNORECASE):
+        raise refusal("invalid_params", "Give the address of the page that asks for the password.")
+    page.login.offer(url, command.username, command.password)
+    try:
+        loaded = await load(page, url.partition("#")[0])
+    finally:
+        page.login.withdraw()
+    if loaded.status == 401 and page.login.was_used:
+        message = f"{origin_of(url)} refused that user name and password."
+        raise CommandError("login_required", message, "Check them, and try again.")
+    if loaded.status == 401:
+        message = f"{origin_of(url)} asked for no password by HTTP, so none was sent."
+        hint = f"Log in at {mask_urls(loaded.url)}, or with the site's own form."
+        raise CommandError("login_required", message, hint)
+    note = {} if page.login.was_used else {"note": "The site asked for no password."}
+    return await _arrival(page) | {"status": loaded.status} | note
 
 
 async def move_in_history(page: PageState, steps: int) -> Reply:

@@ -40,7 +40,7 @@ class Announcements:
         self.popup = {"url": url, **(self.popup or {}), "tab": tab}
 
     def announce(self) -> Reply:
-        """A dialog is announced for as long as it is open, the others once."""
-        news = {"dialog": self.dialog, "popup": self.popup, "download": self.download}
+        """A popup or a download is announced once."""
+        news = {"popup": self.popup, "download": self.download}
         self.popup, self.download, self.expects_popup = None, None, False
         return {name: detail for name, detail in news.items() if detail}

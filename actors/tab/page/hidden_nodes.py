@@ -12,6 +12,8 @@ from tabwright.actors.tab.page.isolated_world import World
 T = TypeVar("T")
 
 NODES_REVEALED = 3000
+SHADOW_MARKUP_SINCE = 140
+"""An older Chrome ignores `includeShadowDOM`."""
 
 _CLICKS = {"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"}
 
@@ -38,8 +40,9 @@ async def _reveal_closed_roots(
     world: World, document: dict[str, str], markup: dict[str, Any]
 ) -> bool:
     """The markup is far cheaper to get than the tree, and says whether the tree is needed."""
-    has_any = 'shadowrootmode="closed"' in markup["outerHTML"]
-    return has_any and await _reveal(world, await _closed_roots(world.channel, document))
+    is_silent = world.channel.connection.version < SHADOW_MARKUP_SINCE
+    may_have_any = is_silent or 'shadowrootmode="closed"' in markup["outerHTML"]
+    return may_have_any and await _reveal(world, await _closed_roots(world.channel, document))
 
 
 async def _reveal(world: World, nodes: list[int]) -> bool:

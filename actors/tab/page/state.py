@@ -13,6 +13,7 @@ from tabwright.actors.tab.page.announcements import Announcements
 from tabwright.actors.tab.page.buffers import Buffers
 from tabwright.actors.tab.page.flood_meter import NOISY, FloodMeter
 from tabwright.actors.tab.page.frames import Frames
+from tabwright.actors.tab.page.http_login import HttpLogin
 from tabwright.actors.tab.page.isolated_world import WORLD
 from tabwright.actors.tab.page.load_progress import Document, LoadProgress
 from tabwright.actors.tab.page.refs import Refs
@@ -34,6 +35,7 @@ class PageState:
         self.announcements = Announcements()
         self.tracer = Tracer(seq, self.progress)
         self.gate = RequestGate(channel, frame)
+        self.login = HttpLogin(channel, frame)
         self.crashed = False
         self.begun = False
         """Some of the action in progress has reached the page, so it must not be tried again."""
@@ -93,7 +95,7 @@ class PageState:
                 continue
             if channel is self.channel:
                 self.progress.see(method, event)
-                self.gate.see(method, event)
+                (self.login if self.kind == "user" else self.gate).see(method, event)
             if child := self.frames.see(channel, method, event):
                 self._listen(child)
                 child.post("Page.enable")

@@ -1,7 +1,6 @@
 """One run of a batch: from its flags to its summary."""
 
 import shutil
-import signal
 import sqlite3
 import sys
 from collections.abc import Iterator
@@ -34,6 +33,7 @@ from tabwright.core.errors import CommandError, Trait, has_trait, usage_error
 from tabwright.core.extras import require
 from tabwright.core.settings import MOST_AT_ONCE, Settings
 from tabwright.core.settings_loader import load_settings
+from tabwright.core.stop_signals import stop_signals
 from tabwright.daemon_client.async_client import DaemonClient
 
 
@@ -152,7 +152,7 @@ async def _work(
 
     async def stop_on_signal() -> None:
         nonlocal interrupted
-        with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
+        with stop_signals() as signals:
             await anext(signals)
         interrupted = True
         tasks.cancel_scope.cancel()

@@ -100,6 +100,9 @@ def for_people(method: str, reply: dict[str, Any], width: int) -> tuple[str, str
         return escape_controls("\n".join(member_details(reply))), escape_controls(
             "\n".join(stderr_lines)
         )
+    if login := rest.pop("login", None):
+        command = f"tabwright login --tab {reply['tab']}"
+        stderr_lines.append(f"{login['code']}: The site asks for a password. Run `{command}`.")
     if method == "site_run":
         del rest["complete"], rest["total"]
         rest["note"] = " ".join(doubt["message"] for doubt in rest.pop("doubts"))

@@ -254,7 +254,7 @@ def _add_flags(parser: _Parser, command: Command) -> None:
         if name == "session":
             _add_session_flags(parser)
             continue
-        if name in ("paths", "siteArgs"):
+        if name in ("paths", "siteArgs", "password"):  # others could see a command line
             continue
         if isinstance(field.type, inspect.Metadata):
             described = (field.type.extra_json_schema or {}).get("description")

@@ -1,6 +1,7 @@
 // Commands, sent to whoever served this page: the daemon, or a hub.
 
 import { byId, toast } from "./dom.js";
+import { clip, invoke } from "./hub.js";
 
 const PASS = "tabwright pass";
 
@@ -21,16 +22,8 @@ export class Refusal extends Error {
 export async function command(method, params = {}, token = sessionStorage.getItem(PASS)) {
   let reply;
   try {
-    const response = await fetch(`api/${method}`, {
-      method: "POST",
-      headers: {
-        "Content-Type": "application/json",
-        ...(token && { Authorization: `Bearer ${token}` }),
-      },
-      body: JSON.stringify(params),
-      keepalive: method === "stream.close", // it may be sent as the page goes
-    });
-    reply = await response.json();
+    const keepalive = method === "stream.close"; // it may be sent as the page goes
+    reply = await (clip ? invoke : post)(method, params, keepalive, token);
   } catch {
     reply = {
       error: {
@@ -40,9 +33,7 @@ export async function command(method, params = {}, token = sessionStorage.getIte
       },
     };
   }
-  const refusal =
-    reply.error &&
-    new Refusal(typeof reply.error === "string" ? { message: reply.error } : reply.error);
+  const refusal = reply.error && new Refusal(reply.error);
   const isShutOut = ["unauthorized", "unreachable"].includes(refusal?.code);
   const trouble = byId("trouble");
   if (!(isShutOut && refusal.code === "unauthorized" && trouble.dataset.code === "unauthorized")) {
@@ -51,7 +42,21 @@ export async function command(method, params = {}, token = sessionStorage.getIte
   trouble.dataset.code = refusal?.code ?? "";
   trouble.hidden = !isShutOut;
   if (refusal) throw refusal;
-  return reply.result ?? reply; // a hub sends the result bare
+  return reply.result;
+}
+
+/** @param {string} method @param {object} params @param {boolean} keepalive @param {string | null} token */
+async function post(method, params, keepalive, token) {
+  const response = await fetch(`api/${method}`, {
+    method: "POST",
+    headers: {
+      "Content-Type": "application/json",
+      ...(token && { Authorization: `Bearer ${token}` }),
+    },
+    body: JSON.stringify(params),
+    keepalive,
+  });
+  return response.json();
 }
 
 /**

@@ -3,6 +3,7 @@
 import { attempt, command, poll } from "./api.js";
 import { byId, fill, make, toast } from "./dom.js";
 import { relayInput } from "./input.js";
+import { showLogin } from "./login.js";
 import { DISCONNECTED, Stream } from "./stream.js";
 
 const POPUP_MS = 5000;
@@ -43,7 +44,9 @@ const refresh = poll(view, 2000, async () => {
 });
 
 async function listTabs() {
-  tabs = (await command("tab_list")).tabs.filter(isNotThisPage).sort(asFirstSeen());
+  const reply = await command("tab_list");
+  tabs = reply.tabs.filter(isNotThisPage).sort(asFirstSeen());
+  return reply;
 }
 
 /** @param {string} wanted */
@@ -91,6 +94,7 @@ function showOverlay(reason, detail, canConnect) {
   byId("disconnect").disabled = canConnect;
   byId("stage").inert = true;
   showDialog(null);
+  showLogin(null);
   if (hadFocus) byId("connect").focus();
 }
 
@@ -103,7 +107,7 @@ async function connect() {
     opened() {
       byId("overlay").hidden = true;
       byId("stage").inert = false;
-      if (byKeyboard && byId("dialog").hidden) byId("stage").focus();
+      if (byKeyboard && byId("dialog").hidden && byId("login").hidden) byId("stage").focus();
     },
     onNotice,
     ended(reason, detail) {
@@ -112,7 +116,8 @@ async function connect() {
     },
   }));
   try {
-    await listTabs();
+    if ((await listTabs()).asksConsent && stream === started)
+      showOverlay("Connecting…", "Chrome will ask again to allow debugging, for the video.", false);
     if (!isListed(current)) {
       if (current) toast(`The tab ${current} is no longer open.`);
       current = tabs[0]?.tab ?? (await command("tab_new")).tab;
@@ -139,6 +144,7 @@ function showStreamedTab(reply) {
   recent = [current, ...recent.filter((tab) => tab !== current && isListed(tab))];
   if (!view.hidden) history.replaceState(null, "", `#live/${current}`);
   showDialog(reply.dialog);
+  showLogin(reply);
   draw();
   refresh();
 }
@@ -162,12 +168,18 @@ async function reattach(tab) {
   });
 }
 
+async function onMove() {
+  refresh();
+  const reply = await command("wait", { tab: current }).catch(() => null);
+  if (reply?.tab === current) showLogin(reply);
+}
+
 /** @param {any} notice */
 function onNotice(notice) {
   if (notice.type === "dialog") showDialog(notice.dialog);
   else if (notice.type === "page_crashed") toast("The page has crashed. Reload it.");
   else if (notice.type === "page_closed") reattach(current);
-  else if (notice.type === "moved") refresh();
+  else if (notice.type === "moved") onMove();
   else if (notice.type === "popup") {
     // A popup comes to the front only for a person who has taken over, as in their own browser.
     if (document.activeElement === byId("keys")) popupAt = Date.now();
