@@ -11,6 +11,7 @@ import shell
 import trio
 from loopback import KETTLE, LAMP, product
 from mcp import Client, StdioServerParameters
+from mcp.client.stdio import stdio_client
 
 from tabwright.daemon_client.async_client import DaemonClient
 from tabwright.daemon_client.connection import is_locked
@@ -26,7 +27,8 @@ BUTTON = """<title>Order</title><button onclick="fetch('/ordered')">Order</butto
 
 def client(*flags, **options):
     command, *words = [*shell.COMMAND, "mcp", *flags]
-    return Client(StdioServerParameters(command=command, args=words, env=os.environ), **options)
+    server = StdioServerParameters(command=command, args=words, env=os.environ)
+    return Client(stdio_client(server), **options)
 
 
 async def until(condition):

@@ -15,7 +15,7 @@ import pytest
 import trio
 import trio_websocket
 from acting import refused
-from loopback import KETTLE, records
+from loopback import KETTLE, LAMP, product, records
 
 import tabwright
 from tabwright.actors.session import discovery, launcher, snaps
@@ -62,6 +62,17 @@ def test_ubuntus_wrapper_is_a_snap_too_and_a_visible_home_stays_in_use(tmp_path)
     assert one != other
     assert one.is_relative_to(tmp_path / "snap/chromium/common")
     assert visible == tmp_path / "visible"
+
+
+async def test_every_route_goes_through_the_browsers_proxy(site):
+    site["http://shop.example/item/1"] = product("Blue kettle", "$24.50")
+    site["http://shop.example/item/2"] = product("Desk lamp", "$1,089.00")
+    flags = [*browsers.FLAGS, f"--proxy-server=http://127.0.0.1:{site.port}"]
+    async with tabwright.Engine(browser_args=flags, pace=0) as engine:
+        first = {"target": {"url": "http://shop.example/item/1"}, "examples": [KETTLE]}
+        assert records(await engine.call(first)) == [KETTLE]
+        second = {"target": {"url": "http://shop.example/item/2"}}
+        assert records(await engine.call(second)) == [LAMP]
 
 
 async def test_a_browser_that_is_too_old_is_refused_by_its_version():

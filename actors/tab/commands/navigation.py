@@ -57,6 +57,11 @@ async def load(page: PageState, url: str) -> Loaded:
     except cdp.CdpError as error:
         raise invalid(f"The browser refused {mask_urls(url)}: {error}", "Check it.") from None
     page.catch_up()
+    if page.kind == "user" and reply.get("errorText") == "net::ERR_ABORTED":
+        # An older Chrome does not say `isDownload`, and only announces the download.
+        reply["isDownload"] = reply.get("isDownload") or await page.until(
+            lambda: page.announcements.download, 1
+        )
     if reply.get("isDownload") and page.kind == "user":
         await page.until(lambda: page.announcements.download, LOAD_SECONDS)
     elif page.gate.refused or reply.get("isDownload"):
