@@ -5,13 +5,13 @@ from training.models import Design
 RULE = Design(
     penalty=0.5,
     rising="""named named_around place_named link_on_data by_column by_label by_label_in_text
-        label_marked""",
+        label_marked by_own_label""",
     falling="""named_as_old off_topic named_elsewhere small_and_named_elsewhere position later_match
         later_item in_arrays cut after_space after_words before_space before_word marks_passed
         marks_inside marks_left cut_at_separator number_among_words later_number steps_within
         wrappers anchor_distance label_with_digits label_in_link about_the_site unseen slack
         other_attribute by_first_row matches drops cut_of_attribute cut_of_heading list_by_position
-        by_unit first_match""",
+        by_unit first_match small_and_labelled_elsewhere""",
 )
 GUESS = Design(
     penalty=5,

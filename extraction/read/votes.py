@@ -35,7 +35,10 @@ LEAD_OVER_OTHER_CUT, LEAD_OVER_TEXT, LEAD_OVER_NUMBER, LEAD_OVER_SHOWN_NUMBER = 
 LEAD_OF_TAUGHT = 3
 """The taught value, where another is read too, may come from a box that never changes."""
 
+_VAGUENESS: dict[DoubtCode, int] = {"other_measure": 1, "wrong_type": 2}
+"""A rule that matches several elements has these objections to its other matches anyway."""
 _NAMED = re.compile(r'h1|title|\w+\[(?!id|class)[\w-]+="[^"]+"\]')
+_WORDS_IN_A_NAME = 6
 _JOINED = re.compile(r"[,、，&]| [^\W\dA-Z]{1,3} ")
 _STYLED = re.compile(r"[.#]|\[(id|class)|:nth")
 
@@ -128,7 +131,8 @@ def _elect_despite(
     # A value in another unit is still in its place, which speaks for the page's layout.
     in_place = {o.rule for o in heard if o.code in ("other_measure", "partial_text")}
     share = sum(spec.rules[at].weight for at in in_place) / sum(r.weight for r in spec.rules)
-    return Vote(share=max(share, result.share), doubt=heard[0].code)
+    doubt = min((o.code for o in heard), key=lambda code: _VAGUENESS.get(code, 0))
+    return Vote(share=max(share, result.share), doubt=doubt)
 
 
 def _is_named_by_other(spec: Field, objection: Objection, options: list[Option]) -> bool:
@@ -223,7 +227,8 @@ def _without_parts_of_byline(spec: Field, options: list[Option]) -> list[Option]
         return options
     whole = max(options, key=lambda option: len(option.key))
     parts = [option for option in options if option is not whole and option.key in whole.key]
-    if not (parts and _JOINED.search(whole.value)):
+    names = _JOINED.split(whole.value) if parts else []
+    if len(names) < 2 or any(len(name.split()) > _WORDS_IN_A_NAME for name in names):
         return options
     if not any((spec.rules[at].context or Context()).byline for at in whole.weights):
         return options
@@ -249,9 +254,12 @@ def _without_stale_metadata(spec: Field, options: list[Option]) -> list[Option]:
 
 
 def _lead_needed(spec: Field, best: Option, rival: Option, taught: str) -> float:
+    is_taught = best.key == taught and not (best.key in rival.key or rival.key in best.key)
+    return max(LEAD_OF_TAUGHT * is_taught, _lead_for_kind(spec, best, rival))
+
+
+def _lead_for_kind(spec: Field, best: Option, rival: Option) -> float:
     """Metadata lags behind what is shown, so its number needs the greatest lead."""
-    if best.key == taught and not (best.key in rival.key or rival.key in best.key):
-        return LEAD_OF_TAUGHT
     if not isinstance(best.value, str | list):
         rules = (spec.rules[number] for number in best.weights)
         is_shown = any(isinstance(r.find, Css | Label | Column) and not r.attribute for r in rules)

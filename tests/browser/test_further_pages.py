@@ -84,12 +84,17 @@ async def test_a_pinned_member_is_not_refined(engine, tools):
     assert await shown(engine, member) == (["taught"], [])
 
 
-async def test_a_heading_that_the_siblings_share_is_not_the_subject(engine, site):
+@pytest.mark.parametrize(
+    "top",
+    [
+        "<h1>Field Notes</h1><h2>{}</h2>",
+        "<title>Field Notes</title><h1><a href=/>Field Notes</a></h1><div class=lead>{}</div>",
+    ],
+)
+async def test_a_heading_that_the_siblings_share_is_not_the_subject(engine, site, top):
     names = ["Grey Heron", "Barn Owl", "Common Swift"]
     links = "".join(f'<a href="/bird/{n}">more</a> ' for n in range(3))
     for n, name in enumerate(names):
-        site[f"/bird/{n}"] = (
-            f"<h1>Field Notes</h1><h2>{name}</h2><p>Wingspan: {n + 4}0 cm</p>{links}"
-        )
+        site[f"/bird/{n}"] = f"{top.format(name)}<p>Wingspan: {n + 4}0 cm</p>{links}"
     result = await engine.call(site.request("/bird/1", fields=["name", "wingspan"], many=False))
     assert records(result) == [{"name": "Barn Owl", "wingspan": "50 cm"}]

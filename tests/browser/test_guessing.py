@@ -224,12 +224,14 @@ async def test_a_page_without_data_gives_none(ask):
     assert (result.reason, result.data) == ("needs_model", None)
 
 
-async def test_the_columns_of_an_aria_grid_go_by_their_headers(ask):
+@pytest.mark.parametrize("depth", [1, 2, 3])
+async def test_the_columns_of_an_aria_grid_go_by_their_headers(ask, depth):
     def row(role, *texts):
-        return "<div role=row>" + "".join(f"<span role={role}>{t}</span>" for t in texts) + "</div>"
+        return "<div role=row>" + "".join(f"<div role={role}>{t}</div>" for t in texts) + "</div>"
 
     rows = "".join(row("gridcell", author, price, title) for title, author, price in BOOKS)
-    grid = f"<div role=grid>{row('columnheader', 'Holder', 'Fee', 'Name')}<div>{rows}</div></div>"
+    head = row("columnheader", "Holder", "Fee", "Name")
+    grid = f"<div role=grid><div>{head}</div>{'<div>' * depth}{rows}"
     found = records(await ask(grid, schema=schema("name", "holder")))
     assert found == [{"name": title, "holder": author} for title, author, _ in BOOKS]
 

@@ -37,6 +37,26 @@ async def test_cents_that_the_example_did_not_have_are_not_lost(learn):
     assert records(result) == [{"name": "Pot", "price": 31.99}]
 
 
+@pytest.mark.parametrize("style", ["text-center", "recent", "text-decoration-none"])
+async def test_the_next_count_is_not_cents_for_a_part_of_its_class(learn, style):
+    def page(name, price, views):
+        return product(name, f"<div class=own>{price}</div><div class={style}>{views}</div>")
+
+    result = await learn(page("Pan", 20, 7), {"name": "Pan", "price": 20}, page("Pot", 5, 12))
+    assert records(result) == [{"name": "Pot", "price": 5}]
+
+
+async def test_a_labelled_count_outranks_its_chance_matches(learn):
+    def page(name, count, weeks):
+        note = f"<div class=comment><h4>After {weeks} weeks</h4><p>Used {weeks} times.</p></div>"
+        facts = f"<dl><dt>Maker<dd>Orla<dt>Comment count<dd>{count}</dl>"
+        return f"<h1>{name}</h1>{facts}<div class=comments>{note * count}</div>"
+
+    example = {"name": "Pan", "comment_count": 8}
+    result = await learn(page("Pan", 8, 8), example, page("Pot", 2, 6))
+    assert records(result) == [{"name": "Pot", "comment_count": 2}]
+
+
 async def test_two_prices_where_there_was_one_give_null_and_a_note(learn):
     result = await learn(product("Blue kettle", "$24.50"), KETTLE, product("Lamp", "$30.00 $19.00"))
     assert records(result) == [{"name": "Lamp", "price": None}]

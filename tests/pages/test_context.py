@@ -106,7 +106,7 @@ KINDS = {
         30,
         [
             (tiles(("£35", "Bare root"), ("2", "Years")), 35),
-            (tiles(("£80", "Potted"), ("2", "Years")), "other_label"),
+            (tiles(("£80", "Potted"), ("2", "Years")), "other_measure"),
         ],
     ),
     "loose words": (
@@ -168,7 +168,7 @@ KINDS = {
         "Devon",
         [
             (facts("Vale Nursery", "Kent", "Hardy plant"), "Kent"),
-            (facts("Vale Nursery", "Hardy plant"), "moved"),
+            (facts("Vale Nursery", "Hardy plant"), "missing"),
         ],
     ),
     "sale": (

@@ -66,6 +66,8 @@ FACTS = (
     Fact("pages", ("Pages", "Number of pages"), lambda r: float(r.randint(20, 900))),
     Fact("bedrooms", ("Bedrooms",), lambda r: float(r.randint(1, 5))),
     Fact("stock", ("Stock", "In stock"), lambda r: float(r.randint(1, 12))),
+    Fact("n_reviews", ("Number of reviews", "Reviews"), lambda r: float(r.randint(1, 5))),
+    Fact("rating", ("Rating",), lambda r: float(r.randint(1, 5))),
     Fact("foldable", ("Foldable",), lambda r: r.random() < 0.5),
     Fact("furnished", ("Furnished",), lambda r: r.random() < 0.5),
     Fact("malzeme", ("Malzeme",), lambda r: name(r, 1, 2)),

@@ -1,7 +1,7 @@
 // Leaves out what looks like a list's rows and is not: related items, adverts, sums, hidden copies.
 
 /** @import { Scope, Survey } from "../read/types.js" */
-import { namesOf, wordsOf } from "../dom/furniture.js";
+import { hasClassWord, namesOf, wordsOf } from "../dom/furniture.js";
 import { ancestorsOf } from "../dom/selectors.js";
 import { oneLine, textNodes } from "../dom/text.js";
 import { decoded } from "../read/locate.js";
@@ -112,7 +112,9 @@ export function isSum(head) {
   const looks = (row) =>
     `${row.childElementCount} ${row.firstElementChild?.localName} ${Boolean(row.querySelector("b, strong"))}`;
   const other = head.previousElementSibling;
-  return /total|sum/i.test(head.className) || Boolean(other && looks(other) !== looks(head));
+  return (
+    hasClassWord(head, /totals?$|^sum(mary)?$/) || Boolean(other && looks(other) !== looks(head))
+  );
 }
 
 /** Whether a table's header is repeated in this row. @param {Element} head */

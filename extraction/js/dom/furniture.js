@@ -28,6 +28,14 @@ export function wordsOf(text) {
   );
 }
 
+/**
+ * Whether a class has such a word. Part of one does not count: "text-center" has no "cent".
+ * @param {Element} element @param {RegExp} word
+ */
+export function hasClassWord(element, word) {
+  return wordsOf(element.getAttribute("class") ?? "").some((each) => word.test(each));
+}
+
 /** @param {Element} element */
 export function namesOf(element) {
   const names = ["id", "class", "itemprop", "name", "property", "role", "data-testid"];

@@ -4,6 +4,7 @@
 /** @import { NumberPick } from "../read/types.js" */
 import GRAMMAR from "../../values/number_grammar.json" with { type: "json" };
 import { inTimeUnit } from "./durations.js";
+import { hasClassWord } from "../dom/furniture.js";
 import { SEAM, isBlock, isElement, isFootnote, linesOf } from "../dom/text.js";
 
 const NUMBER = new RegExp(`(?:${GRAMMAR.sign})?(?:${GRAMMAR.digits})(?:${GRAMMAR.scale})?`, "gu");
@@ -12,6 +13,7 @@ const BY_DECIMAL_MARK = Object.entries(GRAMMAR.by_decimal_mark).map(([mark, form
   mark,
   form: new RegExp(form),
 }));
+const CENTS = /^(price)?(cents?|centavos|centimes|dec|decimals?|frac|fraction(al)?)$/;
 const SPLIT_AT_MARK = new RegExp(
   String.raw`(\d)[${SEAM} \n]*([.,])[${SEAM} \n]*${SEAM}[ \n]*(?=\d)|(\d) ?${SEAM}[${SEAM} ]*([.,])(?=\d)`,
   "g",
@@ -72,7 +74,7 @@ export function centsAfter(element) {
     /[.,]/.test(cents) ||
     (/\p{Sc}/u.test(cents) && !(isBlock(element) && next && isBlock(next))) ||
     next?.localName === "sup" ||
-    /cent|dec|frac/i.test(next?.getAttribute("class") ?? "");
+    (next && hasClassWord(next, CENTS));
   return marked ? cents : "";
 }
 

@@ -43,7 +43,13 @@ export class Proposer {
     const groups = this.groups();
     const all = groups.flat().map(({ features }) => features);
     const named = all.reduce((most, features) => Math.max(most, Number(features.named)), 0);
+    const labelled = groups.filter((group) => group.some(({ features }) => features.by_own_label));
     const isSmall = this.first.isBoolean || this.first.key.length < 3;
+    for (const group of groups) {
+      const isLabelledElsewhere = labelled.length > 0 && !labelled.includes(group);
+      for (const { features } of group)
+        features.small_and_labelled_elsewhere = isSmall && isLabelledElsewhere;
+    }
     for (const features of all) {
       const isNamedElsewhere =
         named - Math.max(Number(features.named), Number(features.place_named ?? 0));
@@ -87,6 +93,11 @@ export class Proposer {
       );
   }
 
+  /** @param {string} words */
+  affinity(words) {
+    return this.scope.page.cached(this.example, words, () => affinity(this.name, words));
+  }
+
   /** @param {Element} element */
   isOtherData(element) {
     const text = linesOf(element);
@@ -112,6 +123,7 @@ export class Proposer {
     const { page, roots } = this.scope;
     const described = spots.map((spot) => {
       const root = roots?.find((r) => r.contains(spot.element));
+      /** @type {Features} */
       const features = {
         ...surroundings(this.name, spot.element, root),
         ...spotFeatures(page, this.name, spot, this.first, root),
@@ -122,11 +134,12 @@ export class Proposer {
       };
       return { spot, root, features };
     });
-    // The title and the meta tags are copies of one text, written for search engines.
-    const groups = Map.groupBy(
-      bestBy("rule", described, SPOTS_TRIED),
-      ({ spot }) => spot.element.closest("head") ?? spot,
-    );
+    // Chance matches of a small value must not crowd out the place that follows the field's name.
+    const tried = new Set([
+      ...bestBy("rule", described, SPOTS_TRIED),
+      ...described.filter(({ features }) => features.place_named === 1).slice(0, 2),
+    ]);
+    const groups = Map.groupBy(tried, ({ spot, root }) => (root ? spot : placeOf(spot)));
     return [...groups.values()].map((group) =>
       group.flatMap(({ spot, root, features }) => this.fromSpot(spot, root, features)),
     );
@@ -172,7 +185,9 @@ export class Proposer {
     for (const ancestor of ancestorsOf(element, root).slice(0, 4)) {
       if (ancestor.matches("body, html, head") || ancestor.childElementCount > 200) break;
       const extra = fold(linesOf(ancestor)).length - own;
-      if (extra <= room) holders.push(ancestor);
+      // Other lines come and go, and the value may grow to several. A label there has its locator.
+      const lines = linesOf(ancestor).split("\n").length - linesOf(element).split("\n").length;
+      if (extra <= room && (this.isList || !lines)) holders.push(ancestor);
       if (extra > 3) break;
     }
     return holders;
@@ -198,11 +213,14 @@ export class Proposer {
         const byLabel = Boolean(label && find.by === "css" && !locator.features.position);
         const attribute = reader.attribute === "title" ? "" : (reader.attribute ?? "");
         const names = `${words} ${label ?? ""} ${attribute}`;
+        const { by_label, by_column } = locator.features;
+        const caption = by_label || by_column ? words : byLabel ? label : "";
         const features = {
           ...place,
           ...(byLabel ? { by_label_in_text: true } : locator.features),
           ...ofReader,
-          named: this.scope.page.cached(this.example, names, () => affinity(this.name, names)),
+          named: this.affinity(names),
+          by_own_label: this.affinity(caption ?? "") === 1,
           cut_of_attribute: Boolean(reader.cut && reader.attribute),
           cut_of_heading: Boolean(reader.cut && (place.in_headline || place.in_heading)),
           list_by_position: this.isList && locator.features.position,
@@ -305,6 +323,18 @@ export class Proposer {
       ),
     ];
   }
+}
+
+/**
+ * Spots of one place are no second opinion: the title and the meta tags are copies of one text,
+ * and so are the like parts of a row of cards.
+ * @param {Spot} spot
+ */
+function placeOf({ element, attribute }) {
+  const path = [element, ...ancestorsOf(element)].map(
+    (e) => `${e.localName}.${e.getAttribute("class")}`,
+  );
+  return element.closest("head") ?? `${path.join(" ")} ${attribute}`;
 }
 
 /**

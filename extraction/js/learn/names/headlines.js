@@ -145,7 +145,7 @@ function isLogo(page, element) {
   const home = (element.closest("a") ?? element.querySelector("a"))?.getAttribute("href");
   return (
     Boolean(home && page.absolute(home) === page.absolute("/")) ||
-    /logo|site-?(title|name)/i.test(ownNames(element).join())
+    /logo(?!ut|n|ff)|site-?(title|name)/i.test(ownNames(element).join())
   );
 }
 

@@ -2,6 +2,7 @@
 
 /** @import { Clue } from "./types.js" */
 import { LABEL_LIMIT, ROW, columnsOf } from "../../read/locate.js";
+import { hasClassWord } from "../../dom/furniture.js";
 import { Page } from "../../dom/page.js";
 import { isElement, linesOf, oneLine, textNodes } from "../../dom/text.js";
 import { isHeaderRow, sizeOf, targetOf, visibleTextOf } from "./page_layout.js";
@@ -131,8 +132,7 @@ function markupOf(label, inner) {
     // Labels and values may take turns along a row.
     return cells.length % 2 === 0 && cells.indexOf(label) % 2 === 0 ? "label_in_row" : "";
   }
-  if (label.matches("label") || /label|key|term/i.test(label.getAttribute("class") ?? ""))
-    return "label_by_class";
+  if (label.matches("label") || hasClassWord(label, /label$|^key$|^term$/)) return "label_by_class";
   if (inner.closest("b, strong, h2, h3, h4, h5, h6")) return "label_in_bold";
   return label.previousElementSibling ? "label_later" : "label_first";
 }

@@ -9,6 +9,8 @@ import { isHeaderRow, measure, sizeOf } from "./page_layout.js";
 /** @typedef {{ heads: Element[], span: number, size: number }} Repeat */
 
 const LONGEST_RUN = 6;
+// In an ARIA grid the role tells the parts apart, as the tag does in a table.
+const GRID_PARTS = "[role=row], [role=rowgroup], [role=columnheader], [role=cell], [role=gridcell]";
 const NOT_RECORDS =
   "td, th, [role=cell], [role=gridcell], [role=columnheader], b, i, em, strong, code, sup, label, button, pre *, thead *, tfoot *";
 
@@ -68,7 +70,8 @@ export function repeatsOf(page) {
   /** @type {Map<Element | null, number>} */
   const groupOf = new Map();
   for (const element of measure(page).keys()) {
-    const path = `${groupOf.get(element.parentElement)} ${kindOf(page, element)} ${containerKey(page, element)}`;
+    const kind = `${kindOf(page, element)} ${element.matches(GRID_PARTS) && element.role}`;
+    const path = `${groupOf.get(element.parentElement)} ${kind} ${containerKey(page, element)}`;
     if (!groups.has(path)) {
       groups.set(path, []);
       numbers.set(path, numbers.size);

@@ -143,10 +143,14 @@ export class Subject {
     const byValue = Map.groupBy(findings, ({ clue, value }) =>
       this.#comparisonKey(field, clue, value),
     );
-    const candidates = [...byValue].slice(0, MOST_CANDIDATES).map(([key, same]) => {
-      const value = usualForm(key, same);
-      return { key, value, features: this.#featuresOf(field, value, same) };
-    });
+    const candidates = [...byValue]
+      .slice(0, MOST_CANDIDATES)
+      .map(([key, same]) => {
+        const value = usualForm(key, same);
+        return { key, value, features: this.#featuresOf(field, value, same) };
+      })
+      // A logo that every page has is the site's name, however large its heading.
+      .filter(({ features }) => !(features.logo && features.same_on_siblings));
     addComparisons(candidates);
     return candidates;
   }
