@@ -249,6 +249,7 @@ COMMANDS = {
     command.method: command
     for command in (
         Command("call", Call, "dispatcher", "url?"),
+        Command("read", tab_commands.Read, "dispatcher", "url?", seconds=60, effect="reads"),
         Command("open", tab_commands.Open, "session", "url", seconds=60),
         Command("login", tab_commands.Login, "session", "url?", seconds=60, is_tool=False),
         Command("back", tab_commands.Back, "tab"),

@@ -89,6 +89,19 @@ class Snap(OnTab, frozen=True, kw_only=True):
     reveal: Reveal = False
 
 
+class Read(CommandMessage, frozen=True, kw_only=True):
+    """Read a URL or an open tab as Markdown: its main content, without menus."""
+
+    url: str | None = None
+    tab: Annotated[str | None, Meta(description="read this tab instead")] = None
+    format: Literal["markdown", "text"] = "markdown"
+    selector: Annotated[str | None, Meta(description="only this part of the page")] = None
+    whole: Annotated[bool, Meta(description="all that the page shows")] = False
+    max_chars: Annotated[int, Meta(ge=1)] = 20_000
+    offset: Annotated[int, Meta(ge=0, description="the last reply's nextOffset")] = 0
+    session: Session | None = None
+
+
 class Screenshot(OnTab, frozen=True, kw_only=True):
     """Save a picture of the page."""
 

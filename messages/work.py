@@ -15,6 +15,7 @@ from tabwright.messages.member import Member, Places, Witness
 from tabwright.messages.recipe import Recipe, Step, Template
 from tabwright.messages.request import Result
 from tabwright.messages.tab import Demonstration
+from tabwright.messages.tab_commands import Read, Reply
 
 WITNESS_RECORDS = 3
 
@@ -82,6 +83,12 @@ class RunCode(Message[CodeResult], frozen=True):
     """An adapter's arguments, or a script's request."""
     tab: str | None = None
     """The open tab that an adapter is to run in."""
+
+
+class ReadPage(Message[Reply], frozen=True):
+    session: str
+    command: Read
+    """Its `url` has been checked, or its `tab` has an actor."""
 
 
 class LoadHistory(Value, frozen=True):

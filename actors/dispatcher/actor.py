@@ -17,21 +17,23 @@ from tabwright.actors.dispatcher.code_members import (
     without_tab,
 )
 from tabwright.actors.dispatcher.pipeline import answer_request
-from tabwright.actors.dispatcher.request_parser import make_job, parse_request
+from tabwright.actors.dispatcher.request_parser import checked_url, make_job, parse_request
 from tabwright.actors.dispatcher.success import result_of
 from tabwright.actors.dispatcher.wall_handover import WallHandover
 from tabwright.actors.runtime import Actor, Context
 from tabwright.actors.runtime.locks import exclusively
 from tabwright.actors.runtime.session_address import session_for
 from tabwright.core.deadline import time_left
-from tabwright.core.errors import CommandError
+from tabwright.core.errors import CommandError, Trait, has_trait
 from tabwright.core.settings import Session
+from tabwright.core.url_patterns import with_scheme
 from tabwright.messages.base import Message
 from tabwright.messages.commands import Call, MemberRun, SiteRun, SiteUpdate
 from tabwright.messages.job import Job
 from tabwright.messages.library import FindAdapter
 from tabwright.messages.request import Result, Target, failed
-from tabwright.messages.work import Examine, Learn
+from tabwright.messages.tab_commands import Read, Reply
+from tabwright.messages.work import Examine, Learn, ReadPage
 
 
 class Dispatcher(Actor):
@@ -59,6 +61,8 @@ class Dispatcher(Actor):
             case SiteRun():
                 with published_call(self) as events:
                     return await self._site_run(message, events)
+            case Read():
+                return await self._read(message)
             case SiteUpdate(url=url):
                 async with exclusively(self.bus, "site update"):
                     return await update_collection(self.settings.home_path, url)
@@ -68,6 +72,21 @@ class Dispatcher(Actor):
         with published_call(self) as events:
             events.end(result := await self._call(request, shown, events))
             return result
+
+    async def _read(self, command: Read) -> Reply:
+        if command.tab:
+            reply = await self.bus.ask("runner", ReadPage("", command), time_left())
+            return {"tab": command.tab, **reply}
+        url = checked_url(with_scheme((command.url or "").strip()), "url")
+        await self._walls.resume(session := self._session(command.session), url)
+        try:
+            return await self.bus.ask(
+                "runner", ReadPage(session, replace(command, url=url)), time_left()
+            )
+        except CommandError as error:
+            if has_trait(error.code, Trait.NEEDS_PERSON):
+                raise await self._walls.met(session, url, error) from None
+            raise
 
     async def _site_run(self, order: SiteRun, events: CallEvents) -> object:
         events.member = order.site_name

@@ -7,12 +7,14 @@ from tabwright.actors.runner.adapter_pages import adapter_page
 from tabwright.actors.runner.adapters import run_adapter
 from tabwright.actors.runner.scripts import run_script
 from tabwright.actors.runtime import Actor
-from tabwright.actors.runtime.tab_lease import lease_tab
+from tabwright.actors.runtime.tab_lease import LeasedTab, lease_tab
+from tabwright.extraction.content.reading import read_address, read_shown
+from tabwright.extraction.driver import PageDriver
 from tabwright.extraction.learn.self_test import self_test
 from tabwright.extraction.replay import Replay
 from tabwright.messages.base import Message
 from tabwright.messages.handwritten import Adapter, Script
-from tabwright.messages.work import Run, RunCode, SelfTest
+from tabwright.messages.work import ReadPage, Run, RunCode, SelfTest
 
 
 class Runner(Actor):
@@ -29,6 +31,13 @@ class Runner(Actor):
                     return await run_adapter(page, adapter, arguments)
             case RunCode(session, Script() as script, request):
                 return await run_script(self.bus, session, script, request)
+            case ReadPage(session, command) if command.url:
+                async with lease_tab(self.bus, session, "render", command.url) as tab:
+                    return await read_address(PageDriver(tab), command.url, command)
+            case ReadPage(_, command):
+                return await read_shown(
+                    PageDriver(LeasedTab(self.bus, f"tab/{command.tab}")), command
+                )
             case SelfTest(session, recipe, url, query):
                 open_fresh = partial(lease_tab, self.bus, session, fresh=True)
                 return await self_test(open_fresh, Run(session, recipe, url, query))

@@ -31,7 +31,7 @@ from tabwright.messages.streams import (
     StreamSwitch,
 )
 from tabwright.messages.tab import Adopt, Connected, Describe, GetDemonstration, OpenPrompts
-from tabwright.messages.tab_commands import Close, CommandMessage, Reply, Trace
+from tabwright.messages.tab_commands import Close, CommandMessage, Get, Read, Reply, Trace
 from tabwright.messages.work import Learn
 
 
@@ -71,6 +71,13 @@ class Router:
                 return await self._close(tab.lower(), message)
             case Trace() if message.learn is not False or message.request:
                 return await self._learn(message)
+            case Read(url=url, tab=open_tab) if bool(url) == bool(open_tab):
+                hint = "Give the page's address, or a tab from `tabwright tab list`."
+                raise CommandError("invalid_params", "read takes either `url` or `tab`.", hint)
+            case Read(tab=str(tab)) if tab:
+                # This waits for the tab's earlier commands, and fails if a dialog is open.
+                await self._to_tab(tab.lower(), Get(tab=tab, attribute="url"))
+                message = msgspec.structs.replace(message, tab=tab.lower())
             case StreamStart() | StreamSwitch():
                 return await self._show(message)
             case StreamAnswer() | StreamClose():

@@ -79,6 +79,24 @@ class Tab:
             reveal=reveal,
         )
 
+    async def read(
+        self,
+        *,
+        format: Literal["markdown", "text"] = "markdown",
+        selector: str | None = None,
+        whole: bool = False,
+        max_chars: int | None = None,
+        offset: int = 0,
+    ) -> Reply:
+        return await self.command(
+            "read",
+            format=format,
+            selector=selector,
+            whole=whole,
+            max_chars=max_chars,
+            offset=offset,
+        )
+
     async def screenshot(
         self, path: FilePath | None = None, *, full_page: bool = False, annotate: bool = False
     ) -> Reply:

@@ -15,10 +15,12 @@ from tabwright.tools.guard import is_withheld
 from tabwright.tools.schemas import Schema, object_of, request_schema, schema_of
 
 _DEFAULT = (
-    "call open snap click fill select press scroll wait get screenshot dialog back tab_list close"
+    "call read open snap click fill select press scroll wait get screenshot dialog back tab_list"
+    " close"
 )
 _NAMES = {
     "call": "capability_call",
+    "read": "browser_read",
     "session_list": "browser_list_sessions",
     "session_close": "browser_close_session",
     "source": "browser_get_page_source",

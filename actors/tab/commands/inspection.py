@@ -31,6 +31,9 @@ _REF_LINE = re.compile(r' *- (\w+)(?: ("(?:[^"\\]|\\.)*"))?(?: \[[^\]]*\])*? \[r
 
 
 async def get(page: PageState, command: Get) -> Reply:
+    if command.attribute.lower() in ("markdown", "md"):
+        hint = "Use `read`, with this tab and a `selector` if you like."
+        raise CommandError("invalid_params", "`get` gives no Markdown.", hint)
     world, handle = page.frames.top.world, None
     if is_named(command):
         element = await find(page, command, strict=False)

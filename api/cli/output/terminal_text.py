@@ -38,7 +38,7 @@ _TABLES = {
     "jsErrors": ("seq", "text", "url", "line"),
 }
 _HIDDEN_IF_UNSET = {"members": ("name", "pinned")}
-_BARE = ("snapshot", "html", "value", "result")
+_BARE = ("snapshot", "html", "content", "value", "result")
 _STDERR_KEYS = ("note", "dropped", "truncated")
 
 
@@ -103,6 +103,8 @@ def for_people(method: str, reply: dict[str, Any], width: int) -> tuple[str, str
     if login := rest.pop("login", None):
         command = f"tabwright login --tab {reply['tab']}"
         stderr_lines.append(f"{login['code']}: The site asks for a password. Run `{command}`.")
+    if method == "read" and rest.pop("truncated"):
+        stderr_lines.append(f"Cut short. Go on with --offset {reply['nextOffset']}")
     if method == "site_run":
         del rest["complete"], rest["total"]
         rest["note"] = " ".join(doubt["message"] for doubt in rest.pop("doubts"))
