@@ -4,10 +4,12 @@ from typing import Any, TypeVar
 
 import anyio
 import msgspec
+from anyio import to_thread
 from msgspec.structs import replace
 
 from tabwright.core.deadline import time_left
 from tabwright.core.url_patterns import origin_of
+from tabwright.extraction.meanings import has_meanings, with_meanings
 from tabwright.extraction.page import Page
 from tabwright.extraction.sheet import Facts, Sheet
 from tabwright.messages.pace import Cause
@@ -68,7 +70,15 @@ class PageDriver:
         sheet = await self.invoke_optional("read/sheet.js", "readFetched", arguments, Sheet)
         if sheet:
             await self.pause_if_asked(url, sheet.status, sheet.retry_after)
-        return sheet
+        return sheet and await self._with_meanings(recipe.template, sheet)
+
+    async def _with_meanings(self, template: Template, sheet: Sheet) -> Sheet:
+        if not has_meanings(template):
+            return sheet
+        now = self.page.now()
+        return await to_thread.run_sync(
+            with_meanings, template, sheet, sheet.locale, now, abandon_on_cancel=True
+        )
 
     async def load(self, url: str, quiet: float, patient: bool = True) -> Loaded:
         """Go to a page and let it settle. If `patient`, also wait for the data that it asks for."""
@@ -122,7 +132,7 @@ class PageDriver:
         where = await self.where()
         facts = replace(sheet.facts, url=where.url) if self.frame else sheet.facts
         return replace(
-            sheet,
+            await self._with_meanings(template, sheet),
             facts=facts,
             status=where.status,
             failed_request=where.failed_request,

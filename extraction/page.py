@@ -5,6 +5,7 @@ The engine implements it with a leased tab. A failure that has a name is a `Comm
 
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
+from datetime import datetime
 from typing import Protocol
 
 from tabwright.messages.pace import Cause
@@ -13,6 +14,9 @@ from tabwright.messages.tab import Exchange, Loaded, TabKind
 
 
 class Page(Protocol):
+    def now(self) -> datetime:
+        """The local time of the call, to the minute. "3 days ago" counts from it."""
+
     async def load(self, url: str) -> Loaded:
         """Go to a URL, and return when its document has been parsed."""
 

@@ -22,17 +22,16 @@ from tabwright.extraction.check.identity import identified_as, identity_doubts
 from tabwright.extraction.driver import PageDriver
 from tabwright.extraction.json_api.client import FeedClient, serves
 from tabwright.extraction.json_api.discovery import RenderedList, revise_feed
+from tabwright.extraction.json_api.picks import evidence_of
 from tabwright.extraction.navigate.first_page import read_first_page
 from tabwright.extraction.navigate.known_paging import merged, with_unseen_more
 from tabwright.extraction.navigate.pagination import CutOff, Paginator, Progress, scrolled
 from tabwright.extraction.page import OpenPage
-from tabwright.extraction.read.sources import dotted
 from tabwright.extraction.read.starting_point import query_of, starting_point
 from tabwright.extraction.read.value_places import with_places
 from tabwright.extraction.read.verdict import Verdict, judge, without_rules
-from tabwright.extraction.read.votes import confidence_if_unanimous
+from tabwright.extraction.values.nesting import all_fields
 from tabwright.messages.account import Account
-from tabwright.messages.evidence import Evidence
 from tabwright.messages.recipe import RECIPE_FORMAT, Feed, Paging
 from tabwright.messages.tab import TabKind
 from tabwright.messages.work import Answer, Run
@@ -167,24 +166,16 @@ class Replay:
         fields = recipe.template.fields
         if records and any(f.rules and all(r[f.name] is None for r in records) for f in fields):
             return None
-        doubts = [without_rules(spec) for spec in fields if not spec.rules]
+        doubts = [
+            without_rules(spec, path) for path, spec in all_fields(fields) if not spec.is_taught
+        ]
         if not records:
             remark = "The site's own request for the list gave an empty one."
             return Answer(self._url, [], Debug(mask_urls(self._url)), remarks=(remark,))
         kept = records if self._limit else records[: feed.first or None]
-        evidence = {
-            spec.name: Evidence(
-                confidence_if_unanimous(spec), f"the site's JSON reply at {dotted(picks[0].path)}"
-            )
-            for spec in fields
-            if spec.rules and (picks := feed.picks.get(spec.name))
-        }
+        evidence = [evidence_of(feed.picks, recipe.template, record) for record in kept]
         answer = Answer(
-            self._url,
-            kept,
-            Debug(mask_urls(self._url)),
-            tuple(doubts),
-            evidence=[evidence] * len(kept),
+            self._url, kept, Debug(mask_urls(self._url)), tuple(doubts), evidence=evidence
         )
         answer = replace(answer, marks=marks_of_reply(records[: feed.first or 10], self._query))
         if recipe.template.records:

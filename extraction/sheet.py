@@ -68,10 +68,50 @@ class Objection(Value, frozen=True):
     """If given, no rule's reading of this value counts."""
 
 
-class Sheet(Value, frozen=True):
-    facts: Facts
-    rows: list[list[Cell]]
+class Locale(Value, frozen=True):
+    """What a page says of its dates and money. See `js/read/locale.js`."""
+
+    language: str = ""
+    host: str = ""
+    dates: tuple[str, ...] = ()
+    """Some of the dates that it writes in digits."""
+    declared: tuple[str, ...] = ()
+    """The currencies in its metadata."""
+    named: tuple[str, ...] = ()
+    """The words in its text that may be codes of currencies."""
+
+
+class Caveat(Value, frozen=True):
+    """A doubt about a reading that is returned all the same."""
+
+    row: int
+    field: int
+    code: DoubtCode
+    text: str
+
+
+class Rows(Value, frozen=True, kw_only=True):
+    rows: list[list[Cell]] = []
     objections: list[Objection] = []
+    caveats: list[Caveat] = []
+    inner: "list[InnerRows]" = []
+
+
+class InnerRows(Rows, frozen=True, kw_only=True):
+    """All that the page has of one field's list of objects."""
+
+    field: int
+    owners: list[int]
+    """For each of these rows, the outer row that it belongs to, or -1."""
+    accounts: list[Account]
+    """For each outer row."""
+
+
+class Sheet(Rows, frozen=True, kw_only=True):
+    facts: Facts
+    locale: Locale = Locale()
+    classes: str = ""
+    """A digest of the page's classes, if one of its lists is empty."""
     landmarks: list[bool] = []
     layout: str = ""
     """See `js/check/layout.js`."""

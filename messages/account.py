@@ -34,3 +34,12 @@ class Account(Value, frozen=True):
     """A pager or scrolling would bring more, and was not followed to its end."""
     untried: str = ""
     """The label of a control that may bring more."""
+
+
+class InnerAccount(Value, frozen=True):
+    """Of a list in a record."""
+
+    record: int
+    field: str
+    count: int
+    account: Account

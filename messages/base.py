@@ -7,6 +7,8 @@ import msgspec
 ReplyT = TypeVar("ReplyT")
 
 Record = dict[str, Any]
+INSIDE = "\u203a"
+"""Joins the steps to a nested value. Callers see a dot, which a field's own name may have."""
 
 
 class Value(msgspec.Struct, frozen=True):

@@ -23,6 +23,10 @@ DoubtCode = Literal[
     "not_shown",
     "unsure",
     "schema",
+    "ambiguous_date",
+    # About a value that is returned
+    "approximate",
+    "unknown_currency",
     # About the list
     "rows_left_out",
     "unread_rows",

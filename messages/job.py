@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tabwright.messages.base import Record, Value
+from tabwright.messages.base import INSIDE, Record, Value
 from tabwright.messages.recipe import Kind
 
 
@@ -13,6 +13,8 @@ class Wanted(Value, frozen=True):
     kind: Kind | None = None
     is_list: bool | None = None
     required: bool = False
+    fields: "tuple[Wanted, ...]" = ()
+    """Those of an object, or of each object in a list."""
 
 
 class Lesson(Value, frozen=True):
@@ -31,6 +33,7 @@ class Job(Value, frozen=True, kw_only=True):
     wanted: tuple[Wanted, ...] = ()
     schema: dict[str, Any] | None = None
     examples: tuple[Record, ...] = ()
+    """Flat, as an `Answer`'s records are."""
     examples_url: str | None = None
     more_lessons: tuple[Lesson, ...] = ()
     """The `example_pages` other than the one that `examples` are of."""
@@ -55,4 +58,5 @@ class Job(Value, frozen=True, kw_only=True):
     def names(self) -> tuple[str, ...]:
         """The fields that were asked for, then those that only the examples have."""
         shown = (name for record in self.all_examples for name in record)
-        return tuple(dict.fromkeys([*(field.name for field in self.wanted), *shown]))
+        paths = [*(field.name for field in self.wanted), *shown]
+        return tuple(dict.fromkeys(path.partition(INSIDE)[0] for path in paths))

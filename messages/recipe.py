@@ -11,7 +11,21 @@ RECIPE_FORMAT = 3
 WITHHELD = " "
 """Replaces `Field.taught` in a fleet's copy. No real value equals it, as `fold` removes spaces."""
 
-Kind = Literal["string", "number", "integer", "boolean"]
+Kind = Literal[
+    "string",
+    "number",
+    "integer",
+    "boolean",
+    "date",
+    "date-time",
+    "duration",
+    "money",
+    "markdown",
+    "object",
+]
+Order = Literal["", "dmy", "mdy", "ymd", "hm", "ms"]
+"""Of the day, month and year in 04/02/26, or what the parts of a duration such as 3:45 are."""
+Lines = Literal["", "paragraphs", "all", "single", "source"]
 Route = Literal["json", "fetch", "render", "model"]
 Path = tuple[str | int, ...]
 Action = Literal[
@@ -122,6 +136,8 @@ class NumberPick(_Part, frozen=True):
     """A trailing k or M is a unit here, and does not multiply."""
     brackets: bool = False
     """A number that stands alone in brackets is negative."""
+    money: bool = False
+    """It may be in any currency."""
 
 
 class Context(_Part, frozen=True):
@@ -173,6 +189,7 @@ class Rule(_Part, frozen=True):
     central: bool = False
     """Pass over matches in menus, comments, related items and the like."""
     attribute: str = ""
+    """One that begins with `::` is worked out, by `js/values/drawn.js`."""
     drop: tuple[str, ...] = ()
     """Selectors of descendants whose text is left out."""
     spaced: bool = False
@@ -180,6 +197,8 @@ class Rule(_Part, frozen=True):
     standing: bool = False
     """Leave out text that is struck through or hidden."""
     link: bool = False
+    lines: Lines = ""
+    """Which of the text's line breaks are kept. See `js/dom/paragraphs.js`."""
     case: Literal["", "upper", "lower"] = ""
     cut: Cut | None = None
     split: str = ""
@@ -200,6 +219,7 @@ class Shape(_Part, frozen=True):
 
 class Field(_Part, frozen=True):
     name: str
+    """The fields of an object that is in a record stand beside the others, as `seller›name`."""
     kind: Kind = "string"
     is_list: bool = False
     rules: tuple[Rule, ...] = ()
@@ -214,6 +234,17 @@ class Field(_Part, frozen=True):
     """The field had rules, but was not found again after the site changed."""
     confidence: float = 1
     """That the value it was learned from was the right one. Below 1 after a guess or a repair."""
+    order: Order = ""
+    currencies: tuple[str, ...] = ()
+    """The taught currency, then the others that the taught page named."""
+    language: str = ""
+    """The taught page's. On a page in another, `order` and `currencies` do not hold."""
+    items: "Template | None" = None
+    """For a list of objects: how to read all of them on the page, whichever record they are in."""
+
+    @property
+    def is_taught(self) -> bool:
+        return bool(self.rules or (self.items and self.items.records))
 
 
 class Survey(_Part, frozen=True):
@@ -249,6 +280,8 @@ class Records(_Part, frozen=True):
     of_kind: bool = False
     """The request named one kind of row, so rows of other kinds are no records."""
     survey: Survey | None = None
+    apart: str = ""
+    """For a list in a record, a selector of the lookalikes that the examples passed over."""
 
 
 class Template(_Part, frozen=True):
@@ -340,6 +373,8 @@ class Pick(_Part, frozen=True):
     after: str = ""
     markup: bool = False
     link: bool = False
+    currency: Path = ()
+    """For money, where the record has its code. With none, `after` is the code."""
 
 
 class Feed(_Part, frozen=True):

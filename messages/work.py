@@ -4,12 +4,12 @@ from typing import Any, Literal
 
 from tabwright.core.errors import Debug
 from tabwright.core.masking import mask_urls
-from tabwright.messages.account import Account
+from tabwright.messages.account import Account, InnerAccount
 from tabwright.messages.base import Message, Record, Value
 from tabwright.messages.doubt import Doubt
 from tabwright.messages.evidence import Evidence
 from tabwright.messages.handwritten import Adapter, CodeResult, Script
-from tabwright.messages.job import Job
+from tabwright.messages.job import Job, Wanted
 from tabwright.messages.library import Match
 from tabwright.messages.member import Member, Places, Witness
 from tabwright.messages.recipe import Recipe, Step, Template
@@ -25,6 +25,7 @@ class Answer(Value, frozen=True):
 
     url: str
     records: list[Record]
+    """Flat, but for their lists of objects, and with None for an empty list."""
     debug: Debug
     doubts: tuple[Doubt, ...] = ()
     remarks: tuple[str, ...] = ()
@@ -35,6 +36,9 @@ class Answer(Value, frozen=True):
     """How many records the page says that there are."""
     account: Account | None = None
     """A list's, until `accounted` has turned it into `complete`, `total` and doubts."""
+    inner_accounts: tuple[InnerAccount, ...] = ()
+    shape: tuple[Wanted, ...] = ()
+    """The fields of the recipe that read the records, if some of them are lists."""
     heading: str = ""
     """The page's title and main heading."""
     marks: tuple[str, ...] = ()

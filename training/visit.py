@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from loopback import Response, Site
 
 from tabwright.extraction.driver import PageDriver
-from tabwright.extraction.learn.from_examples import Learned, NotLearned, induce, verified_study
+from tabwright.extraction.learn.from_examples import Learned, induce, verified_study
+from tabwright.extraction.learn.verification import NotLearned
 from tabwright.messages.job import Job, Wanted
 from training.sites import LabelledSite
 

@@ -91,7 +91,7 @@ class Explored(Value, frozen=True):
     """The job as it was explored, which may be on the examples' page."""
     finding: Finding
     answer: Answer
-    """The finding's, fitted to the request."""
+    """The finding's, with its lists accounted for. It is known to fit the request."""
 
 
 class Saved(Value, frozen=True):

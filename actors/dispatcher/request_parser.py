@@ -12,7 +12,7 @@ from tabwright.core.errors import invalid
 from tabwright.core.limits import REQUEST_BYTES, TOO_DEEP, check_nesting
 from tabwright.core.masking import mask_urls
 from tabwright.core.url_patterns import Location
-from tabwright.extraction.learn.examples import as_example
+from tabwright.extraction.learn.examples import as_examples
 from tabwright.messages.job import Job, Lesson, Wanted
 from tabwright.messages.request import Request
 
@@ -100,11 +100,12 @@ def _lessons(request: Request, target: str | None, wanted: tuple[Wanted, ...]) -
             raise invalid(f"`{key}` has no examples.", "Add the records it shows.")
         pages.append((f"{key}.url", checked_url(page.url, f"{key}.url"), page.examples))
     lessons: dict[str, Lesson] = {}
+    examples = iter(as_examples([record for *_, records in pages for record in records], wanted))
     for key, url, records in pages:
         if Location.of(url).site != Location.of(target or pages[0][1]).site:
             other = "the target" if target else "the first page"
             raise invalid(f"`{key}` is on another site than {other}.", "Teach each site by itself.")
-        lesson = Lesson(url, tuple(as_example(record, wanted) for record in records))
+        lesson = Lesson(url, tuple(next(examples) for _ in records))
         if lessons.setdefault(url, lesson) != lesson:
             raise invalid(
                 f"`{key}` names a page that has other examples already.", "Name each page once."

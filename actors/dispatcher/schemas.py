@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from tabwright.core.errors import CommandError, invalid
-from tabwright.messages.base import Record
+from tabwright.extraction.values.nesting import DEEPEST, dotted, joined, too_deep
+from tabwright.extraction.values.types import DATED
+from tabwright.messages.base import INSIDE, Record
 from tabwright.messages.job import Wanted
 from tabwright.messages.recipe import Kind
 
@@ -19,6 +21,41 @@ if TYPE_CHECKING:
     from jsonschema import ValidationError
 
 _KINDS: tuple[Kind, ...] = ("string", "number", "integer", "boolean")
+_PLAIN_FORMATS = [
+    "time",
+    "email",
+    "idn-email",
+    "hostname",
+    "idn-hostname",
+    "ipv4",
+    "ipv6",
+    "uri",
+    "uri-reference",
+    "iri",
+    "iri-reference",
+    "uri-template",
+    "url",
+    "uuid",
+    "uuid1",
+    "uuid3",
+    "uuid4",
+    "uuid5",
+    "json-pointer",
+    "relative-json-pointer",
+    "regex",
+    "decimal",
+    "phone",
+    "path",
+    "name-email",
+    "ipvanyaddress",
+    "password",
+    "int32",
+    "int64",
+    "float",
+    "double",
+]
+"""Those of JSON Schema, OpenAPI and Pydantic whose values are returned as the page has them."""
+_FORMAT_HINT = "Use date, date-time or duration, or leave `format` out to get the page's text."
 _HINT = 'Give the schema of one record: {"properties": {"title": {"type": "string"}}}.'
 
 
@@ -51,7 +88,7 @@ class Schema:
 
     def faults(self, record: Record) -> list["ValidationError"]:
         """A null is judged as an absent value, or else as null where its field takes that."""
-        present = {k: v for k, v in record.items() if v is not None}
+        present = _without_nulls(record)
         declared = present | dict.fromkeys(self._nullable & record.keys() - present.keys())
         with _blamed():
             faults = list(self._validator.iter_errors(_exact(msgspec.json.encode(present))))
@@ -100,31 +137,63 @@ class Schema:
         ]
         return reduce(and_, filter(None, limits)) if any(limits) else set()
 
-    def _fields(self, document: dict[str, Any]) -> tuple[Wanted, ...]:
-        if self._types(document) - {"object", "null"}:
+    def _fields(self, schema: Any, path: str = "") -> tuple[Wanted, ...]:
+        if not path and self._types(schema) - {"object", "null"}:
             raise invalid("`schema` must describe one record, which is an object.", _HINT)
-        branches = list(self._branches(document))
-        required = self._required(document)
+        branches = list(self._branches(schema))
+        required = self._required(schema)
         names = [name for branch in branches for name in branch.get("properties", {})]
         names += sorted(name for branch in branches for name in branch.get("required", ()))
         fields = []
         for name in dict.fromkeys(names):
-            described = {"anyOf": [branch.get("properties", {}).get(name) for branch in branches]}
-            types = self._types(document, name)
+            parts = [branch.get("properties", {}).get(name) for branch in branches]
+            types = self._types(schema, name)
             nullable, is_list = "null" in types, ("array" in types if types else None)
             if is_list:
-                items = [branch.get("items") for branch in self._branches(described)]
-                types = {t for item in items for t in self._types(item)}
-            if types - {"null"} in ({"object"}, {"array"}):
-                raise CommandError(
-                    "unsupported",
-                    f"`{name}` is nested. Fields hold text, numbers, booleans or lists of them.",
-                    "Give each inner value a field of its own.",
-                )
-            kinds = [kind for kind in _KINDS if kind in types]
-            kind = kinds[0] if len(kinds) == 1 or kinds == ["number", "integer"] else None
-            fields.append(Wanted(name, kind, is_list, name in required and not nullable))
+                parts = [branch.get("items") for branch in self._branches({"anyOf": parts})]
+                types = {t for item in parts for t in self._types(item)}
+            kind, inner = self._kind(
+                {"anyOf": list(filter(None, parts))}, types, joined(path, name)
+            )
+            fields.append(Wanted(name, kind, is_list, name in required and not nullable, inner))
         return tuple(fields)
+
+    def _kind(
+        self, schema: Any, types: set[str], path: str
+    ) -> tuple[Kind | None, tuple[Wanted, ...]]:
+        """A field's kind, and its own fields if it is an object."""
+        branches, types = list(self._branches(schema)), types - {"null"}
+        if types == {"array"}:
+            raise _unserved(path, "is a list of lists", "Put each inner list in an object.")
+        names = {name for branch in branches for name in branch.get("properties", {})}
+        if types == {"object"} or (names and not types):
+            if names == {"amount", "currency"} and self._types(schema, "amount") != {"string"}:
+                return "money", ()
+            if not names:
+                raise _unserved(path, "is an object with no `properties`", "Name its fields.")
+            if path.count(INSIDE) >= DEEPEST:
+                raise too_deep("schema", path)
+            return "object", self._fields(schema, path)
+        kinds = [kind for kind in _KINDS if kind in types]
+        kind = kinds[0] if len(kinds) == 1 or kinds == ["number", "integer"] else None
+        for branch in branches if kinds in ([], ["string"]) else ():
+            form, media = branch.get("format"), branch.get("contentMediaType", "text/plain")
+            if form is not None and form not in (*DATED, *_PLAIN_FORMATS):
+                raise _unserved(path, f"has the unknown format {form!r}", _FORMAT_HINT)
+            if media not in ("text/plain", "text/markdown"):
+                raise _unserved(path, f"asks for {media!r}", "Use text/markdown, or leave it out.")
+            kind = form if form in DATED else "markdown" if media == "text/markdown" else kind
+        return kind, ()
+
+
+def _unserved(path: str, problem: str, hint: str) -> CommandError:
+    return invalid(f"In `schema`, `{dotted(path)}` {problem}.", hint)
+
+
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nulls(inner) for key, inner in value.items() if inner is not None}
+    return list(map(_without_nulls, value)) if isinstance(value, list) else value
 
 
 def _references(node: Any) -> Iterator[str]:

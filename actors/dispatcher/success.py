@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from tabwright.actors.dispatcher.confidence import explanation
+from tabwright.extraction.values.nesting import dotted
 from tabwright.messages.doubt import Doubt, PlainDoubt
 from tabwright.messages.job import Job
 from tabwright.messages.request import Result, ServedBy, strictly
@@ -33,7 +34,11 @@ def result_of(job: Job, member: str, answer: Answer, served_by: ServedBy, seq: i
 def _plain(answer: Answer) -> Iterator[PlainDoubt]:
     alike: dict[Doubt, list[int]] = defaultdict(list)
     for doubt in answer.doubts:
-        records = alike[Doubt(doubt.code, doubt.message, doubt.field)]
+        field = doubt.field and dotted(doubt.field)
+        message = (
+            doubt.message.replace(doubt.field, field, 1) if doubt.field and field else doubt.message
+        )
+        records = alike[Doubt(doubt.code, message, field)]
         records += [] if doubt.record is None else [doubt.record]
     for doubt, records in alike.items():
         plain = PlainDoubt(code=doubt.code, message=doubt.message)

@@ -55,7 +55,7 @@ async def has_lost_a_field(call: CallContext, job: Job, recipe: Recipe, answer: 
 
 
 def _missing(recipe: Recipe, records: list[Record]) -> set[str]:
-    names = (spec.name for spec in recipe.template.fields if spec.rules)
+    names = (spec.name for spec in recipe.template.fields if spec.is_taught)
     return {name for name in names if all(record.get(name) is None for record in records)}
 
 

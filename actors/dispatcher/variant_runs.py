@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from tabwright.actors.dispatcher.call_context import CallContext
 from tabwright.core.errors import CommandError, Trait, has_trait
+from tabwright.extraction.values.nesting import wanted_by
 from tabwright.messages.job import Job
 from tabwright.messages.work import (
     Answer,
@@ -29,6 +30,8 @@ async def run_any_layout(call: CallContext, job: Job, run: Run) -> Answer | Comm
         if answer.revised and layout is not recipe:
             variants = tuple(answer.revised if v is layout else v for v in recipe.variants)
             answer = replace(answer, revised=replace(recipe, variants=variants))
+        if any(spec.is_list for spec in layout.template.fields):
+            answer = replace(answer, shape=wanted_by(layout.template.fields))
         answers.append(answer if layout is recipe else replace(answer, refined=None))
         if answer.firm and not answer.is_strange:
             break

@@ -7,7 +7,7 @@ from tabwright.core.url_patterns import Location, sibling_pattern
 from tabwright.extraction.read.votes import is_sturdy
 from tabwright.messages.job import Job
 from tabwright.messages.member import Draft
-from tabwright.messages.recipe import Recipe, Records
+from tabwright.messages.recipe import Field, Recipe, Records
 from tabwright.messages.work import Finding, SaveRepair
 
 KEYWORD_LIMIT = 200
@@ -25,8 +25,8 @@ def next_version(old: Recipe, new: Recipe, still_works: bool) -> Recipe | None:
             empty=old.empty,
             missing=old.missing or new.missing,
         )
-    relearned = {spec.name: spec for spec in new.template.fields if spec.rules}
-    if any(spec.rules and spec.name not in relearned for spec in old.template.fields):
+    relearned = {spec.name: spec for spec in new.template.fields if spec.is_taught}
+    if any(spec.is_taught and spec.name not in relearned for spec in old.template.fields):
         if not still_works or _rows_of(old) != _rows_of(new):
             return None
         if (old.route, new.route) != ("fetch", "fetch"):
@@ -40,13 +40,23 @@ def _rows_of(recipe: Recipe) -> Records | None:
     return records and replace(records, survey=None)
 
 
+def _with_losses(spec: Field, old: Field) -> Field:
+    if spec.items and old.items:
+        known = {each.name: each for each in old.items.fields}
+        fields = tuple(_with_losses(each, known[each.name]) for each in spec.items.fields)
+        spec = replace(spec, items=replace(spec.items, fields=fields))
+    return replace(spec, lost=not spec.is_taught and (old.is_taught or old.lost))
+
+
 def repaired(repair: SaveRepair, new: Recipe) -> Draft:
     old, witness = repair.old.recipe, repair.witness
     known = {spec.name: spec for spec in old.template.fields}
     fields = []
     for spec in new.template.fields:
         old_spec = known[spec.name]
-        if spec.rules or not (old_spec.rules or old_spec.lost):
+        if spec.items and old_spec.items:
+            fields.append(_with_losses(spec, old_spec))
+        elif spec.rules or not (old_spec.rules or old_spec.lost):
             fields.append(spec)
         else:  # keep the sturdy rules of a field that the witness lacks: they were not tested
             is_untested = all(record.get(spec.name) is None for record in witness.records)

@@ -13,7 +13,6 @@ from tabwright.actors.runtime.tab_lease import LeasedTab, lease_tab
 from tabwright.core.errors import CommandError, Trait, has_trait
 from tabwright.core.search_urls import has_query, without_query
 from tabwright.extraction.driver import PageDriver
-from tabwright.extraction.learn import induction
 from tabwright.extraction.learn.exploration import Exploration
 from tabwright.extraction.learn.from_examples import Learned, by_template, from_examples
 from tabwright.extraction.learn.from_names import from_names
@@ -22,6 +21,7 @@ from tabwright.extraction.learn.search_finder import find_search
 from tabwright.extraction.learn.several_pages import from_several_pages
 from tabwright.extraction.learn.siblings import with_siblings
 from tabwright.extraction.repair.field_finder import find_fields_again, job_for_repair
+from tabwright.extraction.values.nesting import wanted_by
 from tabwright.messages.base import Message
 from tabwright.messages.job import Job
 from tabwright.messages.recipe import Template
@@ -32,7 +32,6 @@ class Explorer(Actor):
     async def receive(self, message: Message[Any]) -> object:
         match message:
             case Explore(job, url):
-                induction.fields_of(job)  # rejects unusable examples before a tab is leased
                 async with lease_tab(self.bus, job.session, "render", url) as tab:
                     finding = await self._explore(tab, message)
                     count = self.context.settings.sibling_pages
@@ -148,7 +147,7 @@ class Explorer(Actor):
 
     async def _follow(self, leased: LeasedTab, message: FollowPlaybook) -> Answer:
         template, tab = message.recipe.template, PageDriver(leased)
-        wanted = message.job.wanted or induction.wanted_by(template)
+        wanted = message.job.wanted or wanted_by(template.fields)
         job = replace(message.job, wanted=wanted, examples=(), many=bool(template.records))
         model_loop = ModelLoop(self.context, leased, self._exploration(tab, job, message.url))
         found = await model_loop.point(message.recipe.playbook)

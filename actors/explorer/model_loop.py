@@ -14,10 +14,13 @@ from tabwright.core.deadline import time_left
 from tabwright.core.errors import CommandError, Trait, has_trait
 from tabwright.core.masking import mask_urls
 from tabwright.extraction.check import walls
-from tabwright.extraction.learn.examples import as_example
+from tabwright.extraction.learn.examples import as_examples
 from tabwright.extraction.learn.exploration import Exploration
 from tabwright.extraction.learn.from_steps import as_recipe_steps
 from tabwright.extraction.navigate.steps import clear_banner
+from tabwright.extraction.values import iso
+from tabwright.extraction.values.nesting import is_money, leaves, nested
+from tabwright.extraction.values.types import items_of
 from tabwright.messages.base import Record
 from tabwright.messages.job import Job
 from tabwright.messages.model import Consult, ToolCall
@@ -125,8 +128,9 @@ class ModelLoop:
             if not isinstance(tool, model_tools.Finish):
                 return await toolbox.use(tool)
             many = (tool.many or len(tool.records) > 1) if job.many is None else job.many
-            records = _as_examples(job, tool.records if many else tool.records[:1])
-            await toolbox.check(list(records))
+            given = _asked_of(job, tool.records if many else tool.records[:1])
+            records = tuple(as_examples(given, job.wanted))
+            await toolbox.check(_as_shown(given, records))
             charset = (await tab.facts()).charset
             as_recipe_steps(tuple(toolbox.steps), self._exploration.url, job.query, charset)
             return ModelFinding(tuple(toolbox.steps), records, many)
@@ -143,7 +147,7 @@ def _request_text(job: Job, playbook: tuple[str, ...] | None) -> str:
         "fields": job.names,
         "schema": job.schema,
         "many": job.many,
-        "examples": job.examples,
+        "examples": [nested(example) for example in job.examples],
         "steps_that_worked_before": playbook,
     }
     return msgspec.json.encode({k: v for k, v in asked.items() if v or v is False}).decode()
@@ -160,7 +164,15 @@ def _parsed(call: ToolCall) -> model_tools.ModelTool:
         raise Refused(f"Its arguments are malformed: {error}") from None
 
 
-def _as_examples(job: Job, records: list[Record]) -> tuple[Record, ...]:
-    """The records as examples, with only the fields that were asked for."""
-    asked = [{k: v for k, v in r.items() if not job.names or k in job.names} for r in records]
-    return tuple(as_example(record, job.wanted) for record in asked)
+def _asked_of(job: Job, records: list[Record]) -> list[Record]:
+    return [{k: v for k, v in r.items() if not job.names or k in job.names} for r in records]
+
+
+def _as_shown(given: list[Record], examples: tuple[Record, ...]) -> list[Any]:
+    """What to look for on the page: a date as the model copied it, and money as its amount."""
+    written = dict(leaves(given))
+    values = (
+        written.get(path, value) if any(map(iso.kind_of, items_of(value))) else value
+        for path, value in leaves(list(examples))
+    )
+    return [v["amount"] if is_money(v) else v for value in values for v in items_of(value)]

@@ -24,9 +24,8 @@ from tabwright.extraction.navigate.steps import (
     in_any_frame,
     take_step,
 )
-from tabwright.extraction.values.types import convert, items_of
+from tabwright.extraction.values.types import convert
 from tabwright.messages import tab_commands as c
-from tabwright.messages.base import Record
 from tabwright.messages.recipe import Step
 
 VIEW_CHARS = 8000
@@ -90,16 +89,12 @@ class Toolbox:
                 return _as_text(reply)
         return await self.view()
 
-    async def check(self, records: list[Record]) -> None:
+    async def check(self, items: list[Any]) -> None:
         """Refuse values that the page does not have."""
         tab = self._tab
         walls.check_status((await tab.where()).status, facts := await tab.facts())
         walls.check_login_page(facts)
         walls.check_signs(facts)
-        given = (value for record in records for value in record.values())
-        items = [item for v in given for item in items_of(v)]
-        if any(isinstance(item, dict | list) for item in items):
-            raise Refused("A value is text, a number, or a list of those.")
         values = [
             (text, type(item) in (int, float))
             for item in items

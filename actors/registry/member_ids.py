@@ -8,6 +8,7 @@ from tabwright.actors.registry.storage.member_rows import as_json
 from tabwright.core.member_intent import Intent
 from tabwright.core.member_names import is_id
 from tabwright.core.url_patterns import parse_pattern
+from tabwright.extraction.values.nesting import inner_paths, top_names
 from tabwright.messages.recipe import Recipe
 
 
@@ -29,7 +30,7 @@ def intent_of(pattern: str, recipe: Recipe, beside: bool, description: str) -> I
     distinction = _distinction(recipe, beside)
     return Intent(
         pattern,
-        tuple(field.name for field in recipe.template.fields),
+        tuple(top_names(field.name for field in recipe.template.fields)),
         recipe.template.records is not None,
         as_json([distinction, purpose]) if distinction or purpose else "",
         bool(recipe.query_parameter or recipe.searches_by_steps),
@@ -40,6 +41,8 @@ def _distinction(recipe: Recipe, beside: bool) -> object:
     """What sets a member apart from another with the same pages and fields."""
     layout = recipe.url if beside or recipe.is_pinned else ""
     steps = [(step.action, step.name, step.is_query or step.text) for step in recipe.steps]
+    if inner := inner_paths(recipe.template.fields):
+        return [layout, steps, inner]
     return [layout, steps] if steps else layout
 
 

@@ -13,8 +13,9 @@ from tabwright.core.search_urls import fill_query
 from tabwright.core.url_patterns import Location, parse_pattern, with_scheme
 from tabwright.extraction.read.starting_point import page_to_run_on, reads_examples_only
 from tabwright.extraction.values.comparison import shows
+from tabwright.extraction.values.nesting import top_names, wanted_by
 from tabwright.messages.handwritten import Detour
-from tabwright.messages.job import Job
+from tabwright.messages.job import Job, Wanted
 from tabwright.messages.library import (
     Ambiguous,
     Candidates,
@@ -199,7 +200,7 @@ def _check_named(job: Job, match: Match, has_model: bool) -> None:
     """Refuse a member that the caller named, if it is for something else."""
     member = match.member
     _check_site(member, job)
-    if unknown := set(job.names).difference(member.fields, *job.all_examples):
+    if unknown := set(job.names).difference(member.fields, *map(top_names, job.all_examples)):
         raise invalid(
             f"{member.id} has no field {', '.join(sorted(unknown))}.",
             f"Its fields are {', '.join(member.fields)}. Teach it another with `examples`.",
@@ -221,8 +222,19 @@ def _check_site(member: Member, job: Job) -> None:
 
 
 def _has_types(job: Job, match: Match) -> bool:
-    lists = {spec.name: spec.is_list for spec in match.recipe.template.fields}
-    return all(f.is_list in (None, lists.get(f.name, f.is_list)) for f in job.wanted)
+    if all(field.kind is None and field.is_list is None for field in job.wanted):
+        return True
+    own = {field.name: field for field in wanted_by(match.recipe.template.fields)}
+    return all(_gives(own[field.name], field) for field in job.wanted if field.name in own)
+
+
+def _gives(own: Wanted, asked: Wanted) -> bool:
+    if asked.is_list not in (None, own.is_list):
+        return False
+    if asked.kind and (asked.kind == "object") != (own.kind == "object"):
+        return asked.kind == "object" and own.kind == "money" and not asked.fields
+    inner = {field.name: field for field in own.fields}
+    return all(f.name in inner and _gives(inner[f.name], f) for f in asked.fields)
 
 
 def _with_steps_for_text(job: Job, matches: list[Match]) -> list[Match]:

@@ -32,8 +32,8 @@ class Runner(Actor):
             case RunCode(session, Script() as script, request):
                 return await run_script(self.bus, session, script, request)
             case ReadPage(session, command) if command.url:
-                async with lease_tab(self.bus, session, "render", command.url) as tab:
-                    return await read_address(PageDriver(tab), command.url, command)
+                async with lease_tab(self.bus, session, "render", command.url) as page:
+                    return await read_address(PageDriver(page), command.url, command)
             case ReadPage(_, command):
                 return await read_shown(
                     PageDriver(LeasedTab(self.bus, f"tab/{command.tab}")), command

@@ -4,6 +4,7 @@ Here and in `actor.serve`, trio is used directly: anyio's wrappers would cost a 
 """
 
 import contextvars
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
@@ -41,6 +42,7 @@ class Bus:
         self._finished = False
         self._call_paths: dict[str | None, CallPath] = {}
         self._callers: dict[str | None, contextvars.Context] = {}
+        self._began: dict[str | None, float] = {}
 
     def open(self, address: str, size: int = MAILBOX_SIZE) -> Mailbox:
         self._mailboxes[address] = anyio.create_memory_object_stream[Envelope](size)
@@ -62,11 +64,17 @@ class Bus:
         """The messages that are sent during the block belong to this call."""
         token = current_call.set(call)
         self._callers[call] = contextvars.copy_context()
+        self._began[call] = time.time()
         try:
             yield
         finally:
             self._callers.pop(call, None)
+            self._began.pop(call, None)
             current_call.reset(token)
+
+    def call_began(self) -> float:
+        """In seconds since 1970."""
+        return self._began.get(current_call.get()) or time.time()
 
     def adopt_callers_variables(self) -> None:
         """Give this task the context variables of the task that made the current call."""

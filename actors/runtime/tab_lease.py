@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from datetime import datetime
 
 import anyio
 
@@ -52,6 +53,9 @@ class LeasedTab:
             if has_trait(error.code, Trait.TAB_GONE):
                 raise browser_gone() from None
             raise
+
+    def now(self) -> datetime:
+        return datetime.fromtimestamp(self._bus.call_began()).replace(second=0, microsecond=0)
 
     async def load(self, url: str) -> Loaded:
         self._loaded_at = self._bus.seq.last

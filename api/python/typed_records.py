@@ -40,13 +40,18 @@ class _RecordType:
 
     def __init__(self, into: type[Any]) -> None:
         self._decode: Callable[[bytes], Any]
+        self._dated: list[str] = []
         self._name = getattr(into, "__name__", repr(into))
         try:
             if hasattr(into, "__pydantic_validator__"):
                 from pydantic import TypeAdapter
 
+                from tabwright.python.pydantic_schema import AsValidatorsExpect
+
                 adapter = TypeAdapter(into)
-                schema, self._decode = adapter.json_schema(), adapter.validate_json
+                schema = adapter.json_schema(schema_generator=AsValidatorsExpect)
+                self._decode = adapter.validate_json
+                self._dated = _dated_in(adapter.json_schema())
             elif isinstance(into, type) and (
                 dataclasses.is_dataclass(into) or issubclass(into, msgspec.Struct)
             ):
@@ -55,13 +60,9 @@ class _RecordType:
                 raise TypeError("it is not a type of record")
         except Exception as error:  # building a schema runs the type's own code
             raise invalid(f"`into` cannot be {self._name}: {error}", _HINT) from None
-        if root := schema.pop("$ref", None):
-            schema |= schema["$defs"][root.rpartition("/")[2]]
-        if not (properties := schema.get("properties")):
+        if not (schema := _rooted(schema)).get("properties"):
             raise invalid(f"`into` cannot be {self._name}: it has no named fields.", _HINT)
-        self.schema = schema | {"properties": {k: _numeric(v) for k, v in properties.items()}}
-        self._nullable = {name for name, part in properties.items() if _takes_null(part)}
-        self._dated = [name for name, part in properties.items() if _takes_date(part)]
+        self.schema = _numeric(schema)
 
     def fill(self, result: Result[Any], strict: bool) -> Result[Any]:
         if result.data is None:
@@ -97,7 +98,7 @@ class _RecordType:
         return strictly(result) if strict else result
 
     def _convert(self, record: Record) -> Any:
-        converted = self._decode(msgspec.json.encode(self._present(record)))
+        converted = self._decode(msgspec.json.encode(self._present(record, self.schema)))
         for name in self._dated:
             for value in _items(record.get(name)):
                 if re.fullmatch(r"[-+]?[0-9.]+", str(value)) and _has_as_timestamp(
@@ -106,12 +107,35 @@ class _RecordType:
                     raise ValueError(f"`{name}` is {value!r}, which is not a date in ISO 8601")
         return converted
 
-    def _present(self, record: Record) -> Record:
-        """A null that the field cannot hold is left out, so that the field's default applies."""
-        return {k: v for k, v in record.items() if v is not None or k in self._nullable}
+    def _present(self, value: Any, part: dict[str, Any]) -> Any:
+        """A null that its field cannot hold is left out, so that the field's default applies."""
+        if not isinstance(value, dict | list):
+            return value
+        for branch in part.get("anyOf", [part]):
+            if "$ref" in branch:
+                branch = self.schema["$defs"][branch["$ref"].rpartition("/")[2]]
+            if isinstance(value, list) and isinstance(items := branch.get("items"), dict):
+                return [self._present(item, items) for item in value]
+            if isinstance(value, dict) and (parts := branch.get("properties")):
+                return {
+                    name: self._present(inner, parts.get(name, {}))
+                    for name, inner in value.items()
+                    if inner is not None or (name in parts and _takes_null(parts[name]))
+                }
+        return value
 
 
 _record_type: Callable[[Any], _RecordType] = lru_cache(maxsize=128)(_RecordType)
+
+
+def _rooted(schema: dict[str, Any]) -> dict[str, Any]:
+    root = schema.pop("$ref", None)
+    return schema | schema["$defs"][root.rpartition("/")[2]] if root else schema
+
+
+def _dated_in(schema: dict[str, Any]) -> list[str]:
+    parts = _rooted(schema).get("properties", {})
+    return [name for name, part in parts.items() if _takes_date(part)]
 
 
 def _items(value: object) -> list[object]:
@@ -148,6 +172,9 @@ def _numeric(part: dict[str, Any]) -> dict[str, Any]:
     """A Decimal is described as text, which would fetch `$24.50` as the page writes it."""
     if part.get("format") == "decimal":
         return {"type": "number"}
+    for key in ("properties", "$defs"):
+        if key in part:
+            part = part | {key: {name: _numeric(inner) for name, inner in part[key].items()}}
     if isinstance(part.get("items"), dict):
         return part | {"items": _numeric(part["items"])}
     if branches := [_numeric(branch) for branch in part.get("anyOf", ())]:

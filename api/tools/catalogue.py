@@ -15,8 +15,8 @@ from tabwright.tools.guard import is_withheld
 from tabwright.tools.schemas import Schema, object_of, request_schema, schema_of
 
 _DEFAULT = (
-    "call read open snap click fill select press scroll wait get screenshot dialog back tab_list"
-    " close"
+    "call open snap click fill select press scroll wait get screenshot dialog back tab_list"
+    " close read"
 )
 _NAMES = {
     "call": "capability_call",

@@ -11,6 +11,7 @@ from tabwright.messages.work import Answer
 
 def accounted(answer: Answer) -> Answer:
     """The answer with `complete`, `total`, and a doubt for what is not explained."""
+    answer = _with_inner_lists(answer) if answer.inner_accounts else answer
     account, count = answer.account, len(answer.records)
     if account is None:
         return answer
@@ -30,6 +31,20 @@ def accounted(answer: Answer) -> Answer:
         remarks=(*answer.remarks, *remarks),
         account=None,
     )
+
+
+def _with_inner_lists(answer: Answer) -> Answer:
+    doubts = []
+    for inner in answer.inner_accounts:
+        account, count = inner.account, inner.count
+        found = [] if account.total == count else list(_unexplained(account, count, account.total))
+        if account.more and account.total != count:
+            found.append(Doubt("cut_off", f"The list goes on past its first {count} records."))
+        doubts += [
+            Doubt(each.code, f"`{inner.field}`: {each.message}", inner.field, inner.record)
+            for each in found
+        ]
+    return replace(answer, doubts=(*answer.doubts, *doubts), inner_accounts=())
 
 
 def continues(account: Account, count: int) -> bool:

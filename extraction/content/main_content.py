@@ -177,7 +177,7 @@ def _items(region: HtmlElement) -> Iterator[HtmlElement]:
 
 
 def _shape(element: HtmlElement) -> tuple[object, ...] | None:
-    """None unless it has a short line with a link, such as a title or an author, and other lines."""
+    """None unless it has a short line with a link, such as a title, and other lines."""
     if element.tag not in ("div", "li", "article", "tr") or element.find(".//a") is None:
         return None
     lines = _blocks_in(element, "")

@@ -3,13 +3,16 @@
 from msgspec.structs import replace
 
 from tabwright.extraction.driver import PageDriver
-from tabwright.extraction.read.verdict import Verdict, judge, votes_on
+from tabwright.extraction.read.rows import votes_on
+from tabwright.extraction.read.verdict import Verdict, judge
 from tabwright.extraction.values.comparison import shows
 from tabwright.messages.base import Record
 from tabwright.messages.recipe import Context, Survey, Template
 
 
-async def with_contexts(tab: PageDriver, plain: Verdict, examples: tuple[Record, ...]) -> Verdict:
+async def with_contexts(
+    tab: PageDriver, plain: Verdict, examples: tuple[Record, ...], is_inner: bool
+) -> Verdict:
     """The page as it is read with contexts. `plain` is its reading without them."""
     template, url = plain.template, plain.sheet.facts.url
     names = [spec.name for spec in template.fields]
@@ -21,7 +24,7 @@ async def with_contexts(tab: PageDriver, plain: Verdict, examples: tuple[Record,
         next(at for at, row in enumerate(rows) if shows([row], (example,), url))
         for example in examples
     ]
-    arguments = {"template": template, "examples": places}
+    arguments = {"template": template, "examples": places, "isInner": is_inner}
     contexts, survey = await tab.invoke(
         "learn/contexts.js",
         "learnContexts",

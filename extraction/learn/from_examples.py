@@ -1,6 +1,7 @@
 """Learns a template for the page that a tab shows, from example records."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -8,17 +9,19 @@ from tabwright.core.errors import CommandError
 from tabwright.extraction.check import walls
 from tabwright.extraction.driver import PageDriver
 from tabwright.extraction.learn import induction
-from tabwright.extraction.learn.contexts import only_field, with_contexts
 from tabwright.extraction.learn.induction import Induced
+from tabwright.extraction.learn.typed_fields import as_shown
+from tabwright.extraction.learn.verification import bare_template, verified
 from tabwright.extraction.navigate.first_page import WAIT_FOR_DATA_SECONDS
 from tabwright.extraction.navigate.steps import frame_sizes, get_past_banner
 from tabwright.extraction.read.value_places import with_places
 from tabwright.extraction.read.verdict import judge
 from tabwright.extraction.sheet import Facts
 from tabwright.extraction.values.comparison import shows
+from tabwright.extraction.values.nesting import joined
 from tabwright.messages.base import Record
 from tabwright.messages.job import Job
-from tabwright.messages.recipe import Field, Template
+from tabwright.messages.recipe import Template
 from tabwright.messages.work import Answer, Sample
 
 QUIET_SECONDS = 0.4
@@ -34,11 +37,6 @@ class Learned:
     answer: Answer
     other_pages: tuple[Sample, ...] = ()
     """What it reads on the other `example_pages`."""
-
-
-class NotLearned(CommandError):
-    fields: frozenset[str] = frozenset()
-    """The fields that could not be learned. Learning may succeed without them."""
 
 
 async def surfaces(tab: PageDriver) -> list[Surface]:
@@ -67,9 +65,8 @@ async def from_examples(tab: PageDriver, job: Job, url: str) -> Learned:
     # Prefer elements to a script's JSON, which may hold more records than the page will draw.
     while induced.records and induced.records.array and await tab.has_more(1, QUIET_SECONDS):
         induced = await _induce_anywhere(tab, job)
-    if induced.missing and len({name for name, _ in induced.missing}) == len(
-        _fields_with_examples(job)
-    ):
+    shown = {spec.name for spec in induced.fields if induction.is_shown(spec, job.examples)}
+    if induced.missing and {name for name, _ in induced.missing} >= shown - induced.inner.keys():
         frame, tab.frame = tab.frame, ()
         facts = await facts_unless_walled(tab, url)
         walls.check_signs(facts)
@@ -109,14 +106,27 @@ async def _induce_anywhere(tab: PageDriver, job: Job) -> Induced:
     return closest
 
 
-def _fields_with_examples(job: Job) -> list[Field]:
-    return [field for field in induction.fields_of(job) if induction.is_shown(field, job.examples)]
-
-
-async def induce(tab: PageDriver, job: Job) -> Induced:
-    fields = [induction.field_input(field, job.examples) for field in _fields_with_examples(job)]
-    arguments = {"fields": fields, "many": job.many, "text": job.text, "shadows": tab.shadows}
-    return await tab.invoke("learn/induce.js", "induce", arguments, Induced)
+async def induce(tab: PageDriver, job: Job, outer: dict[str, Any] | None = None) -> Induced:
+    """`outer` is for a list in a record: see `Outer` in `js/learn/examples/inner_rows.js`."""
+    fields, inputs, inner, lists = [], [], {}, []
+    for spec in induction.fields_of(job):
+        if induction.is_shown(spec, job.examples) and not spec.items:
+            spec, given = await as_shown(tab, spec, job.examples)
+            inputs.append(given)
+        fields.append(spec)
+    values = [text for given in inputs for texts in given["values"] for text in texts or ()]
+    for spec in (f for f in fields if f.items and induction.is_shown(f, job.examples)):
+        around = {"name": spec.name, "values": values, "isAlone": len(job.examples) == 1}
+        own = inner[spec.name] = await induce(tab, induction.inner_job(job, spec), around)
+        if own.is_complete:
+            lists.append(replace(spec, items=bare_template(own, induction.inner_job(job, spec))))
+    arguments = {"fields": inputs, "many": job.many, "text": job.text, "shadows": tab.shadows}
+    nesting = {"inner": Template(tuple(lists)), "outer": outer}
+    induced = Induced([], None if job.many else [])  # its lists are all that a record has
+    if inputs:
+        induced = await tab.invoke("learn/induce.js", "induce", arguments | nesting, Induced)
+    missing = [(joined(name, f), v) for name, own in inner.items() for f, v in own.missing]
+    return replace(induced, missing=induced.missing + missing, fields=tuple(fields), inner=inner)
 
 
 async def verified_study(
@@ -126,70 +136,13 @@ async def verified_study(
     facts: Facts,
     confidences: dict[str, float] | None = None,
 ) -> Learned:
-    """The induced rules as a template. Raises `NotLearned` unless they give the examples.
+    """Raises `NotLearned` unless the induced rules give the examples.
 
     `confidences` says by field how sure the examples are, if the caller did not give them.
     """
-    if induced.missing:
-        raise _not_on_page(induced.missing, facts)
-    if not induced.rules:
-        raise _no_rules("The examples are on the page, but not as records of one list.", facts)
-    rules = {
-        f.name: tuple(found)
-        for f, found in zip(_fields_with_examples(job), induced.rules, strict=True)
-    }
-    neighbours = dict(zip(rules, induced.neighbours, strict=False))
-    learned = tuple(
-        replace(
-            f,
-            rules=rules.get(f.name, ()),
-            neighbours=neighbours.get(f.name, ()),
-            confidence=round((confidences or {}).get(f.name, 1), 3),
-        )
-        for f in induction.fields_of(job)
-    )
-    landmarks = await tab.invoke("repair/places.js", "landmarks", tab.shadows, tuple[str, ...])
-    template = Template(learned, induced.records, tab.frame, tab.shadows, landmarks)
-    sheet = await tab.read(template)
-    if any(rule.number for field in learned for rule in field.rules):
-        template = induction.settle_numbers(template, sheet, job.examples)
-        sheet = await tab.read(template)
-    if lost := [f.name for f in template.fields if f.name in rules and not f.rules]:
-        named = ", ".join(f"`{name}`" for name in lost)
-        raise _no_rules(f"No rule gives exactly the example for {named}.", facts, lost)
-    verdict = judge(template, sheet)
-    if not verdict.passes or not shows(verdict.records, job.examples, facts.url):
-        wrong = [
-            name
-            for name in rules
-            if not shows(verdict.records, only_field(job.examples, name), facts.url)
-        ]
-        raise _no_rules("The rules that were found do not give the examples back.", facts, wrong)
-    template = (verdict := await with_contexts(tab, verdict, job.examples)).template
+    verdict = await verified(tab, job, induced, facts, confidences)
+    template, examples = verdict.template, job.examples
     answer = await with_places(tab, template, replace(verdict.answer(), weakness=""))
-    return Learned(induction.with_shapes(template, answer.records), job.examples, answer)
-
-
-def _not_on_page(missing: list[tuple[str, str]], facts: Facts) -> CommandError:
-    listed = "; ".join(f"{name} = {value[:80]!r}" for name, value in missing[:5])
-    error = NotLearned(
-        "invalid_request",
-        f"An example is not on the page: {listed}.",
-        "Copy each value as the page shows it now. Give a number as a number, and it is found "
-        "in any format. If the examples are from another page, name it in `examples_url`.",
-        facts.debug,
-    )
-    error.fields = frozenset(name for name, _ in missing)
-    return error
-
-
-def _no_rules(message: str, facts: Facts, fields: list[str] | None = None) -> CommandError:
-    error = NotLearned(
-        "unsupported",
-        message,
-        "Give whole values, exactly as shown: all the items of a list-valued field, and for a "
-        "list of records its first two.",
-        facts.debug,
-    )
-    error.fields = frozenset(fields or ())
-    return error
+    if not shows(answer.records, examples, facts.url):  # a guess has a date as it is written
+        examples = tuple(answer.records[:2])
+    return Learned(template, examples, answer)

@@ -7,16 +7,17 @@ from msgspec.structs import replace
 from tabwright.core.errors import CommandError
 from tabwright.extraction.check import walls
 from tabwright.extraction.driver import PageDriver
+from tabwright.extraction.learn.examples import without_fields
 from tabwright.extraction.learn.from_examples import (
     QUIET_SECONDS,
     Learned,
-    NotLearned,
     Surface,
     facts_unless_walled,
     induce,
     verified_study,
 )
 from tabwright.extraction.learn.siblings import read_linked_siblings
+from tabwright.extraction.learn.verification import NotLearned
 from tabwright.extraction.navigate.first_page import WAIT_FOR_DATA_SECONDS
 from tabwright.extraction.navigate.steps import (
     await_reaction,
@@ -25,9 +26,11 @@ from tabwright.extraction.navigate.steps import (
     get_past_banner,
 )
 from tabwright.extraction.sheet import Facts
+from tabwright.extraction.values.nesting import flat_wanted
+from tabwright.extraction.values.types import plain_kind
 from tabwright.messages.base import Record, Value
 from tabwright.messages.doubt import GUESSED
-from tabwright.messages.job import Job
+from tabwright.messages.job import Job, Wanted
 
 
 class Guess(Value, frozen=True):
@@ -37,8 +40,21 @@ class Guess(Value, frozen=True):
     outline: list[dict[str, Any]] = []
 
 
+def plain_wanted(wanted: tuple[Wanted, ...]) -> tuple[Wanted, ...]:
+    """Flat, and in the kinds that a page has."""
+    return tuple(
+        replace(f, kind=f.kind and plain_kind(f.kind), fields=plain_wanted(f.fields))
+        for f in flat_wanted(wanted)
+    )
+
+
 async def guess_at(tab: PageDriver, job: Job) -> Guess:
-    arguments = {"fields": job.wanted, "many": job.many, "text": job.text, "query": job.query}
+    arguments = {
+        "fields": plain_wanted(job.wanted),
+        "many": job.many,
+        "text": job.text,
+        "query": job.query,
+    }
     return await tab.invoke("learn/guess.js", "guess", arguments | {"shadows": tab.shadows}, Guess)
 
 
@@ -93,7 +109,9 @@ async def from_guessed(tab: PageDriver, job: Job, guess: Guess, facts: Facts) ->
             extras = [] if job.names else list(examples[0])[2:]
             if not (dropped := error.fields or extras[len(extras) // 2 :]):
                 return None
-            examples = tuple({k: v for k, v in e.items() if k not in dropped} for e in examples)
+            if (fewer := without_fields(examples, frozenset(dropped))) == examples:
+                return None
+            examples = fewer
     return None
 
 

@@ -5,16 +5,19 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from tabwright.core.errors import CommandError
+from tabwright.extraction.read.kinds import on_page
 from tabwright.extraction.read.options import key_of, typed
 from tabwright.extraction.sheet import Sheet
 from tabwright.extraction.values.comparison import same
+from tabwright.extraction.values.nesting import flat_wanted, has_objects, is_money, wanted_by
 from tabwright.extraction.values.numbers import decimal_marks
 from tabwright.extraction.values.shapes import learn_shape
-from tabwright.extraction.values.types import convert, items_of
-from tabwright.messages.base import Record, Value
+from tabwright.extraction.values.types import PLAIN_KINDS, convert, items_of, plain_kind
+from tabwright.messages.base import INSIDE, Record, Value
 from tabwright.messages.job import Job, Wanted
 from tabwright.messages.recipe import Field, Json, Kind, LinkedData, Records, Rule, Template
+
+INNER_EXAMPLES = 8
 
 
 class Induced(Value, frozen=True):
@@ -22,39 +25,54 @@ class Induced(Value, frozen=True):
     rules: list[list[Rule]] | None = None
     records: Records | None = None
     neighbours: list[tuple[str, ...]] = []
+    # The page reports the above. The rest is added to it.
+    fields: tuple[Field, ...] = ()
+    """All of the job's, in the kinds that the page has settled."""
+    inner: "dict[str, Induced]" = {}
+    """For each list of objects that the examples show."""
 
     @property
     def is_complete(self) -> bool:
-        return bool(self.rules and all(self.rules))
+        inner = all(each.is_complete for each in self.inner.values())
+        return self.rules is not None and all(self.rules) and inner
 
 
 def fields_of(job: Job) -> list[Field]:
     """The fields that were asked for or shown, typed by the schema or else by the examples."""
-    wanted = {field.name: field for field in job.wanted}
+    wanted = {field.name: field for field in flat_wanted(job.wanted)}
+    paths = dict.fromkeys([*wanted, *(name for record in job.all_examples for name in record)])
     fields = []
-    for name in job.names:
+    for name in sorted(paths, key=lambda path: job.names.index(path.partition(INSIDE)[0])):
+        if any(other.startswith(name + INSIDE) for other in paths):
+            continue  # an object that was asked for by its name alone
         given = [record[name] for record in job.all_examples if record.get(name) is not None]
         items = [item for value in given for item in items_of(value)]
-        if any(isinstance(item, dict | list) for item in items):
-            raise CommandError(
-                "unsupported",
-                f"The example for `{name}` is nested. Fields hold text, numbers or lists of them.",
-                "Give each inner value a field of its own.",
-            )
-        asked = wanted.get(name)
-        kind = (asked and asked.kind) or _kind(items)
-        is_list = any(isinstance(value, list) for value in given) or bool(asked and asked.is_list)
-        fields.append(Field(name, kind, is_list))
+        asked = wanted.get(name) or Wanted(name)
+        is_list = any(isinstance(value, list) for value in given) or bool(asked.is_list)
+        if asked.fields or has_objects(items):
+            inner = Job(session="", wanted=asked.fields, examples=tuple(items))
+            fields.append(Field(name, "object", True, items=Template(tuple(fields_of(inner)))))
+        else:
+            fields.append(Field(name, asked.kind or _kind(items), is_list))
     return fields
 
 
-def wanted_by(template: Template) -> tuple[Wanted, ...]:
-    return tuple(Wanted(spec.name, spec.kind, spec.is_list) for spec in template.fields)
+def inner_job(job: Job, spec: Field) -> Job:
+    """To learn a list of objects as if it were the page's own list."""
+    assert spec.items
+    items = [item for record in job.examples for item in record.get(spec.name) or ()]
+    chosen = items[:INNER_EXAMPLES]
+    for item in items[INNER_EXAMPLES:]:
+        if any(v is not None and all(c.get(k) is None for c in chosen) for k, v in item.items()):
+            chosen.append(item)
+    return Job(session="", wanted=wanted_by(spec.items.fields), examples=tuple(chosen), many=True)
 
 
 def _kind(items: list[Any]) -> Kind:
     if not items or any(isinstance(item, str) for item in items):
         return "string"
+    if all(map(is_money, items)):
+        return "money"
     return "boolean" if all(isinstance(item, bool) for item in items) else "number"
 
 
@@ -66,9 +84,9 @@ def field_input(field: Field, examples: Sequence[Record]) -> dict[str, Any]:
     return {
         "name": field.name,
         "is_list": field.is_list,
-        "kind": "number" if field.kind == "integer" else field.kind,
+        "kind": "number" if field.kind == "integer" else plain_kind(field.kind),
         "values": [
-            [convert(item, "string") for item in items_of(record[field.name])]
+            [convert(item, "string") for item in items_of(on_page(field, record[field.name]))]
             if field.name in record
             else None
             for record in examples
@@ -128,5 +146,6 @@ def with_shapes(template: Template, records: list[Record]) -> Template:
     for spec in template.fields:
         values = [record[spec.name] for record in records]
         taught = key_of(values[0])[:2000] if template.records is None and spec.rules else ""
-        fields.append(replace(spec, shape=learn_shape(values), taught=taught))
+        shape = learn_shape(values if spec.kind not in PLAIN_KINDS else ())
+        fields.append(replace(spec, shape=shape, taught=taught))
     return replace(template, fields=tuple(fields))

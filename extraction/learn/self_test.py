@@ -18,11 +18,12 @@ from tabwright.extraction.learn.siblings import at_no_cost
 from tabwright.extraction.navigate.known_paging import with_unseen_more
 from tabwright.extraction.page import OpenPage
 from tabwright.extraction.read.options import key_of, typed
+from tabwright.extraction.read.rows import with_rules_that_held
 from tabwright.extraction.read.starting_point import query_of, starting_point
 from tabwright.extraction.replay import Replay
 from tabwright.extraction.values.comparison import shows
-from tabwright.extraction.values.types import convert
-from tabwright.messages.recipe import Recipe, Template
+from tabwright.extraction.values.types import convert, plain_kind
+from tabwright.messages.recipe import Field, Recipe, Template
 from tabwright.messages.work import Answer, Finding, Proof, Run, Sample
 
 PLACEHOLDERS_KEPT = 30
@@ -57,12 +58,8 @@ async def self_test(open_page: OpenPage, run: Run) -> Proof:
             raise
         heading = verdict.sheet.facts.names if has_trait(error.code, Trait.MISREAD) else ""
         return Proof(None, error.message, template, readings, heading)
-    fields = []
-    for index, spec in enumerate(template.fields):
-        backers = sorted({number for row in verdict.rows for number in row[index].backers})
-        fields.append(replace(spec, rules=tuple(spec.rules[number] for number in backers)))
     landmarks = tuple(compress(template.landmarks, verdict.sheet.landmarks))
-    held = replace(template, fields=tuple(fields), landmarks=landmarks)
+    held = replace(with_rules_that_held(template, verdict.rows), landmarks=landmarks)
     return Proof(answer, "", held, readings)
 
 
@@ -164,18 +161,18 @@ async def _cheapest_route(finding: Finding, test: Test) -> Recipe:
 
 def _held(template: Template, proofs: list[Proof]) -> Template:
     """The first proof's template, with the rules that held in any."""
-    fields = tuple(
-        replace(
-            spec,
-            rules=tuple(
-                rule
-                for rule in spec.rules
-                if any(rule in proof.template.fields[at].rules for proof in proofs)
-            ),
-        )
-        for at, spec in enumerate(template.fields)
-    )
+    fields = _held_fields(template.fields, [proof.template.fields for proof in proofs])
     return replace(proofs[0].template, fields=fields)
+
+
+def _held_fields(fields: tuple[Field, ...], held: list[tuple[Field, ...]]) -> tuple[Field, ...]:
+    kept = []
+    for spec, *others in zip(fields, *held, strict=True):
+        rules = tuple(rule for rule in spec.rules if any(rule in own.rules for own in others))
+        inner = [own.items.fields for own in others if own.items]
+        items = spec.items and replace(spec.items, fields=_held_fields(spec.items.fields, inner))
+        kept.append(replace(spec, rules=rules, items=items))
+    return tuple(kept)
 
 
 def _with_placeholders(finding: Finding, unrendered: Proof | None) -> Template:
@@ -191,7 +188,8 @@ def _with_placeholders(finding: Finding, unrendered: Proof | None) -> Template:
         # Many different values are other records, not a placeholder.
         keep = not spec.is_list and len(early) <= (1 if template.records else 3)
         replaced = [
-            convert(text, spec.kind) for text in finding.history.passing[:PLACEHOLDERS_KEPT]
+            convert(text, plain_kind(spec.kind))
+            for text in finding.history.passing[:PLACEHOLDERS_KEPT]
         ]
         transient = {key_of(value) for value in replaced if value is not None} - real
         fields.append(

@@ -19,7 +19,9 @@ from tabwright.extraction.read.value_places import with_places
 from tabwright.extraction.read.verdict import judge
 from tabwright.extraction.sheet import Sheet
 from tabwright.extraction.values.comparison import same, shows
+from tabwright.extraction.values.nesting import dotted
 from tabwright.extraction.values.shapes import learn_shape
+from tabwright.extraction.values.types import PLAIN_KINDS
 from tabwright.messages.base import Record
 from tabwright.messages.job import Job, Lesson
 from tabwright.messages.recipe import Field, Rule, Template
@@ -50,15 +52,18 @@ async def from_several_pages(tab: PageDriver, job: Job, url: str) -> Learned:
         template = replace(template, fields=fields)
 
     # The examples outrank a context that refuses them, so the rules are first tried without.
-    sheets = await _read_all(tab, _without_contexts(template, set(job.names)), lessons)
+    sheets = await _read_all(
+        tab, _without_contexts(template, {f.name for f in template.fields}), lessons
+    )
     template = _tested(template, sheets, lessons)
     if failing := _failing(template, sheets := await _read_all(tab, template, lessons), lessons):
         template = _without_contexts(template, failing)
         sheets = await _read_all(tab, template, lessons)
     if failing := _failing(template, sheets, lessons):
+        named = ", ".join(f"`{dotted(name)}`" for name in sorted(failing))
         raise CommandError(
             "unsupported",
-            f"No rules give {', '.join(f'`{name}`' for name in sorted(failing))} on all the pages.",
+            f"No rules give {named} on all the pages.",
             "Check the examples. Pages with different layouts must be taught one by one.",
             sheets[-1].facts.debug,
         )
@@ -68,7 +73,8 @@ async def from_several_pages(tab: PageDriver, job: Job, url: str) -> Learned:
     answer = judge(template, sheets[-1]).answer()
     records = [record for sheet in sheets for record in judge(template, sheet).records]
     fields = tuple(
-        replace(f, shape=learn_shape(r[f.name] for r in records)) for f in template.fields
+        f if f.kind in PLAIN_KINDS else replace(f, shape=learn_shape(r[f.name] for r in records))
+        for f in template.fields
     )
     template = replace(template, fields=fields, landmarks=tuple(held))
     others = tuple(
@@ -87,6 +93,14 @@ def _united(ours: Field, theirs: Field) -> Field:
     def bare(rule: Rule) -> Rule:
         return replace(rule, weight=1, source=0, context=None)
 
+    if not ours.is_taught:
+        return theirs
+    if ours.items and theirs.items and theirs.is_taught:
+        fields = tuple(map(_united, ours.items.fields, _in_order(ours.items, theirs.items)))
+        return replace(ours, items=replace(ours.items, fields=fields))
+    ours = replace(
+        ours, order=ours.order or theirs.order, currencies=ours.currencies or theirs.currencies
+    )
     known = {bare(rule): rule for rule in ours.rules}
     # A source that shares a rule with one of ours is the same place.
     sources = {

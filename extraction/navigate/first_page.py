@@ -50,7 +50,7 @@ async def read_first_page(
             raise error.on(facts.debug) from None
         raise
     if loaded.status >= 400:
-        return judge(recipe.template, Sheet(await tab.error_page(url), [], status=loaded.status))
+        return judge(recipe.template, Sheet(facts=await tab.error_page(url), status=loaded.status))
     while True:
         verdict = await _read(tab, run)
         stale = before is not None and verdict.records == before
@@ -88,5 +88,5 @@ async def _read(tab: PageDriver, run: Run) -> Verdict:
         if error.code != "site_changed":
             raise
         tab.frame = ()  # the frame is missing, so let the checks judge the top page
-        sheet = Sheet(await tab.facts(), [])
+        sheet = Sheet(facts=await tab.facts())
     return judge(template, sheet)

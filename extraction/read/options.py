@@ -4,13 +4,14 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any
 
 from tabwright.extraction.sheet import Cell
 from tabwright.extraction.values.comparison import fold
 from tabwright.extraction.values.numbers import parse_number, plain_number
 from tabwright.extraction.values.shapes import fits
-from tabwright.extraction.values.types import convert
+from tabwright.extraction.values.types import PLAIN_KINDS, convert
 from tabwright.messages.recipe import Column, Context, Css, Field, Label, Rule
 
 _MOST_LEAD = 4
@@ -32,10 +33,21 @@ def key_of(value: Any) -> str:
 
 
 def typed(spec: Field, rule: Rule, text: str) -> Any:
+    if spec.kind in PLAIN_KINDS:  # `meanings.py` has rewritten the text
+        return _money(text) if spec.kind == "money" else text
     if rule.number is None:
         return convert(text, spec.kind)
     number = parse_number(text, rule.number.decimal, rule.number.unit)
     return None if number is None else plain_number(number, spec.kind)
+
+
+def _money(text: str) -> Any:
+    amount, _, code = text.partition(" ")
+    return (
+        {"amount": plain_number(Decimal(amount), "number"), "currency": code or None}
+        if text
+        else None
+    )
 
 
 def options_in(spec: Field, cell: Cell) -> list[Option]:
@@ -48,10 +60,12 @@ def options_in(spec: Field, cell: Cell) -> list[Option]:
             last, distinct = reading, _values_by_key(spec, rule, texts)
         for index, (key, value) in enumerate(distinct.items()):
             # Of several texts the first is usually the main one. Several numbers count equally.
-            is_text = spec.kind == "string" and spec.shape.form != "numeric"
+            is_text = spec.kind in ("string", "markdown") and spec.shape.form != "numeric"
             part = 1 if len(distinct) == 1 else 0.7 if is_text and not index else 0.35
             if key not in options:
                 options[key] = Option(value, key)
+            elif rule.lines and "\n" in str(value) and "\n" not in str(options[key].value):
+                options[key].value = value  # metadata has the same text on one line
             options[key].weights[number] = rule.weight * part
     return list(options.values())
 

@@ -24,8 +24,13 @@ def refined(template: Template, cells: list[Cell], votes: list[Vote]) -> Templat
 
 def with_confirmed(template: Template, names: set[str]) -> Template:
     """The caller's examples have shown that these fields were guessed or repaired rightly."""
-    fields = (replace(f, confidence=1) if f.name in names else f for f in template.fields)
+    fields = (_confirmed(f) if f.name in names else f for f in template.fields)
     return replace(template, fields=tuple(fields))
+
+
+def _confirmed(spec: Field) -> Field:
+    items = spec.items and replace(spec.items, fields=tuple(map(_confirmed, spec.items.fields)))
+    return replace(spec, confidence=1, items=items)
 
 
 def _refined(spec: Field, cell: Cell, vote: Vote) -> Field:

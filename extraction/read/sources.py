@@ -10,7 +10,10 @@ def source_of(rules: list[Rule]) -> str:
     """`rules` are those that gave the value."""
     best = max(rules, key=lambda rule: rule.weight)
     place = _place(best.find)
-    place = f"the `{best.attribute}` attribute of {place}" if best.attribute else place
+    if best.attribute.startswith("::"):
+        place = f"what is drawn in {place}"
+    elif best.attribute:
+        place = f"the `{best.attribute}` attribute of {place}"
     place = f"part of {place}" if best.cut else place
     others = len({rule.source for rule in rules}) - 1
     return place + (f", and {others} other place{'s' * (others > 1)}" if others else "")

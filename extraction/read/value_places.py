@@ -6,17 +6,20 @@ from msgspec.structs import replace
 
 from tabwright.core.masking import mask_text
 from tabwright.extraction.driver import PageDriver
-from tabwright.extraction.values.types import convert, items_of
+from tabwright.extraction.read.kinds import on_page
+from tabwright.extraction.values.types import DATED, convert, items_of, plain_kind
 from tabwright.messages.member import Spot
 from tabwright.messages.recipe import Field, Template
 from tabwright.messages.work import WITNESS_RECORDS, Answer
 
 
 def value_input(spec: Field, value: Any) -> dict[str, Any]:
-    """A value as `js/repair/places.js` takes it."""
+    """A value as `js/repair/places.js` takes it. A date or a list of objects has no one place."""
+    items = () if spec.items or spec.kind in DATED else items_of(on_page(spec, value))
     return {
-        "items": [text for item in items_of(value) if (text := convert(item, "string"))],
-        "kind": "number" if spec.kind == "integer" else spec.kind,
+        "name": spec.name,
+        "items": [text for item in items if (text := convert(item, "string"))],
+        "kind": "number" if spec.kind == "integer" else plain_kind(spec.kind),
     }
 
 

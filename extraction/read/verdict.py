@@ -7,9 +7,19 @@ from msgspec.structs import replace
 
 from tabwright.core.errors import CommandError
 from tabwright.extraction.read.refinement import refined
-from tabwright.extraction.read.votes import Unopposed, Vote, vote
-from tabwright.extraction.sheet import Identity, Objection, Sheet, failed_request
-from tabwright.messages.account import Account
+from tabwright.extraction.read.rows import (
+    counted,
+    is_record,
+    items_in,
+    record_of,
+    support_of,
+    votes_on,
+    walk,
+)
+from tabwright.extraction.read.votes import Vote
+from tabwright.extraction.sheet import Identity, Sheet, failed_request
+from tabwright.extraction.values.nesting import joined
+from tabwright.messages.account import Account, InnerAccount
 from tabwright.messages.base import Record
 from tabwright.messages.doubt import Doubt, DoubtCode
 from tabwright.messages.recipe import Field, Template
@@ -36,9 +46,15 @@ _WHY_NULL: dict[DoubtCode, str] = {
     "other_subject": "what was found belongs to a related item",
     "moved": "a neighbour may stand in its place",
     "not_shown": "what was found is hidden or struck out",
+    "ambiguous_date": "the page does not make plain in which order its parts are",
+    "unread_rows": "the page seems to have some, and none could be read",
     "missing": "it was not found on the page",
     "untaught": "no example has shown it",
     "lost": "it was lost when the site changed",
+}
+_CAVEATS: dict[DoubtCode, str] = {
+    "approximate": "is more exact than what the page says",
+    "unknown_currency": "has no currency: the page does not make plain which it is",
 }
 
 
@@ -56,8 +72,7 @@ class Verdict:
 
     @property
     def records(self) -> list[Record]:
-        fields = self.template.fields
-        return [{f.name: v.value for f, v in zip(fields, row, strict=True)} for row in self.rows]
+        return [record_of(self.template, row) for row in self.rows]
 
     @property
     def firm(self) -> bool:
@@ -71,12 +86,18 @@ class Verdict:
             for at, field_vote in enumerate(row)
             if field_vote.value is not None
         }
-        return 2 * len(found) > sum(bool(spec.rules) for spec in self.template.fields)
+        return 2 * len(found) > len(counted(self.template, self.rows)) or self._is_only_empty
 
     @property
     def passes(self) -> bool:
         found = any(field_vote.value is not None for row in self.rows for field_vote in row)
-        return found and self.support >= MIN_SUPPORT
+        return (found and self.support >= MIN_SUPPORT) or self._is_only_empty
+
+    @property
+    def _is_only_empty(self) -> bool:
+        """Whether a page is asked only for lists of objects, and has none in them."""
+        is_known = len(self.sheet.landmarks) > 1 and not self.is_strange
+        return is_known and not (self.template.records or counted(self.template, self.rows))
 
     def answer(self) -> Answer:
         """The records, or a `CommandError` that says why there are none."""
@@ -88,19 +109,21 @@ class Verdict:
             why = " ".join(dict.fromkeys(doubt.message for doubt in self._doubts()))
             message = f"The page does not look like the one that was taught. {why}"
             raise CommandError("site_changed", message.strip(), _TEACH_AGAIN, facts.debug)
+        walked = [list(walk(self.template, row)) for row in self.rows]
         return Answer(
             facts.url,
             self.records,
             facts.debug,
             tuple(self._doubts()),
             evidence=[
-                {
-                    f.name: v.evidence
-                    for f, v in zip(self.template.fields, row, strict=True)
-                    if v.evidence
-                }
-                for row in self.rows
+                {path: own.evidence for path, _, own in votes if own.evidence} for votes in walked
             ],
+            inner_accounts=tuple(
+                InnerAccount(at, path, len(own.value), own.account)
+                for at, votes in enumerate(walked)
+                for path, _, own in votes
+                if own.account
+            ),
             account=self.account if self.template.records else None,
             heading=facts.names,
             marks=tuple(self.sheet.marks),
@@ -135,84 +158,71 @@ class Verdict:
         return len(found) > 1 and sum(found) < MIN_LANDMARKS * len(found)
 
     def _weakness(self) -> str:
-        failed = [
-            f"{index}.{number}"
-            for index, spec in enumerate(self.template.fields)
-            for backers in [{number for row in self.rows for number in row[index].backers}]
-            for number in range(len(spec.rules))
-            if number not in backers and not spec.rules[number].strayed
-        ]
-        return " ".join([*failed, *["strange"] * self.is_strange])
+        # A list that a redesign has hidden from the rules looks empty, but the classes are new.
+        empty = [f"empty {self.sheet.classes}"] * bool(self.sheet.classes)
+        return " ".join(
+            [*_failed_rules(self.template, self.rows), *empty, *["strange"] * self.is_strange]
+        )
 
     def _doubts(self) -> Iterator[Doubt]:
-        for index, spec in enumerate(self.template.fields):
-            votes = [row[index] for row in self.rows]
-            if not spec.rules:
-                yield without_rules(spec)
-            elif any(vote.doubt for vote in votes):
-                yield from (_null(spec, v.doubt, at) for at, v in enumerate(votes) if v.doubt)
-            elif votes and all(field_vote.value is None for field_vote in votes):
-                yield _null(spec, "missing")
+        absent = list(_absent(self.template, self.rows))
+        others = [
+            at for at in counted(self.template, self.rows) if not self.template.fields[at].is_list
+        ]
+        is_as_taught = not self.is_strange and all(
+            any(row[at].value is not None for row in self.rows) for at in others
+        )
+        for path, spec in absent:
+            if not spec.is_taught:
+                yield without_rules(spec, path)
+            elif not (spec.is_list and is_as_taught and self.passes):  # or else it is just empty
+                yield _null(path, "missing")
+        for at, row in enumerate(self.rows):
+            for path, _, own in walk(self.template, row):
+                if own.doubt:
+                    yield _null(path, own.doubt, at)
+                elif own.caveat:
+                    yield Doubt(own.caveat, f"`{path}` {_CAVEATS[own.caveat]}.", path, at)
         if self.sheet.failed_request:
             yield Doubt("failed_request", failed_request(self.sheet))
 
 
-def without_rules(spec: Field) -> Doubt:
-    return _null(spec, "lost" if spec.lost else "untaught")
+def _failed_rules(template: Template, rows: list[list[Vote]], path: str = "") -> Iterator[str]:
+    for index, spec in enumerate(template.fields):
+        backers = {number for row in rows for number in row[index].backers}
+        for number, rule in enumerate(spec.rules):
+            if number not in backers and not rule.strayed:
+                yield f"{path}{index}.{number}"
+        if spec.items:
+            yield from _failed_rules(spec.items, items_in(rows, index), f"{path}{index}.")
 
 
-def _null(spec: Field, code: DoubtCode, record: int | None = None) -> Doubt:
-    return Doubt(code, f"`{spec.name}` is null: {_WHY_NULL[code]}.", spec.name, record)
+def _absent(
+    template: Template, rows: list[list[Vote]], path: str = ""
+) -> Iterator[tuple[str, Field]]:
+    """The fields that no record has, and for which no record has a reason."""
+    for index, spec in enumerate(template.fields):
+        here = joined(path, spec.name)
+        is_blank = all(row[index].value is None and not row[index].doubt for row in rows)
+        if not spec.is_taught or (rows and is_blank):
+            yield here, spec
+        elif spec.items and (items := items_in(rows, index)):
+            yield from _absent(spec.items, items, here)
 
 
-def is_record(votes: list[Vote]) -> bool:
-    shares = [field_vote.share for field_vote in votes]
-    return any(
-        field_vote.value is not None and field_vote.share >= 0.5 for field_vote in votes
-    ) and sum(shares) >= 0.3 * len(shares)
+def without_rules(spec: Field, path: str) -> Doubt:
+    return _null(path, "lost" if spec.lost else "untaught")
 
 
-def _without_shared_cuts(template: Template, votes: list[Vote]) -> list[Vote]:
-    """Null any fields that cut the same value out of the same text: a separator must be missing."""
-    cuts = {
-        at: (rule.find, field_vote.value)
-        for at, field_vote in enumerate(votes)
-        for rule in (template.fields[at].rules[number] for number in field_vote.backers[:1])
-        if rule.cut and not any(map(str.isalpha, rule.cut.after))
-    }
-    all_cuts = list(cuts.values())
-    return [
-        Vote(share=field_vote.share, doubt="partial_text")
-        if at in cuts and all_cuts.count(cuts[at]) > 1
-        else field_vote
-        for at, field_vote in enumerate(votes)
-    ]
-
-
-def votes_on(template: Template, sheet: Sheet) -> list[list[Vote]]:
-    """For each of the sheet's rows, record or not."""
-    objections: dict[tuple[int, int], list[Objection]] = {}
-    for each in sheet.objections:
-        objections.setdefault((each.row, each.field), []).append(each)
-    known: list[Unopposed] = [{} for _ in template.fields]
-    return [
-        _without_shared_cuts(
-            template,
-            [
-                vote(spec, row[index], objections.get((at, index), ()), known[index])
-                for index, spec in enumerate(template.fields)
-            ],
-        )
-        for at, row in enumerate(sheet.rows)
-    ]
+def _null(path: str, code: DoubtCode, record: int | None = None) -> Doubt:
+    return Doubt(code, f"`{path}` is null: {_WHY_NULL[code]}.", path, record)
 
 
 def judge(template: Template, sheet: Sheet) -> Verdict:
-    taught = [index for index, spec in enumerate(template.fields) if spec.rules]
     rows = votes_on(template, sheet)
     skipped, identities = 0, sheet.identities
     if template.records:
-        kept = [at for at, row in enumerate(rows) if is_record([row[index] for index in taught])]
+        kept = [at for at, row in enumerate(rows) if is_record(template, row)]
         skipped = sum(any(field_vote.share for field_vote in row) for row in rows) - len(kept)
         rows, identities = [rows[at] for at in kept], [identities[at] for at in kept if identities]
     return verdict_of_rows(template, sheet, rows, skipped, identities)
@@ -225,9 +235,5 @@ def verdict_of_rows(
     skipped: int,
     identities: list[Identity],
 ) -> Verdict:
-    taught = [index for index, spec in enumerate(template.fields) if spec.rules]
-    # Some records may rightly lack a field, so each field's best record counts.
-    shares = [max((row[index].share for row in rows), default=0) for index in taught]
-    complete = all(any(row[index].value is not None for row in rows) for index in taught)
-    support = sum(shares) / max(len(shares), 1)
-    return Verdict(template, sheet, rows, skipped, support, complete, identities)
+    complete = all(any(row[at].value is not None for row in rows) for at in counted(template, rows))
+    return Verdict(template, sheet, rows, skipped, support_of(template, rows), complete, identities)

@@ -18,6 +18,7 @@ from tabwright.extraction.read.options import (
 from tabwright.extraction.read.sources import source_of
 from tabwright.extraction.scores import logistic, models
 from tabwright.extraction.sheet import Cell, Objection
+from tabwright.messages.account import Account
 from tabwright.messages.doubt import DoubtCode
 from tabwright.messages.evidence import Evidence
 from tabwright.messages.recipe import WITHHELD, Column, Context, Css, Field, Label, Rule
@@ -51,6 +52,11 @@ class Vote:
     doubt: DoubtCode | None = None
     evidence: Evidence | None = None
     """None for a null."""
+    caveat: DoubtCode | None = None
+    """A doubt that leaves the value standing."""
+    items: "list[list[Vote]] | None" = None
+    """For a list of objects, the votes on each."""
+    account: Account | None = None
 
 
 Unopposed = dict[object, Vote]
@@ -241,7 +247,7 @@ def _without_parts_of_byline(spec: Field, options: list[Option]) -> list[Option]
 
 def _without_stale_metadata(spec: Field, options: list[Option]) -> list[Option]:
     """Metadata lags behind. One shown amount outranks it, if it is named, labelled or unopposed."""
-    if len(options) < 2 or (spec.kind == "string" and spec.shape.form != "numeric"):
+    if len(options) < 2 or (spec.kind in ("string", "markdown") and spec.shape.form != "numeric"):
         return options
     contexts = [[spec.rules[at].context or Context() for at in o.weights] for o in options]
     shown = [at for at, own in enumerate(contexts) if any(context.shown for context in own)]
@@ -274,13 +280,15 @@ def _lead_for_kind(spec: Field, best: Option, rival: Option) -> float:
 
 def _plausible(spec: Field, option: Option, share: float) -> bool:
     """Whether the value fits the field's shape, or is credible anyway: two sources have it whole,
-    the page labels it, or it is a short name, such as 1984, that nearly all rules agree on.
+    the page labels it, or nearly all rules agree on it and it is several paragraphs, or a short
+    name such as 1984.
     """
     if fits_shape(spec, option):
         return True
     rules = [spec.rules[number] for number in option.weights if not spec.rules[number].cut]
     return (
         (bool(rules) and share > 0.9 and spec.shape.form == "text" and len(option.key) < 9)
+        or (bool(rules) and share > 0.9 and "\n" in option.value)
         or len({rule.source for rule in rules}) > 1
         or any(isinstance(rule.find, Label | Column) for rule in rules)
     )

@@ -1,6 +1,7 @@
 """Finds a member's fields again in a page that has changed, so that rules can be induced anew."""
 
 import dataclasses
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -9,7 +10,6 @@ from msgspec.structs import replace
 from tabwright.core.errors import CommandError
 from tabwright.extraction.check import walls
 from tabwright.extraction.driver import PageDriver
-from tabwright.extraction.learn import induction
 from tabwright.extraction.learn.from_examples import (
     QUIET_SECONDS,
     Learned,
@@ -17,17 +17,26 @@ from tabwright.extraction.learn.from_examples import (
     induce,
     surfaces,
 )
-from tabwright.extraction.learn.from_names import Guess, from_guessed, guess_at
+from tabwright.extraction.learn.from_names import Guess, guess_at, plain_wanted
+from tabwright.extraction.learn.typed_fields import spelled
 from tabwright.extraction.read.options import key_of, options_in
 from tabwright.extraction.read.value_places import value_input
 from tabwright.extraction.read.verdict import judge
 from tabwright.extraction.read.votes import is_sturdy
 from tabwright.extraction.repair.evidence import Clues, PlaceMatches, Proposal, decide_value
 from tabwright.extraction.repair.likeness import fields_like_witness, relabelled
+from tabwright.extraction.repair.typed_values import (
+    as_on_page,
+    in_iso,
+    with_inner_lists,
+    with_old_currencies,
+)
 from tabwright.extraction.sheet import Cell, Facts
 from tabwright.extraction.values.comparison import same, share_mentioning
+from tabwright.extraction.values.nesting import wanted_by
+from tabwright.extraction.values.types import DATED, items_of
 from tabwright.messages.base import Record
-from tabwright.messages.job import Job
+from tabwright.messages.job import Job, Wanted
 from tabwright.messages.member import Spot, Witness
 from tabwright.messages.recipe import Field, Json, LinkedData, Rule, Template
 from tabwright.messages.work import FindFields
@@ -54,7 +63,8 @@ async def find_fields_again(message: FindFields, tab: PageDriver, job: Job, url:
 async def _on_this_surface(
     message: FindFields, tab: PageDriver, job: Job, facts: Facts
 ) -> Learned | None:
-    template, witness = message.recipe.template, message.witness
+    taught, witness = message.recipe.template, message.witness
+    template, witness = as_on_page(taught, witness)
     many = template.records is not None
     if many and facts.empty and "empty" not in message.recipe.usual_signs:
         return None
@@ -75,18 +85,21 @@ async def _on_this_surface(
     # A repair cannot make a field surer than it was.
     confidences = {f.name: min(f.confidence, confidences.get(f.name, 1)) for f in template.fields}
     examples = [e for e in examples if len(e) == max(map(len, examples))][:4]
-    found = await from_guessed(tab, job, Guess(tuple(examples), many, confidences), facts)
+    relearn = partial(with_inner_lists, tab, job, taught, message, facts)
+    found = await relearn(Guess(tuple(examples), many, confidences))
     if found and (other := relabelled(template, found.template, was[0], examples[0])):
         examples = [{name: v for name, v in e.items() if name not in other} for e in examples]
-        found = await from_guessed(tab, job, Guess(tuple(examples), many, confidences), facts)
+        found = await relearn(Guess(tuple(examples), many, confidences))
     if found is None:
         return None
     if _is_beside(found.template) and not _is_beside(template) and not message.is_witness:
         return None  # these are related items, on a page whose own list is empty
-    had = {name for record in witness.records for name, v in record.items() if v is not None}
+    had = {
+        name for record in message.witness.records for name, v in record.items() if v is not None
+    }
     if not message.is_witness:  # on another page, only the fields with known places can be expected
         had = {each.spec.name for each in clues[0] if each.spots} or had
-    has = had & {spec.name for spec in found.template.fields if spec.rules}
+    has = had & {spec.name for spec in found.template.fields if spec.is_taught}
     # On a page that is not known to be of the member's kind, a heading alone proves nothing.
     needed = len(had) * message.share_needed
     if len(has) < needed or (not message.is_witness and len(has) < min(2, len(had))):
@@ -94,7 +107,8 @@ async def _on_this_surface(
     usual = share_mentioning(witness.records, witness.query) if witness.query else 0
     if job.query and share_mentioning(found.answer.records, job.query) < usual / 2:
         return None
-    return Learned(_prefer_old_source(template, found), found.examples, found.answer)
+    found = await with_old_currencies(tab, taught, found)
+    return Learned(_prefer_old_source(taught, found), found.examples, found.answer)
 
 
 async def _as_they_were(tab: PageDriver, job: Job, clues: list[list[Clues]]) -> list[Record]:
@@ -112,7 +126,7 @@ def _is_beside(template: Template) -> bool:
 async def clues_on(
     tab: PageDriver, template: Template, witness: Witness, is_witness: bool
 ) -> list[list[Clues]]:
-    rows, fields = [], [spec for spec in template.fields if spec.rules or spec.lost]
+    rows, fields = [], [f for f in template.fields if (f.rules or f.lost) and not f.items]
     for at, record in enumerate(witness.records[: None if is_witness else 1]):
         spots = [_spots(witness, at, spec) for spec in fields]
         values = [
@@ -121,6 +135,10 @@ async def clues_on(
         ]
         arguments = {"values": values, "shadows": tab.shadows}
         recalled = await tab.invoke("repair/places.js", "findPlaces", arguments, list[PlaceMatches])
+        for index, spec in enumerate(fields):
+            if spec.kind in DATED and (items := items_of(record.get(spec.name))):
+                remains = set(items) <= (await spelled(tab, spec.kind, items)).keys()
+                recalled[index] = PlaceMatches([], remains)
         rows.append(
             [
                 Clues(
@@ -154,17 +172,22 @@ def _spots(witness: Witness, at: int, spec: Field) -> tuple[Spot, ...]:
 async def _with_opinions(tab: PageDriver, template: Template, row: list[Clues]) -> list[Clues]:
     """With what each field's sturdy old rules read, and what its name suggests."""
     fields = tuple(replace(c.spec, rules=tuple(filter(is_sturdy, c.spec.rules))) for c in row)
-    sturdy = replace(template, fields=fields, frame=tab.frame, shadows=tab.shadows)
-    arguments = {"fields": induction.wanted_by(sturdy), "shadows": tab.shadows}
+    inner = tuple(spec for spec in template.fields if spec.items)
+    sturdy = replace(template, fields=fields + inner, frame=tab.frame, shadows=tab.shadows)
+    arguments = {
+        "fields": plain_wanted(tuple(Wanted(f.name, f.kind, f.is_list) for f in fields)),
+        "shadows": tab.shadows,
+    }
     proposals = await tab.invoke(
         "learn/candidates.js", "valueCandidates", arguments, list[tuple[Proposal, ...]]
     )
+    proposals = [await in_iso(tab, *pair) for pair in zip(fields, proposals, strict=True)]
     sheet = await tab.read(sturdy)
     readings = map(_readings, fields, sheet.rows[0])
     votes = judge(sturdy, sheet).rows[0]
     return [
         dataclasses.replace(clues, by_rules=vote.value, readings=read, proposals=own)
-        for clues, read, vote, own in zip(row, readings, votes, proposals, strict=True)
+        for clues, read, vote, own in zip(row, readings, votes[: len(row)], proposals, strict=True)
     ]
 
 
@@ -235,6 +258,6 @@ def job_for_repair(message: FindFields) -> Job:
         url=message.url,
         text=message.text,
         query=message.query,
-        wanted=induction.wanted_by(template),
+        wanted=wanted_by(template.fields),
         many=template.records is not None,
     )

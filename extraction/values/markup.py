@@ -8,13 +8,15 @@ from lxml.html import HtmlElement
 
 # Only what would be taken for markup. The converter's own escaping also hits every dot and dash.
 _MARKUP = re.compile(
-    r"<(?=[A-Za-z/!?])|\](?=\()|`|&(?=#?\w+;)|\\(?=[^\w\s])|\*(?=\S)|(?<=\S)\*|(?<![^\W_])_(?=\S)"
+    r"<(?=[A-Za-z/!?])|\](?=\()|`|&(?=#?\w+;)|\*(?=\S)|(?<=\S)\*|(?<![^\W_])_(?=\S)"
 )
+_BACKSLASH = "\ufdd0"
+"""Stands in for one until the end, as the converter would escape it in turn."""
 
 
 def parsed(html: str) -> HtmlElement:
     # lxml refuses to store control characters.
-    text = re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", html)
+    text = re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufdd0\ufffe\uffff]", " ", html)
     return lxml.html.document_fromstring(
         f"<body>{text}</body>", lxml.html.HTMLParser(huge_tree=True)
     )
@@ -24,10 +26,10 @@ def as_markdown(tree: HtmlElement) -> str:
     code = {inner for outer in tree.iter("pre", "code", "kbd", "samp") for inner in outer.iter()}
     for element in tree.iter():
         if element.text and element not in code:
-            element.text = escaped(element.text)
+            element.text = escaped(element.text, _BACKSLASH)
         if element.tail and element.getparent() not in code:
-            element.tail = escaped(element.tail)
-    return _converted(tree, "markdown")
+            element.tail = escaped(element.tail, _BACKSLASH)
+    return _converted(tree, "markdown").replace(_BACKSLASH, "\\")
 
 
 def as_text(tree: HtmlElement) -> str:
@@ -36,8 +38,8 @@ def as_text(tree: HtmlElement) -> str:
     return _converted(tree, "plain")
 
 
-def escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", text)
+def escaped(text: str, backslash: str = "\\") -> str:
+    return _MARKUP.sub(lambda mark: backslash + mark[0], text)
 
 
 def _converted(tree: HtmlElement, form: str) -> str:
@@ -48,4 +50,5 @@ def _converted(tree: HtmlElement, form: str) -> str:
         extract_metadata=False,
         preprocessing=PreprocessingOptions(enabled=False),
     )
-    return (convert(lxml.html.tostring(tree, encoding="unicode"), options).content or "").strip()
+    text = convert(lxml.html.tostring(tree, encoding="unicode"), options).content or ""
+    return re.sub(r"(?<=\n\n) (?=\S)", "", text).strip()

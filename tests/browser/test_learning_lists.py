@@ -136,8 +136,7 @@ async def test_records_with_links_and_lists_of_their_own(learn, site):
     second = [("Ada", ["love", "time", "moths"]), ("Kim", [])]
     examples = [{"title": title, "url": f"/b/{title}", "tags": tags} for title, tags in first]
     assert records(await learn(page(first), examples, page(second))) == [
-        {"title": title, "url": site.url(f"/b/{title}"), "tags": tags or None}
-        for title, tags in second
+        {"title": title, "url": site.url(f"/b/{title}"), "tags": tags} for title, tags in second
     ]
 
 

@@ -133,7 +133,7 @@ def test_the_default_list_is_small_and_stdout_carries_only_the_protocol(home):
         server.stdin.close()
         assert (server.stdout.read(), server.wait(60)) == ("", 0)
     assert json.loads(greeting)["result"]["serverInfo"]["name"] == "tabwright"
-    assert len(json.loads(listing)["result"]["tools"]) == 15
+    assert len(json.loads(listing)["result"]["tools"]) == 16
     assert len(listing) < TOKEN_BUDGET * CHARACTERS_PER_TOKEN
     assert not is_locked(str(home))
 

@@ -218,7 +218,7 @@ KINDS = {
         [
             (
                 "<div class=value><p>It is tall and it is green.</p><ul><li>Water it</ul></div>",
-                "It is tall and it is green. Water it",
+                "It is tall and it is green.\n\nWater it",
             ),
             (
                 f"<div class=value><p>{STORY[4:]}</p></div><div>Subscribe to keep reading</div>",

@@ -8,6 +8,7 @@ import http.client
 import json
 from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass, field
+from datetime import datetime
 
 import trio
 
@@ -37,6 +38,9 @@ class CdpPage:
         self._channel, self._frame = channel, frame
         self._document, self._statuses = Document(), {}
         self._changed = trio.Event()
+
+    def now(self):
+        return datetime.now().replace(second=0, microsecond=0)
 
     async def load(self, url):
         before = self._document

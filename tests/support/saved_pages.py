@@ -14,7 +14,7 @@ from loopback import Response
 
 from tabwright.core.errors import CommandError
 from tabwright.extraction.driver import PageDriver
-from tabwright.extraction.learn.examples import as_example
+from tabwright.extraction.learn.examples import as_examples
 from tabwright.extraction.learn.exploration import Exploration
 from tabwright.extraction.learn.from_examples import from_examples
 from tabwright.extraction.learn.from_names import from_names
@@ -78,7 +78,7 @@ def serve(folder, site):
 async def learn(open_page, lesson, url):
     """What the explorer and the distiller do. Returns the recipe, as a library would give it back."""
     wanted = tuple(map(Wanted, lesson.fields))
-    examples = tuple(as_example(record, wanted) for record in lesson.examples)
+    examples = tuple(as_examples(lesson.examples, wanted))
     many = True if len(examples) > 1 else lesson.many
     job = Job(session=NO_SESSION, url=url, wanted=wanted, examples=examples, many=many)
     async with open_page("render", url) as page:

@@ -143,7 +143,7 @@ def replay_without_a_browser(recipe):
     url, _ = starting_point(Run("", recipe, recipe.url, "é x"))
     query_in(url + "%C3", recipe.query_parameter, recipe.charset)
     row = [[["1,5"] for _ in field.rules] for field in recipe.template.fields]
-    judge(recipe.template, Sheet(Facts(url), [row]))
+    judge(recipe.template, Sheet(facts=Facts(url), rows=[row]))
     if feed := recipe.feed:
         serves(feed, url, "x")
         records_of(feed, recipe.template, {"rows": [{"n": 1, "tags": ["a"]}]}, url)

@@ -8,6 +8,7 @@ from tabwright.actors.dispatcher.outcomes import Answered, Passed, ToReview, Tri
 from tabwright.core.masking import mask_urls
 from tabwright.extraction.read.refinement import with_confirmed
 from tabwright.extraction.repair.witnesses import query_doubt
+from tabwright.extraction.values.nesting import top_names
 from tabwright.messages.doubt import GUESSED
 from tabwright.messages.job import Job
 from tabwright.messages.library import (
@@ -48,8 +49,8 @@ async def accept(call: CallContext, job: Job, trial: Trial) -> Answered:
     if doubt := query_doubt(trial.match, found, run.query):
         doubts = (*doubts, doubt)
     shown = {name for example in job.all_examples for name in example}
-    unconfirmed = {spec.name for spec in recipe.template.fields if spec.rules} - shown
-    if recipe.guessed and unconfirmed & set(job.names or member.fields):
+    unconfirmed = {spec.name for spec in recipe.template.fields if spec.is_taught} - shown
+    if recipe.guessed and set(top_names(unconfirmed)) & set(job.names or member.fields):
         doubts = (*doubts, GUESSED)
     latest = found.revised or recipe
     confirmed = replace(

@@ -21,8 +21,8 @@ from tabwright.core.errors import CommandError, Trait, has_trait, pinned_member
 from tabwright.core.masking import MASK, mask_urls
 from tabwright.core.url_patterns import Location
 from tabwright.extraction.check.accounting import accounted
-from tabwright.extraction.learn.induction import wanted_by
 from tabwright.extraction.read.starting_point import page_to_run_on, reads_examples_only
+from tabwright.extraction.values.nesting import wanted_by
 from tabwright.extraction.values.shapes import fits
 from tabwright.messages.job import Job
 from tabwright.messages.library import (
@@ -51,7 +51,9 @@ async def explore(
     """`results` is the examples' page's template, if only the search is left to learn."""
     url, old = _page(job, miss), miss.replaces
     if old and miss.fault:  # it must get back every field that it had
-        job = replace(job, wanted=wanted_by(old.recipe.template), many=old.member.many, schema=None)
+        job = replace(
+            job, wanted=wanted_by(old.recipe.template.fields), many=old.member.many, schema=None
+        )
     # The member for the examples' page is not the one to name, if another may search the target.
     lesson = replace(job, url=url, name=None if job.query and url != job.url else job.name)
     if old and old.member.pinned and not await _is_other_layout(call, lesson, miss):
@@ -63,7 +65,10 @@ async def explore(
             Explore(lesson, url, known, miss.steps, url == (job.url or url))
         )
         try:
-            answer = fit_to_request(job, accounted(finding.answer))
+            answer = replace(
+                accounted(finding.answer), shape=wanted_by(finding.recipe.template.fields)
+            )
+            fit_to_request(job, answer)
         except CommandError as error:
             code = "invalid_request" if job.examples else "needs_model"
             raise CommandError(code, error.message, error.hint, error.debug) from None
@@ -145,7 +150,7 @@ def _has_its_fields(old: Match, answer: Answer) -> bool:
         any(value is not None for value in values)
         and all(fits(spec.shape, value) for value in values if isinstance(value, str))
         for spec in old.recipe.template.fields
-        if spec.rules and (values := [record.get(spec.name) for record in answer.records])
+        if spec.is_taught and (values := [record.get(spec.name) for record in answer.records])
     )
 
 

@@ -13,8 +13,10 @@ from tabwright.actors.dispatcher.outcomes import (
 )
 from tabwright.actors.dispatcher.variant_runs import run_any_layout
 from tabwright.actors.runtime.stopwatch import Stopwatch
+from tabwright.core.errors import CommandError
 from tabwright.core.masking import mask_urls
 from tabwright.core.url_patterns import Location, parse_pattern
+from tabwright.extraction.read.kinds import as_wanted
 from tabwright.extraction.read.starting_point import page_to_run_on
 from tabwright.extraction.values.comparison import shows
 from tabwright.messages.job import Job
@@ -84,7 +86,7 @@ async def _run_against_examples(call: CallContext, job: Job, match: Match) -> Tr
 
 async def _gives_other_lessons(call: CallContext, job: Job, trial: Trial) -> bool:
     for lesson in job.more_lessons:
-        answer = await run_any_layout(call, job, Run(job.session, trial.match.recipe, lesson.url))
+        answer = await _run_as_wanted(call, job, Run(job.session, trial.match.recipe, lesson.url))
         if not (isinstance(answer, Answer) and shows(answer.records, lesson.examples, answer.url)):
             return False
     return True
@@ -106,5 +108,21 @@ def _has_given_examples(job: Job, match: Match, page: str) -> bool:
 
 async def _timed(call: CallContext, job: Job, match: Match, run: Run) -> Trial:
     watch = Stopwatch()
-    result = await run_any_layout(call, job, run)
+    result = await _run_as_wanted(call, job, run)
     return Trial(match, run, result, watch.ms)
+
+
+async def _run_as_wanted(call: CallContext, job: Job, run: Run) -> Answer | CommandError:
+    """A member that was taught text may be asked for a date. It stays as it was taught."""
+    own = run.recipe
+    if not job.wanted or (template := as_wanted(own.template, job.wanted)) is own.template:
+        return await run_any_layout(call, job, run)
+    variants = tuple(replace(v, template=as_wanted(v.template, job.wanted)) for v in own.variants)
+    recipe = replace(own, template=template, variants=variants)
+    answer = await run_any_layout(call, job, replace(run, recipe=recipe, witness=False))
+    if isinstance(answer, CommandError):
+        return answer
+    # What the run found out about its route holds for the member, unless it blames the route.
+    revised = answer.revised if answer.revised and answer.revised.route == own.route else None
+    revised = revised and replace(revised, template=own.template, variants=own.variants)
+    return replace(answer, revised=revised, refined=None)

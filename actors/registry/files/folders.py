@@ -13,6 +13,7 @@ from tabwright.actors.registry.keywords import plain_text
 from tabwright.core.search_urls import QUERY_MARK
 from tabwright.core.url_patterns import Location, parse_pattern, sibling_pattern
 from tabwright.extraction.json_api.request_tree import fetch_arguments, put
+from tabwright.extraction.values.nesting import all_fields, top_names
 from tabwright.messages.base import Value
 from tabwright.messages.handwritten import MANIFEST_FORMAT, Manifest, Script
 from tabwright.messages.member import Witness
@@ -56,6 +57,7 @@ def completed(manifest: Manifest, recipe: Recipe) -> Manifest:
     fields = tuple(field.name for field in recipe.template.fields)
     many = recipe.template.records is not None
     _check_recipe(recipe, fields)
+    fields = tuple(top_names(fields))
     if set(manifest.fields or fields) != set(fields) or manifest.many not in (None, many):
         raise ValueError(f"`fields` or `many` in {MANIFEST} is not what {RECIPE} gives")
     pattern = manifest.pattern or sibling_pattern(recipe.url, many)
@@ -115,7 +117,7 @@ def _check_recipe(recipe: Recipe, fields: tuple[str, ...]) -> None:
     own = recipe.template.fields
     if not own or sorted(field.name for field in own) != sorted(set(fields)):
         raise ValueError(f"{RECIPE} must name each field once, and the same in each variant")
-    if any(not 0 < rule.weight < 1e100 for field in own for rule in field.rules):
+    if any(not 0 < rule.weight < 1e100 for _, field in all_fields(own) for rule in field.rules):
         raise ValueError(f"each rule's `weight` in {RECIPE} must be above 0, and below 1e100")
     if not recipe.charset.isprintable():
         raise ValueError(f"`charset` in {RECIPE} is not the name of one")
@@ -141,8 +143,9 @@ def _check_feed(feed: Feed, fields: tuple[Field, ...]) -> None:
         fetch_arguments(tree, "")
     except (TypeError, AttributeError, LookupError):
         raise ValueError(f"`feed.request` and its slots in {RECIPE} make no request") from None
-    for field in fields:
-        if field.is_list and any("*" not in pick.path for pick in feed.picks.get(field.name, ())):
+    for path, field in all_fields(fields):
+        picks = () if field.items else feed.picks.get(path, ())
+        if field.is_list and any("*" not in pick.path for pick in picks):
             raise ValueError(f'each pick of the list `{field.name}` in {RECIPE} needs a "*"')
 
 

@@ -8,6 +8,7 @@ from tabwright.actors.registry.member_ids import id_for
 from tabwright.actors.registry.storage import member_rows, names, pins
 from tabwright.actors.registry.storage.database import transaction
 from tabwright.core.url_patterns import parse_pattern
+from tabwright.extraction.values.nesting import top_names
 from tabwright.messages.handwritten import Manifest
 from tabwright.messages.member import Cause, Member, Witness
 from tabwright.messages.recipe import Recipe
@@ -41,7 +42,7 @@ async def save(
     it overlaps, each best first.
     """
     manifest, recipe = new.manifest, new.recipe
-    fields = [field.name for field in recipe.template.fields]
+    fields = top_names(field.name for field in recipe.template.fields)
     intent = id_for(manifest.pattern, fields, recipe, manifest.beside)
     async with transaction(db):
         member = manifest.id or await _choose_id(db, intent, unexplored_ids)

@@ -45,6 +45,10 @@ def _field(field: Field, values: set[str]) -> Field:
     rules = tuple(_without_quoting_label(rule, values) for rule in rules)
     neighbours = tuple(word for word in field.neighbours if not any(word in v for v in values))
     kept = Field(field.name, field.kind, field.is_list, rules, field.shape)
+    kept = replace(kept, order=field.order, currencies=field.currencies, language=field.language)
+    if items := field.items:
+        inner = tuple(_field(each, values) for each in items.fields)
+        kept = replace(kept, items=replace(items, fields=inner))
     return replace(kept, neighbours=neighbours, lost=field.lost, confidence=field.confidence)
 
 

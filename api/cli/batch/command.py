@@ -47,7 +47,7 @@ def run_batch(home: str, flags: dict[str, Any]) -> dict[str, Any]:
     is_new = not state.exists()
     try:
         with closing(Ledger(state)) as ledger:
-            output = Output(out, ledger, print_note)
+            output = Output(out, ledger, print_note, flags.get("row_per"))
             try:
                 _load(ledger, settings, flags, fresh=flags["restart"] or not out.exists())
             except BaseException:

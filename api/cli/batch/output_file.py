@@ -24,8 +24,10 @@ class Output:
     size, the checksum of that many bytes, and text of which any prefix may follow them.
     """
 
-    def __init__(self, path: Path, ledger: Ledger, remark: Callable[[str], None]) -> None:
-        self._format = FORMATS[path.suffix.lower()]()
+    def __init__(
+        self, path: Path, ledger: Ledger, remark: Callable[[str], None], per: str | None = None
+    ) -> None:
+        self._format, self._per = FORMATS[path.suffix.lower()](), per
         self._path = path.resolve()  # replace a symlink's target, not the link
         self._ledger, self._remark = ledger, remark
         self._size, self._checksum = 0, 0
@@ -43,7 +45,8 @@ class Output:
 
     def rewrite(self) -> None:
         began, draft = time.monotonic(), self._path.with_name(f"{self._path.name}.batch-new")
-        self._format = output_format = type(self._format)(url_of(self._ledger.fact("asked")))
+        url = url_of(self._ledger.fact("asked"))
+        self._format = output_format = type(self._format)(url, self._per)
         for outcome in self._ledger.outcomes():
             output_format.widens(outcome)
         self._size, self._checksum = 0, 0

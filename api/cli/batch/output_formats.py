@@ -5,6 +5,7 @@ from typing import Any
 
 from tabwright.bulk.inputs import url_of
 from tabwright.cli.output.csv_lines import csv_line
+from tabwright.cli.output.csv_rows import Columns, rows_of
 from tabwright.cli.output.terminal_text import as_json_line
 from tabwright.messages.request import Request
 
@@ -15,7 +16,8 @@ _TRUST_COLUMNS = ("complete", "total", "doubts")
 
 
 class JsonLines:
-    def __init__(self, url: str = "") -> None:
+    def __init__(self, url: str = "", per: str | None = None) -> None:
+        self._per = per
         self._url = url
         """The page of the inputs that name none."""
 
@@ -33,23 +35,22 @@ class JsonLines:
 class Csv(JsonLines):
     """A row for each record. An outcome with none still has a row."""
 
-    def __init__(self, url: str = "") -> None:
-        super().__init__(url)
+    def __init__(self, url: str = "", per: str | None = None) -> None:
+        super().__init__(url, per)
         self._request_columns: dict[str, None] = {}
         self._row_columns: dict[str, None] = {}
-        self._fields: dict[str, None] = {}
+        self._fields = Columns()
 
     def widens(self, outcome: Written) -> bool:
-        columns = (self._request_columns, self._row_columns, self._fields)
-        before = sum(map(len, columns))
+        before = (len(self._request_columns), len(self._row_columns), self._fields.names)
         self._request_columns |= dict.fromkeys(self._parts(outcome["input"])[1])
         self._row_columns |= dict.fromkeys(outcome.get("row", ()))
-        self._fields |= dict.fromkeys(name for record in _records(outcome) for name in record)
-        return sum(map(len, columns)) > before
+        self._fields.add(row for record in _records(outcome) for row in rows_of(record, self._per))
+        return (len(self._request_columns), len(self._row_columns), self._fields.names) != before
 
     def head(self) -> str:
         own = {"input", *self._request_columns, *_STATUS_COLUMNS}
-        fields = [f"data.{name}" if name in own else name for name in self._fields]
+        fields = [f"data.{name}" if name in own else name for name in self._fields.names]
         row_columns = [
             f"row.{name}" if name in {*own, *fields} else name for name in self._row_columns
         ]
@@ -65,8 +66,10 @@ class Csv(JsonLines):
         start += map(outcome.get("row", {}).get, self._row_columns)
         end = [outcome[key] for key in (*_STATUS_COLUMNS, "complete", "total")]
         return "".join(
-            f"{csv_line([*start, *map(record.get, self._fields), *end, _doubts(outcome, at)])}\r\n"
+            csv_line([*start, *map(row.get, self._fields.names), *end, _doubts(outcome, at)])
+            + "\r\n"
             for at, record in enumerate(_records(outcome))
+            for row in rows_of(record, self._per)
         )
 
     def _parts(self, given: Any) -> tuple[Any, dict[str, Any]]:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from statistics import median
 from typing import Any
 
+from tabwright.messages.base import INSIDE
+
 _HIDDEN_IF_ZERO = ("consecutive_successes", "consecutive_failures")
 
 
@@ -27,10 +29,7 @@ def member_details(reply: dict[str, Any]) -> Iterator[str]:
         "versions": versions,
         "steps": [_pairs(step) for step in recipe.get("steps", ())],
         "records": [_pairs(template["records"])] if "records" in template else [],
-        **{
-            f"rules for {field['name']}": [_rule(rule) for rule in field.get("rules", ())]
-            for field in template.get("fields", ())
-        },
+        **{f"rules for {name}": lines for name, lines in _fields(template, "")},
         "other layouts": [variant["url"] for variant in recipe.get("variants", ())],
         "playbook": recipe.get("playbook", ()),
         "witnesses": [line for witness in reply["witnesses"] for line in _witness(witness)],
@@ -39,6 +38,14 @@ def member_details(reply: dict[str, Any]) -> Iterator[str]:
         if lines:
             yield f"\n{title}:"
             yield from (f"  {line}" for line in lines)
+
+
+def _fields(template: dict[str, Any], path: str) -> Iterator[tuple[str, list[str]]]:
+    for field in template.get("fields", ()):
+        name, items = path + field["name"].replace(INSIDE, "."), field.get("items", {})
+        rows = [_pairs(items["records"])] if "records" in items else []
+        yield name, rows or [_rule(rule) for rule in field.get("rules", ())]
+        yield from _fields(items, f"{name}.")
 
 
 def _summary(runs: list[dict[str, Any]]) -> str:

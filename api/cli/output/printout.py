@@ -5,9 +5,10 @@ from typing import Any
 
 from tabwright.cli.output import terminal_text
 from tabwright.cli.output.csv_lines import csv_line
+from tabwright.cli.output.csv_rows import Columns, rows_of
 from tabwright.cli.syntax.bb_browser import jq_subject
 from tabwright.cli.syntax.parser import Invocation
-from tabwright.core.errors import CommandError, error_kind
+from tabwright.core.errors import CommandError, error_kind, usage_error
 
 Printout = dict[str, Any]
 """`stdout`, `stderr` and `status`; with `jq`, also the `reply`, which the client then filters."""
@@ -51,7 +52,7 @@ def of_reply(invocation: Invocation, reply: dict[str, Any], width: int) -> Print
     if invocation.method == "batch":
         return {"stdout": "", "stderr": terminal_text.batch_summary(reply), "status": status}
     if invocation.format in ("jsonl", "csv"):
-        stdout = _records(reply["data"]["results"], invocation.format)
+        stdout = _records(reply["data"]["results"], invocation.format, invocation.row_per)
         return {"stdout": stdout, "stderr": terminal_text.outcome(reply), "status": status}
     stdout, stderr = terminal_text.for_people(
         invocation.method, reply, width or terminal_text.UNWRAPPED
@@ -59,8 +60,14 @@ def of_reply(invocation: Invocation, reply: dict[str, Any], width: int) -> Print
     return {"stdout": stdout, "stderr": stderr, "status": status}
 
 
-def _records(records: list[dict[str, Any]], form: str) -> str:
+def _records(records: list[dict[str, Any]], form: str, per: str | None) -> str:
     if form == "jsonl" or not records:
         return "\n".join(map(terminal_text.as_json_line, records))
-    names = list(dict.fromkeys(name for record in records for name in record))
-    return "\n".join(map(csv_line, [names, *(map(record.get, names) for record in records)]))
+    names = Columns(rows := [row for record in records for row in rows_of(record, per)]).names
+    if per and not any(
+        f"{name}.".startswith(f"{per}.") or per.startswith(f"{name}.") for name in names
+    ):
+        raise usage_error(
+            f"--row-per: there is no field {per!r}.", f"There are {', '.join(names)}."
+        )
+    return "\n".join(map(csv_line, [names, *(map(row.get, names) for row in rows)]))

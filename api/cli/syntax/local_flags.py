@@ -34,6 +34,7 @@ BATCH_FLAGS = (
     "encoding",
     "nats",
     "label",
+    "row_per",
 )
 """The rest spell out the request that all inputs share."""
 
@@ -62,6 +63,8 @@ def _label(text: str) -> str:
 
 
 def check_batch(flags: dict[str, Any], parser: argparse.ArgumentParser) -> None:
+    if "row_per" in flags and not flags["out"].lower().endswith(".csv"):
+        parser.error("--row-per needs a .csv file for --out.")
     if "nats" in flags:
         if "session" in flags or "port" in flags:
             parser.error(

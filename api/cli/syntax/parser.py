@@ -47,6 +47,7 @@ class Invocation:
     json: bool = False
     jq: str | None = None
     format: str | None = None
+    row_per: str | None = None
 
 
 class HelpRequested(Exception):
@@ -68,7 +69,10 @@ def parse(words: list[str], folder: Path, variables: Mapping[str, str]) -> Invoc
     rest, literal = _adapter_words(rest) if method == "site_run" else _cut(rest, "--")
     flags = vars(parser.parse_intermixed_args(rest))
     as_json, jq, loose = flags.pop("json"), flags.pop("jq"), flags.pop("words") + literal
-    if (form := flags.pop("format", None)) and (jq or (as_json and form != "json")):
+    form = flags.pop("format") if method == "call" else None
+    if (row_per := flags.pop("row_per") if method == "call" else None) and form != "csv":
+        parser.error("--row-per needs --format csv.")
+    if form and (jq or (as_json and form != "json")):
         parser.error("--format does not go with --json or --jq.")
     params = {key: value for key, value in flags.items() if value is not None}
     _fill_positionals(loose, positionals_of(name), params, parser)
@@ -97,7 +101,7 @@ def parse(words: list[str], folder: Path, variables: Mapping[str, str]) -> Invoc
             params[key] = int(value)
         elif (method, key) == ("site_update", "url") and (folder / value[:255]).is_dir():
             params[key] = str(folder / value)
-    return Invocation(method, params, as_json or form == "json", jq, form)
+    return Invocation(method, params, as_json or form == "json", jq, form, row_per)
 
 
 def summary_of(name: str) -> str:

@@ -54,6 +54,7 @@ def add_request_flags(parser: argparse.ArgumentParser) -> None:
         const=True,
         help="give each value's confidence and source",
     )
+    add("--row-per", metavar="FIELD", help="in CSV, a row for each item of this list")
     add("--member", metavar="ID", help="run this member, by its id or name")
     add("--timeout", type=float, metavar="SECONDS", help="the time to allow for a call")
     add("--arg", action="append", metavar="NAME=VALUE", help="an argument for a script or adapter")

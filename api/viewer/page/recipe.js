@@ -49,6 +49,24 @@ function ruleInWords({ find, attribute, cut, split, number }) {
   ];
 }
 
+/** @param {any} records @returns {Child[][]} */
+function recordsInWords(records) {
+  if (records?.array) return [place(records.array)];
+  return (records?.selectors ?? []).map((/** @type {string} */ s) => ["Each ", code(s)]);
+}
+
+/** @param {any[]} fields @param {string} path @returns {[string, Child[][]][]} */
+function fieldsInWords(fields, path) {
+  return fields.flatMap(({ name, rules = [], items }) => {
+    const own = path + name.replaceAll("\u203a", ".");
+    const lines = items ? recordsInWords(items.records) : rules.map(ruleInWords);
+    return [
+      [own, lines.length ? lines : [["No rule reads it."]]],
+      ...fieldsInWords(items?.fields ?? [], `${own}.`),
+    ];
+  });
+}
+
 /** @param {any} step */
 function stepInWords({ action, name, selector, text, is_query }) {
   const what = is_query ? " the query" : text && ` ${quoted(text)}`;
@@ -75,12 +93,7 @@ export function recipeInWords({
     ["Taught on", [[code(url)]]],
     ["Search", query_parameter ? [["The query goes in ", code(query_parameter)]] : []],
     ["Steps", [...steps.map(stepInWords), ...playbook.map((/** @type {string} */ line) => [line])]],
-    [
-      "Records",
-      records?.array
-        ? [place(records.array)]
-        : (records?.selectors ?? []).map((/** @type {string} */ s) => ["Each ", code(s)]),
-    ],
+    ["Records", recordsInWords(records)],
     ["Paging", onward ? [[onward]] : []],
     ["Other layouts", variants.map((/** @type {any} */ variant) => [code(variant.url)])],
   ];
@@ -96,8 +109,6 @@ export function recipeInWords({
     "dl.rules",
     {},
     ...sections.flatMap(([name, lines]) => entry(make("span.quiet", {}, name), lines)),
-    ...fields.flatMap((/** @type {any} */ { name, rules }) =>
-      entry(name, rules?.length ? rules.map(ruleInWords) : [["No rule reads it."]]),
-    ),
+    ...fieldsInWords(fields, "").flatMap(([name, lines]) => entry(name, lines)),
   );
 }

@@ -13,10 +13,36 @@ import { statementsOn } from "./statements.js";
 import { missedRows, nestedIn } from "./strays.js";
 
 /**
- * @param {Page} page @param {Template} template
- * @returns {{ rows: Scope[], account?: object }} The account is an `Account` of messages/account.py.
+ * @typedef {object} Listed
+ * @property {Scope[]} rows
+ * @property {Record<string, any>} [account] An `Account` of messages/account.py.
+ * @property {Element[]} [unread]
+ * @property {(Listed | undefined)[]} [inner] By field, for the lists of objects.
  */
+
+/** @param {Page} page @param {Template} template @returns {Listed} */
 export function listOn(page, template) {
+  const inner = innerListsOn(page, template);
+  return { ...ownListOn(withoutLists(page, inner), template), inner };
+}
+
+/** @param {Page} page @param {Template} template */
+export function innerListsOn(page, { fields }) {
+  return fields.map(({ items }) => (items?.records ? listOn(page, items) : undefined));
+}
+
+/** @param {Page} page @param {(Listed | undefined)[]} lists */
+export function withoutLists(page, lists) {
+  /** @param {Listed | undefined} list @returns {Element[]} */
+  const rootsOf = (list) =>
+    list
+      ? [...list.rows.flatMap(({ roots = [] }) => roots), ...(list.inner ?? []).flatMap(rootsOf)]
+      : [];
+  return page.without(lists.flatMap(rootsOf));
+}
+
+/** @param {Page} page @param {Template} template @returns {Listed} */
+function ownListOn(page, template) {
   const { records } = template;
   const found = withoutPagers(rowsOf(page, records));
   if (!records?.selectors || !found.length) return { rows: found };
@@ -57,10 +83,10 @@ export function listOn(page, template) {
         page.url,
       ),
   };
-  return { rows, account };
+  return { rows, account, unread };
 }
 
 /** @param {Element} element */
-function startOf(element) {
+export function startOf(element) {
   return oneLine(linesOf(element)).slice(0, 60);
 }

@@ -12,8 +12,9 @@ const SCRIPT_LENGTH = 2000;
  * The classes and attributes in and around the values, and the page's scripts and styles. None if
  * the page has neither, so that it renders as it is written.
  * @param {Page} page @param {Scope[]} scopes @param {Field[]} fields
+ * @param {Scope[]} [inner] The rows of their lists of objects.
  */
-export function marksOf(page, scopes, fields) {
+export function marksOf(page, scopes, fields, inner = []) {
   const code = page.select(
     "script:not([type*=json], [type*=template]), style, link[rel~=stylesheet], body[onload], meta[http-equiv=refresh i]",
   );
@@ -25,7 +26,7 @@ export function marksOf(page, scopes, fields) {
       );
   /** @type {Set<Element>} */
   const elements = new Set();
-  for (const top of tops) {
+  for (const top of [...tops, ...inner.flatMap(({ roots = [] }) => roots)]) {
     if (!(top instanceof Element) || elements.has(top)) continue;
     for (let e = /** @type {Element | null} */ (top); e && !elements.has(e); e = e.parentElement)
       elements.add(e);

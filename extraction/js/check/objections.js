@@ -59,15 +59,17 @@ function hasOtherMeasure(scope, element, rule, value, label) {
       measuresIn(text).filter((m) => !m.startsWith("qualifier")),
     ),
   );
-  if (measuresDiffer([...measures, ...named], [...own, ...(taughtLabel ? nowNamed : [])]))
-    return true;
+  /** Money is returned with its currency, so it may be in any. @param {string} measure */
+  const counts = (measure) => !(rule.number?.money && measure.startsWith("currency"));
+  const now = [...own, ...(taughtLabel ? nowNamed : [])];
+  if (measuresDiffer([...measures, ...named], now.filter(counts))) return true;
   const text = element.textContent ?? "";
   const isBare = /[1-9]/.test(value) && !/\p{Sc}|\p{L}/u.test(text);
   const isNamed = rule.context?.named || (taughtLabel && label === taughtLabel);
   if (isBare && !isNamed && lacksCurrency(measures, [...own, ...nowNamed])) return true;
   const isMoney = own.some((measure) => measure.startsWith("currency"));
   const hasUnit = !isMoney && Boolean(rule.number?.setting?.split("|")[2] || own.length);
-  return !hasUnit && legendsDiffer(legend, legendOf(scope.page, element), isMoney);
+  return !hasUnit && legendsDiffer(legend, legendOf(scope.page, element).filter(counts), isMoney);
 }
 
 /** @param {Scope} scope @param {Element} element @param {Context} context @param {string} value */

@@ -1,6 +1,8 @@
 // Reads every field of every row, and asks why a row lacks what the others have.
 
 /** @import { Field, Scope } from "../read/types.js" */
+import { hasAsides, withAsides } from "../read/asides.js";
+import { statedOf, unreadItem } from "./list_signs.js";
 import { linesOf, textNodes } from "../dom/text.js";
 import { isNeighbour } from "../read/records.js";
 import { hitsOf } from "../read/rules.js";
@@ -62,6 +64,15 @@ export function readRows(scopes, fields) {
       if (isBlank(cell)) cell.objections.push({ code: "missing", text: "", rule: 0 });
       if (isBlank(own) || own.values.flat().includes(cell.values[0][0])) cells[at][index] = cell;
     }
+  }
+  for (const [index, field] of fields.entries()) {
+    const [only] = scopes;
+    const isEmptyList =
+      field.is_list && field.rules && only && !only.roots && isBlank(cells[0][index]);
+    if (isEmptyList && (statedOf(only, field, []).total || unreadItem(only, field)))
+      cells[0][index].objections.push({ code: "missing", text: "", rule: 0 });
+    for (const [at, row] of hasAsides(field) ? cells.entries() : [])
+      row[index].values = withAsides(scopes[at], field, row[index].values);
   }
   return {
     rows: cells.map((row) => row.map(({ values }) => values)),

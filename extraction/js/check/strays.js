@@ -46,7 +46,9 @@ export function straysAmong(rows) {
     [...list.children].filter((child) => !holders.has(child) && !roots.has(child)),
   );
   const all = [...(before && !holders.has(before) ? [before] : []), ...between];
-  return all.filter((e) => !e.matches(NEVER_ROWS) && e.textContent?.trim() && !isInRow(e, roots));
+  return rows[0].page
+    .own(all)
+    .filter((e) => !e.matches(NEVER_ROWS) && e.textContent?.trim() && !isInRow(e, roots));
 }
 
 /** Elements inside the rows that have a row's own tag and classes, as replies do. @param {Scope[]} rows */
@@ -87,10 +89,10 @@ function kindsIn(element) {
  * @returns {{ adopted: Scope[], unread: Element[] }} Those that can be read as rows, and those that only look like rows.
  */
 export function missedRows(rows, { records = {}, fields }) {
-  const { survey, span = 1, of_kind } = records;
+  const { survey, span = 1, of_kind, apart } = records;
   const strays = of_kind
     ? []
-    : straysAmong(rows).filter((e) => !survey?.others?.includes(kindOf(e)));
+    : straysAmong(rows).filter((e) => !survey?.others?.includes(kindOf(e)) && !(apart && e.matches(apart)));
   if (!strays.length) return { adopted: [], unread: [] };
   const [model] = rows;
   const { page } = model;

@@ -43,14 +43,18 @@ function escaped(text) {
 
 /**
  * @param {Page} page @param {Element} root
- * @param {(frame: Element) => string} [inPlaceOf] The markup for a frame.
+ * @param {object} options
+ * @param {(frame: Element) => string} [options.inPlaceOf] The markup for a frame.
+ * @param {(element: Element) => boolean} [options.omit]
+ * @param {boolean} [options.isInner] Leave out the root's own tag, unless its content needs it.
  */
-export function markupOf(page, root, inPlaceOf = () => "") {
+export function markupOf(page, root, { inPlaceOf = () => "", omit, isInner }) {
   /** @param {Element} element @param {string} link The address that its texts are to link to. @returns {string} */
   const walk = (element, link) => {
     const live = page.live(element);
     const style = live.ownerDocument === document ? getComputedStyle(live) : undefined;
     if (UNSHOWN.has(element.localName) || (element !== root && isUnshown(live, style))) return "";
+    if (element !== root && omit?.(element)) return "";
     const isVisible = (style?.visibility ?? "visible") === "visible";
     if (element.matches("iframe, frame")) return isVisible ? inPlaceOf(element) : "";
     if (element.matches("img, input, select, textarea"))
@@ -70,6 +74,7 @@ export function markupOf(page, root, inPlaceOf = () => "") {
       })
       .join("");
     if (href && !/<img|(^|>)\s*[^<\s]/.test(inner)) return " "; // it shows only an icon
+    if (isInner && element === root && !root.matches("ul, ol, dl, table, pre")) return inner;
     const tag = isCard ? "div" : tagOf(page, element, style);
     if (tag === "br" || tag === "hr") return `<${tag}>`;
     const attributes = KEPT_ATTRIBUTES.filter((name) => element.hasAttribute(name))
@@ -108,7 +113,8 @@ function tagOf(page, element, style) {
   if (Object.hasOwn(BY_ROLE, role ?? "")) return BY_ROLE[role ?? ""];
   if (!style || style.display === "contents") return isBlock(element) ? "div" : "span";
   if (style.textDecorationLine.includes("line-through")) return "del";
-  if (/^inline/.test(style.display) || element.closest("a, h1, h2, h3, h4, h5, h6, p")) return "span";
+  if (/^inline/.test(style.display) || element.closest("a, h1, h2, h3, h4, h5, h6, p"))
+    return "span";
   // The parts of a flexible row are on one line, unless they have lines of their own.
   return isBlock(element) || element.childElementCount || !isInRow(element) ? "div" : "span";
 }

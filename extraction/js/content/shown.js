@@ -18,7 +18,8 @@ export function shown({ selector }) {
   const found = selector ? matching(selector) : [document.body ?? document.documentElement];
   const roots = found.filter(
     (root) =>
-      (!selector || isVisible(root)) && !found.some((outer) => outer !== root && outer.contains(root)),
+      (!selector || isVisible(root)) &&
+      !found.some((outer) => outer !== root && outer.contains(root)),
   );
   /** @type {string[]} */
   const frames = [];
@@ -27,6 +28,6 @@ export function shown({ selector }) {
     Math.min(frame.clientWidth, frame.clientHeight) < LEAST_FRAME
       ? ""
       : `<div data-frame="${frames.push(identify(frame).selector) - 1}"></div>`;
-  const html = roots.map((root) => `<div>${markupOf(page, root, inPlaceOf)}</div>`).join("");
+  const html = roots.map((root) => `<div>${markupOf(page, root, { inPlaceOf })}</div>`).join("");
   return roots.length ? { html, frames, type: document.contentType } : null;
 }

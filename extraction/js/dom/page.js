@@ -5,6 +5,8 @@ export class Page {
   #cache = new Map();
   /** @type {WeakMap<Element, Element> | undefined} */
   originals;
+  /** The elements that are no part of it for now. @type {Set<Element>} */
+  #apart = new Set();
 
   /**
    * @param {Document} doc
@@ -39,8 +41,29 @@ export class Page {
    */
   select(selector) {
     return this.cached("select", selector, () =>
-      withoutNoscript(this.doc.querySelectorAll(selector)),
+      this.own(withoutNoscript(this.doc.querySelectorAll(selector))),
     );
+  }
+
+  /** The page for a record's own fields, whose rules must not see its inner lists. @param {Element[]} elements */
+  without(elements) {
+    if (!elements.length) return this;
+    const page = Object.assign(new Page(this.doc, this.url), { originals: this.originals });
+    page.#apart = new Set([...this.#apart, ...elements]);
+    page.#cache.clear();
+    return page;
+  }
+
+  /** @template T @param {T[]} found Those of them that are not set apart. */
+  own(found) {
+    return this.#apart.size ? found.filter((each) => !this.isApart(each)) : found;
+  }
+
+  /** @param {unknown} found */
+  isApart(found) {
+    for (let e = found instanceof Element ? found : null; e; e = e.parentElement)
+      if (this.#apart.has(e)) return true;
+    return false;
   }
 
   /** The original of an element, if this page is a copy. @param {Element} element */

@@ -17,7 +17,7 @@ export function isElement(node) {
 }
 
 /** @param {Element} element */
-function isRead(element) {
+export function isRead(element) {
   return !NOT_TEXT.has(element.localName);
 }
 

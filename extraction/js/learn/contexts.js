@@ -25,10 +25,10 @@ const EXCERPT = /snippet|excerpt|teaser|preview/i;
 
 /**
  * The context of each rule's value in the example records.
- * @param {{ template: Template, examples: number[] }} args `examples` are indexes of rows.
+ * @param {{ template: Template, examples: number[], isInner: boolean }} args `examples` are indexes of rows.
  * @returns {[(Context | null)[][], Survey | null]} The contexts are by field and rule.
  */
-export function learnContexts({ template, examples }) {
+export function learnContexts({ template, examples, isInner }) {
   const { rows } = listOn(renderedPage(template.shadows), template);
   const contexts = template.fields.map(({ name, rules = [], is_list }) =>
     rules.map((rule) => {
@@ -73,7 +73,9 @@ export function learnContexts({ template, examples }) {
   if (!template.records?.selectors) return [contexts, null];
   const taught = examples.map((at) => rows[at]);
   // Whoever gave the examples passed over what comes before them.
-  const others = straysAmong(rows).filter((stray) => precedes(stray, headOf(rows[0])));
+  const isAll = isInner && taught.length === rows.length;
+  const end = headOf(isInner ? taught[taught.length - 1] : rows[0]);
+  const others = straysAmong(rows).filter((stray) => isAll || precedes(stray, end));
   const usual = new Set(rows.map((row) => kindOf(headOf(row))));
   const kinds = [...new Set(others.map(kindOf))].filter((kind) => !usual.has(kind));
   const has = { mixed: oddRows(rows).length > 0, nested: nestedIn(rows).length > 0 };

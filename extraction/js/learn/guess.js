@@ -2,6 +2,7 @@
 
 /** @import { Ranked } from "./names/list_choice.js" */
 /** @import { ExampleRecord, Wanted } from "./names/types.js" */
+import { byOwnNames, guessInnerLists, withInnerValues } from "./names/inner_values.js";
 import { declaresSubject } from "./names/metadata_clues.js";
 import { inferListFields, inferSubjectRecord } from "./names/field_names.js";
 import { rankLists, dataScore } from "./names/list_choice.js";
@@ -27,18 +28,35 @@ const OUTLINE_LENGTH = 1500;
 const LONGEST_SHOWN = 120;
 
 /**
- * @param {{ fields: Wanted[], many: boolean | null, text: string, query: string | null, shadows: boolean }} args
+ * @param {{ fields: Wanted[], many: boolean | null, text: string, query: string | null, shadows: boolean }} given
  * @returns {{ examples: ExampleRecord[], many: boolean, confidences: Record<string, number>, outline: OutlineEntry[] }}
  *   `examples` is empty if no guess is sure enough. `outline` lists the page's candidates.
  */
-export function guess(args) {
-  const page = renderedPage(args.shadows);
-  const { fields } = args;
-  const lists = rankLists(page, args);
-  const subject = subjectOf(page, lists);
+export function guess(given) {
+  const page = renderedPage(given.shadows);
+  const inner = guessInnerLists(page, given.fields);
+  const fields = given.fields.filter((field) => !field.fields?.length);
+  if (given.fields.length && !fields.length) {
+    const confidences = new Map();
+    const record = withInnerValues({}, { page }, [], inner, confidences);
+    return {
+      examples: inner.length ? [record] : [],
+      many: false,
+      confidences: Object.fromEntries(confidences),
+      outline: [],
+    };
+  }
+  const args = { ...given, fields };
+  const innerHeads = inner.flatMap(({ listing }) => listing.heads);
+  const lists = rankLists(page, args, inner.length > 0).filter(
+    ({ listing }) => !innerHeads.some((head) => head.contains(listing.heads[0])),
+  );
+  const subject = subjectOf(page, lists, innerHeads);
   const inferred = inferSubjectRecord(subject);
   const named = fields.length ? [] : fieldsNamedIn(args.text);
-  const record = fields.length ? subject.record(fields) : unaskedRecord(subject, inferred, named);
+  const record = fields.length
+    ? askedRecord(subject, fields)
+    : unaskedRecord(subject, inferred, named);
 
   const [best, ...others] = lists.filter(({ score }) => score >= LEAST_SCORE);
   const many = args.many ?? Boolean(best && isMainList(page, best, record, args));
@@ -48,13 +66,17 @@ export function guess(args) {
   if (many) {
     const rivals = others.filter(({ score }) => score > RIVAL_SHARE * best.score);
     const chosen = rivals.length ? withPager(page, [best, ...others]) : best;
-    const matches = chosen ? withNamedColumns(chosen, named) : [];
-    if (chosen) examples = chosen.listing.examples(matches);
+    const matches = chosen ? withNamedColumns(chosen, named, fields) : [];
     confidences = new Map(
       matches.map(({ field, confidence = UNNAMED }) => [field.name, confidence]),
     );
+    examples = (chosen?.listing.examples(matches) ?? []).map((example) =>
+      chosen
+        ? withInnerValues(example, chosen.listing.scopeOf(example), fields, inner, confidences)
+        : example,
+    );
   } else if (Object.keys(record).length > 0 && (fields.length || hasEnoughFields(record))) {
-    examples = [record];
+    examples = [withInnerValues(record, { page }, fields, inner, confidences)];
   }
   // Whatever else the page has, it is junk to a request for prices if it has none.
   const found = examples.flatMap(Object.keys);
@@ -80,19 +102,33 @@ function unaskedRecord(subject, inferred, named) {
   return { ...Object.fromEntries(sure), ...more };
 }
 
-/** @param {Ranked} list @param {Wanted[]} named */
-function withNamedColumns({ listing, matches }, named) {
+/** @param {Subject} subject @param {Wanted[]} fields */
+function askedRecord(subject, fields) {
+  const record = subject.record(fields);
+  for (const { field, own } of byOwnNames(fields, Object.keys(record))) {
+    const value = subject.record([own])[own.name];
+    if (value === undefined) continue;
+    record[field.name] = value;
+    subject.confidences.set(field.name, subject.confidences.get(own.name) ?? 0);
+  }
+  return record;
+}
+
+/** @param {Ranked} list @param {Wanted[]} named @param {Wanted[]} fields */
+function withNamedColumns({ listing, matches }, named, fields) {
   const names = matches.map(({ field }) => field.name);
+  const missing = new Map(byOwnNames(fields, names).map(({ field, own }) => [own, field]));
   const more = listing
-    .match(named.filter((field) => !hasField(names, field)))
+    .match([...named.filter((field) => !hasField(names, field)), ...missing.keys()])
+    .map((match) => ({ ...match, field: missing.get(match.field) ?? match.field }))
     .filter(({ column }) => !matches.some((match) => match.column === column));
   return [...matches, ...more];
 }
 
-/** @param {Page} page @param {Ranked[]} lists */
-export function subjectOf(page, lists) {
+/** @param {Page} page @param {Ranked[]} lists @param {Element[]} [inner] The rows of its own lists. */
+export function subjectOf(page, lists, inner = []) {
   const listed = lists.flatMap(({ listing }) => (listing.hasItems() ? listing.heads : []));
-  return new Subject(page, new Set(listed));
+  return new Subject(page, new Set([...listed, ...inner]));
 }
 
 /** Of several lists, the one that comes last before a pager. @param {Page} page @param {Ranked[]} lists */
@@ -125,6 +161,9 @@ function isMainList(page, { listing, matches }, record, { fields, query }) {
   const found = Object.keys(record).length;
   if (query) return true;
   if (fields.length && matches.length !== found) return matches.length > found;
+  // Blocks of facts look like a list, but each has other fields.
+  const shared = matches.filter(({ column }) => column.coverage > 0.5);
+  if (fields.length && 2 * shared.length < matches.length) return false;
   if (declaresSubject(page) || listing.isLabelled()) return false;
   // The more fields the page has as one record, the larger the list must be to win.
   const isThin = fields.length ? found < 2 : !hasEnoughFields(record);

@@ -3,11 +3,14 @@
 /** @import { FieldExample, TaughtField } from "./examples/fields.js" */
 /** @import { Kind } from "./examples/example_value.js" */
 /** @import { List } from "./examples/lists.js" */
-/** @import { Records, Rule } from "../read/types.js" */
+/** @import { Outer } from "./examples/inner_rows.js" */
+/** @import { Records, Rule, Template } from "../read/types.js" */
 import { induceField } from "./examples/fields.js";
 import { findList } from "./examples/lists.js";
 import { neighboursOf } from "./examples/rows.js";
-import { ExampleValue } from "./examples/example_value.js";
+import { drawnSpots } from "./examples/drawn_spots.js";
+import { innerListsOn, withoutLists } from "../check/accounting.js";
+import { ExampleValue, SpelledValue } from "./examples/example_value.js";
 import { jsonSpotsOf, scriptKeysOf, spotsOf } from "./examples/spots.js";
 import { wantsLink } from "./names/value_sorts.js";
 import { isInCard } from "../check/cards.js";
@@ -22,20 +25,23 @@ import { fold } from "../dom/text.js";
  * @property {boolean} is_list
  * @property {Kind} kind
  * @property {(string[] | null)[]} values By record: its items, [] for a null, or null if omitted.
+ * @property {Record<string, string[]>} [spellings] For dates: how the page spells each value.
  */
 
 /**
- * @param {{ fields: FieldInput[], many: boolean | null, text: string, shadows: boolean }} args
+ * @param {{ fields: FieldInput[], many: boolean | null, text: string, shadows: boolean, inner: Template, outer?: Outer }} args
+ *   `inner` has the fields that are lists of objects, which are learned first.
  * @returns {{ missing: [string, string][], rules?: Rule[][], records?: Records, neighbours?: string[][] }}
  *   `missing` has each field and value that is nowhere on the page.
  */
-export function induce({ fields, many, text, shadows }) {
-  const page = renderedPage(shadows);
+export function induce({ fields, many, text, shadows, inner, outer }) {
+  const whole = renderedPage(shadows);
+  const page = withoutLists(whole, innerListsOn(whole, inner));
   const { taughtFields, missing, isData } = lessonOn(page, fields);
   const report = { missing };
   if (missing.length) return report;
 
-  const list = many === false ? undefined : findList(page, taughtFields, isData, text);
+  const list = many === false ? undefined : findList(page, taughtFields, isData, text, outer);
   if (list && (many || isListPage(page, taughtFields, list))) {
     const { rules, records, scopes } = list;
     return { ...report, rules, records, neighbours: neighboursOf(rules, taughtFields, scopes) };
@@ -59,17 +65,22 @@ export function lessonOn(page, fields) {
   /** @type {[string, string][]} */
   const missing = [];
   /** @type {TaughtField[]} */
-  const taughtFields = fields.map(({ name, is_list, kind, values }) => ({
+  const taughtFields = fields.map(({ name, is_list, kind, values, spellings }) => ({
     name,
     isList: is_list,
     examples: values.map((texts) => {
       if (!texts) return undefined;
-      const example = locateExample(page, texts, kind);
+      const example = spellings
+        ? locateSpelled(page, texts, spellings)
+        : locateExample(page, texts, kind);
+      if (texts.length === 1) example.spots.push(...drawnSpots(page, name, kind, texts[0]));
       if (texts.length && !isOnPage(page, example)) missing.push([name, texts[0]]);
       return wantsLink({ name }) ? example : asTextIfShown(page, example);
     }),
   }));
-  const data = fields.flatMap(({ values }) => values.flatMap((texts) => texts ?? []).map(fold));
+  const data = fields.flatMap(({ values, spellings = {} }) =>
+    [...values.flatMap((texts) => texts ?? []), ...Object.values(spellings).flat()].map(fold),
+  );
   /** @param {string} text */
   const isData = (text) => {
     const core = fold(text).replace(/^[^\p{L}\d]+|[^\p{L}\d]+$/gu, "");
@@ -131,6 +142,13 @@ function locateExample(page, texts, kind) {
   const loose = search(true);
   const found = exact.spots.length + exact.jsonSpots.length > 0;
   return !found || (standsAlone(loose) && texts[0] === texts[0].toUpperCase()) ? loose : exact;
+}
+
+/** @param {Page} page @param {string[]} texts @param {Record<string, string[]>} spellings @returns {FieldExample} */
+function locateSpelled(page, texts, spellings) {
+  const items = texts.map((text) => new SpelledValue(page, spellings[text] ?? [text]));
+  if (!items.length) return { items, spots: [], jsonSpots: [] };
+  return { items, spots: spotsOf(page, items[0]), jsonSpots: jsonSpotsOf(page, items[0]) };
 }
 
 /** Whether some place holds the value and nothing else. @param {FieldExample} example */

@@ -182,7 +182,8 @@ export function nameFit(field, name) {
 /** Whether a label has some of the field's words and no others, as "Rating" has. @param {string} field @param {string} label */
 export function isBroader(field, label) {
   const [ours, theirs] = [termOf(field), termOf(label)];
-  return theirs.words.length > 0 && theirs.words.every((word) => ours.words.includes(word));
+  // The label of an object is not that of each of its fields.
+  return !field.includes("\u203a") && theirs.words.length > 0 && theirs.words.every((word) => ours.words.includes(word));
 }
 
 /** Whether a field is named after a kind of thing, such as "movie", and so holds its name. @param {string} field */

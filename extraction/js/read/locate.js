@@ -19,9 +19,9 @@ export function locate(scope, locator) {
     case "css":
       return findCss(scope, locator);
     case "label":
-      return findLabelled(scope, locator);
+      return page.own(findLabelled(scope, locator));
     case "column":
-      return findColumn(scope, locator);
+      return page.own(findColumn(scope, locator));
     case "preceding":
       return findPreceding(scope, locator.selector);
     case "microdata":
@@ -60,7 +60,7 @@ export function select({ page, roots, nested }, selector, only) {
   if (!selector) return chosen.slice(0, 1);
   const found = chosen.flatMap((root) => [
     ...(root.matches(selector) ? [root] : []),
-    ...withoutNoscript(root.querySelectorAll(selector)),
+    ...page.own(withoutNoscript(root.querySelectorAll(selector))),
   ]);
   return nested ? found.filter((e) => !nested.some((inner) => inner.contains(e))) : found;
 }

@@ -1,6 +1,8 @@
 // Applies one rule.
 
 /** @import { Cut, Reader, Rule, Scope } from "./types.js" */
+import { paragraphsOf, tidy } from "../dom/paragraphs.js";
+import { drawnValue, isDrawn } from "../values/drawn.js";
 import { counterpart } from "./counterpart.js";
 import { locate } from "./locate.js";
 import { centsAfter, joinNumbers, pickNumbers } from "../values/numbers.js";
@@ -69,12 +71,16 @@ function ownHitsOf(scope, { find, index, among, central }) {
  */
 export function read(page, hit, reader) {
   const whole = sourceText(page, hit, reader);
+  const hasLines = reader.lines === "source" ? whole : reader.lines && whole.includes("\n");
+  if (hasLines && !reader.cut && hit instanceof Element)
+    return [paragraphsOf(hit, omitted(reader), reader.spaced ? " " : "", reader.lines ?? "")];
   const text = whole && reader.cut ? cut(whole, reader.cut) : whole;
   if (!text) return [];
+  const keepsLines = reader.lines && reader.lines !== "paragraphs";
   return (reader.split ? text.split(reader.split) : [text])
     .flatMap((part) => (reader.number ? pickNumbers(part, reader.number) : [part]))
     .map((part) => {
-      const value = reader.link ? page.absolute(part) : oneLine(part);
+      const value = reader.link ? page.absolute(part) : (keepsLines ? tidy : oneLine)(part);
       if (!reader.case) return value;
       return reader.case === "upper" ? value.toUpperCase() : value.toLowerCase();
     })
@@ -94,19 +100,13 @@ export function sourceText(page, hit, reader) {
     return (markup ? withoutMarkup(String(hit)) : String(hit)).trim();
   }
   if (attribute) {
+    if (isDrawn(attribute)) return drawnValue(page, hit, attribute);
     if (link && attribute === "src") return pictureAddress(page, hit);
     return hit.matches("input[type=password]") ? "" : (hit.getAttribute(attribute) ?? "").trim();
   }
   if (standing && isInStruckOrHidden(hit)) return "";
   const dropped = drop?.join(",");
-  /** @param {Element} inner */
-  const omit = (inner) =>
-    Boolean(
-      (dropped && inner.matches(dropped)) ||
-      (standing && isStruckOrHidden(inner)) ||
-      (number && isFootnote(inner)) ||
-      omits?.(inner),
-    );
+  const omit = omitted(reader);
   if (number) {
     const joined = () => {
       const text = linesOf(hit, omit, SEAM);
@@ -116,6 +116,18 @@ export function sourceText(page, hit, reader) {
   }
   if (dropped || standing || spaced || omits) return linesOf(hit, omit, spaced ? " " : "");
   return page.cached("text", hit, () => linesOf(hit));
+}
+
+/** Which descendants a reader leaves out. @param {Reader} reader @returns {(inner: Element) => boolean} */
+function omitted({ drop, standing, number, omits }) {
+  const dropped = drop?.join(",");
+  return (inner) =>
+    Boolean(
+      (dropped && inner.matches(dropped)) ||
+      (standing && isStruckOrHidden(inner)) ||
+      (number && isFootnote(inner)) ||
+      omits?.(inner),
+    );
 }
 
 /** @param {Element} element */

@@ -1,6 +1,6 @@
 // Reads a page with a template. It reports what every rule says, and judges nothing.
 
-/** @import { Scope, Template } from "./types.js" */
+/** @import { Field, Scope, Template } from "./types.js" */
 import { findNextControl } from "../navigate/next_page.js";
 import { factsOf, shortTextsOf } from "../check/facts.js";
 import { fetchPage, lastFetched } from "./fetch.js";
@@ -10,7 +10,9 @@ import { listOn } from "../check/accounting.js";
 import { layoutOf } from "../check/layout.js";
 import { marksOf } from "../check/marks.js";
 import { searchFactsOf } from "../check/search_echo.js";
-import { readRows } from "../check/rows.js";
+import { classesOf, readNested } from "../check/inner_lists.js";
+import { hasAsides } from "./asides.js";
+import { localeOf } from "./locale.js";
 import { isScripted } from "../dom/scripts.js";
 import { renderedPage } from "../dom/rendered_page.js";
 import { linesOf } from "../dom/text.js";
@@ -71,9 +73,10 @@ export function shortTexts(shadows) {
 function readPage(page, options, isFetched) {
   const { fields, records } = options.template;
   const { empty, number, unseen } = options;
-  const { rows: all, account } = listOn(page, options.template);
+  const list = listOn(page, options.template);
+  const { rows: all, account } = list;
   const scopes = number ? all.filter((scope) => isNew(scope) || !unseen) : all;
-  const { rows, objections } = readRows(scopes, fields);
+  const { rows, objections, inner, has_empty } = readNested(list, scopes, fields);
   const at = rows.findIndex((row) => row.flat(2).length);
   const first = scopes[at];
   const facts = factsOf(page, Boolean(records), first?.roots?.[0]);
@@ -83,6 +86,9 @@ function readPage(page, options, isFetched) {
     facts: options.query ? { ...facts, ...searchFactsOf(page, options.query, first) } : facts,
     rows,
     objections,
+    inner,
+    locale: needsLocale(fields) ? localeOf(page) : undefined,
+    classes: has_empty && scopes.length ? classesOf(page) : "",
     landmarks: (options.template.landmarks ?? []).map((css) =>
       Boolean(page.doc.querySelector(css)),
     ),
@@ -90,9 +96,21 @@ function readPage(page, options, isFetched) {
     identities: number ? scopes.map(identityOf) : [],
     account,
     next_page: records && !unseen ? nextPageOf(page, all, number || 1) : undefined,
-    marks: isFetched ? marksOf(page, scopes, fields) : [],
+    marks: isFetched
+      ? marksOf(
+          page,
+          scopes,
+          fields,
+          list.inner?.flatMap((each) => each?.rows ?? []),
+        )
+      : [],
     scripted: isScripted(page.doc),
   };
+}
+
+/** @param {Field[]} fields @returns {boolean} */
+function needsLocale(fields) {
+  return fields.some((field) => hasAsides(field) || needsLocale(field.items?.fields ?? []));
 }
 
 /**

@@ -13,7 +13,7 @@
  * @typedef {Css | Label | Column | Preceding | Microdata | LinkedData | Json | ScriptKey | { by: "address" }} Locator
  *
  * @typedef {{ after?: string, after_count?: number, before?: string, before_count?: number, below?: boolean }} Cut
- * @typedef {{ prefix?: string, suffix?: string, index?: number, setting?: string, brackets?: boolean, decimal?: string }} NumberPick
+ * @typedef {{ prefix?: string, suffix?: string, index?: number, setting?: string, brackets?: boolean, decimal?: string, money?: boolean }} NumberPick
  *
  * @typedef {object} Reader How to get a value out of what a locator found.
  * @property {string} [attribute]
@@ -22,6 +22,7 @@
  * @property {boolean} [markup]
  * @property {boolean} [standing]
  * @property {boolean} [link]
+ * @property {string} [lines]
  * @property {"upper" | "lower"} [case]
  * @property {Cut} [cut]
  * @property {string} [split]
@@ -47,8 +48,8 @@
  * @property {boolean} [byline]
  *
  * @typedef {Reader & { find: Locator, weight?: number, source?: number, index?: number, among?: number, central?: boolean, context?: Context }} Rule
- * @typedef {{ name: string, is_list?: boolean, rules?: Rule[], neighbours?: string[] }} Field
- * @typedef {{ selectors?: string[], span?: number, array?: LinkedData | Json, of_kind?: boolean, survey?: Survey }} Records
+ * @typedef {{ name: string, kind?: string, is_list?: boolean, rules?: Rule[], neighbours?: string[], items?: Template }} Field
+ * @typedef {{ selectors?: string[], span?: number, array?: LinkedData | Json, of_kind?: boolean, apart?: string, survey?: Survey }} Records
  * @typedef {{ beside?: boolean, grouped?: boolean, hidden?: boolean, adverts?: boolean, sums?: boolean, others?: string[], mixed?: boolean, nested?: boolean, noun?: string, gates?: string[] }} Survey
  * @typedef {{ fields: Field[], records?: Records, shadows?: boolean, landmarks?: string[] }} Template
  *

@@ -2,6 +2,7 @@
 
 /** @import { Reader, Scope, Template } from "../read/types.js" */
 /** @import { Kind } from "../learn/examples/example_value.js" */
+import { drawnSpots } from "../learn/examples/drawn_spots.js";
 import { readingsOf, splittingsOf } from "../learn/examples/readers.js";
 import { surroundings } from "../learn/examples/relevance.js";
 import { logOdds } from "../learn/scores.js";
@@ -27,7 +28,7 @@ import { TextSequence, textKey } from "./text_sequence.js";
  * @property {boolean} [titled]
  * @property {boolean} [peers]
  *
- * @typedef {{ items: string[], kind: Kind }} FieldValue
+ * @typedef {{ name: string, items: string[], kind: Kind }} FieldValue
  */
 
 const PLACES_KEPT = 3;
@@ -137,14 +138,19 @@ function isInTitle(page, text) {
 export function findPlaces({ values, shadows }) {
   const page = renderedPage(shadows);
   const sequence = new TextSequence(page);
-  return values.map(({ items, kind, places }) => ({
+  return values.map(({ name, items, kind, places }) => ({
     found: places.map((place) => similarPlaces(page, sequence, place)),
     remains: items.every((text) => {
       const expected = new ExampleValue(page, text, kind, false);
       const spots = spotsOf(page, expected).filter(
         ({ element }) => !expected.isAmount || !isInStruckOrHidden(element),
       );
-      return spots.length + jsonSpotsOf(page, expected).length > 0;
+      return (
+        spots.length +
+          jsonSpotsOf(page, expected).length +
+          drawnSpots(page, name, kind, text).length >
+        0
+      );
     }),
   }));
 }

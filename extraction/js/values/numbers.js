@@ -2,6 +2,7 @@
 // extraction/values/numbers.py, which keeps every digit.
 
 /** @import { NumberPick } from "../read/types.js" */
+import { isCurrencyMark, splitCurrency } from "./currencies.js";
 import GRAMMAR from "../../values/number_grammar.json" with { type: "json" };
 import { inTimeUnit } from "./durations.js";
 import { hasClassWord } from "../dom/furniture.js";
@@ -156,14 +157,21 @@ function withoutFractions(text, decimal) {
  * @param {string} text
  * @param {NumberPick} pick
  */
-export function pickNumbers(text, { prefix = "", suffix = "", index, setting, brackets, decimal }) {
+export function pickNumbers(text, pick) {
+  const { prefix = "", suffix = "", index, setting, brackets, decimal, money } = pick;
+  /** @param {Written} number @param {string} affix */
+  const hasOtherMark = (number, affix) =>
+    money && isCurrencyMark(affix) && splitCurrency(number).marks;
   const unit = setting?.split("|")[2] ?? "";
   const fitting = numbersIn(inTimeUnit(withoutFractions(text, decimal), unit, suffix, decimal))
     .map((n) => (unit && settingOf(unscaled(n)).endsWith(`|${unit}`) ? unscaled(n) : n))
     .map((n) => (brackets ? signed(n) : n))
-    .filter((n) => n.before.endsWith(prefix) && n.after.startsWith(suffix));
+    .filter((n) => n.before.endsWith(prefix) || hasOtherMark(n, prefix))
+    .filter((n) => n.after.startsWith(suffix) || hasOtherMark(n, suffix));
   return (index === undefined ? fitting : fitting.slice(index, index + 1))
-    .filter((number) => !setting || fitsSetting(number, setting))
+    .filter(
+      (number) => !setting || fitsSetting(money ? splitCurrency(number).bare : number, setting),
+    )
     .map(({ written }) => written);
 }
 

@@ -127,3 +127,31 @@ function splitsWord(text, at) {
 function linkKey(url) {
   return decoded(url).replace(/\/$/, "");
 }
+
+/** A date or duration, which the page may spell in several ways. */
+export class SpelledValue extends ExampleValue {
+  /** @param {Page} page @param {string[]} spellings The longest first. */
+  constructor(page, spellings) {
+    super(page, spellings[0], "string", false);
+    this.spellings = spellings.map((text) => new ExampleValue(page, text, "string", false));
+    this.link = "";
+    this.isAmount = false;
+  }
+
+  /** @param {string | undefined} value */
+  is(value) {
+    return this.spellings.some((each) => each.is(value));
+  }
+
+  /** @param {string} text */
+  isIn(text) {
+    return this.spellings.some((each) => each.isIn(text));
+  }
+
+  /** @param {string} text @param {boolean} [anywhere] */
+  spansIn(text, anywhere) {
+    return (
+      this.spellings.map((each) => each.spansIn(text, anywhere)).find((spans) => spans.length) ?? []
+    );
+  }
+}

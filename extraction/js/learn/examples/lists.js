@@ -2,6 +2,7 @@
 
 /** @import { Json, LinkedData, Records, Rule, Scope } from "../../read/types.js" */
 /** @import { TaughtField } from "./fields.js" */
+/** @import { Outer } from "./inner_rows.js" */
 /** @import { RecordSelector } from "./peers.js" */
 import { precedes } from "../../read/locate.js";
 import { Page } from "../../dom/page.js";
@@ -9,7 +10,9 @@ import { scopesAt, scopesOf } from "../../read/records.js";
 import { induceField } from "./fields.js";
 import { isPeer, ofKindAsked, peersAmong, recordSelectors, withoutAdverts } from "./peers.js";
 import { isIdKey } from "./proposals.js";
-import { isRecord, reweigh } from "./rows.js";
+import { headOf } from "../../check/sections.js";
+import { isListBox, passedOver, withoutOuter, withoutPartial } from "./inner_rows.js";
+import { isRecord, isWhole, reweigh } from "./rows.js";
 import { ancestorsOf, evidenceOf } from "../../dom/selectors.js";
 import { commonAncestor, spotsInJson } from "./spots.js";
 
@@ -20,8 +23,10 @@ import { commonAncestor, spotsInJson } from "./spots.js";
  * @property {Scope[]} scopes
  * @property {Scope[]} examples
  * @property {number} score
+ * @property {Element[]} [similar] All that look like its rows.
  *
- * @typedef {{ head: Element, span: number, inner: Element }} RecordGuess A guess at the first example record.
+ * @typedef {{ head: Element, span: number, inner: Element, seed: Element, level: number }} RecordGuess
+ *   A guess at the first example record. Its `level` is how far out it is from the values.
  */
 
 const SEEDS_TRIED = 5;
@@ -34,16 +39,19 @@ const SELECTORS_KEPT = 3;
  * @param {TaughtField[]} fields
  * @param {(text: string) => boolean} isData
  * @param {string} request What is wanted, in words.
+ * @param {Outer} [outer] For a list in a record.
  * @returns {List | undefined}
  */
-export function findList(page, fields, isData, request) {
+export function findList(page, fields, isData, request, outer) {
   /** @param {TaughtField[]} inside The fields that a record must hold itself. */
-  const inElements = (inside) =>
-    bestList(
-      recordGuessesOf(inside).map((guess) =>
-        tryRecordGuess(page, fields, inside, guess, isData, request),
-      ),
-    );
+  const inElements = (inside) => {
+    /** @param {RecordGuess} guess */
+    const tried = (guess) => tryRecordGuess(page, fields, inside, guess, isData, request, outer);
+    const guesses = recordGuessesOf(inside);
+    if (!outer) return bestList(guesses.map(tried));
+    const bySeed = [...Map.groupBy(guesses, ({ seed }) => seed).values()];
+    return bestList(bySeed.map((own) => innerList(own, tried, outer)));
+  };
   // One field may lie outside the records, as the heading of a group does.
   const withoutOne = () =>
     bestList(
@@ -53,10 +61,31 @@ export function findList(page, fields, isData, request) {
     );
   const whole = inElements(fields);
   const found =
-    whole && whole.scopes.length > 1
+    whole && (whole.scopes.length > 1 || outer)
       ? whole
-      : (bestList([whole, inJson(page, fields, isData)]) ?? withoutOne());
+      : (bestList([whole, inJson(page, fields, isData, Boolean(outer))]) ?? withoutOne());
   return found && { ...found, rules: reweigh(found.rules, fields, found.scopes) };
+}
+
+/**
+ * An inner list may have only one row, so the smallest part that will do is taken for it. Where the
+ * page has like parts, the row is all that stands beside theirs: its classes tell what it is.
+ * @param {RecordGuess[]} guesses @param {(guess: RecordGuess) => List | undefined} tried @param {Outer} outer
+ */
+function innerList(guesses, tried, outer) {
+  const usable = guesses.filter(({ head, span }) => span > 1 || !isListBox(head, outer));
+  for (const guess of usable.toSorted((a, b) => a.level - b.level)) {
+    const list = tried(guess);
+    if (!list) continue;
+    const others = outer.isAlone ? (list.similar ?? []).filter((e) => e !== guess.head) : [];
+    /** @param {Element | null} element */
+    const holdsOther = (element) => others.some((other) => element?.contains(other));
+    const wider = usable.find(
+      ({ head, level }) => level > guess.level && !holdsOther(head) && holdsOther(head.parentElement),
+    );
+    return (wider && tried(wider)) ?? list;
+  }
+  return undefined;
 }
 
 /** @param {(List | undefined)[]} lists */
@@ -93,15 +122,21 @@ function recordGuessesOf(fields) {
   for (const seed of rarest?.slice(0, SEEDS_TRIED) ?? []) {
     const parts = [seed, ...others.map((holders) => nearest(seed, holders))];
     const whole = parts.reduce(commonAncestor);
-    for (const head of [whole, ...ancestorsOf(whole)].slice(0, LEVELS_TRIED)) {
-      if (!head.matches("html, body")) add({ head, span: 1, inner: seed });
+    for (const [level, head] of [whole, ...ancestorsOf(whole)].slice(0, LEVELS_TRIED).entries()) {
+      if (!head.matches("html, body")) add({ head, span: 1, inner: seed, seed, level });
     }
     // The record may be a run of siblings with nothing around it, as a dt and its dd are.
     const children = [...whole.children];
     const indexes = parts.map((part) => children.findIndex((child) => child.contains(part)));
     const [first, last] = [Math.min(...indexes), Math.max(...indexes)];
     if (first >= 0 && last > first && last - first < LONGEST_RUN) {
-      add({ head: children[first], span: last - first + 1, inner: parts[indexes.indexOf(first)] });
+      add({
+        head: children[first],
+        span: last - first + 1,
+        inner: parts[indexes.indexOf(first)],
+        seed,
+        level: 0.5,
+      });
     }
   }
   return guesses;
@@ -131,12 +166,14 @@ function nearest(seed, elements) {
  * @param {Page} page
  * @param {TaughtField[]} fields
  * @param {TaughtField[]} inside
- * @param {RecordGuess} outline
+ * @param {RecordGuess} guess
  * @param {(text: string) => boolean} isData
  * @param {string} request
+ * @param {Outer} [outer]
  * @returns {List | undefined}
  */
-function tryRecordGuess(page, fields, inside, { head, span: shortest, inner }, isData, request) {
+function tryRecordGuess(page, fields, inside, guess, isData, request, outer) {
+  const { head, span: shortest, inner } = guess;
   const selectors = recordSelectors(head, inner);
   // If a record spans several siblings, drop the selectors that also match its second element.
   const spansSiblings = shortest > 1;
@@ -166,20 +203,35 @@ function tryRecordGuess(page, fields, inside, { head, span: shortest, inner }, i
     if (!chosen || !loose.has(chosen)) return undefined;
     heads.push(chosen);
   }
-  const alike = peersAmong(page, pool, heads);
+  const similar = peersAmong(page, pool, heads);
+  let suffix = outer ? withoutOuter(pool, similar, heads, outer) : "";
+  const alike = suffix ? similar.filter((e) => e.matches(suffix)) : similar;
   const peers = ofKindAsked(alike, heads, request);
+  if (!heads.every((e) => peers.includes(e))) return undefined;
   const all = scopesAt(page, peers, span);
   const examples = heads.map((element) => all[peers.indexOf(element)]);
   const rules = fields.map((field) => induceField(field, examples, isData));
   if (rules.some((found) => !found.length)) return undefined;
 
-  const scopes = all.filter((scope) => examples.includes(scope) || isRecord(scope, rules, fields));
+  let scopes = all.filter((scope) => examples.includes(scope) || isRecord(scope, rules, fields));
+  if (outer) {
+    const { whole = [], partial = [] } = Object.groupBy(all, (scope) =>
+      examples.includes(scope) || isWhole(scope, rules, fields) ? "whole" : "partial",
+    );
+    suffix += withoutPartial(whole.map(headOf), partial.map(headOf), heads);
+    scopes = scopes.filter((scope) => !suffix || headOf(scope).matches(suffix));
+  }
   const wanted = new Set(scopes.map((scope) => scope.roots?.[0]));
   /** @param {Element} element Whether it would wrongly be read as a record. */
   const isFalseRecord = (element) =>
     !wanted.has(element) &&
     page.cached(rules, element, () => isRecord(scopesAt(page, [element], span)[0], rules, fields));
-  const chosen = chooseSelectors(page, headSelectors, wanted, isFalseRecord);
+  const chosen = chooseSelectors(
+    page,
+    headSelectors.map((each) => ({ ...each, css: each.css + suffix })),
+    wanted,
+    isFalseRecord,
+  );
   if (!chosen.length) return undefined;
 
   // Examples are usually neighbours, so records between them suggest that the level is wrong.
@@ -207,12 +259,14 @@ function tryRecordGuess(page, fields, inside, { head, span: shortest, inner }, i
       cell *
       (spansSiblings ? 0.9 : 1)) /
     (between || isRepeated ? 2.5 : 1);
+  const apart = suffix && passedOver(pool, heads, suffix);
   const of_kind = peers.length < alike.length;
   return {
-    records: { selectors: chosen.map(({ css }) => css), span, of_kind },
+    records: { selectors: chosen.map(({ css }) => css), span, of_kind, apart },
     rules,
     scopes,
     examples,
+    similar,
     score,
   };
 }
@@ -275,8 +329,9 @@ function chooseSelectors(page, selectors, wanted, isFalseRecord) {
  * @param {Page} page
  * @param {TaughtField[]} fields
  * @param {(text: string) => boolean} isData
+ * @param {boolean} isInner Then each item of the arrays around it has such a list.
  */
-function inJson(page, fields, isData) {
+function inJson(page, fields, isData, isInner) {
   const seeds = fields
     .map(({ examples }) => examples[0]?.jsonSpots ?? [])
     .filter((spots) => spots.length);
@@ -293,7 +348,14 @@ function inJson(page, fields, isData) {
       const before = path.slice(0, at);
       const keys = linked
         ? [before.filter((key) => typeof key === "string")]
-        : [[...before.map((key) => (isIdKey(key) ? "*" : key)), "*"]];
+        : [
+            [
+              ...before.map((key) =>
+                isIdKey(key) || (isInner && typeof key === "number") ? "*" : key,
+              ),
+              "*",
+            ],
+          ];
       for (const array of keys.map((loose) => ({ ...origin, path: loose })))
         arrays.set(JSON.stringify(array), array);
     }

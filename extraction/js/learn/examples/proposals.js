@@ -1,11 +1,13 @@
 // Proposes rules for one example value, each with the features that say whether it holds elsewhere.
 
 /** @import { Json, LinkedData, Locator, Reader, Rule, Scope } from "../../read/types.js" */
+/** @import { Page } from "../../dom/page.js" */
 /** @import { Features } from "../scores.js" */
 /** @import { FieldExample, TaughtField } from "./fields.js" */
 /** @import { Finder } from "./locators.js" */
 /** @import { Reading } from "./readers.js" */
 /** @import { JsonSpot, Spot } from "./spots.js" */
+import { isDrawn, namesDrawnValue } from "../../values/drawn.js";
 import { decoded, locate, precedes } from "../../read/locate.js";
 import { isOffTopic } from "../../dom/furniture.js";
 import { fold, linesOf } from "../../dom/text.js";
@@ -118,9 +120,10 @@ export class Proposer {
     ]);
   }
 
-  /** @param {Spot[]} spots */
-  fromElements(spots) {
+  /** @param {Spot[]} given */
+  fromElements(given) {
     const { page, roots } = this.scope;
+    const spots = this.isList ? outsideMenus(page, given) : given;
     const described = spots.map((spot) => {
       const root = roots?.find((r) => r.contains(spot.element));
       /** @type {Features} */
@@ -158,6 +161,10 @@ export class Proposer {
         // A list's length varies, and its items have no unit in common.
         ({ evidence }) => !(this.isList && evidence.includes(lone ? "position" : "unit")),
       );
+      if (isDrawn(attribute)) {
+        const lasting = locators.filter(({ find }) => !namesDrawnValue(selectorOf(find)));
+        return this.combine(lasting, readings, features, holder);
+      }
       if (attribute && holder !== root) {
         const selector = `${CSS.escape(holder.localName)}[${CSS.escape(attribute)}]`;
         locators.push({
@@ -184,6 +191,7 @@ export class Proposer {
       (this.isList ? this.example.items.reduce((sum, item) => sum + item.key.length + 2, 0) : 0);
     for (const ancestor of ancestorsOf(element, root).slice(0, 4)) {
       if (ancestor.matches("body, html, head") || ancestor.childElementCount > 200) break;
+      if (this.isList && hasOtherItems(ancestor, element, this.example.items.length)) break;
       const extra = fold(linesOf(ancestor)).length - own;
       // Other lines come and go, and the value may grow to several. A label there has its locator.
       const lines = linesOf(ancestor).split("\n").length - linesOf(element).split("\n").length;
@@ -323,6 +331,30 @@ export class Proposer {
       ),
     ];
   }
+}
+
+/** A closed menu of choices has a list's items too, on every page. @param {Page} page @param {Spot[]} spots */
+function outsideMenus(page, spots) {
+  /** @param {Spot} spot */
+  const isShown = ({ element }) => page.live(element).checkVisibility();
+  const hasShown = spots.some((spot) => !spot.slack && !spot.attribute && isShown(spot));
+  return hasShown ? spots.filter((spot) => isShown(spot) || spot.element.closest("head")) : spots;
+}
+
+/**
+ * Whether a box has more links or labels of an item's kind than the list has items. A cut out of its
+ * text would give the same run of choices on every page.
+ * @param {Element} box @param {Element} item @param {number} count
+ */
+function hasOtherItems(box, item, count) {
+  if (!item.closest("a, label, option")) return false;
+  const alike = [...box.getElementsByTagName(item.localName)].filter((e) => e.className === item.className);
+  return alike.length > count;
+}
+
+/** @param {Locator} find */
+function selectorOf(find) {
+  return ("selector" in find ? find.selector : "within" in find ? find.within : "") ?? "";
 }
 
 /**

@@ -2,6 +2,7 @@
 
 /** @import { Cut, NumberPick, Reader } from "../../read/types.js" */
 /** @import { Features } from "../scores.js" */
+import { isDrawn } from "../../values/drawn.js";
 import { numbersIn, settingOf, signed, unscaled } from "../../values/numbers.js";
 import { Page } from "../../dom/page.js";
 import { cut, isInStruckOrHidden, offsetsOf, read, sourceText } from "../../read/rules.js";
@@ -43,6 +44,10 @@ const SEPARATORS = [
  */
 export function readingsOf(page, hit, expected, base) {
   const raw = sourceText(page, hit, base);
+  if (isDrawn(base.attribute)) {
+    const reader = expected.isNumber ? { ...base, number: {} } : base;
+    return expected.is(raw) ? [{ reader, features: {} }] : [];
+  }
   const name = hit instanceof Element ? base.attribute : "href";
   if (
     name &&
@@ -106,7 +111,7 @@ function spacedAsShown(page, element, expected, reading) {
 function dropsOf(element, expected) {
   const inner = [...element.querySelectorAll("*")];
   const whole = expected.fold(linesOf(element));
-  if (whole === expected.key || inner.length > 60) return [];
+  if (expected.is(whole) || inner.length > 60) return [];
   const dropped = new Set(whole.includes(expected.key) ? [] : inner.filter(isUnseen));
   for (const child of inner) {
     if (dropped.has(child) || !linesOf(child) || [...dropped].some((e) => e.contains(child)))
@@ -129,8 +134,7 @@ function dropsOf(element, expected) {
  * @returns {{ marks?: Cut, features: Features, label?: string }[]}
  */
 function cutsOf(text, expected) {
-  if (expected.isBoolean ? expected.is(text) : expected.fold(text) === expected.key)
-    return [{ features: {} }];
+  if (expected.is(text)) return [{ features: {} }];
   const spans = expected.spansIn(text);
   return (spans.length ? spans : expected.spansIn(text, true))
     .slice(0, 2)

@@ -37,6 +37,15 @@ export function isRecord(scope, rules, fields) {
   return Math.max(...shares) >= 0.5 && shares.reduce((a, b) => a + b) >= 0.3 * shares.length;
 }
 
+/** Whether it has every field that all the examples have. @param {Scope} scope @param {Rule[][]} rules @param {TaughtField[]} fields */
+export function isWhole(scope, rules, fields) {
+  return fields.every(
+    ({ examples, isList }, at) =>
+      examples.some((example) => !example?.items.length) ||
+      tally(scope, rules[at], isList).share >= 0.5,
+  );
+}
+
 /**
  * Lowers each rule's weight by how often it finds nothing or is outvoted, over the whole list.
  * @param {Rule[][]} rules

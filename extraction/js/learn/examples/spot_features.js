@@ -3,6 +3,7 @@
 /** @import { Features } from "../scores.js" */
 /** @import { ExampleValue } from "./example_value.js" */
 /** @import { Spot } from "./spots.js" */
+import { isDrawn } from "../../values/drawn.js";
 import { Page } from "../../dom/page.js";
 import { oneLine, textBeside } from "../../dom/text.js";
 import { LABEL_LIMIT } from "../../read/locate.js";
@@ -17,8 +18,11 @@ import { isUnseen } from "./spots.js";
  */
 export function spotFeatures(page, field, { element, attribute, slack }, expected, root) {
   const isInHead = Boolean(element.closest("head"));
-  const isMeant = /^(content|datetime)$/.test(attribute ?? "") || (expected.link && !slack);
-  const before = isInHead || attribute ? "" : oneLine(textBeside(element, "previous")?.data ?? "");
+  const isMeant = /^(content$|datetime$|::)/.test(attribute ?? "") || (expected.link && !slack);
+  const before =
+    isInHead || (attribute && !isDrawn(attribute))
+      ? ""
+      : oneLine(textBeside(element, "previous")?.data ?? "");
   return {
     in_head: isInHead,
     in_headline: Boolean(element.closest("h1")),

@@ -6,7 +6,7 @@ import { Page } from "../../dom/page.js";
 import { sourceText } from "../../read/rules.js";
 import { SEAM, linesOf, textNodes, withoutMarkup } from "../../dom/text.js";
 import { selectorsFor } from "../../dom/selectors.js";
-import { ExampleValue } from "./example_value.js";
+import { ExampleValue, SpelledValue } from "./example_value.js";
 
 /**
  * @typedef {object} Spot
@@ -45,7 +45,33 @@ export function isUnseen(element) {
  * @returns {Spot[]}
  */
 export function spotsOf(page, expected) {
-  if (expected.isBoolean) return [...truthSpots(page, expected), ...attributeSpots(page, expected)];
+  const all =
+    expected instanceof SpelledValue ? spelledSpots(page, expected) : plainSpots(page, expected);
+  return all.filter(({ element }) => !page.isApart(element));
+}
+
+/** Each place once, by the longest spelling that it has. @param {Page} page @param {SpelledValue} expected */
+function spelledSpots(page, { spellings }) {
+  const own = spellings.flatMap((each) => plainSpots(page, each));
+  // Another page may have the text with no `time` around it.
+  const boxes = own.flatMap(({ element, attribute, slack }) => {
+    const box = element.localName === "time" && !attribute && element.parentElement;
+    return box && linesOf(box) === linesOf(element) ? [{ element: box, slack }] : [];
+  });
+  /** @type {Spot[]} */
+  const all = [...own, ...boxes];
+  return [...Map.groupBy(all, ({ element }) => element).values()].flatMap((own) =>
+    [...Map.groupBy(own, ({ attribute }) => attribute).values()].map(([first]) => first),
+  );
+}
+
+/** @param {Page} page @param {ExampleValue} expected @returns {Spot[]} */
+function plainSpots(page, expected) {
+  // Among the choices of a language, "ja" and "no" are not answers.
+  if (expected.isBoolean)
+    return [...truthSpots(page, expected), ...attributeSpots(page, expected)].filter(
+      ({ element, attribute }) => !element.matches("option:not([selected])") && !/lang$/.test(attribute ?? ""),
+    );
   let inText = expected.isNumber ? numberSpots(page, expected) : textSpots(page, expected);
   // What the user saw may be interrupted, in the markup, by text that is not shown.
   if (!inText.length && !expected.isNumber) inText = textSpots(page, expected, isUnseen);
@@ -158,7 +184,7 @@ function attributeSpots(page, expected) {
       ) {
         const slack = expected.isNumber
           ? Math.max(0, value.length - expected.text.length - 6)
-          : expected.fold(value).length - expected.key.length;
+          : Math.max(0, expected.fold(value).length - expected.key.length);
         spots.push({ ...spot, slack });
       }
     }

@@ -27,9 +27,10 @@ function sizeScore(count, length) {
 /**
  * @param {Page} page
  * @param {{ fields: Wanted[], text: string, query: string | null }} args
+ * @param {boolean} [mayOverlap] For a list that may be inside another's rows.
  * @returns {Ranked[]} best first, no two overlapping
  */
-export function rankLists(page, { fields, text, query }) {
+export function rankLists(page, { fields, text, query }, mayOverlap) {
   const asked = stemsOf(`${text} ${fields.map(({ name }) => name).join(" ")}`);
   /** @param {Element} head A part that the request names, such as comments, is not furniture. */
   const isFurniture = (head) => furnitureAround(page, head).some((word) => !asked.has(stem(word)));
@@ -45,7 +46,7 @@ export function rankLists(page, { fields, text, query }) {
       priority: sizeScore(repeat.heads.length, repeat.size / repeat.heads.length),
     }))
     .sort((a, b) => b.priority - a.priority)
-    .slice(0, LISTS_TRIED)
+    .slice(0, mayOverlap ? 3 * LISTS_TRIED : LISTS_TRIED)
     .map(({ repeat }) => {
       const listing = new Listing(page, repeat);
       const matches = fields.length ? listing.match(fields) : inferListFields(listing);
@@ -56,6 +57,7 @@ export function rankLists(page, { fields, text, query }) {
       return { listing, matches, score };
     })
     .sort((a, b) => b.score - a.score);
+  if (mayOverlap) return ranked;
   /** @type {Ranked[]} */
   const distinct = [];
   for (const list of ranked) {

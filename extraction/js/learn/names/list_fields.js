@@ -1,6 +1,7 @@
 // Matches the columns of one list to the requested fields, and makes example records of them.
 
 /** @import { ListColumn } from "./columns.js" */
+/** @import { Scope } from "../../read/types.js" */
 /** @import { Repeat } from "./repeats.js" */
 /** @import { ExampleRecord, Value, Wanted } from "./types.js" */
 /** @import { Features } from "../scores.js" */
@@ -31,6 +32,9 @@ function oddsOf(chance) {
 }
 
 export class Listing {
+  /** @type {WeakMap<ExampleRecord, Scope>} */
+  #scopes = new WeakMap();
+
   /** @param {Page} page @param {Repeat} repeat */
   constructor(page, repeat) {
     this.page = page;
@@ -218,8 +222,17 @@ export class Listing {
     );
   }
 
-  /** The first records, and later ones for the fields that those lack. @param {ColumnMatch[]} matches @returns {ExampleRecord[]} */
-  examples(matches) {
+  /** The row of one of the `examples`. @param {ExampleRecord} example */
+  scopeOf(example) {
+    return /** @type {Scope} */ (this.#scopes.get(example));
+  }
+
+  /**
+   * The first records, and later ones for the fields that those lack.
+   * @param {ColumnMatch[]} matches @param {(row: Scope) => boolean} [isWanted]
+   * @returns {ExampleRecord[]}
+   */
+  examples(matches, isWanted = () => true) {
     const all = this.records.map((_, row) =>
       Object.fromEntries(
         matches.flatMap(({ field, column }) => {
@@ -228,12 +241,16 @@ export class Listing {
         }),
       ),
     );
+    for (const [row, record] of all.entries()) this.#scopes.set(record, this.records[row]);
     // A row that lacks what nearly all have is a heading or a notice.
     const usual = matches
       .map(({ field }) => field.name)
       .filter((name) => all.filter((record) => name in record).length > 0.75 * all.length);
     const complete = all.filter(
-      (record) => Object.keys(record).length && usual.every((name) => name in record),
+      (record, row) =>
+        isWanted(this.records[row]) &&
+        Object.keys(record).length &&
+        usual.every((name) => name in record),
     );
     const examples = complete.slice(0, 2);
     for (const { field } of matches) {

@@ -5,9 +5,10 @@
  * @property {string} name
  * @property {"string" | "number" | "integer" | "boolean" | null} [kind]
  * @property {boolean | null} [is_list]
+ * @property {Wanted[]} [fields] Those of each object, for a list of objects.
  *
  * @typedef {string | number | boolean} Value
- * @typedef {Record<string, Value | Value[]>} ExampleRecord
+ * @typedef {{ [name: string]: Value | Value[] | ExampleRecord[] }} ExampleRecord
  *
  * @typedef {object} Clue A value that may belong to the page's subject, with the page's names for it.
  * @property {string} source Clues from different sources confirm each other.
