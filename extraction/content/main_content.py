@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from lxml.html import HtmlElement
 
@@ -52,43 +53,50 @@ class _Block:
 
 def main_content(tree: HtmlElement, said: str = "") -> HtmlElement:
     """The tree is changed. An article loses a headline that is in `said`."""
-    article = fold(trafilatura.extract(deepcopy(tree), include_comments=False) or "")
     body = tree.find("body")
     assert body is not None
-    blocks = _blocks_in(body, article)
+    blocks = _blocks_in(body)
+    # Asking trafilatura takes most of the time, and is no use for a manual or a page of links.
+    is_manual = _is_manual(next(_marked(body), body))
+    article = None
+    if not is_manual and any(block.is_prose for block in blocks):
+        article = fold(trafilatura.extract(deepcopy(tree), include_comments=False, fast=True) or "")
     # Whatever its name, a wrapper around much of the text is no furniture.
-    sizes = _sizes(blocks)
+    sizes = _sizes(_judged(blocks, article))
     region = _landmark(body, sizes)
     _drop([e for e in region.iterdescendants() if _is_furniture(e, region, sizes)])
-    blocks = _blocks_in(region, article)
-    if _is_article(region, blocks):
+    if article and _is_article(region, blocks := _judged(_blocks_in(region), article)):
         _cut_to_article(region, blocks, fold(said))
-    return region if _blocks_in(region, "") else body
+    return region if any(map(fold, region.itertext())) else body
 
 
 def _size(text: str) -> int:
     return len(text.encode())
 
 
-def _blocks_in(root: HtmlElement, article: str) -> list[_Block]:
+def _blocks_in(root: HtmlElement) -> list[_Block]:
     blocks: dict[HtmlElement, _Block] = {}
     owners: dict[HtmlElement | None, tuple[HtmlElement, bool]] = {root.getparent(): (root, False)}
     for element in root.iter():
-        outer, outer_link = owners[element.getparent()]
+        outer, is_linked = owners[element.getparent()]
         own = outer if element.tag in _INLINE else element
-        owners[element] = own, outer_link or element.tag == "a"
-        blocks.setdefault(own, _Block(own))
-        for text in filter(
-            None, (fold(t or "") for t in (element.text, *(e.tail for e in element)))
-        ):
-            blocks[own].texts.append(text)
-            blocks[own].size += _size(text)
-            blocks[own].linked += _size(text) * owners[element][1]
-    for block in blocks.values():
-        distinct = [text for text in block.texts if _size(text) >= DISTINCT] or block.texts
-        found = sum(_size(text) for text in distinct if text[:200] in article)
-        block.in_article = 2 * found > sum(map(_size, distinct))
+        owners[element] = own, (is_linked := is_linked or element.tag == "a")
+        block = blocks.get(own) or blocks.setdefault(own, _Block(own))
+        for shown in (element.text, *(child.tail for child in element)):
+            if shown and not shown.isspace() and (text := fold(shown)):
+                block.texts.append(text)
+                block.size += (size := _size(text))
+                block.linked += size * is_linked
     return [block for block in blocks.values() if block.size]
+
+
+def _judged(blocks: list[_Block], article: str | None) -> list[_Block]:
+    """Says of each whether it is in the article. With none to go by, they all count."""
+    for block in blocks:
+        distinct = [text for text in block.texts if _size(text) >= DISTINCT] or block.texts
+        found = (text for text in distinct if article is None or text[:200] in article)
+        block.in_article = 2 * sum(map(_size, found)) > sum(map(_size, distinct))
+    return blocks
 
 
 def _sizes(blocks: list[_Block]) -> Counter[HtmlElement]:
@@ -101,9 +109,13 @@ def _sizes(blocks: list[_Block]) -> Counter[HtmlElement]:
     return sizes
 
 
+def _marked(body: HtmlElement) -> Iterator[HtmlElement]:
+    yield from body.xpath(".//*[self::main or @role='main']")
+
+
 def _landmark(body: HtmlElement, sizes: Counter[HtmlElement]) -> HtmlElement:
     """The part that the page calls its main one, unless the text is elsewhere."""
-    marked = [e for e in body.iter() if e.tag == "main" or e.get("role") == "main"]
+    marked = list(_marked(body))
     if not marked or any(marked[0] not in other.iterancestors() for other in marked[1:]):
         return body
     size = _size(fold(marked[0].text_content()))
@@ -111,7 +123,13 @@ def _landmark(body: HtmlElement, sizes: Counter[HtmlElement]) -> HtmlElement:
 
 
 def _names(element: HtmlElement) -> list[str]:
-    names = f"{element.get('class', '')} {element.get('id', '') * (element.tag != 'section')}"
+    return _words(
+        f"{element.get('class', '')} {element.get('id', '') * (element.tag != 'section')}"
+    )
+
+
+@lru_cache(maxsize=1024)
+def _words(names: str) -> list[str]:
     return re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", names).lower())
 
 
@@ -134,11 +152,16 @@ def _is_furniture(element: HtmlElement, region: HtmlElement, sizes: Counter[Html
     return next(element.iter("h1", "blockquote"), None) is None and 2 * size < whole
 
 
+def _is_manual(region: HtmlElement) -> bool:
+    """It has code, or definitions that can be linked to."""
+    return bool(region.xpath("boolean(.//pre | .//dt[@id])"))
+
+
 def _is_article(region: HtmlElement, blocks: list[_Block]) -> bool:
     """Whether the page is one piece of prose, and not a manual, a thread, a list or a form."""
     prose = [block for block in blocks if block.in_article and block.is_prose]
     size = sum(block.size - block.linked for block in blocks if block.in_article)
-    if not prose or size < LEAST_ARTICLE or region.find(".//pre") is not None:
+    if not prose or size < LEAST_ARTICLE or _is_manual(region):
         return False
     sizes = _sizes(prose)
     if 2 * sum(sizes[item] for item in _items(region)) > sizes[region]:
@@ -149,9 +172,24 @@ def _is_article(region: HtmlElement, blocks: list[_Block]) -> bool:
     between = set(blocks[blocks.index(heading) : blocks.index(prose[0])])
     if sum(block.size for block in rest if block in between) > size:
         return False
+    # So is one that shares the prose's own box and outweighs it, as a table of contents does.
+    core = set(_core(region, sizes).iter())
+    if (
+        sum(b.size for b in blocks if b.element in core and b.element.tag == "li")
+        > 2 * sizes[region]
+    ):
+        return False
+    # A main part that is one headed section is a chapter, with nothing beside the point.
+    chapter = next(heading.element.iterancestors("section"), None)
+    if region.tag != "body" and chapter is heading.element.getparent() and _holds(chapter, blocks):
+        return False
     # Menus are all links, and so do not count against it.
     unlinked = sum(block.size - block.linked for block in rest)
     return unlinked < (20 if len(prose) > 2 else 1) * size
+
+
+def _holds(element: HtmlElement | None, blocks: list[_Block]) -> bool:
+    return element is not None and {block.element for block in blocks} <= set(element.iter())
 
 
 def _is_beside_article(element: HtmlElement, sizes: Counter[HtmlElement], least: float = 1) -> bool:
@@ -180,7 +218,7 @@ def _shape(element: HtmlElement) -> tuple[object, ...] | None:
     """None unless it has a short line with a link, such as a title, and other lines."""
     if element.tag not in ("div", "li", "article", "tr") or element.find(".//a") is None:
         return None
-    lines = _blocks_in(element, "")
+    lines = _blocks_in(element)
     if len(lines) < 2 or not any(line.linked and not line.is_prose for line in lines[:2]):
         return None
     return element.tag, *element.get("class", "").split()[:1], lines[0].element.tag

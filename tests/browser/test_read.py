@@ -58,6 +58,28 @@ async def test_an_article_loses_what_is_around_it(read):
     assert (await read(body, selector=".related h2"))["content"] == "## More"
 
 
+@pytest.mark.parametrize(
+    ("outer", "entry", "count"),
+    [
+        (
+            "<div><h1>Routes</h1>{}<ul>{}</ul></div>",
+            "<li><a href=/r/{0}>Route {0}, to the islands</a>",
+            60,
+        ),
+        ("<section><h1>Routes</h1>{}<ul>{}</ul></section>", "<li><a href=/r/{0}>Route {0}</a>", 3),
+        (
+            "<div><h1>Routes</h1>{}<dl>{}</dl></div>",
+            "<dt id=r{0}><a href=/r/{0}>Route {0}</a><dd>Daily",
+            3,
+        ),
+    ],
+)
+async def test_a_chapter_keeps_what_follows_its_prose(read, outer, entry, count):
+    parts = "".join(f"<p>{text}</p>" for text in PROSE), "".join(map(entry.format, range(count)))
+    content = (await read(f"<main>{outer.format(*parts)}</main>"))["content"]
+    assert all(text in content for text in (*PROSE, *(f"Route {n}" for n in range(count))))
+
+
 async def test_a_list_keeps_every_item_with_its_link(read, site):
     cards = "".join(
         f"<div class=card><a href=/r/{n}><h2>Route {n}</h2><p>{PROSE[n % 3]} ({n})</p></a></div>"
