@@ -43,6 +43,17 @@ async def test_a_pager_is_followed_to_the_end(engine, site, pager):
     assert (records(result), result.note, result.served_by) == (BOOKS, None, "exploration")
 
 
+@pytest.mark.parametrize(
+    "links", [[(n, "") for n in (5, 6, 1, 3)], [(n, f" ({n + 2})") for n in (4, 5, 6, 7)]]
+)
+async def test_a_filters_numbers_are_no_pager(engine, site, links):
+    choices = "".join(f"<dd><a href='?size={n}'>{n}</a>{count}" for n, count in links)
+    site["/books"] = lambda r: linked(next_link)(r) + f"<dl><dt>Size{choices}</dl>"
+    result = await engine.call(site.request("/books", **TEACH, **ALL))
+    assert (records(result), result.doubts) == (BOOKS, [])
+    assert not [request for request in site.requests if "size" in request.path]
+
+
 async def test_paging_is_learned_when_first_asked_for_and_stops_at_the_limit(engine, site):
     site["/books"] = linked(next_link, script="fetch('/rendered')")
     assert records(await engine.call(site.request("/books", **TEACH))) == part(1)

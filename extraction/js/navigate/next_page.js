@@ -187,8 +187,12 @@ function currentNumber(page, element, number) {
           plain[0]);
       if (marked) return Number(/\d+/.exec(marked.data));
       if (plain.length) return NaN;
+      // A filter's numbers, such as ratings, come in any order or with a count beside each.
+      const values = numbers.map(({ data }) => Number(/\d+/.exec(data)));
+      const ascends = values.every((value, at) => !at || value >= values[at - 1]);
+      if (!ascends || /\d\s*\(\d+\)[^]*\d\s*\(\d+\)/.test(row.textContent ?? "")) return NaN;
       // The current page may be marked further out.
-      return Number(/\d+/.exec(numbers[0].data)) > number ? undefined : number;
+      return values[0] > number ? undefined : number;
     });
     if (current !== undefined) return current;
   }
