@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from tabwright.core.errors import CommandError
     from tabwright.core.settings import Session
     from tabwright.messages.base import Event
-    from tabwright.messages.request import ExamplePage, Outcome, Request, Result, Target
+    from tabwright.messages.request import ExamplePage, Follow, Outcome, Request, Result, Target
+    from tabwright.python.crawl import Crawl
     from tabwright.python.engine import CapabilityEngine, Engine, capability_call
     from tabwright.python.tab import Tab
 
@@ -18,9 +19,11 @@ __version__ = "0.1.0"
 __all__ = [
     "CapabilityEngine",
     "CommandError",
+    "Crawl",
     "Engine",
     "Event",
     "ExamplePage",
+    "Follow",
     "Outcome",
     "Request",
     "Result",
@@ -34,6 +37,8 @@ __all__ = [
 _MODULE_OF = {
     "CapabilityEngine": "python.engine",
     "CommandError": "core.errors",
+    "Crawl": "python.crawl",
+    "Follow": "messages.request",
     "Engine": "python.engine",
     "Event": "messages.base",
     "Outcome": "messages.request",

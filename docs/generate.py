@@ -17,6 +17,7 @@ import msgspec
 
 import tabwright
 import tabwright.tools
+from tabwright.cli.syntax.local_flags import LOCAL
 from tabwright.cli.syntax.parser import NAMES, parser_for, summary_of
 from tabwright.messages.commands import COMMANDS, Command
 from tabwright.messages.tab_commands import OnTab
@@ -57,9 +58,14 @@ def commands_page() -> str:
 
 
 def _group(name: str) -> str:
-    if (command := COMMANDS.get(NAMES[name])) is None:
+    if (command := _command(name)) is None:
         return _LOCAL
     return _ON_TAB if issubclass(command.message, OnTab) else _OF_ENGINE
+
+
+def _command(name: str) -> Command | None:
+    """The command line has a `crawl` of its own, which writes to a file."""
+    return None if name in LOCAL else COMMANDS[NAMES[name]]
 
 
 def _entry(name: str, options: list[tuple[str, str]], shared: list[tuple[str, str]]) -> list[str]:
@@ -76,7 +82,7 @@ def _entry(name: str, options: list[tuple[str, str]], shared: list[tuple[str, st
 
 
 def _time(name: str) -> str:
-    command = COMMANDS.get(NAMES[name])
+    command = _command(name)
     is_usual = not command or command.seconds == Command.seconds
     return "" if is_usual else f" Allowed {command.seconds:g} s."
 
@@ -107,7 +113,7 @@ def _form(action: argparse.Action) -> str:
 
 
 def _defaults(name: str) -> dict[str, object]:
-    command = COMMANDS.get(NAMES[name])
+    command = _command(name)
     fields = msgspec.structs.fields(command.message) if command else ()
     return {f.encode_name: f.default for f in fields if type(f.default) in (int, float, str)}
 

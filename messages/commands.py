@@ -12,7 +12,7 @@ from msgspec import Meta
 from tabwright.core.errors import CommandError
 from tabwright.core.limits import COMMAND_BYTES, TOO_DEEP, check_nesting
 from tabwright.core.settings import Port, Session
-from tabwright.messages import streams, tab_commands
+from tabwright.messages import streams, tab_commands, watches
 from tabwright.messages.base import Message
 from tabwright.messages.request import Result
 from tabwright.messages.tab_commands import CommandMessage
@@ -29,6 +29,20 @@ class Call(Message[Result], frozen=True):
 
     request: Any
     """As the caller gave it. A malformed request gets a Result too, so the dispatcher checks it."""
+
+
+class Crawl(CommandMessage, frozen=True, kw_only=True):
+    """Read a site's pages as Markdown, or with `request` as records, by following its links."""
+
+    url: str
+    request: dict[str, Any] = {}
+    include: Annotated[list[str], Meta(description="path globs to visit")] = []
+    exclude: list[str] = []
+    match: Annotated[list[str], Meta(description="path globs to return")] = []
+    depth: Annotated[int, Meta(ge=0)] | None = None
+    max_pages: Annotated[int, Meta(ge=1, le=1000)] = 20
+    max_chars: Annotated[int, Meta(ge=1, description="of each page")] = 2000
+    session: Session | None = None
 
 
 class TabList(CommandMessage, frozen=True, kw_only=True):
@@ -294,6 +308,12 @@ COMMANDS = {
         Command("member_revive", MemberRevive, "registry", "id"),
         Command("member_remove", MemberRemove, "registry", "id"),
         Command("patrol", Patrol, "patrol", seconds=3600),
+        Command("crawl", Crawl, "bulk", "url", seconds=900, effect="adds"),
+        Command("watch_add", watches.WatchAdd, "watcher", "name", effect="adds"),
+        Command("watch_run", watches.WatchRun, "watcher", "name?", seconds=3600),
+        Command("watch_changes", watches.WatchChanges, "watcher", "name", effect="reads"),
+        Command("watch_list", watches.WatchList, "watcher", "name?", effect="reads"),
+        Command("watch_remove", watches.WatchRemove, "watcher", "name"),
         Command("site_list", SiteList, "registry", effect="reads"),
         Command("site_search", SiteSearch, "registry", "query", effect="reads"),
         Command("site_info", SiteInfo, "registry", "siteName", effect="reads"),

@@ -38,6 +38,7 @@ DoubtCode = Literal[
     "cut_off",
     "unconfirmed_empty",
     "failed_request",
+    "not_followed",
     # About where the records came from
     "query_changed",
     "like_missing_page",

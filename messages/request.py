@@ -1,5 +1,6 @@
 """What a caller asks for, and what comes back."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Generic, Literal, Self, cast, get_args
 
 import msgspec
@@ -52,6 +53,21 @@ class ExamplePage(Value, frozen=True, forbid_unknown_fields=True):
     examples: list[Record]
 
 
+class Follow(Value, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    """The field that has each record's link, and a request for the page that it leads to."""
+
+    field: str
+    fields: list[str] | None = None
+    schema: dict[str, Any] | None = None
+    examples: list[Record] | None = None
+    examples_url: str | None = None
+    example_pages: list[ExamplePage] | None = None
+    member: str | None = None
+    name: str | None = None
+    text: str | None = None
+    follow: "Follow | None" = None
+
+
 class Request(Value, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """A request for data. A dict with the same keys does as well."""
 
@@ -72,6 +88,7 @@ class Request(Value, frozen=True, kw_only=True, forbid_unknown_fields=True, omit
     name: str | None = None
     example_pages: list[ExamplePage] | None = None
     explain: bool | None = None
+    follow: Follow | None = None
 
 
 class Result(Value, Generic[RecordT], frozen=True, kw_only=True):
@@ -116,6 +133,15 @@ class Outcome(Result[RecordT], frozen=True, kw_only=True):
 
     input: Any
     index: int
+
+
+def has_follow(request: Any) -> bool:
+    """Of a request as the caller gave it."""
+    return bool(
+        request.follow
+        if isinstance(request, Request)
+        else isinstance(request, Mapping) and request.get("follow") is not None
+    )
 
 
 def _dumped(model: Any) -> Any:

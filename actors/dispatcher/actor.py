@@ -4,6 +4,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 import anyio
+import msgspec
 from msgspec.structs import replace
 
 from tabwright.actors.dispatcher.adapter_collection import update_collection
@@ -17,14 +18,15 @@ from tabwright.actors.dispatcher.code_members import (
     without_tab,
 )
 from tabwright.actors.dispatcher.pipeline import answer_request
-from tabwright.actors.dispatcher.request_parser import checked_url, make_job, parse_request
+from tabwright.actors.dispatcher.request_parser import make_job
 from tabwright.actors.dispatcher.success import result_of
 from tabwright.actors.dispatcher.wall_handover import WallHandover
 from tabwright.actors.runtime import Actor, Context
 from tabwright.actors.runtime.locks import exclusively
+from tabwright.actors.runtime.requests import checked_url, parse_request
 from tabwright.actors.runtime.session_address import session_for
 from tabwright.core.deadline import time_left
-from tabwright.core.errors import CommandError, Trait, has_trait
+from tabwright.core.errors import CommandError, Trait, has_trait, invalid
 from tabwright.core.settings import Session
 from tabwright.core.url_patterns import with_scheme
 from tabwright.messages.base import Message
@@ -33,6 +35,7 @@ from tabwright.messages.job import Job
 from tabwright.messages.library import FindAdapter
 from tabwright.messages.request import Result, Target, failed
 from tabwright.messages.tab_commands import Read, Reply
+from tabwright.messages.visit import VisitPage, VisitRequest
 from tabwright.messages.work import Examine, Learn, ReadPage
 
 
@@ -47,6 +50,8 @@ class Dispatcher(Actor):
 
     async def receive(self, message: Message[Any]) -> object:
         match message:
+            case Call(dict() as request) if "visit" in request:
+                return await self._visit(request)
             case Call(request):
                 return await self._published(request)
             case MemberRun(id=member, request=request, session=session, timeout=timeout):
@@ -87,6 +92,25 @@ class Dispatcher(Actor):
             if has_trait(error.code, Trait.NEEDS_PERSON):
                 raise await self._walls.met(session, url, error) from None
             raise
+
+    async def _visit(self, given: dict[str, Any]) -> Result:
+        try:
+            request = msgspec.convert(given, VisitRequest)
+            url = checked_url(request.target.url or "", "url")
+            await self._walls.resume(session := self._session(request.session), url)
+        except (msgspec.ValidationError, CommandError) as error:
+            return failed(invalid(str(error), "Correct it."), self.bus.seq.next(), False)
+        try:
+            seconds = request.timeout or self.settings.timeout
+            page = await self.bus.ask("runner", VisitPage(session, url, request.visit), seconds)
+        except CommandError as stop:
+            # Any site has some pages that are closed to its user, so only the first is handed over.
+            is_wall = request.visit.kind == "page" and request.visit.is_start
+            if is_wall and has_trait(stop.code, Trait.NEEDS_PERSON):
+                stop = await self._walls.met(session, url, stop)
+            return failed(stop, self.bus.seq.next(), exploring=False)
+        data = {"results": [msgspec.to_builtins(page)]}
+        return Result(status="success", data=data, seq=self.bus.seq.next(), complete=True)
 
     async def _site_run(self, order: SiteRun, events: CallEvents) -> object:
         events.member = order.site_name

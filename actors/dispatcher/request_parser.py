@@ -1,16 +1,10 @@
 """Checks a caller's request, and puts it in the one form that the actors use."""
 
-import difflib
-import re
-from typing import Any
-from urllib.parse import urlsplit
-
 import msgspec
 
 from tabwright.actors.dispatcher.schemas import schema_of
+from tabwright.actors.runtime.requests import SHAPE, checked_url
 from tabwright.core.errors import invalid
-from tabwright.core.limits import REQUEST_BYTES, TOO_DEEP, check_nesting
-from tabwright.core.masking import mask_urls
 from tabwright.core.url_patterns import Location
 from tabwright.extraction.learn.examples import as_examples
 from tabwright.messages.job import Job, Lesson, Wanted
@@ -18,35 +12,18 @@ from tabwright.messages.request import Request
 
 MOST_EXAMPLE_PAGES = 10
 
-_SHAPE = 'A request looks like {"target": {"url": "https://…"}, "fields": ["title"]}.'
-_URL_HINT = "Give a whole http or https address, such as https://example.org/page."
-
-
-def parse_request(given: Any) -> Request:
-    """A private copy, made through JSON: the caller may go on changing what it passed."""
-    try:
-        encoded = msgspec.json.encode(given)
-        if len(encoded) > REQUEST_BYTES:
-            raise invalid("The request is larger than 1 MiB.", "Two examples are enough.")
-        check_nesting(encoded)
-        return msgspec.json.decode(encoded, type=Request)
-    except RecursionError:
-        raise invalid(f"The request is malformed: {TOO_DEEP}.", _SHAPE) from None
-    except (TypeError, ValueError, msgspec.MsgspecError) as error:
-        hint = _SHAPE
-        if unknown := re.search(r"unknown field `(.*)`$", str(error)):
-            close = difflib.get_close_matches(unknown[1], Request.__struct_fields__, 1)
-            hint = f"Did you mean `{close[0]}`?" if close else hint
-        raise invalid(f"The request is malformed: {error}", hint) from None
-
 
 def make_job(request: Request, session: str) -> Job:
+    if request.follow:
+        raise invalid(
+            "`follow` cannot be used here.", "Give it to `call`, once the list is learned."
+        )
     url = request.target.url if request.target else None
     url = None if url is None else checked_url(url, "target.url")
     text, query = (request.text or "").strip(), (request.query or "").strip() or None
     names_page = url or request.examples_url is not None or request.example_pages
     if not (names_page or text or request.member):
-        raise invalid("The request names no page: it needs `target.url`.", _SHAPE)
+        raise invalid("The request names no page: it needs `target.url`.", SHAPE)
     wanted = _wanted(request)
     lessons = _lessons(request, url, wanted)
     examples, examples_url = (lessons[0].examples, lessons[0].url) if lessons else ((), None)
@@ -111,26 +88,6 @@ def _lessons(request: Request, target: str | None, wanted: tuple[Wanted, ...]) -
                 f"`{key}` names a page that has other examples already.", "Name each page once."
             )
     return sorted(lessons.values(), key=lambda lesson: lesson.url != target)
-
-
-def checked_url(url: str, key: str) -> str:
-    url = url.strip()
-    shown = repr(mask_urls(url)[:200])
-    try:
-        parts = urlsplit(url)
-        host, _ = parts.hostname, parts.port
-    except ValueError:
-        raise invalid(f"`{key}` is not a URL: {shown}.", _URL_HINT) from None
-    if parts.scheme not in ("http", "https"):
-        raise invalid(f"`{key}` must be an http or https URL, not {shown}.", _URL_HINT)
-    # A browser reads a backslash as a slash, and so would go to another host than this one.
-    if (
-        not (host or "").strip(".")
-        or re.search(r"[\s\\*%<>^|]", parts.netloc.rpartition("@")[2])
-        or "\\" in parts.netloc
-    ):
-        raise invalid(f"`{key}` has no valid host: {shown}.", _URL_HINT)
-    return parts.geturl()
 
 
 def _wanted(request: Request) -> tuple[Wanted, ...]:

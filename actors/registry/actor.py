@@ -22,6 +22,7 @@ from tabwright.actors.registry.storage import (
     paces,
     pins,
     refinements,
+    watch_rows,
 )
 from tabwright.actors.registry.storage.new_version import NewVersion
 from tabwright.actors.registry.transfer import fleet_copies, member_export, member_import
@@ -55,6 +56,7 @@ from tabwright.messages.library import (
 from tabwright.messages.member import Member
 from tabwright.messages.pace import ReserveTurn, StorePause
 from tabwright.messages.tab_commands import Reply
+from tabwright.messages.watches import StoreMessage
 
 SEQ_BLOCK = 2**24
 
@@ -123,6 +125,8 @@ class Registry(Actor):
                 return await self._run(leases.disclaim(self._db, name, holder))
             case ReserveTurn() | StorePause():
                 return await self._run(paces.update_pace(self._db, message))
+            case StoreMessage():
+                return await self._library.rows(watch_rows.answer, message)
             case Unshared():
                 witnesses = self.settings.fleet_share_witnesses
                 return await fleet_copies.unshared(self._library, message, witnesses)

@@ -9,11 +9,13 @@ from tabwright.actors.runner.scripts import run_script
 from tabwright.actors.runtime import Actor
 from tabwright.actors.runtime.tab_lease import LeasedTab, lease_tab
 from tabwright.extraction.content.reading import read_address, read_shown
+from tabwright.extraction.content.visiting import visited
 from tabwright.extraction.driver import PageDriver
 from tabwright.extraction.learn.self_test import self_test
 from tabwright.extraction.replay import Replay
 from tabwright.messages.base import Message
 from tabwright.messages.handwritten import Adapter, Script
+from tabwright.messages.visit import VisitPage
 from tabwright.messages.work import ReadPage, Run, RunCode, SelfTest
 
 
@@ -38,6 +40,8 @@ class Runner(Actor):
                 return await read_shown(
                     PageDriver(LeasedTab(self.bus, f"tab/{command.tab}")), command
                 )
+            case VisitPage(session, url, visit):
+                return await visited(partial(lease_tab, self.bus, session), url, visit)
             case SelfTest(session, recipe, url, query):
                 open_fresh = partial(lease_tab, self.bus, session, fresh=True)
                 return await self_test(open_fresh, Run(session, recipe, url, query))

@@ -8,6 +8,7 @@ from typing import Any
 import anyio
 from anyio.abc import TaskGroup
 
+from tabwright.actors.bulk import BulkActor
 from tabwright.actors.dispatcher import Dispatcher
 from tabwright.actors.distiller import Distiller
 from tabwright.actors.explorer import Explorer
@@ -23,21 +24,38 @@ from tabwright.actors.session import SessionActor, TabIds
 from tabwright.actors.stream import StreamActor
 from tabwright.actors.system.router import Router
 from tabwright.actors.tab import TabActor
+from tabwright.actors.watcher import Watcher
 from tabwright.core.errors import CommandError, timed_out
 from tabwright.core.settings import MAX_SECONDS, Session, Settings
 from tabwright.messages.base import Event, Message
+from tabwright.messages.bulk import BulkWork
 from tabwright.messages.commands import Call, MemberRun, find_command
 from tabwright.messages.fleet import Link
 from tabwright.messages.model import Model
-from tabwright.messages.request import Result, failed
+from tabwright.messages.request import Result, failed, has_follow
 from tabwright.messages.tab import CleanUpBrowsers
 from tabwright.messages.tab_commands import CommandMessage, Reply
 
-_PERMANENT = ("registry", "fleet", "pacer", "runner", "distiller", "dispatcher", "patrol", "model")
+_PERMANENT = (
+    "registry",
+    "fleet",
+    "pacer",
+    "runner",
+    "distiller",
+    "dispatcher",
+    "bulk",
+    "patrol",
+    "watcher",
+    "model",
+)
 
 
 def _roles(
-    settings: Settings, model: Model | None, in_daemon: bool, fleet: Link | None
+    settings: Settings,
+    model: Model | None,
+    in_daemon: bool,
+    fleet: Link | None,
+    bulk: BulkWork | None,
 ) -> dict[str, Role]:
     """The roles that others depend on come first, and so are stopped last."""
     return {
@@ -52,7 +70,9 @@ def _roles(
         "explorer": Role(Explorer, restart=False),
         "distiller": Role(Distiller),
         "dispatcher": Role(partial(Dispatcher, in_daemon=in_daemon)),
+        **({"bulk": Role(partial(BulkActor, work=bulk))} if bulk else {}),
         "patrol": Role(PatrolActor),
+        "watcher": Role(Watcher),
     }
 
 
@@ -102,7 +122,8 @@ class System:
                     "Try again when some have ended, use `map` or `batch`, or raise `max_calls`.",
                 )
             # The request has its own deadline, which the dispatcher enforces.
-            result: Result = await self.bus.ask("dispatcher", message, 2 * MAX_SECONDS)
+            address = "bulk" if has_follow(getattr(message, "request", None)) else "dispatcher"
+            result: Result = await self.bus.ask(address, message, 2 * MAX_SECONDS)
         except CommandError as error:
             return failed(self._cause_of(error), self.bus.seq.next(), exploring=False)
         finally:
@@ -134,6 +155,7 @@ async def running(
     *,
     in_daemon: bool = False,
     fleet: Link | None = None,
+    bulk: BulkWork | None = None,
 ) -> AsyncIterator[System]:
     """Run the actors during the block. Its exception is raised as it is, not in a group."""
     bus, escaped = Bus(), None
@@ -148,11 +170,15 @@ async def running(
     with open_log(settings, bus.seq) as log:
         async with anyio.create_task_group() as tasks:
             supervisor = Supervisor(
-                bus, tasks, _roles(settings, model, in_daemon, fleet), settings, log
+                bus, tasks, _roles(settings, model, in_daemon, fleet, bulk), settings, log
             )
             tasks.start_soon(stop_when_finished)
             try:
-                absent = {"fleet": not fleet, "model": not (model or settings.model)}
+                absent = {
+                    "fleet": not fleet,
+                    "bulk": not bulk,
+                    "model": not (model or settings.model),
+                }
                 for address in _PERMANENT:
                     if not absent.get(address):
                         await supervisor.start(address)

@@ -12,6 +12,7 @@ import anyio
 from tabwright.actors.runtime.bridge import AsyncioThread, TrioThread, call_on, wait_for
 from tabwright.actors.system.root import System, running
 from tabwright.core.settings import Settings
+from tabwright.messages.bulk import BulkWork
 from tabwright.messages.fleet import Link
 from tabwright.messages.model import Model
 
@@ -25,6 +26,7 @@ class ThreadedSystem:
         model: Model | None = None,
         host: asyncio.AbstractEventLoop | None = None,
         fleet: Link | None = None,
+        bulk: BulkWork | None = None,
     ) -> None:
         """The model is called on the `host` loop. With none, it gets an asyncio loop of its own."""
         self._system: Future[System] = Future()
@@ -36,7 +38,9 @@ class ThreadedSystem:
                     if model:
                         loop = host or stack.enter_context(closing(AsyncioThread())).loop
                         ask = partial(call_on, loop, model)
-                    system = await stack.enter_async_context(running(settings, ask, fleet=fleet))
+                    system = await stack.enter_async_context(
+                        running(settings, ask, fleet=fleet, bulk=bulk)
+                    )
                     self._system.set_result(system)
                     await anyio.sleep_forever()
             except Exception as error:

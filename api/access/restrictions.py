@@ -16,8 +16,9 @@ from tabwright.messages.tab_commands import Reply
 Send = Callable[[str, dict[str, Any]], Awaitable[Reply]]
 
 INSTALLERS = ("member_import", "site_update")
-PRIVILEGES = ("reveal", "session", "force")
-"""`force` closes the browser on any port, and so chooses one as `session` does."""
+PRIVILEGES = ("reveal", "session", "force", "notify")
+"""`force` closes the browser on any port, and so chooses one as `session` does. `notify`
+would have this machine send data to any address."""
 PATHS = ("path", "paths")
 REQUESTS = ("request", "learn")
 
@@ -69,7 +70,7 @@ def _checked_params(method: str, params: dict[str, Any]) -> dict[str, Any]:
             continue  # an empty path would be the daemon's own folder
         if is_address(method, name) and isinstance(value, str):
             web_address(value, _WHO)
-        is_nested = name in (*REQUESTS, "target") and isinstance(value, dict)
+        is_nested = name in (*REQUESTS, "target", "follow") and isinstance(value, dict)
         admitted[name] = _checked_params(method, value) if is_nested else value
     return admitted
 

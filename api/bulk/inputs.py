@@ -6,14 +6,14 @@ from typing import Any
 import msgspec
 
 from tabwright.core.errors import invalid
+from tabwright.core.lessons import LESSON_KEYS
 from tabwright.core.member_names import check_name
 from tabwright.core.url_patterns import with_scheme
-from tabwright.messages.request import Request
+from tabwright.messages.request import Follow, Request
 
 Input = str | Request | Mapping[str, Any]
 Plain = dict[str, Any]
 
-LESSON_KEYS = ("examples", "examples_url", "example_pages")
 _TAUGHT_WITH = (*LESSON_KEYS, "fields", "schema", "many", "text", "session", "timeout")
 
 
@@ -21,10 +21,12 @@ def as_plain(given: object) -> Plain:
     if isinstance(given, str):
         return {"target": {"url": with_scheme(given.strip())}}
     if isinstance(given, Request):
-        return {k: v for k, v in msgspec.structs.asdict(given).items() if v is not None}
+        given = {k: v for k, v in msgspec.structs.asdict(given).items() if v is not None}
     if isinstance(given, Mapping):
         # Copy: inputs are read ahead, and their source may reuse one dict for all of them.
         request = {k: dict(v) if isinstance(v, Mapping) else v for k, v in given.items()}
+        if isinstance(request.get("follow"), Follow):
+            request["follow"] = msgspec.to_builtins(request["follow"])
         return _with_target(request) if "url" in request else request
     raise invalid(f"An input is a URL or a request, not {type(given).__name__}.", "Correct it.")
 
@@ -63,16 +65,8 @@ def teaching_request(shared: Plain) -> Plain | None:
     return teaching | {"target": {"url": url}} if url else teaching
 
 
-def after_teaching(shared: Plain) -> Plain:
-    """The shared options with the examples replaced by their field names.
-
-    The examples' values may well be out of date by the last input.
-    """
-    rest = {k: v for k, v in shared.items() if k not in LESSON_KEYS}
-    pages = msgspec.to_builtins(shared.get("example_pages") or [])
-    lessons = [shared.get("examples") or [], *(page["examples"] for page in pages)]
-    if not (examples := [record for lesson in lessons for record in lesson]):
-        return shared
-    if not (rest.get("fields") or rest.get("schema")):
-        rest["fields"] = list(dict.fromkeys(name for record in examples for name in record))
-    return rest | {"many": True} if max(map(len, lessons)) > 1 else rest
+def has_lesson(request: Plain) -> bool:
+    """Whether it has examples of its own page, or examples for the pages that it follows."""
+    follow = request.get("follow")
+    follows = isinstance(follow, dict) and (has_lesson(follow) or follow.get("example_pages"))
+    return bool(request.get("examples") or follows)

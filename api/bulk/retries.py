@@ -21,11 +21,11 @@ LONGEST_WAIT_SECONDS = 60
 
 class Retrier(ABC):
     def __init__(self, retries: int) -> None:
-        self._retries = retries
+        self.retries = retries
 
     async def answer(self, request: Plain) -> Result:
         result, wait = await self.once(request), FIRST_WAIT_SECONDS
-        for _ in range(self._retries):
+        for _ in range(self.retries):
             if not self.is_transient(result) or await self.may_have_written(request, result):
                 break
             await anyio.sleep(wait * random.SystemRandom().uniform(0.75, 1.25))

@@ -8,10 +8,11 @@ from typing import Any, Generic, TypeVar
 
 import anyio
 
-from tabwright.bulk.inputs import LESSON_KEYS, Plain, after_teaching, teaching_request, url_of
+from tabwright.bulk.inputs import Plain, has_lesson, teaching_request, url_of
 from tabwright.bulk.retries import Retrier
 from tabwright.bulk.site_queue import SiteQueue
 from tabwright.core.errors import CommandError, invalid
+from tabwright.core.lessons import LESSON_KEYS, after_teaching
 from tabwright.core.settings import Settings
 from tabwright.messages.request import Result, error_of, failed
 
@@ -40,9 +41,10 @@ class Scheduler(Generic[T]):
         concurrency: int,
         spawn: Spawn,
         request_of: Callable[[T], Plain],
+        stops_at_wall: bool = False,
     ) -> None:
         self._retrier, self._spawn, self._request_of = retrier, spawn, request_of
-        self._queue = SiteQueue[Task[T]](settings, concurrency)
+        self._queue = SiteQueue[Task[T]](settings, concurrency, stops_at_wall)
         self._window = anyio.Semaphore(WINDOW, fast_acquire=True)
         self._scopes: set[anyio.CancelScope] = set()
         self._ready: deque[tuple[Task[T], Result]] = deque()
@@ -109,12 +111,12 @@ class Scheduler(Generic[T]):
             try:
                 task = Task(self._read, given, shared | self._request_of(given))
             except CommandError as error:
-                if shared.get("examples"):
+                if has_lesson(shared):
                     raise
                 self._ready.append((Task(self._read, given, {}), failed(error, 0, False)))
             else:
-                if shared.get("examples"):
-                    if task.request["examples"] != shared["examples"]:
+                if has_lesson(shared):
+                    if shared.get("examples") not in (None, task.request.get("examples")):
                         message = "The shared examples are of the first input, which has its own."
                         raise invalid(message, "Name their page in `examples_url`.")
                     self._ready.append((task, await self.teach(task.request)))
@@ -133,7 +135,7 @@ class Scheduler(Generic[T]):
             if teaching := teaching_request(shared):
                 await self.teach(teaching)
                 for_search = {key: shared[key] for key in LESSON_KEYS if key in shared}
-                shared = after_teaching(shared)
+                shared = after_teaching(shared, with_follow=False)
             if isinstance(inputs, AsyncIterable):
                 async for given in inputs:
                     await admit(given)

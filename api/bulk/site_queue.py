@@ -43,7 +43,8 @@ def site_of(settings: Settings, url: str) -> str:
 
 
 class SiteQueue(Generic[T]):
-    def __init__(self, settings: Settings, concurrency: int) -> None:
+    def __init__(self, settings: Settings, concurrency: int, stops_at_wall: bool = False) -> None:
+        self._stops_at_wall = stops_at_wall
         self._settings, self._concurrency, self.running = settings, concurrency, 0
         self._sites: dict[str, _Site[T]] = {}
         self._waiting_sites: dict[str, _Site[T]] = {}
@@ -81,14 +82,16 @@ class SiteQueue(Generic[T]):
         site = self._sites[name]
         site.running -= 1
         self.running -= 1
-        if result is site.not_asked:
+        if result is site.not_asked or (self._stops_at_wall and site.not_asked):
             return
         if not has_trait(result.reason, Trait.NOT_THE_PAGE):
             site.faults, site.not_asked = 0, None
             return
         site.faults += 1
-        if site.faults == GIVE_UP_AFTER:
+        is_wall = self._stops_at_wall and has_trait(result.reason, Trait.WALL)
+        if is_wall or site.faults == GIVE_UP_AFTER:
             why = f"Not asked, as the site's last {GIVE_UP_AFTER} inputs failed. The last: "
+            why = "Not asked, as the site has shown a wall: " if is_wall else why
             error = f"{why}{result.error}"
             failure = replace(
                 result, status="fail", error=error, note=None, debug=None, member=None

@@ -13,7 +13,19 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_LOCAL = ("batch", "daemon", "demo", "doctor", "fleet", "login", "mcp", "skill", "view", "worker")
+_LOCAL = (
+    "batch",
+    "crawl",
+    "daemon",
+    "demo",
+    "doctor",
+    "fleet",
+    "login",
+    "mcp",
+    "skill",
+    "view",
+    "worker",
+)
 
 
 def run_line(words: list[str], console: bool = False) -> dict[str, Any]:

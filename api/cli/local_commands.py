@@ -53,6 +53,10 @@ def _run_here(invocation: Invocation, home: str) -> Printout | None:
             from tabwright.cli.batch import run_batch
 
             reply = run_batch(home, invocation.params)
+        case "crawl":
+            from tabwright.cli.crawl import run_crawl
+
+            reply = run_crawl(home, invocation.params)
         case "worker" | "fleet status":
             require("fleet")
             reply = _in_fleet(invocation, home)

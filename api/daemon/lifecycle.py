@@ -20,6 +20,7 @@ from msgspec.structs import replace
 from tabwright import __version__
 from tabwright.actors.runtime.log import rotate
 from tabwright.actors.system.root import System, running
+from tabwright.bulk.work import bulk_work
 from tabwright.core.errors import CommandError
 from tabwright.core.settings import Settings
 from tabwright.core.settings_loader import load_settings
@@ -62,7 +63,10 @@ async def _serve(settings: Settings) -> None:
     }
     path = settings.home_path / "daemon.json"
     without_token = replace(settings, hub_token=None)
-    async with running(without_token, in_daemon=True) as system, trio.open_nursery() as nursery:
+    async with (
+        running(without_token, in_daemon=True, bulk=bulk_work) as system,
+        trio.open_nursery() as nursery,
+    ):
         app = DaemonApp(system, without_token, port, token)
         await nursery.start(
             partial(

@@ -14,6 +14,9 @@ def progress_line(event: dict[str, Any]) -> str:
         "self_test": "Tested the {route} route",
         "repairing": "Repairing {member}",
         "paging": "Page {pages}: {records} records",
+        "following": "Followed {done} of {pages} links",
+        "crawling": "Crawled {pages} pages",
+        "watch_ran": "{watch}: {added} added, {removed} removed, {changed} changed",
         "member_examined": "{member} is {state}",
         "model_step": "The model calls {tool}",
     }

@@ -14,6 +14,7 @@ from nats.aio.msg import Msg
 from tabwright.actors.runtime.bridge import call_on
 from tabwright.actors.system.root import System
 from tabwright.actors.system.thread import ThreadedSystem
+from tabwright.bulk.work import bulk_work
 from tabwright.core.settings import Settings
 from tabwright.core.stop_signals import stop_signals
 from tabwright.fleet.assignments import AssignmentHandler, best_effort
@@ -35,7 +36,9 @@ async def work(settings: Settings, labels: tuple[str, ...], remark: Remark) -> d
     async with connected(settings, remark) as server:
         await (streams := Streams(server, settings.fleet_name)).open()
         store, loop = SharedStore(streams), asyncio.get_running_loop()
-        engine = ThreadedSystem(settings, fleet=partial(call_on, loop, store.answer))
+        engine = ThreadedSystem(
+            settings, fleet=partial(call_on, loop, store.answer), bulk=bulk_work
+        )
         try:
             await engine.started()
             await engine.run(partial(System.command, method="tab_list", params={}))

@@ -80,7 +80,7 @@ def _definition(tool: Tool) -> types.Tool:
         description=tool.description,
         input_schema=tool.input_schema(),
         annotations=types.ToolAnnotations(
-            read_only_hint=effect == "reads",
+            read_only_hint=effect == "reads" or None,  # the protocol's default is false
             destructive_hint=None if effect == "reads" else effect == "changes",
         ),
     )

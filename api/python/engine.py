@@ -22,9 +22,12 @@ from msgspec.structs import asdict
 
 from tabwright.actors.system.root import System, running
 from tabwright.actors.system.thread import ThreadedSystem
+from tabwright.bulk.crawl.crawler import Crawler
+from tabwright.bulk.crawl.scope import Scope
 from tabwright.bulk.inputs import Input, as_plain
 from tabwright.bulk.retries import LocalRetrier
 from tabwright.bulk.scheduler import Scheduler
+from tabwright.bulk.work import bulk_work
 from tabwright.core.errors import CommandError, invalid
 from tabwright.core.settings import MOST_AT_ONCE, Settings
 from tabwright.core.settings_loader import Home, SessionLike, load_settings
@@ -32,6 +35,7 @@ from tabwright.messages.base import Event
 from tabwright.messages.model import Model
 from tabwright.messages.request import SKILL_NAME, Outcome, Request, Result, failed
 from tabwright.python.background_tasks import BackgroundTasks
+from tabwright.python.crawl import Crawl
 from tabwright.python.tab import Tab
 from tabwright.python.typed_records import typed_request
 
@@ -73,11 +77,13 @@ class Engine:
         if self._local or self._threaded:
             raise RuntimeError("this Engine is already open")
         if sniffio.current_async_library() == "trio":
-            block = running(self._settings, self._model)
+            block = running(self._settings, self._model, bulk=bulk_work)
             self._local = (block, await block.__aenter__())
             self._background = BackgroundTasks(self._local[1].tasks)
         else:
-            threaded = ThreadedSystem(self._settings, self._model, asyncio.get_running_loop())
+            threaded = ThreadedSystem(
+                self._settings, self._model, asyncio.get_running_loop(), bulk=bulk_work
+            )
             try:
                 await threaded.started()
             except BaseException:
@@ -170,21 +176,59 @@ class Engine:
         """
         if isinstance(inputs, str | Mapping):
             raise TypeError("`inputs` must be several URLs or requests: for one, use `call`")
-        concurrency = self._settings.max_tabs if concurrency is None else concurrency
-        if not 1 <= concurrency <= MOST_AT_ONCE or retries < 0:
-            raise ValueError(f"`concurrency` is from 1 to {MOST_AT_ONCE}, and `retries` from 0")
-        self._check_open()
+        attempts, concurrency = self._for_many(concurrency, retries)
         shared, finish = typed_request(request or {}, into)
-        attempts = LocalRetrier(
-            lambda method, params: self._run(partial(System.command, method=method, params=params)),
-            retries,
-        )
         flow = Scheduler[Input](
             attempts, self._settings, concurrency, self._background.start, as_plain
         )
         async with aclosing(flow.outcomes(inputs, as_plain(shared), ordered)) as outcomes:
             async for task, result in outcomes:
                 yield Outcome(**asdict(finish(result)), input=task.input, index=task.index)
+
+    def crawl(
+        self,
+        url: str,
+        request: RequestLike | None = None,
+        *,
+        include: str | Iterable[str] | None = None,
+        exclude: str | Iterable[str] | None = None,
+        match: str | Iterable[str] | None = None,
+        depth: int | None = None,
+        max_pages: int | None = None,
+        sitemap: bool = True,
+        robots: bool = True,
+        into: type[Any] | None = None,
+        concurrency: int | None = None,
+        retries: int = 2,
+    ) -> Crawl:
+        """Follow a site's links, and yield an Outcome for each page that fits `match`.
+
+        With no request, its record is `{url, title, content}`. Raises `CommandError` for a bad
+        argument, for a start that robots.txt forbids, and if the examples cannot be taught.
+        """
+        attempts, at_once = self._for_many(concurrency, retries)
+        globs = {"include": include, "exclude": exclude, "match": match}
+        scope = Scope.checked(url, **globs, depth=depth, sitemap=sitemap, robots=robots)
+        shared, finish = typed_request(request or {}, into)
+        run = partial(
+            Crawler.outcomes,
+            retrier=attempts,
+            settings=self._settings,
+            concurrency=at_once,
+            spawn=self._background.start,
+        )
+        return Crawl(scope, as_plain(shared), max_pages, run, finish)
+
+    def _for_many(self, concurrency: int | None, retries: int) -> tuple[LocalRetrier, int]:
+        concurrency = self._settings.max_tabs if concurrency is None else concurrency
+        if not 1 <= concurrency <= MOST_AT_ONCE or retries < 0:
+            raise ValueError(f"`concurrency` is from 1 to {MOST_AT_ONCE}, and `retries` from 0")
+        self._check_open()
+        attempts = LocalRetrier(
+            lambda method, params: self._run(partial(System.command, method=method, params=params)),
+            retries,
+        )
+        return attempts, concurrency
 
     async def command(self, method: str, /, **params: Any) -> dict[str, Any]:
         """Run any command by its name, such as `tab_list`. Raises `CommandError` if it fails."""
@@ -278,7 +322,7 @@ class CapabilityEngine:
     def _open(self) -> ThreadedSystem:
         with self._lock:
             if self._threaded is None:
-                threaded = ThreadedSystem(self._settings, self._model)
+                threaded = ThreadedSystem(self._settings, self._model, bulk=bulk_work)
                 try:
                     threaded.started_blocking()
                 except BaseException:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from tabwright.core.errors import CommandError, invalid
 from tabwright.messages.base import Record
-from tabwright.messages.request import Request, Result, failed, strictly
+from tabwright.messages.request import Follow, Request, Result, failed, strictly
 
 _HINT = "Give a msgspec Struct, a dataclass or a Pydantic model, with a field for each value."
 
@@ -25,14 +25,42 @@ def typed_request(
     if into is None:
         return request, lambda result: result
     record_type = _record_type(into) if isinstance(into, type) else _RecordType(into)
-    if isinstance(request, Request):
-        request = replace(request, schema=request.schema or record_type.schema)
-    elif isinstance(request, Mapping):
-        request = {**request, "schema": request.get("schema") or record_type.schema}
+    if isinstance(request, Request | Mapping):
+        plain = msgspec.structs.asdict(request) if isinstance(request, Request) else dict(request)
+        request = _with_schema(plain, record_type.schema)
     strict = (
         request.get("strict") if isinstance(request, Mapping) else getattr(request, "strict", None)
     )
     return request, partial(record_type.fill, strict=strict is True)
+
+
+def _with_schema(request: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
+    """The fields that `follow` names are described there, and the rest in the request itself."""
+    follow = request.get("follow")
+    follow = msgspec.to_builtins(follow) if isinstance(follow, Follow) else follow
+    if isinstance(follow, dict) and (later := _named(follow) - _named(request | {"follow": None})):
+        request = request | {
+            "follow": _with_schema(follow, _only(schema, later) | {"required": []})
+        }
+        schema = _only(schema, schema["properties"].keys() - later)
+    return request | {"schema": request.get("schema") or schema}
+
+
+def _named(request: Any) -> set[str]:
+    if not isinstance(request, dict):
+        return set()
+    parts = [
+        request.get("fields"),
+        (request.get("schema") or {}).get("properties"),
+        *(request.get("examples") or ()),
+    ]
+    return {name for part in parts for name in part or ()} | _named(request.get("follow"))
+
+
+def _only(schema: dict[str, Any], names: set[str]) -> dict[str, Any]:
+    properties = {name: part for name, part in schema["properties"].items() if name in names}
+    required = [name for name in schema.get("required", ()) if name in names]
+    return schema | {"properties": properties, "required": required}
 
 
 class _RecordType:

@@ -14,10 +14,13 @@ from tabwright.messages.request import SKILL_NAME
 from tabwright.tools.guard import is_withheld
 from tabwright.tools.schemas import Schema, object_of, request_schema, schema_of
 
-_DEFAULT = (
-    "call open snap click fill select press scroll wait get screenshot dialog back tab_list"
-    " close read"
-)
+_SETS = {
+    "default": (
+        "call open snap click fill select press scroll wait get screenshot dialog back tab_list"
+        " close read"
+    ),
+    "data": "call read crawl watch_add watch_run watch_changes watch_list watch_remove",
+}
 _NAMES = {
     "call": "capability_call",
     "read": "browser_read",
@@ -66,13 +69,14 @@ def choose(wanted: str | Iterable[str], trusted: bool) -> list[Tool]:
     """`wanted` has `default`, `all`, and the names of tools or of their commands."""
     every = [command for command in COMMANDS.values() if command.is_tool]
     known = {name: [command] for command in every for name in (command.method, tool_name(command))}
-    known |= {"all": every, "default": [COMMANDS[method] for method in _DEFAULT.split()]}
+    sets = {name: [COMMANDS[method] for method in own.split()] for name, own in _SETS.items()}
+    known |= {"all": every, **sets}
     words = [word.strip() for word in (wanted.split(",") if isinstance(wanted, str) else wanted)]
     chosen: dict[str, Command] = {}
     for word in list(filter(None, words)) or [""]:
         if word not in known:
             close = difflib.get_close_matches(word[:50], known, 1)
-            choices = ", ".join(["default", "all", *map(tool_name, every)])
+            choices = ", ".join([*_SETS, "all", *map(tool_name, every)])
             hint = f"Did you mean {close[0]}?" if close else f"Use {choices}."
             raise usage_error(f"There is no tool {word[:50]!r}.", hint)
         chosen |= {command.method: command for command in known[word]}

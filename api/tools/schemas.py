@@ -20,7 +20,7 @@ _REQUEST_KEYS = {
         "for a list, its first two"
     ),
     "examples_url": "the page that shows the examples, if not the target",
-    "example_pages": "to teach from several pages of one kind",
+    "example_pages": "to teach from several pages: [{url, examples}]",
     "explain": "add each value's confidence and source",
     "many": "true for a list, false for one record",
     "max_results": "follow paging up to this many; else only the first page is read",
@@ -29,6 +29,7 @@ _REQUEST_KEYS = {
     "name": "name the member that answers, for `member`",
     "args": "its arguments",
     "timeout": "in seconds",
+    "follow": "add each record's linked page: {field, fields or examples}",
 }
 
 
@@ -38,7 +39,14 @@ def schema_of(annotation: Any) -> Schema:
 
 
 def request_schema() -> Schema:
-    schema = schema_of(Request)
+    whole = msgspec.json.schema(Request)
+    # These two repeat a request's own keys.
+    whole["$defs"]["Request"]["properties"]["follow"] = {"type": "object"}
+    whole["$defs"]["Request"]["properties"]["example_pages"] = {
+        "type": "array",
+        "items": {"type": "object"},
+    }
+    schema = _tidy(whole, whole["$defs"])
     for key, description in _REQUEST_KEYS.items():
         schema["properties"][key]["description"] = description
     return schema

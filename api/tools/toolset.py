@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Toolset:
     """Tools for a model. They run in `engine`, or with none in the daemon of `home`.
 
-    `tools` is "default", "all" or names, as a list or with commas between them. The model may
+    `tools` is "default", "data", "all" or names, as a list or joined by commas. The model may
     upload and import only what is in `folder`. `trusted` lifts that and every other restriction.
     Nothing is started until a tool is run.
     """

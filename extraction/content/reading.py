@@ -31,6 +31,11 @@ class _Shown(Value, frozen=True):
 
 
 async def read_address(tab: PageDriver, url: str, command: Read) -> Reply:
+    return await content_of(tab, await opened(tab, url), command)
+
+
+async def opened(tab: PageDriver, url: str) -> Facts:
+    """Loads a page, and waits for its text. A wall is raised."""
     if (loaded := await tab.load(url, QUIET_SECONDS)).status >= 400:
         walls.check_status(loaded.status, await tab.error_page(url))
     tab.shadows = True
@@ -41,7 +46,7 @@ async def read_address(tab: PageDriver, url: str, command: Read) -> Reply:
             pass
     walls.check_login_redirect(url, facts := await tab.facts())
     await _check_walls(tab, facts)
-    return await _content(tab, facts, command)
+    return facts
 
 
 async def read_shown(tab: PageDriver, command: Read) -> Reply:
@@ -50,19 +55,23 @@ async def read_shown(tab: PageDriver, command: Read) -> Reply:
     facts = await tab.facts()
     if not (command.whole or command.selector):
         await _check_walls(tab, facts)
-    return await _content(tab, facts, command)
+    return await content_of(tab, facts, command)
 
 
-async def _check_walls(tab: PageDriver, facts: Facts) -> None:
-    walls.check_status((loaded := await tab.where()).status, facts)
+def check_page(status: int, facts: Facts) -> None:
+    walls.check_status(status, facts)
     walls.check_signs(facts)
     walls.check_login_page(facts)
     walls.check_notice(facts, ())
+
+
+async def _check_walls(tab: PageDriver, facts: Facts) -> None:
+    check_page((loaded := await tab.where()).status, facts)
     if facts.prose < THIN:
         walls.check_requests(loaded, facts)
 
 
-async def _content(tab: PageDriver, facts: Facts, command: Read) -> Reply:
+async def content_of(tab: PageDriver, facts: Facts, command: Read) -> Reply:
     if not (shown := await _shown(tab, (), command.selector)):
         message = f"Nothing that the page shows matches {command.selector!r}."
         raise CommandError("element_not_found", message, "Leave `selector` out.", facts.debug)
@@ -70,7 +79,7 @@ async def _content(tab: PageDriver, facts: Facts, command: Read) -> Reply:
         raise CommandError("unsupported", "This is a PDF file.", "Read it with a tool for those.")
     unread: list[str] = []
     html = await _with_frames(tab, (), shown, unread)
-    text = await to_thread.run_sync(_converted, html, facts.title, command, abandon_on_cancel=True)
+    text = await to_thread.run_sync(converted, html, facts.title, command, abandon_on_cancel=True)
     if not text:
         hint = "Open it in a tab, and look at a `screenshot`."
         raise CommandError("no_results", "The page shows no text.", hint, facts.debug)
@@ -88,7 +97,7 @@ async def _content(tab: PageDriver, facts: Facts, command: Read) -> Reply:
     )
 
 
-def _converted(html: str, title: str, command: Read) -> str:
+def converted(html: str, title: str, command: Read) -> str:
     # Imported late, as their libraries take half a second to load.
     from tabwright.extraction.content.main_content import main_content
     from tabwright.extraction.values import markup

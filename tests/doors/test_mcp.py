@@ -7,6 +7,7 @@ import signal
 import subprocess
 
 import psutil
+import pytest
 import shell
 import trio
 from loopback import KETTLE, LAMP, product
@@ -17,7 +18,7 @@ from tabwright.daemon_client.async_client import DaemonClient
 from tabwright.daemon_client.connection import is_locked
 from tabwright.messages.commands import COMMANDS
 
-# The worst of the tokenizers measured in docs/agents.md needs a token for every 4.2 characters.
+# The tokenizer of docs/agents.md needs a token for every 4.2 characters.
 TOKEN_BUDGET, CHARACTERS_PER_TOKEN = 2500, 3.8
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
 LONG = 1234567890123456789
@@ -115,7 +116,8 @@ async def test_the_official_client_teaches_replays_and_clicks_and_outlives_the_d
         await use(mcp, "browser_close", tab=tab)
 
 
-def test_the_default_list_is_small_and_stdout_carries_only_the_protocol(home):
+@pytest.mark.parametrize(("flags", "count"), [((), 16), (("--tools", "data"), 8)])
+def test_a_list_of_tools_is_small_and_stdout_carries_only_the_protocol(flags, count, home):
     hello = {
         "protocolVersion": "2025-06-18",
         "capabilities": {},
@@ -126,14 +128,14 @@ def test_the_default_list_is_small_and_stdout_carries_only_the_protocol(home):
         {"method": "notifications/initialized"},
         {"id": 2, "method": "tools/list"},
     ]
-    with subprocess.Popen([*shell.COMMAND, "mcp"], **PIPES) as server:
+    with subprocess.Popen([*shell.COMMAND, "mcp", *flags], **PIPES) as server:
         for message in messages:
             print(json.dumps({"jsonrpc": "2.0"} | message), file=server.stdin, flush=True)
         greeting, listing = server.stdout.readline(), server.stdout.readline()
         server.stdin.close()
         assert (server.stdout.read(), server.wait(60)) == ("", 0)
     assert json.loads(greeting)["result"]["serverInfo"]["name"] == "tabwright"
-    assert len(json.loads(listing)["result"]["tools"]) == 16
+    assert len(json.loads(listing)["result"]["tools"]) == count
     assert len(listing) < TOKEN_BUDGET * CHARACTERS_PER_TOKEN
     assert not is_locked(str(home))
 

@@ -27,7 +27,7 @@ def test_the_skill_is_well_formed_and_covers_every_reason():
 @pytest.mark.parametrize("line", re.findall(r"^tabwright (.*)", TEXT, re.MULTILINE))
 def test_the_skill_shows_only_real_command_lines(line, tmp_path):
     words = shlex.split(line, comments=True)
-    assert parse(words, tmp_path, {}).method == NAMES[words[0]]
+    assert parse(words, tmp_path, {}).method == (NAMES.get(" ".join(words[:2])) or NAMES[words[0]])
 
 
 def test_the_command_installs_for_the_user_or_in_a_given_folder(tmp_path):

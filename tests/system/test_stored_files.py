@@ -170,6 +170,15 @@ async def test_format_5_keeps_its_name_pin_and_causes(home):
         assert await causes_of(engine, "items") == ["taught"]
 
 
+async def test_format_6_keeps_its_watch(site, home):
+    execute(home / "library.db", read(LIBRARIES / "format-6.sql"))
+    async with tabwright.Engine(patrol_seconds=0) as engine:
+        run = await engine.command("watch_run", name="item")
+        runs = (await engine.command("watch_changes", name="item"))["runs"]
+    assert (run["added"], run["changed"], run["reason"]) == ([], [], None)
+    assert [each["added"] for each in runs] == [[GOODS[2]], []]
+
+
 async def test_each_member_answers_by_its_own_route_and_its_history_goes_on(replies, site, home):
     as_if_just_audited(home)
     async with tabwright.Engine() as engine:
@@ -252,6 +261,17 @@ def test_a_ledger_of_the_first_format_writes_its_output_again(site, tmp_path):
     assert (summary["succeeded"], summary["asked"]) == (2, 0)
     assert [(o["input"], o["data"]["results"]) for o in outcomes(out)] == [
         (url, [{"name": f"Item {n}", "price": 100 + n}]) for n, url in enumerate(urls)
+    ]
+
+
+def test_a_crawl_of_the_first_format_goes_on(site, tmp_path):
+    execute(tmp_path / "out.jsonl.crawl", read(FORMATS / "crawls/format-1.sql"))
+    (out := tmp_path / "out.jsonl").touch()
+    site["/a"], site["/b"] = "<h1>Not asked again</h1>", "<h1>Second</h1>"
+    assert reply("crawl", f"{ORIGIN}/a", "-o", out)["complete"]
+    assert [o["data"]["results"][0]["content"][:8] for o in outcomes(out)] == [
+        "# First\n",
+        "# Second",
     ]
 
 

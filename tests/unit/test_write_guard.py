@@ -2,7 +2,7 @@
 
 import pytest
 
-from tabwright.actors.tab.page.write_guard import writes
+from tabwright.core.write_guard import writes
 
 HOME = "https://shop.example/"
 

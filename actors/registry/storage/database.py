@@ -153,6 +153,25 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
                SELECT id, min(v.version) FROM members JOIN versions v ON v.member = id
                WHERE origin = 'imported' GROUP BY id)""",
     ),
+    (
+        """CREATE TABLE watches (
+            name TEXT PRIMARY KEY, body TEXT NOT NULL, due REAL NOT NULL, known TEXT
+        )""",
+        """CREATE TABLE watch_runs (
+            watch TEXT NOT NULL REFERENCES watches ON DELETE CASCADE,
+            seq INTEGER NOT NULL,
+            has_changes INTEGER NOT NULL,
+            body TEXT NOT NULL,
+            PRIMARY KEY (watch, seq)
+        )""",
+        """CREATE TABLE notices (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            watch TEXT NOT NULL REFERENCES watches ON DELETE CASCADE,
+            url TEXT NOT NULL,
+            title TEXT NOT NULL,
+            body TEXT NOT NULL
+        )""",
+    ),
 )
 
 

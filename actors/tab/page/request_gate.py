@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from tabwright import cdp
-from tabwright.actors.tab.page.write_guard import block_reason, is_same_site
 from tabwright.core.js_linker import inline
 from tabwright.core.limits import PAGE_BYTES
+from tabwright.core.write_guard import block_reason, is_same_site
 
 _SHOWABLE = re.compile(r"text/(html|plain|xml)|application/(xhtml\+xml|xml|json)|$", re.IGNORECASE)
 

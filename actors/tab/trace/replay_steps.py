@@ -2,10 +2,10 @@
 
 from typing import get_args
 
-from tabwright.actors.tab.page.write_guard import is_same_site, writes
 from tabwright.actors.tab.trace.tracer import Tracer
 from tabwright.core.errors import CommandError, invalid
 from tabwright.core.masking import MASK, mask_urls
+from tabwright.core.write_guard import is_same_site, writes
 from tabwright.messages.recipe import Action, Step
 from tabwright.messages.tab import Demonstration
 from tabwright.messages.tab_commands import Reply

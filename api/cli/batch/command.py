@@ -5,24 +5,24 @@ import sqlite3
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, aclosing, closing, contextmanager
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import anyio
 
-from tabwright.bulk.inputs import Plain, after_teaching, as_plain, teaching_request, url_of
-from tabwright.bulk.retries import LocalRetrier, Retrier
+from tabwright.bulk.inputs import Plain, as_plain, teaching_request, url_of
+from tabwright.bulk.retries import Retrier
 from tabwright.bulk.scheduler import Scheduler
 from tabwright.bulk.site_queue import NotAsked, site_of
+from tabwright.bulk.state_file import START_OVER
 from tabwright.cli.batch import progress
+from tabwright.cli.batch.callers import opened
 from tabwright.cli.batch.input_file import entries_of
 from tabwright.cli.batch.ledger import (
     AFTER_THE_REST,
     FIRST,
     SETTLED,
-    START_OVER,
     Ledger,
     PendingInput,
 )
@@ -31,10 +31,10 @@ from tabwright.cli.batch.output_formats import FORMATS
 from tabwright.cli.output.terminal_text import print_note
 from tabwright.core.errors import CommandError, Trait, has_trait, usage_error
 from tabwright.core.extras import require
-from tabwright.core.settings import MOST_AT_ONCE, Settings
+from tabwright.core.lessons import after_teaching
+from tabwright.core.settings import Settings
 from tabwright.core.settings_loader import load_settings
 from tabwright.core.stop_signals import stop_signals
-from tabwright.daemon_client.async_client import DaemonClient
 
 
 def run_batch(home: str, flags: dict[str, Any]) -> dict[str, Any]:
@@ -108,19 +108,8 @@ def _as_file(name: str) -> Iterator[Path]:
 async def _run(
     ledger: Ledger, output: Output, settings: Settings, flags: dict[str, Any]
 ) -> dict[str, Any]:
-    work = partial(_work, ledger, output, settings, flags["request"])
-    if "nats" not in flags:
-        retrier = LocalRetrier(DaemonClient(settings.home).command, flags["retries"])
-        return await work(retrier, flags.get("concurrency") or settings.max_tabs, None)
-    from tabwright.fleet.submitter import open_submitter
-
-    async with open_submitter(
-        settings, flags.get("label", ""), flags["retries"], print_note
-    ) as submitter:
-        if earlier := ledger.fact("queued"):
-            await submitter.withdraw_earlier(earlier)
-        ledger.note("queued", submitter.subject)
-        return await work(submitter, flags.get("concurrency") or MOST_AT_ONCE, submitter.store)
+    async with opened(ledger, settings, flags) as (retrier, concurrency, store):
+        return await _work(ledger, output, settings, flags["request"], retrier, concurrency, store)
 
 
 async def _work(

@@ -1,19 +1,16 @@
 """A batch's state: each input, and its outcome once it has one. The output is a copy of this."""
 
 import json
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tabwright.bulk.state_file import START_OVER, StateFile
 from tabwright.cli.batch.entries import InputEntry
-from tabwright.core.errors import CommandError, invalid, usage_error
+from tabwright.core.errors import invalid, usage_error
 from tabwright.messages.request import Result, failed
 
 FORMAT = 1
-_APPLICATION_ID = 0x74776274
-"""SQLite's `application_id`, which tells this file from any other database."""
 _PAGE_SIZE = 500
 _ENTRIES = """(
     position INTEGER PRIMARY KEY, line INTEGER NOT NULL, input TEXT NOT NULL, nth INTEGER NOT NULL,
@@ -22,7 +19,6 @@ _ENTRIES = """(
 )"""
 SETTLED, AFTER_THE_REST, FIRST = range(3)
 """`again`: whether the next run repeats an input that failed, and when."""
-START_OVER = "Choose another --out, or add --restart to throw the outcomes away."
 
 
 class PendingInput(NamedTuple):
@@ -30,53 +26,16 @@ class PendingInput(NamedTuple):
     input: Any
 
 
-class Ledger:
+class Ledger(StateFile):
     def __init__(self, path: Path) -> None:
-        self._db = db = sqlite3.connect(path, timeout=2, isolation_level=None)
-        try:
-            # Held until the process ends, however it does, so that no two runs share an output.
-            db.execute("PRAGMA locking_mode = EXCLUSIVE")
-            self._check_format(path)
-        except sqlite3.Error as error:
-            db.close()
-            if error.sqlite_errorname.startswith("SQLITE_BUSY"):
-                message = "Another batch is writing to this output."
-                raise CommandError("busy", message, "Wait, or choose another --out.") from None
-            raise usage_error(f"{path}: {error}.", "Move it, or choose another --out.") from None
-        except CommandError:
-            db.close()
-            raise
-
-    def _check_format(self, path: Path) -> None:
-        db = self._db
-        with self._transaction():
-            if not self._one("SELECT count(*) FROM sqlite_master"):
-                db.execute(f"CREATE TABLE entries {_ENTRIES}")
-                db.execute("CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)")
-                db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-                db.execute(f"PRAGMA user_version = {FORMAT}")
-            if self._one("PRAGMA application_id") != _APPLICATION_ID:
-                raise usage_error(f"{path} is not a batch's state.", "Choose another --out.")
-            if self._one("PRAGMA user_version") > FORMAT:
-                raise usage_error(f"{path} is from a later tabwright.", "Upgrade tabwright.")
-        db.execute("PRAGMA journal_mode = WAL")
-        db.execute("PRAGMA synchronous = NORMAL")
-
-    def close(self) -> None:
-        self._db.close()
-
-    def fact(self, name: str) -> Any:
-        return json.loads(self._one("SELECT value FROM facts WHERE name = ?", name) or "null")
-
-    def note(self, name: str, value: object) -> None:
-        self._db.execute("REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(value)))
+        super().__init__(path, "batch", 0x74776274, FORMAT, [f"CREATE TABLE entries {_ENTRIES}"])
 
     def load(
         self, entries: Iterable[InputEntry], asked: Any, site_of: Callable[[Any], str], fresh: bool
     ) -> None:
         """Load the input file as it is now. An input that was there before keeps its outcome."""
         db = self._db
-        with self._transaction():
+        with self.transaction():
             if not fresh and (changed := self.fact("asked") != asked):
                 if done := self.tally().get("success"):
                     message = f"The output has {done} outcomes of a request with other flags."
@@ -174,15 +133,6 @@ class Ledger:
 
     def count_again(self) -> int:
         return int(self._one("SELECT count(*) FROM entries WHERE again OR result IS NULL"))
-
-    def _one(self, query: str, *values: object) -> Any:
-        return (self._db.execute(query, values).fetchone() or [None])[0]
-
-    @contextmanager
-    def _transaction(self) -> Iterator[None]:
-        self._db.execute("BEGIN EXCLUSIVE")
-        with self._db:
-            yield
 
 
 def _listed(entry: InputEntry, site_of: Callable[[Any], str]) -> tuple[object, ...]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tabwright.bulk.inputs import url_of
-from tabwright.cli.batch.ledger import Ledger
+from tabwright.bulk.state_file import StateFile
 from tabwright.cli.batch.output_formats import FORMATS, Written
 
 _REST_PER_REWRITE = 10
@@ -25,7 +25,7 @@ class Output:
     """
 
     def __init__(
-        self, path: Path, ledger: Ledger, remark: Callable[[str], None], per: str | None = None
+        self, path: Path, ledger: StateFile, remark: Callable[[str], None], per: str | None = None
     ) -> None:
         self._format, self._per = FORMATS[path.suffix.lower()](), per
         self._path = path.resolve()  # replace a symlink's target, not the link

@@ -12,8 +12,11 @@ LOG_SECONDS = 30
 
 
 @contextmanager
-def shown(tally: dict[str, int]) -> Iterator[Callable[[bool], None]]:
-    """Yields what to call for each outcome, with whether it is a success."""
+def shown(tally: dict[str, int]) -> Iterator[Callable[..., None]]:
+    """Yields what to call for each outcome, with whether it is a success.
+
+    A crawl adds how many pages it has visited, and how many it knows of.
+    """
     total = sum(tally.values())
     done = total - tally.get("pending", 0)
     failed, logged = done - tally.get("success", 0), time.monotonic()
@@ -28,10 +31,10 @@ def shown(tally: dict[str, int]) -> Iterator[Callable[[bool], None]]:
     )
     task = bar.add_task("", total=total, completed=done, failed=failed)
 
-    def advance(succeeded: bool) -> None:
-        nonlocal done, failed, logged
-        done, failed = done + 1, failed + (not succeeded)
-        bar.update(task, advance=1, failed=failed)
+    def advance(succeeded: bool, counts: tuple[int, int] | None = None) -> None:
+        nonlocal done, failed, logged, total
+        (done, total), failed = counts or (done + 1, total), failed + (not succeeded)
+        bar.update(task, completed=done, total=total, failed=failed)
         if bar.disable and time.monotonic() - logged > LOG_SECONDS:
             logged = time.monotonic()
             print(f"{done}/{total}, {failed} failed", file=sys.stderr, flush=True)

@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Any
 
-from tabwright.cli.output import terminal_text
+from tabwright.cli.output import reports, terminal_text
 from tabwright.cli.output.csv_lines import csv_line
 from tabwright.cli.output.csv_rows import Columns, rows_of
 from tabwright.cli.syntax.bb_browser import jq_subject
@@ -44,6 +44,17 @@ def of_reply(invocation: Invocation, reply: dict[str, Any], width: int) -> Print
         status = (
             130 if reply["interrupted"] else max((s if s > 2 else 1 for s in statuses), default=0)
         )
+    if invocation.method == "crawl":
+        reasons = [each["reason"] for each in reply["failures"] if not reply["succeeded"]]
+        is_unfinished = reply["again"] or (reply["pending"] and reply["warnings"])
+        status = (
+            130
+            if reply["interrupted"]
+            else max([int(bool(is_unfinished)), *(error_kind(r).exit_status for r in reasons)])
+        )
+    if invocation.method == "watch_run":
+        failures = (run for run in reply.get("runs", [reply]) if run["status"] != "success")
+        status = max((error_kind(run["reason"]).exit_status for run in failures), default=0)
     if invocation.jq is not None:  # an expression can run for ever, so never in the daemon
         subject = jq_subject(invocation.jq, reply) if invocation.method == "site_run" else reply
         return of_text("") | {"jq": invocation.jq, "reply": subject, "status": status}
@@ -51,6 +62,11 @@ def of_reply(invocation: Invocation, reply: dict[str, Any], width: int) -> Print
         return of_text(terminal_text.as_json(reply)) | {"status": status}
     if invocation.method == "batch":
         return {"stdout": "", "stderr": terminal_text.batch_summary(reply), "status": status}
+    if invocation.method == "crawl":
+        return {"stdout": "", "stderr": reports.crawl_summary(reply), "status": status}
+    if invocation.method in ("watch_run", "watch_changes"):
+        stdout, stderr = reports.watch_runs(reply.get("runs", [reply]))
+        return {"stdout": stdout, "stderr": stderr, "status": status}
     if invocation.format in ("jsonl", "csv"):
         stdout = _records(reply["data"]["results"], invocation.format, invocation.row_per)
         return {"stdout": stdout, "stderr": terminal_text.outcome(reply), "status": status}

@@ -27,6 +27,7 @@ _TABLES = {
     "tabs": ("tab", "title", "url"),
     "sites": ("name", "domain", "description"),
     "sessions": ("port", "mode", "headless", "started_by"),
+    "watches": ("name", "key", "every", "notify", "next_run", "failures", "unsent"),
     "actors": (),
     "workers": (),
     "queues": (),

@@ -10,6 +10,7 @@ MOST_IN_A_FLEET = 1000
 
 LOCAL = {
     "batch": "Get data for every URL or request of a file. Run it again to resume.",
+    "crawl": "Get a site's pages as Markdown, or their records. Run it again to resume.",
     "worker": "Take calls from a fleet's queue on NATS, until it is stopped.",
     "fleet status": "Show a fleet's workers, queues and rates.",
     "view": "Open the viewer: live tabs to watch and take over, the members, and activity.",
@@ -21,7 +22,7 @@ LOCAL = {
     "demo": "Learn a small shop on this machine, and replay it.",
     "doctor": "Check the browser, ports, profile and home.",
 }
-LOCAL_POSITIONALS = {"batch": "file"}
+LOCAL_POSITIONALS = {"batch": "file", "crawl": "url"}
 
 BATCH_FLAGS = (
     "file",
@@ -37,6 +38,15 @@ BATCH_FLAGS = (
     "row_per",
 )
 """The rest spell out the request that all inputs share."""
+SCOPE_FLAGS = ("url", "include", "exclude", "match", "depth", "sitemap", "robots")
+CRAWL_FLAGS = (*SCOPE_FLAGS, "max_pages", *BATCH_FLAGS)
+
+_CRAWL_EPILOG = """\
+  tabwright crawl https://docs.example/ --out manual
+  tabwright crawl https://shop.example/ --match '/item/*' --fields name,price --out items.csv
+
+Examples are those of --examples-url, or else of the first page that matches.
+"""
 
 _BATCH_EPILOG = """\
 FILE has a URL on each line, or is CSV or TSV with a header, or JSON Lines; - is stdin.
@@ -76,12 +86,44 @@ def check_batch(flags: dict[str, Any], parser: argparse.ArgumentParser) -> None:
         parser.error(f"--concurrency must be from 1 to {MOST_AT_ONCE}, unless with --nats.")
 
 
+def _add_batch_flags(parser: argparse.ArgumentParser) -> None:
+    add, parser.epilog = parser.add_argument, _BATCH_EPILOG
+    add("-o", "--out", required=True, metavar="FILE", help="a .jsonl or .csv file")
+    add("--retry-failed", action="store_true", help="repeat every input that has failed")
+    add("--column", metavar="NAME", help="the column that has the URLs")
+    add("--encoding", metavar="NAME", help="such as gbk, if it is not UTF-8 or UTF-16")
+    add("--url", help="the page for inputs that have none, such as queries")
+
+
+def _add_crawl_flags(parser: argparse.ArgumentParser) -> None:
+    add, parser.epilog = parser.add_argument, _CRAWL_EPILOG
+    add(
+        "-o",
+        "--out",
+        required=True,
+        metavar="FILE",
+        help="a .jsonl or .csv file, or a folder for .md files",
+    )
+    add(
+        "--include",
+        action="append",
+        metavar="GLOB",
+        help="visit only such paths, or also this site",
+    )
+    add("--exclude", action="append", metavar="GLOB", help="do not visit such paths")
+    add("--match", action="append", metavar="GLOB", help="write out only such paths")
+    add("--depth", type=_between(0, 10**6), metavar="N", help="the most links to follow in a row")
+    add("--max-pages", type=_between(1, 10**9), metavar="N", help="the most pages to visit")
+    for flag, what in (("sitemap", "read the sitemaps"), ("robots", "obey robots.txt")):
+        add(f"--{flag}", action="store_const", const=True, help=f"{what}, as by default")
+        add(f"--no-{flag}", dest=flag, action="store_const", const=False, help=f"do not {what}")
+
+
 def add_local_flags(parser: argparse.ArgumentParser, name: str) -> None:
     add = parser.add_argument
     match name:
-        case "batch":
-            parser.epilog = _BATCH_EPILOG
-            add("-o", "--out", required=True, metavar="FILE", help="a .jsonl or .csv file")
+        case "batch" | "crawl":
+            (_add_batch_flags if name == "batch" else _add_crawl_flags)(parser)
             add(
                 "--concurrency",
                 type=_between(1, MOST_IN_A_FLEET),
@@ -95,11 +137,7 @@ def add_local_flags(parser: argparse.ArgumentParser, name: str) -> None:
                 metavar="N",
                 help="for a fault that may pass; by default, 2",
             )
-            add("--retry-failed", action="store_true", help="repeat every input that has failed")
             add("--restart", action="store_true", help="throw away the outcomes so far")
-            add("--column", metavar="NAME", help="the column that has the URLs")
-            add("--encoding", metavar="NAME", help="such as gbk, if it is not UTF-8 or UTF-16")
-            add("--url", help="the page for inputs that have none, such as queries")
             add(
                 "--nats",
                 nargs="?",
@@ -126,7 +164,11 @@ def add_local_flags(parser: argparse.ArgumentParser, name: str) -> None:
             add("--tab", help="the tab to show first")
             add("--no-open", action="store_true", help="only print the link")
         case "mcp":
-            add("--tools", metavar="SET", help="default, all, or names with commas between them")
+            add(
+                "--tools",
+                metavar="SET",
+                help="default, data, all, or names with commas between them",
+            )
         case "skill install":
             add("--path", metavar="FOLDER", help="the agent's folder of skills")
             add("--force", action="store_true", help="replace a copy that has been edited")

@@ -15,6 +15,7 @@ from tabwright import __version__
 from tabwright.cli.syntax.bb_browser import in_our_words
 from tabwright.cli.syntax.local_flags import (
     BATCH_FLAGS,
+    CRAWL_FLAGS,
     LOCAL,
     LOCAL_POSITIONALS,
     add_local_flags,
@@ -22,7 +23,9 @@ from tabwright.cli.syntax.local_flags import (
 )
 from tabwright.cli.syntax.request_flags import (
     CALL_EPILOG,
+    FOLLOW_FLAGS,
     LESSON_FLAGS,
+    add_follow_flags,
     add_lesson_flags,
     add_request_flags,
     json_argument,
@@ -76,7 +79,7 @@ def parse(words: list[str], folder: Path, variables: Mapping[str, str]) -> Invoc
         parser.error("--format does not go with --json or --jq.")
     params = {key: value for key, value in flags.items() if value is not None}
     _fill_positionals(loose, positionals_of(name), params, parser)
-    if method == "batch":
+    if method in ("batch", "crawl"):
         check_batch(params, parser)
     if "session" in flags and "nats" not in params:
         params |= _session(params.pop("session", None), params.pop("port", None), folder, variables)
@@ -86,6 +89,20 @@ def parse(words: list[str], folder: Path, variables: Mapping[str, str]) -> Invoc
         own = {key: params.pop(key) for key in BATCH_FLAGS if key in params}
         own |= {k: str(folder / own[k]) for k in ("file", "out") if own[k] != "-"}
         return Invocation(method, own | {"request": request_of(params, folder)}, as_json, jq)
+    if method == "crawl":
+        own = {key: params.pop(key) for key in CRAWL_FLAGS if key in params}
+        own["out"] = str(folder / own["out"])
+        return Invocation(method, own | {"request": request_of(params, folder)}, as_json, jq)
+    if method == "watch_add":
+        keys = (
+            "url",
+            "member",
+            "request",
+            *FOLLOW_FLAGS,
+            *(k for k in LESSON_FLAGS if k != "name"),
+        )
+        request = request_of({key: params.pop(key) for key in keys if key in params}, folder)
+        return Invocation(method, params | {"request": request}, as_json, jq)
     if method == "trace" and (
         learn_flags := {k: params.pop(k) for k in LESSON_FLAGS if k in params}
     ):
@@ -230,13 +247,18 @@ def parser_for(name: str) -> _Parser:
         parser.add_argument(
             "--format", choices=("table", "json", "jsonl", "csv"), help="how to print the records"
         )
-    elif command:
+    elif command and name not in LOCAL:
         _add_flags(parser, command)
     else:
         add_local_flags(parser, name)
-    if name == "batch":
+    if name == "watch add":
+        parser.add_argument("--url", help="the page to watch")
+        parser.add_argument("--member", metavar="ID", help="run this member, by its id or name")
+        add_lesson_flags(parser, with_name=False)
+        add_follow_flags(parser)
+    if name in ("batch", "crawl"):
         add_request_flags(parser)
-    if name in ("batch", "view"):
+    if name in ("batch", "crawl", "view"):
         _add_session_flags(parser)
     if name == "trace":
         add_lesson_flags(parser)
@@ -268,6 +290,8 @@ def _add_flags(parser: _Parser, command: Command) -> None:
         match kinds:
             case [inspect.BoolType()] | [inspect.BoolType(), inspect.DictType()]:
                 options |= {"action": "store_const", "const": True}
+            case [inspect.ListType(), inspect.StrType()]:
+                options["action"] = "append"
             case [inspect.LiteralType(values=values)]:
                 options["choices"] = values
             case [inspect.IntType() | inspect.FloatType() as number]:

@@ -23,10 +23,11 @@ list such as tags:='["a","b"]'. To teach a list, give two records: a repeated na
 """
 
 
+FOLLOW_FLAGS = ("examples", "follow", "follow_fields", "follow_example", "follow_examples")
 LESSON_FLAGS = ("example", "fields", "schema", "text", "query", "many", "max_results", "name")
 
 
-def add_lesson_flags(parser: argparse.ArgumentParser) -> None:
+def add_lesson_flags(parser: argparse.ArgumentParser, with_name: bool = True) -> None:
     """Add the flags that say what data is wanted, and not from which page."""
     add = parser.add_argument
     add("--example", action="append", metavar="NAME=VALUE", help="a value as the page shows it")
@@ -39,11 +40,31 @@ def add_lesson_flags(parser: argparse.ArgumentParser) -> None:
     add("--many", action="store_const", const=True, help="a list of records")
     add("--one", dest="many", action="store_const", const=False, help="one record")
     add("--max-results", type=int, metavar="N", help="follow paging up to this many records")
-    add("--name", help="give the member that answers this name")
+    if with_name:
+        add("--name", help="give the member that answers this name")
+
+
+def add_follow_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--examples", metavar="FILE", help="example records as JSON, or a file of them")
+    add(
+        "--follow",
+        metavar="FIELD",
+        help="merge in the page that this field links to; or all of `follow` as JSON",
+    )
+    add("--follow-fields", metavar="A,B", help="the fields to take from that page")
+    add(
+        "--follow-example",
+        action="append",
+        metavar="NAME=VALUE",
+        help="a value of the first record's page",
+    )
+    add("--follow-examples", metavar="FILE", help="that page's example as JSON, or a file of it")
 
 
 def add_request_flags(parser: argparse.ArgumentParser) -> None:
     add_lesson_flags(parser)
+    add_follow_flags(parser)
     add = parser.add_argument
     add("--examples-url", metavar="URL", help="the page that shows the examples, if not this one")
     add("--request", metavar="FILE", help="a request as JSON, or a file of it; flags override it")
@@ -64,6 +85,11 @@ def request_of(flags: dict[str, Any], folder: Path) -> dict[str, Any]:
     request = dict(flags)
     if "url" in request:
         request["target"] = {"url": with_scheme(request.pop("url").strip())}
+    if "examples" in request:
+        if "example" in request:
+            raise usage_error("--example does not go with --examples.", "Give one of them.")
+        records = json_argument(request["examples"], "--examples", folder)
+        request["examples"] = records if isinstance(records, list) else [records]
     if "example" in request:
         request["examples"] = _examples(request.pop("example"))
     if "fields" in request:
@@ -75,7 +101,23 @@ def request_of(flags: dict[str, Any], folder: Path) -> dict[str, Any]:
     base = json_argument(request.pop("request", "{}"), "--request", folder)
     if not isinstance(base, dict):
         raise usage_error("--request: this is not a JSON object.", "For many, use `batch`.")
+    inner = {k.removeprefix("follow_"): request.pop(k) for k in list(request) if "follow_" in k}
+    if inner or "follow" in request:
+        request["follow"] = _follow_of(request.get("follow"), base, folder) | request_of(
+            inner, folder
+        )
     return base | request
+
+
+def _follow_of(given: str | None, base: dict[str, Any], folder: Path) -> dict[str, Any]:
+    follow = base.get("follow")
+    if given and (given.lstrip().startswith("{") or given.lower().endswith(".json")):
+        follow = json_argument(given, "--follow", folder)
+    elif given:
+        follow = (follow if isinstance(follow, dict) else {}) | {"field": given}
+    if not isinstance(follow, dict):
+        raise usage_error("--follow names no field.", "Give it the field that has the link.")
+    return follow
 
 
 def _examples(pairs: list[str]) -> list[dict[str, Any]]:
@@ -100,7 +142,7 @@ def _examples(pairs: list[str]) -> list[dict[str, Any]]:
 
 def json_argument(text: str, flag: str, folder: Path) -> Any:
     try:
-        return parse_json(text if text.lstrip().startswith("{") else _read(folder / text))
+        return parse_json(text if text.lstrip().startswith(("{", "[")) else _read(folder / text))
     except (OSError, ValueError, RecursionError) as error:
         raise usage_error(
             f"{flag}: {error}", "Give the JSON itself, or the path of a JSON file in UTF-8."

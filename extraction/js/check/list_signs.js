@@ -107,7 +107,8 @@ export function unreadItem(scope, field) {
   const places = [...headed, ...boxes];
   // Where a rule's own box for the list is still there, and has no items, the list is empty.
   const isEmpty = (field.rules ?? []).some(({ find, context }) => {
-    const css = find.by === "css" && context?.shown && /^([\w-]*[.#][\w.#-]+) /.exec(find.selector)?.[1];
+    const css =
+      find.by === "css" && context?.shown && /^([\w-]*[.#][\w.#-]+) /.exec(find.selector)?.[1];
     const own = css ? places.filter((place) => place.closest(css)) : [];
     return own.length && !itemIn(scope, own, headed);
   });
@@ -126,7 +127,9 @@ function itemIn({ page }, places, headed) {
   for (const box of places.slice(0, 30)) {
     for (const list of [box, ...box.children, ...box.querySelectorAll("ul, ol, tbody")]) {
       const kinds = [...Map.groupBy(page.own([...list.children]).filter(isItem), kindOf).values()];
-      const items = kinds.find((own) => own.length > 1 || (own[0].matches("li") && headed.includes(box)));
+      const items = kinds.find(
+        (own) => own.length > 1 || (own[0].matches("li") && headed.includes(box)),
+      );
       if (items && !isBeside({ page, roots: items })) return items[0];
     }
   }

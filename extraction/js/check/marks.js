@@ -50,7 +50,7 @@ export function marksOf(page, scopes, fields, inner = []) {
 }
 
 /** A script or style without the data that differs from page to page. @param {Element} element */
-function outlineOf(element) {
+export function outlineOf(element) {
   const address = element.getAttribute("src") ?? element.getAttribute("href");
   if (address) return address.replace(/[?#].*|[\w-]*\d[\w-]*/g, "");
   const text = element.textContent ?? "";

@@ -92,7 +92,9 @@ export function missedRows(rows, { records = {}, fields }) {
   const { survey, span = 1, of_kind, apart } = records;
   const strays = of_kind
     ? []
-    : straysAmong(rows).filter((e) => !survey?.others?.includes(kindOf(e)) && !(apart && e.matches(apart)));
+    : straysAmong(rows).filter(
+        (e) => !survey?.others?.includes(kindOf(e)) && !(apart && e.matches(apart)),
+      );
   if (!strays.length) return { adopted: [], unread: [] };
   const [model] = rows;
   const { page } = model;

@@ -183,7 +183,11 @@ export function nameFit(field, name) {
 export function isBroader(field, label) {
   const [ours, theirs] = [termOf(field), termOf(label)];
   // The label of an object is not that of each of its fields.
-  return !field.includes("\u203a") && theirs.words.length > 0 && theirs.words.every((word) => ours.words.includes(word));
+  return (
+    !field.includes("\u203a") &&
+    theirs.words.length > 0 &&
+    theirs.words.every((word) => ours.words.includes(word))
+  );
 }
 
 /** Whether a field is named after a kind of thing, such as "movie", and so holds its name. @param {string} field */

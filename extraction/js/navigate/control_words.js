@@ -49,7 +49,7 @@ export const SEARCH = within(
   "搜|查找|查询|查詢|检索|検索|검색|ค้นหา",
 );
 
-/** The label of a control that changes something on the site. The tab's write_guard.py judges requests. */
+/** The label of a control that changes something on the site. core/write_guard.py judges requests. */
 export const WRITES = new RegExp(
   String.raw`^[^\p{L}]*(?:log ?(?:out|off)|sign ?(?:out|off)|delete|remove|destroy|erase|unsubscribe|deactivate|revoke|buy now` +
     String.raw`|pay now|place order|check ?out|add to (?:cart|basket|bag)|abmelden|löschen|supprimer|(?:se )?déconne\p{L}+|eliminar` +

@@ -7,7 +7,10 @@ import { Page } from "../dom/page.js";
 export const PAGE_BYTES = 64 * 2 ** 20;
 const ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
 
-/** The last fetched page, kept for `remember` in repair/places.js. @type {{ page?: Page }} */
+/**
+ * The last fetched page, kept for repair/places.js, and whether the last reply was no page.
+ * @type {{ page?: Page, isFile?: boolean }}
+ */
 export const lastFetched = {};
 
 /**
@@ -18,6 +21,7 @@ export const lastFetched = {};
  */
 export async function fetchPage(url, usualCharset) {
   refuseIfClaimed();
+  lastFetched.isFile = false;
   const request = new XMLHttpRequest();
   request.open("GET", url);
   request.responseType = "document";
@@ -28,6 +32,9 @@ export async function fetchPage(url, usualCharset) {
     // An error's text explains it, whatever its type.
     const isError = request.readyState === request.HEADERS_RECEIVED && request.status >= 400;
     if (isError && !isHtml()) request.overrideMimeType("text/html");
+    if (request.readyState === request.HEADERS_RECEIVED && request.status < 300)
+      lastFetched.isFile =
+        !isHtml() || /^attachment/i.test(request.getResponseHeader("Content-Disposition") ?? "");
   };
   request.onprogress = ({ loaded, total }) => {
     if (Math.max(loaded, total) > PAGE_BYTES || (request.status < 300 && !isHtml()))

@@ -83,6 +83,8 @@ export function isListBox(element, { name }) {
 /** A selector for what looks like a row, and the suffix leaves out. @param {Element[]} pool @param {Element[]} heads @param {string} suffix */
 export function passedOver(pool, heads, suffix) {
   const own = commonClasses(heads);
-  const alike = pool.filter((e) => !e.matches(suffix) && own.some((name) => e.classList.contains(name)));
+  const alike = pool.filter(
+    (e) => !e.matches(suffix) && own.some((name) => e.classList.contains(name)),
+  );
   return `${CSS.escape(heads[0].localName)}${asSelector(commonClasses([...heads, ...alike]))}:not(${suffix})`;
 }

@@ -81,7 +81,8 @@ function innerList(guesses, tried, outer) {
     /** @param {Element | null} element */
     const holdsOther = (element) => others.some((other) => element?.contains(other));
     const wider = usable.find(
-      ({ head, level }) => level > guess.level && !holdsOther(head) && holdsOther(head.parentElement),
+      ({ head, level }) =>
+        level > guess.level && !holdsOther(head) && holdsOther(head.parentElement),
     );
     return (wider && tried(wider)) ?? list;
   }

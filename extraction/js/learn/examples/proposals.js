@@ -348,7 +348,9 @@ function outsideMenus(page, spots) {
  */
 function hasOtherItems(box, item, count) {
   if (!item.closest("a, label, option")) return false;
-  const alike = [...box.getElementsByTagName(item.localName)].filter((e) => e.className === item.className);
+  const alike = [...box.getElementsByTagName(item.localName)].filter(
+    (e) => e.className === item.className,
+  );
   return alike.length > count;
 }
 

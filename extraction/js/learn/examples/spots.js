@@ -70,7 +70,8 @@ function plainSpots(page, expected) {
   // Among the choices of a language, "ja" and "no" are not answers.
   if (expected.isBoolean)
     return [...truthSpots(page, expected), ...attributeSpots(page, expected)].filter(
-      ({ element, attribute }) => !element.matches("option:not([selected])") && !/lang$/.test(attribute ?? ""),
+      ({ element, attribute }) =>
+        !element.matches("option:not([selected])") && !/lang$/.test(attribute ?? ""),
     );
   let inText = expected.isNumber ? numberSpots(page, expected) : textSpots(page, expected);
   // What the user saw may be interrupted, in the markup, by text that is not shown.

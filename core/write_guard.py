@@ -22,7 +22,7 @@ def is_same_site(site_url: str, url: str) -> bool:
     return url.startswith("http") and Location.of(site_url).shares_site(Location.of(url))
 
 
-def _names_a_change(url: str) -> bool:
+def names_a_change(url: str) -> bool:
     parts = urlsplit(url)
     names, pairs = parts.path.split("/"), parse_qsl(parts.query, keep_blank_values=True)
     names += [value for name, value in pairs if _ACTION.fullmatch(name)]
@@ -34,7 +34,7 @@ def _names_a_change(url: str) -> bool:
 
 def writes(site_url: str, method: str, url: str, body: str, may_post: bool) -> bool:
     """`may_post` says that the page is loading, searching or paging."""
-    if _names_a_change(url) and not _names_a_change(site_url):  # a list may be about deleting
+    if names_a_change(url) and not names_a_change(site_url):  # a list may be about deleting
         return True
     if method != "POST":
         return method not in ("GET", "HEAD", "OPTIONS")

@@ -1,0 +1,1 @@
+"""Visits a site's pages by their links, each once."""
