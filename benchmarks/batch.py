@@ -1,5 +1,6 @@
-"""A long batch, killed twice, and its peak memory: `python benchmarks/batch.py [PAGES]`."""
+"""A long run, killed twice, and its peak memory: `batch.py [PAGES] [batch|crawl]`."""
 
+import argparse
 import json
 import os
 import shlex
@@ -24,7 +25,10 @@ class Shop(BaseHTTPRequestHandler):
 
     def do_GET(self):
         n = int(self.path[6:]) if self.path.startswith("/item/") else 0
-        body = f"<title>Shop</title><h1 class=name>Item {n}</h1><p class=price>${100 + n}".encode()
+        later = range(10 * n + 1, min(10 * n + 11, self.server.pages))
+        links = "".join(f"<a href=/item/{m}>More</a> " for m in later)
+        page = f"<title>Shop</title><h1 class=name>Item {n}</h1><p class=price>${100 + n}"
+        body = f"{page}<p>{links}".encode() if links else page.encode()
         self.send_response(200)
         self.send_header("Content-Type", "text/html")
         self.send_header("Content-Length", str(len(body)))
@@ -36,6 +40,9 @@ class Shop(BaseHTTPRequestHandler):
 
 
 class Server(ThreadingHTTPServer):
+    pages = 0
+    """How many link to each other, for a crawl."""
+
     def handle_error(self, *_):
         pass  # a cancelled call resets its connection
 
@@ -49,7 +56,7 @@ def megabytes(processes, kind="rss"):
     return total / 1e6
 
 
-def run(origin, pages, kills):
+def run(origin, pages, kills, command):
     """Returns the peaks of the command, the daemon and the browser, and the seconds."""
     with tempfile.TemporaryDirectory() as folder:
         env = os.environ | {
@@ -66,6 +73,8 @@ def run(origin, pages, kills):
         try:
             for stop in [*(pages * (n + 1) // (kills + 1) for n in range(kills)), None]:
                 words = ["batch", "urls.txt", "--out", out, *TEACH]
+                if command == "crawl":
+                    words = ["crawl", urls[0], "--out", out]
                 batch = psutil.Popen([*TABWRIGHT, *words], **there, stderr=subprocess.DEVNULL)
                 while batch.poll() is None:
                     browser = megabytes(daemon.children(recursive=True), "uss")
@@ -79,16 +88,21 @@ def run(origin, pages, kills):
             subprocess.run([*TABWRIGHT, "daemon", "stop"], **there, stdout=subprocess.DEVNULL)
         got = [(o["input"], o["data"]) for o in map(json.loads, out.read_text().splitlines())]
         records = ({"name": f"Item {n}", "price": 100 + n} for n in range(pages))
-        if got != [(url, {"results": [record]}) for url, record in zip(urls, records, strict=True)]:
+        wanted = [(url, {"results": [record]}) for url, record in zip(urls, records, strict=True)]
+        if command == "crawl":
+            got = sorted((url, data["results"][0]["content"].split("\n")[0]) for url, data in got)
+            wanted = sorted((url, f"# Item {n}") for n, url in enumerate(urls))
+        if got != wanted:
             raise SystemExit("the outcomes are not exactly the right ones")
         return peaks, seconds
 
 
-def main(pages=10_000):
+def main(pages, command):
     with Server(("127.0.0.1", 0), Shop) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         for count, kills in ((pages // 10, 0), (pages, 2)):
-            peaks, seconds = run(f"http://127.0.0.1:{server.server_port}", count, kills)
+            server.pages = count if command == "crawl" else 0
+            peaks, seconds = run(f"http://127.0.0.1:{server.server_port}", count, kills, command)
             print(
                 f"{count} pages, killed {kills} times: all right, {count / seconds:.0f} a second;",
                 "peak MB: command {:.0f}, daemon {:.0f}, browser {:.0f}".format(*peaks),
@@ -97,4 +111,7 @@ def main(pages=10_000):
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pages", nargs="?", type=int, default=10_000)
+    parser.add_argument("command", nargs="?", choices=["batch", "crawl"], default="batch")
+    main(**vars(parser.parse_args()))

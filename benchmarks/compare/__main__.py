@@ -13,6 +13,7 @@ import peers
 peers.install()
 
 import controls  # noqa: E402 - these import the peers
+import crawling  # noqa: E402
 import engine_alone  # noqa: E402
 import reading  # noqa: E402
 from bench import Bench  # noqa: E402
@@ -22,6 +23,7 @@ SECTIONS = {
     "app": reading.app,
     "learn": reading.learn,
     "batch": reading.batch,
+    "crawl": crawling.crawl,
     "snapshot": controls.snapshot,
     "actions": controls.actions,
     "daemon": engine_alone.daemon,

@@ -9,6 +9,7 @@ from pathlib import Path
 from peers import FOLDER
 
 DOCS = FOLDER / "docs/usr/share/doc/python3.11/html"
+GUIDE_PAGES = 300
 # The corpus's pages name other hosts, which must not be tried.
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; connect-src 'self'"
 FORM = """<title>Form</title><label>Name <input></label>
@@ -23,6 +24,23 @@ def table():
     return f"<title>Table</title><table><tr><th>Id<th>Name<th>Price<th>Basket{rows}</table>"
 
 
+def guide(n):
+    """A site of ordinary pages, with a menu, a style sheet, scripts and a picture."""
+    links = "".join(f"<li><a href=/guide/{m}>Part {m}</a>" for m in range(10))
+    more = "".join(
+        f"<li><a href=/guide/{m}>Part {m}</a>"
+        for m in range(10 * n, 10 * n + 10)
+        if m < GUIDE_PAGES
+    )
+    text = "".join(
+        f"<p>{f'Paragraph {k} of part {n} has a sentence that goes on and on. ' * 6}"
+        for k in range(8)
+    )
+    return f"""<!doctype html><title>Part {n}</title><link rel=stylesheet href=/_static/pydoctheme.css>
+    <script src=/_static/jquery.js></script><body><nav><img src=/_static/py.svg><ul>{links}</ul></nav>
+    <main><h1>Part {n}</h1>{text}<ul>{more}</ul></main><footer>All about parts</footer>"""
+
+
 @cache
 def content(host, path):
     if (site := host.partition(".")[0]) != "127":
@@ -30,6 +48,8 @@ def content(host, path):
     if path.startswith("/item/"):
         n = int(path[6:])
         return f"<title>Shop</title><h1>Item {n}</h1><p class=price>${100 + n}".encode()
+    if path.startswith("/guide/"):
+        return guide(int(path[7:])).encode()
     if path in ("/form", "/table"):
         return (FORM if path == "/form" else table()).encode()
     return (DOCS / path.partition("?")[0].lstrip("/")).read_bytes()

@@ -6,6 +6,16 @@ from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parent.parent / ".peers"
 PLAYWRIGHT, NPM = "playwright==1.66.1", ("agent-browser@0.27.0", "verdaccio@6.8.0")
+CRAWLERS = ("crawl4ai==0.9.5", "crawlee[playwright]==1.11.0", "scrapy==2.19.0", PLAYWRIGHT)
+
+
+def crawlers_python():
+    """The crawlers need so much that they have an environment of their own."""
+    python = FOLDER / "crawlers/bin/python"
+    if not python.exists():
+        subprocess.run([sys.executable, "-m", "venv", FOLDER / "crawlers"], check=True)
+        subprocess.run([python, "-m", "pip", "install", "-q", *CRAWLERS], check=True)
+    return python
 
 
 def install():
