@@ -5,10 +5,11 @@ import pytest
 from msgspec.structs import replace
 
 from tabwright import CommandError
-from tabwright.actors.dispatcher.request_parser import make_job, parse_request
+from tabwright.actors.dispatcher.request_parser import make_job
 from tabwright.actors.registry.entry import LibraryEntry
 from tabwright.actors.registry.member_selection import select_member
 from tabwright.actors.registry.storage.member_rows import MemberRow
+from tabwright.actors.runtime.requests import parse_request
 from tabwright.messages.handwritten import Detour, Manifest, Script
 from tabwright.messages.library import Ambiguous, Candidates, CodeMatch, ReadsExamples, Resolve
 from tabwright.messages.member import Member, Witness

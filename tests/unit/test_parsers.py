@@ -12,9 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tabwright import CommandError, Engine
-from tabwright.actors.dispatcher.request_parser import make_job, parse_request
+from tabwright.actors.dispatcher.request_parser import make_job
 from tabwright.actors.registry.files.adapters import parse_adapter
 from tabwright.actors.registry.files.folders import read_folder
+from tabwright.actors.runtime.requests import parse_request
 from tabwright.actors.tab.input.keyboard import parse_chord
 from tabwright.cli.syntax.parser import NAMES, HelpRequested, flags_of, parse
 from tabwright.core.search_urls import query_in

@@ -6,7 +6,8 @@ import pytest
 
 from tabwright import CommandError, Outcome, Result
 from tabwright.actors.dispatcher.answer_fit import fit_to_request
-from tabwright.actors.dispatcher.request_parser import make_job, parse_request
+from tabwright.actors.dispatcher.request_parser import make_job
+from tabwright.actors.runtime.requests import parse_request
 from tabwright.core.errors import Debug
 from tabwright.messages.doubt import Doubt
 from tabwright.messages.request import error_of, failed
