@@ -36,8 +36,9 @@ def guide(n):
         f"<p>{f'Paragraph {k} of part {n} has a sentence that goes on and on. ' * 6}"
         for k in range(8)
     )
-    return f"""<!doctype html><title>Part {n}</title><link rel=stylesheet href=/_static/pydoctheme.css>
-    <script src=/_static/jquery.js></script><body><nav><img src=/_static/py.svg><ul>{links}</ul></nav>
+    return f"""<!doctype html><title>Part {n}</title>
+    <link rel=stylesheet href=/_static/pydoctheme.css><script src=/_static/jquery.js></script>
+    <body><nav><img src=/_static/py.svg><ul>{links}</ul></nav>
     <main><h1>Part {n}</h1>{text}<ul>{more}</ul></main><footer>All about parts</footer>"""
 
 
