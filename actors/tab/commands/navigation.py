@@ -19,6 +19,7 @@ from tabwright.messages.tab_commands import Login, Reply
 
 LOAD_SECONDS = 5
 """How long to wait for images and other resources, once the document is parsed."""
+COMMIT_SECONDS = 5
 FOLLOW_SECONDS = 10
 POPUP_SECONDS = 2
 FRAME_SECONDS = 3
@@ -82,6 +83,10 @@ async def load(page: PageState, url: str) -> Loaded:
         raise unreachable(url, problem)
     elif "loaderId" in reply:  # else only the fragment changed
         await page.until(lambda: progress.document is not before and progress.document.parsed)
+        # That may be the document of an earlier navigation, which was announced late.
+        if reply["loaderId"] not in progress.committed:
+            await page.until(lambda: reply["loaderId"] in progress.committed, COMMIT_SECONDS)
+            await page.until(lambda: progress.document.parsed)
     return where(page)
 
 

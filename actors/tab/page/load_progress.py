@@ -1,5 +1,6 @@
 """How far a tab's page has loaded, as its events tell it."""
 
+from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
@@ -34,6 +35,8 @@ class LoadProgress:
         self.activity = 0
         """Grows whenever one of `requests` begins or ends."""
         self.statuses: dict[str, int] = {}
+        self.committed: deque[str] = deque(maxlen=16)
+        """The loaders of the latest documents."""
         self.requested = False
         """The page has asked to navigate, which may yet come to nothing."""
         self.navigating = False
@@ -50,12 +53,13 @@ class LoadProgress:
                 loader, restored = frame["loaderId"], event["type"] == "BackForwardCacheRestore"
                 url = frame.get("unreachableUrl") or frame["url"] + frame.get("urlFragment", "")
                 status = self.statuses.get(loader, 0)
+                self.committed.append(loader)
                 self.document = Document(loader, url, status, parsed=restored, loaded=restored)
                 if "unreachableUrl" in frame and not status:
                     self.document.error = self._error or "it could not be reached"
                 self.arrivals += 1
                 self.requested = self.navigating = False
-                self.statuses = {loader: status}
+                self.statuses = dict([*self.statuses.items()][-4:])
                 self.requests = {k: v for k, v in self.requests.items() if v == loader}
             case "Page.navigatedWithinDocument" if event["frameId"] == self.frame:
                 self.document.url = event["url"]
