@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass
 
 import pytest
+from browsers import eventually
 from loopback import LOGIN, Response, Site, product, redirect
 
 from tabwright import CommandError
@@ -232,6 +233,18 @@ async def test_a_request_gives_records_for_the_pages_that_match(site, crawl):
         f"/item/{n}": [Good(f"Item number {n}", 100 + n)] for n in range(5)
     }
     assert (summary["visited"], summary["complete"]) == (7, True)
+
+
+async def test_examples_are_of_the_first_link_though_it_answers_last(site, crawl):
+    def late(_):
+        eventually(lambda: site.visits("/item/2"))
+        return product("Item number 0", "$100.00")
+
+    site["/"], site["/item/0"] = page("Home", "/item/0", "/item/1", "/item/2"), late
+    for n in (1, 2):
+        site[f"/item/{n}"] = product(f"Item number {n}", f"${100 + n}.00")
+    pages, _ = await crawl({"examples": [{"name": "Item number 0", "price": 100}]}, match="/item/*")
+    assert sorted(o.records[0]["price"] for o in pages.values()) == [100, 101, 102]
 
 
 async def test_a_wall_is_no_content(site, crawl):

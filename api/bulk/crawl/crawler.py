@@ -86,7 +86,10 @@ class Crawler:
             if self._frontier.fact("home") and not self._frontier.fact("mapped"):
                 await self._find_sitemaps(visitor)
             may_visit = self._read < self._max_pages
-            if page := self._in_hand < most and self._frontier.take(may_visit):
+            # Which page teaches must not depend on which was the first to answer.
+            is_teaching = has_lesson(self._request) and self._frontier.count("to_call")
+            has_room = self._in_hand < (1 if is_teaching else most)
+            if page := has_room and self._frontier.take(may_visit):
                 if await self._admit(page, visitor, scheduler):
                     self._in_hand, self._read = (
                         self._in_hand + 1,
