@@ -298,6 +298,7 @@ async def test_members_and_activity(second, send, shop, tmp_path):
         await person.eval("location.hash = 'members/twin'")
         await person.sees(f"Merged into {member}")
         await person.press_button("Revive")
+        await person.until("!document.body.innerText.includes('Merged into')")
         await person.sees("Merge all duplicates")
         assert (await send("member_show", id="twin"))["members"][0]["status"] != "dead"
         await send("member_name", id=member, name="items")
