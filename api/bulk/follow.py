@@ -12,6 +12,7 @@ from tabwright.bulk.inputs import Plain
 from tabwright.bulk.retries import LocalRetrier
 from tabwright.bulk.scheduler import Scheduler
 from tabwright.bulk.site_queue import NotAsked
+from tabwright.bulk.task_groups import task_group
 from tabwright.core.errors import CommandError, invalid
 from tabwright.core.masking import mask_urls
 from tabwright.core.write_guard import names_a_change
@@ -89,23 +90,18 @@ async def _pages(
     }
     urls = [url for url in dict.fromkeys(links) if url and not names_a_change(url)]
     pages: dict[str, Result] = {}
-    failure, settings = None, caller.settings
+    settings = caller.settings
     with anyio.CancelScope(deadline=deadline):
-        async with anyio.create_task_group() as tasks:
+        async with task_group() as tasks:
             flow = Scheduler[str](
                 retrier, settings, settings.max_tabs, tasks.start_soon, _request_for, True
             )
-            try:
-                async with aclosing(flow.outcomes(urls, shared, ordered=False)) as outcomes:
-                    async for task, result in outcomes:
-                        if result.reason == "invalid_request" and not result.debug and not pages:
-                            raise invalid(f"In `follow`: {result.error}", result.hint or "")
-                        pages[task.input] = result
-                        caller.publish("following", done=len(pages), pages=len(urls))
-            except CommandError as error:
-                failure = error  # raised below, so that no ExceptionGroup wraps it
-    if failure:
-        raise failure
+            async with aclosing(flow.outcomes(urls, shared, ordered=False)) as outcomes:
+                async for task, result in outcomes:
+                    if result.reason == "invalid_request" and not result.debug and not pages:
+                        raise invalid(f"In `follow`: {result.error}", result.hint or "")
+                    pages[task.input] = result
+                    caller.publish("following", done=len(pages), pages=len(urls))
     return pages
 
 

@@ -2,7 +2,6 @@
 
 from contextlib import aclosing, closing
 
-import anyio
 import msgspec
 
 from tabwright.bulk.crawl.crawler import Crawler
@@ -10,7 +9,7 @@ from tabwright.bulk.crawl.frontier import Frontier
 from tabwright.bulk.crawl.scope import Scope
 from tabwright.bulk.follow import RETRIES, followed
 from tabwright.bulk.retries import LocalRetrier
-from tabwright.core.errors import CommandError
+from tabwright.bulk.task_groups import task_group
 from tabwright.messages.bulk import Caller
 from tabwright.messages.commands import Crawl
 from tabwright.messages.request import Request, Result
@@ -33,21 +32,18 @@ async def _crawled(caller: Caller, order: Crawl) -> Reply:
     )
     request = {"session": msgspec.to_builtins(order.session), **order.request}
     settings, retrier = caller.settings, LocalRetrier(caller.command, RETRIES)
-    pages, failure = [], None
+    pages = []
     with closing(Frontier(None)) as frontier:
         crawler = Crawler(frontier, scope, request, order.max_pages)
-        async with anyio.create_task_group() as tasks:
-            try:
-                async with aclosing(
-                    crawler.outcomes(retrier, settings, settings.max_tabs, tasks.start_soon)
-                ) as outcomes:
-                    async for url, result in outcomes:
-                        pages.append(_brief(url, result, order))
-                        caller.publish("crawling", pages=len(pages))
-            except CommandError as error:
-                failure = error  # raised below, so that no ExceptionGroup wraps it
-        if failure:
-            raise failure
+        async with (
+            task_group() as tasks,
+            aclosing(
+                crawler.outcomes(retrier, settings, settings.max_tabs, tasks.start_soon)
+            ) as outcomes,
+        ):
+            async for url, result in outcomes:
+                pages.append(_brief(url, result, order))
+                caller.publish("crawling", pages=len(pages))
         return {"pages": pages, **crawler.summary()}
 
 

@@ -16,6 +16,7 @@ from tabwright.bulk.retries import Retrier
 from tabwright.bulk.scheduler import Scheduler
 from tabwright.bulk.site_queue import NotAsked, site_of
 from tabwright.bulk.state_file import START_OVER
+from tabwright.bulk.task_groups import until_signal
 from tabwright.cli.batch import progress
 from tabwright.cli.batch.callers import opened
 from tabwright.cli.batch.input_file import entries_of
@@ -34,7 +35,6 @@ from tabwright.core.extras import require
 from tabwright.core.lessons import after_teaching
 from tabwright.core.settings import Settings
 from tabwright.core.settings_loader import load_settings
-from tabwright.core.stop_signals import stop_signals
 
 
 def run_batch(home: str, flags: dict[str, Any]) -> dict[str, Any]:
@@ -122,7 +122,7 @@ async def _work(
     store: str | None,
 ) -> dict[str, Any]:
     """`store` identifies the fleet's member store. It is None for a local run."""
-    tally, asked, interrupted, failure = ledger.tally(), 0, False, None
+    tally, asked = ledger.tally(), 0
     teaching, store_changed = None, ledger.fact("store") != store
     if not tally.get("pending"):
         shared = after_teaching(shared)
@@ -139,43 +139,27 @@ async def _work(
         message = f"The examples are of the first input, and line {line} cannot be read."
         raise usage_error(message, "Correct it, or name their page with --examples-url.")
 
-    async def stop_on_signal() -> None:
-        nonlocal interrupted
-        with stop_signals() as signals:
-            await anext(signals)
-        interrupted = True
-        tasks.cancel_scope.cancel()
-
-    async with anyio.create_task_group() as tasks:
-        tasks.start_soon(stop_on_signal)
+    async with until_signal() as (tasks, interrupted):
         scheduler = Scheduler[PendingInput](
             retrier, settings, concurrency, tasks.start_soon, lambda p: as_plain(p.input)
         )
-        try:
-            with progress.shown(tally) as advance:
-                if teaching:
-                    await scheduler.teach(teaching)
-                async with aclosing(
-                    scheduler.outcomes(ledger.pending(), shared, False)
-                ) as outcomes:
-                    async for task, result in outcomes:
-                        again = SETTLED
-                        if isinstance(result, NotAsked):
-                            again = FIRST
-                        elif has_trait(result.reason, Trait.NOT_THE_PAGE):
-                            wrote = await retrier.may_have_written(task.request, result)
-                            again = SETTLED if wrote else AFTER_THE_REST
-                        if not asked:
-                            _note_teaching_request(ledger, shared, task.request, store)
-                        output.add(ledger.record(task.input.position, result, again))
-                        asked += 1
-                        advance(result.reason is None)
-        except Exception as error:
-            failure = error  # raised below, so that no ExceptionGroup wraps it
-        tasks.cancel_scope.cancel()
-    if failure:
-        raise failure
-    return {"asked": asked, "interrupted": interrupted}
+        with progress.shown(tally) as advance:
+            if teaching:
+                await scheduler.teach(teaching)
+            async with aclosing(scheduler.outcomes(ledger.pending(), shared, False)) as outcomes:
+                async for task, result in outcomes:
+                    again = SETTLED
+                    if isinstance(result, NotAsked):
+                        again = FIRST
+                    elif has_trait(result.reason, Trait.NOT_THE_PAGE):
+                        wrote = await retrier.may_have_written(task.request, result)
+                        again = SETTLED if wrote else AFTER_THE_REST
+                    if not asked:
+                        _note_teaching_request(ledger, shared, task.request, store)
+                    output.add(ledger.record(task.input.position, result, again))
+                    asked += 1
+                    advance(result.reason is None)
+    return {"asked": asked, "interrupted": interrupted.is_set()}
 
 
 def _note_teaching_request(ledger: Ledger, shared: Plain, first: Plain, store: str | None) -> None:

@@ -13,6 +13,7 @@ from tabwright.bulk.crawl.crawler import OPTIONS, Crawler, check_crawl
 from tabwright.bulk.crawl.frontier import Frontier
 from tabwright.bulk.crawl.scope import Scope
 from tabwright.bulk.state_file import START_OVER
+from tabwright.bulk.task_groups import until_signal
 from tabwright.cli.batch import progress
 from tabwright.cli.batch.callers import opened
 from tabwright.cli.batch.output_file import Output
@@ -24,7 +25,6 @@ from tabwright.core.errors import CommandError, usage_error
 from tabwright.core.extras import require
 from tabwright.core.settings import Settings
 from tabwright.core.settings_loader import load_settings
-from tabwright.core.stop_signals import stop_signals
 
 COUNT_SECONDS = 0.5
 
@@ -99,35 +99,21 @@ async def _run(
     flags: dict[str, Any],
 ) -> dict[str, Any]:
     crawler = Crawler(frontier, scope, flags["request"], flags.get("max_pages"))
-    interrupted, failure, counts, counted_at = False, None, (0, 1), 0.0
-
-    async def stop_on_signal() -> None:
-        nonlocal interrupted
-        with stop_signals() as signals:
-            await anext(signals)
-        interrupted = True
-        tasks.cancel_scope.cancel()
+    counts, counted_at = (0, 1), 0.0
 
     async with opened(frontier, settings, flags) as (retrier, concurrency, store):
         if frontier.fact("store") != store:  # the member that was taught is elsewhere
             frontier.note("store", store)
             frontier.note("taught", False)
-        async with anyio.create_task_group() as tasks:
-            tasks.start_soon(stop_on_signal)
-            try:
-                with progress.shown({"pending": 1}) as advance:
-                    async with aclosing(
-                        crawler.outcomes(retrier, settings, concurrency, tasks.start_soon)
-                    ) as outcomes:
-                        async for url, result in outcomes:
-                            output.add({"input": url, **result.to_dict()})
-                            if time.monotonic() - counted_at > COUNT_SECONDS:
-                                done, counted_at = frontier.count("done"), time.monotonic()
-                                counts = done, done + frontier.count("pending", "taken", "to_call")
-                            advance(result.reason is None, counts)
-            except Exception as error:
-                failure = error  # raised below, so that no ExceptionGroup wraps it
-            tasks.cancel_scope.cancel()
-    if failure:
-        raise failure
-    return crawler.summary() | {"interrupted": interrupted}
+        async with until_signal() as (tasks, interrupted):
+            with progress.shown({"pending": 1}) as advance:
+                async with aclosing(
+                    crawler.outcomes(retrier, settings, concurrency, tasks.start_soon)
+                ) as outcomes:
+                    async for url, result in outcomes:
+                        output.add({"input": url, **result.to_dict()})
+                        if time.monotonic() - counted_at > COUNT_SECONDS:
+                            done, counted_at = frontier.count("done"), time.monotonic()
+                            counts = done, done + frontier.count("pending", "taken", "to_call")
+                        advance(result.reason is None, counts)
+    return crawler.summary() | {"interrupted": interrupted.is_set()}
