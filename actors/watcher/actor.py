@@ -123,7 +123,6 @@ class Watcher(Actor):
             request = request.get("follow")
 
     async def _run(self, name: str, session: Session | None) -> Reply:
-        await self._store(w.ListWatches(name))
         async with exclusively(self.bus, f"watch {name}"):
             ((watch, _, _),) = await self._store(w.ListWatches(name))
             result, changes = await self._result(watch, session), None

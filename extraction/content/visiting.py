@@ -26,7 +26,6 @@ _ALL = Read(max_chars=sys.maxsize)
 class _Seen(Value, frozen=True):
     facts: Facts = Facts("")
     links: list[Link] = []
-    size: int = 0
     digest: str = ""
     html: str = ""
     signature: str = ""

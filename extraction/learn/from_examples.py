@@ -117,9 +117,10 @@ async def induce(tab: PageDriver, job: Job, outer: dict[str, Any] | None = None)
     values = [text for given in inputs for texts in given["values"] for text in texts or ()]
     for spec in (f for f in fields if f.items and induction.is_shown(f, job.examples)):
         around = {"name": spec.name, "values": values, "isAlone": len(job.examples) == 1}
-        own = inner[spec.name] = await induce(tab, induction.inner_job(job, spec), around)
+        lesson = induction.inner_job(job, spec)
+        own = inner[spec.name] = await induce(tab, lesson, around)
         if own.is_complete:
-            lists.append(replace(spec, items=bare_template(own, induction.inner_job(job, spec))))
+            lists.append(replace(spec, items=bare_template(own, lesson)))
     arguments = {"fields": inputs, "many": job.many, "text": job.text, "shadows": tab.shadows}
     nesting = {"inner": Template(tuple(lists)), "outer": outer}
     induced = Induced([], None if job.many else [])  # its lists are all that a record has

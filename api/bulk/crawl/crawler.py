@@ -52,8 +52,7 @@ class Crawler:
     async def outcomes(
         self, retrier: Retrier, settings: Settings, concurrency: int, spawn: Spawn
     ) -> AsyncGenerator[tuple[str, Result], None]:
-        """Each page's address and Result, which are stored by then."""
-        self._frontier.reopen()
+        """Each page's address and Result, once stored. The caller reopens an old frontier."""
         self._discovery.start()
         self._read = self._frontier.count("done", "to_call")
         visitor = Visitor(retrier, self._options, self._scope.robots)
@@ -91,10 +90,8 @@ class Crawler:
             has_room = self._in_hand < (1 if is_teaching else most)
             if page := has_room and self._frontier.take(may_visit):
                 if await self._admit(page, visitor, scheduler):
-                    self._in_hand, self._read = (
-                        self._in_hand + 1,
-                        self._read + (page.kind == "page"),
-                    )
+                    self._in_hand += 1
+                    self._read += page.kind == "page"
                     yield page
             elif self._in_hand:
                 await self._changed.wait()

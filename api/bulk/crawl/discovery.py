@@ -60,7 +60,6 @@ class Discovery:
                 self.add_sitemap(link.url)
             else:
                 self._add(link, 1, "")
-        self._frontier.mark(page, "done")
 
     def from_page(self, page: Page, seen: Visited) -> str | None:
         """The page's own address, unless it is one that has been read or is not to be."""
@@ -103,7 +102,7 @@ class Discovery:
                 addresses.cleaned(seen.canonical) if seen.canonical.startswith("http") else url
             )
             key = addresses.key_of(canonical)
-            is_paged = urlsplit(url).query and "page" in urlsplit(url).query.lower()
+            is_paged = "page" in urlsplit(url).query.lower()
             if key not in map(addresses.key_of, (url, page.url)) and not is_paged:
                 self._add(Link(canonical), max(page.depth, 1), "")
                 state, _ = self._frontier.state_of(key) or ("", 0)

@@ -13,8 +13,6 @@ from tabwright.core.errors import invalid
 from tabwright.core.url_patterns import Location, plain_host, with_scheme
 from tabwright.messages.base import Value
 
-Globs = str | Iterable[str] | None
-
 _GLOB_HINT = "Give a path such as /docs/*, or for another site https://other.example/*."
 
 

@@ -27,16 +27,15 @@ export function readNested(list, scopes, fields) {
     if (!items || !field.items) return [];
     const ownerOf = owners(list.rows);
     const places = new Map(scopes.map((scope, at) => [scope, at]));
-    const owned = Map.groupBy(items.rows, (row) => ownerOf(row.roots?.[0] ?? row.json));
+    const rowOwners = items.rows.map((row) => ownerOf(row.roots?.[0] ?? row.json));
+    const owned = Map.groupBy(items.rows, (_, at) => rowOwners[at]);
     const unread = Map.groupBy(items.unread ?? [], ownerOf);
     const accounts = scopes.map((scope) =>
       accountOf(scope, field, items, owned.get(scope) ?? [], unread.get(scope) ?? []),
     );
     const { has_empty, ...read } = readNested(items, items.rows, field.items.fields);
     hasEmpty ||= has_empty || !items.rows.length;
-    const indexes = items.rows.map(
-      (row) => places.get(/** @type {Scope} */ (ownerOf(row.roots?.[0] ?? row.json))) ?? -1,
-    );
+    const indexes = rowOwners.map((owner) => places.get(/** @type {Scope} */ (owner)) ?? -1);
     return [{ ...read, field: index, owners: indexes, accounts }];
   });
   return { ...own, inner, has_empty: hasEmpty };

@@ -53,7 +53,6 @@ function seenOn(page) {
   return {
     facts: factsOf(page, false),
     links: [...kinds],
-    size: text.length,
     digest: `${text.length} ${digestOf(text)}`,
   };
 }

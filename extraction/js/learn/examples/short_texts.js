@@ -11,12 +11,13 @@ const IN_JSON = /"(\d{4}-\d\d-\d\d[^"]{0,30}|PT?\d[\dA-Z.]{1,30})"/g;
 /** @param {boolean} shadows */
 export function shortTexts(shadows) {
   const page = renderedPage(shadows);
+  const nodes = [...textNodes(page.doc)];
   // A date may be split over several elements, so the lines of the ones around it count too.
-  const holders = [...textNodes(page.doc)].flatMap(({ parentElement: e }) => [e, e?.parentElement]);
+  const holders = nodes.flatMap(({ parentElement: e }) => [e, e?.parentElement]);
   const lines = [...new Set(holders)].flatMap((e) =>
     e && (e.textContent ?? "").length < 10 * LONGEST ? linesOf(e).split("\n") : [],
   );
-  const own = [...textNodes(page.doc)].map(({ data }) => data.trim());
+  const own = nodes.map(({ data }) => data.trim());
   const attributes = page
     .select(":not(svg *)")
     .flatMap(({ attributes }) => [...attributes])
