@@ -73,6 +73,8 @@ _KINDS = {
     "needs_model": ErrorKind(Trait.INABILITY | Trait.CANNOT_LEARN),
     "unsupported": ErrorKind(Trait.INABILITY | Trait.CANNOT_LEARN | Trait.DEAD_END),
     "budget": ErrorKind(Trait.INABILITY),
+    "rejected": ErrorKind(),
+    "unconfirmed": ErrorKind(),
     # Entry points: the command line, the daemon and the like
     "usage": ErrorKind(exit_status=2),
     "invalid_settings": ErrorKind(Trait.NO_ENGINE, exit_status=2),
@@ -171,6 +173,15 @@ def pinned_member(member: str, change: str) -> CommandError:
 def timed_out(what: str, debug: Debug | None = None) -> CommandError:
     return CommandError(
         "timeout", f"Time ran out {what}.", "Try again, with a larger `timeout`.", debug
+    )
+
+
+def unconfirmed(why: str, debug: Debug | None = None) -> CommandError:
+    return CommandError(
+        "unconfirmed",
+        f"It may have been written. {why}",
+        "Look at the site before you send it again.",
+        debug,
     )
 
 

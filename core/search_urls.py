@@ -18,13 +18,13 @@ def _codec(charset: str) -> str:
         return "utf-8"
 
 
-def _decodes_to(encoded: str, query: str, charset: str) -> bool:
-    """Whether `encoded` is the term. Forms encode it in the page's charset, scripts in UTF-8."""
-    texts = (unquote_plus(encoded, codec).casefold() for codec in {"utf-8", _codec(charset)})
+def _decodes_to(piece: str, query: str, charset: str) -> bool:
+    """Whether `piece` is the term. Forms encode it in the page's charset, scripts in UTF-8."""
+    texts = (unquote_plus(piece, codec).casefold() for codec in {"utf-8", _codec(charset)})
     return any(query.casefold().split() in (text.split(), text.split("-")) for text in texts)
 
 
-def _encoded(query: str, charset: str) -> str:
+def encoded(query: str, charset: str) -> str:
     try:
         return quote_plus(query, encoding=_codec(charset))
     except UnicodeError:  # the charset cannot encode the term, so use UTF-8 as a script would
@@ -55,7 +55,7 @@ def has_query(url: str, query: str, charset: str = "", parameter: str = "") -> b
 def with_query(url: str, parameter: str, query: str, charset: str) -> str:
     """The other parameters stay exactly as they are written."""
     parts = urlsplit(without_query(url, parameter))
-    pairs = filter(None, (f"{parameter}={_encoded(query, charset)}", parts.query))
+    pairs = filter(None, (f"{parameter}={encoded(query, charset)}", parts.query))
     return parts._replace(query="&".join(pairs)).geturl()
 
 
@@ -85,4 +85,4 @@ def mark_query(url: str, query: str, charset: str) -> str:
 def fill_query(address: str, query: str, charset: str) -> str:
     path, mark, rest = address.partition("?")
     in_path = path.replace(QUERY_MARK, quote(query, safe="", errors="replace"))
-    return in_path + mark + rest.replace(QUERY_MARK, _encoded(query, charset).replace("+", "%20"))
+    return in_path + mark + rest.replace(QUERY_MARK, encoded(query, charset).replace("+", "%20"))

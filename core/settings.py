@@ -77,6 +77,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     model_steps: Count = 40
     model_seconds: Seconds = 180
     daemon_port: Annotated[int, Meta(ge=0, le=65535)] = 19824
+    daemon_token_file: str | None = None
+    serve_queue: Annotated[int, Meta(ge=0, le=100_000)] = 100
     ice_servers: tuple[IceServer, ...] = ()
     stream_addresses: tuple[str, ...] = ()
     hub_url: str | None = None

@@ -8,6 +8,7 @@ from contextlib import AbstractAsyncContextManager
 from datetime import datetime
 from typing import Protocol
 
+from tabwright.messages.demonstration import GuardWrite, WriteProgress
 from tabwright.messages.pace import Cause
 from tabwright.messages.recipe import Action
 from tabwright.messages.tab import Exchange, Loaded, TabKind
@@ -52,6 +53,14 @@ class Page(Protocol):
 
     async def pause_site(self, url: str, cause: Cause, retry_after: str) -> None:
         """Pause all requests to the site for a while, as its response has asked."""
+
+
+class WritingPage(Page, Protocol):
+    async def guard_write(self, guard: GuardWrite) -> None:
+        """Stop these requests, until they are allowed. Each then passes once."""
+
+    async def allow_write(self, is_allowed: bool) -> WriteProgress:
+        """Also says what has become of the write so far."""
 
 
 OpenPage = Callable[[TabKind, str], AbstractAsyncContextManager[Page]]

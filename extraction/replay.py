@@ -27,7 +27,7 @@ from tabwright.extraction.navigate.first_page import read_first_page
 from tabwright.extraction.navigate.known_paging import merged, with_unseen_more
 from tabwright.extraction.navigate.pagination import CutOff, Paginator, Progress, scrolled
 from tabwright.extraction.page import OpenPage
-from tabwright.extraction.read.starting_point import query_of, starting_point
+from tabwright.extraction.read.starting_point import entered, query_of, spellings_of, starting_point
 from tabwright.extraction.read.value_places import with_places
 from tabwright.extraction.read.verdict import Verdict, judge, without_rules
 from tabwright.extraction.values.nesting import all_fields
@@ -57,7 +57,7 @@ class Replay:
         self._recipe = recipe = run.recipe
         self._limit = run.limit if recipe.template.records else None
         self._is_rendered = self._is_scripted = False
-        self._query = query_of(run)
+        self._query, self._entered = query_of(run), entered(run)
 
     async def answer(self) -> Answer:
         answer = accounted(self._with_paging(await self._answer()))
@@ -98,9 +98,11 @@ class Replay:
         return answer
 
     def _is_unearned(self, cheap: Answer) -> bool:
+        if self._run.is_probe and not cheap.records:
+            return False
         if not (cheap.marks or self._is_scripted):  # rendering would run nothing
             return False
-        earned, page = self._recipe.earned, page_key(self._url, self._query)
+        earned, page = self._recipe.earned, page_key(self._run)
         return needs_rendering(earned, page, cheap.marks, self._audit_seconds) or (
             self._may_scroll(cheap) and self._is_scripted
         )
@@ -122,7 +124,7 @@ class Replay:
         if agrees(recipe, cheap.records, rendered.records, bool(self._limit)):
             if identity_doubts(rendered):  # only the page says so, so nothing is earned
                 return identified_as(rendered, cheap)
-            earned = with_agreement(recipe.earned, page_key(self._url, self._query), cheap.marks)
+            earned = with_agreement(recipe.earned, page_key(self._run), cheap.marks)
             self._recipe = with_unseen_more(replace(self._recipe, earned=earned), cheap, rendered)
             self._is_rendered = not (self._limit or recipe.feed)
             return rendered if self._is_rendered else cheap
@@ -142,10 +144,10 @@ class Replay:
 
     async def by_feed(self) -> Answer | _PartialPage | None:
         recipe, feed, cut_off = self._recipe, self._recipe.feed, CutOff()
-        if not feed or not serves(feed, self._url, self._query):
+        if not feed or not serves(feed, self._url, self._query, self._entered):
             return None
         async with self._tab("fetch") as tab:
-            client = FeedClient(tab, recipe, feed, self._url, self._query)
+            client = FeedClient(tab, recipe, feed, self._url, self._query, self._entered)
             if (records := await client.next_page()) is None:
                 return None
             more = records
@@ -194,6 +196,7 @@ class Replay:
             "keep": self._run.witness,
             "number": 1 if self._limit else 0,
             "query": self._query,
+            "spellings": spellings_of(self._run),
         }
         sheet = await tab.fetch(self._url, self._recipe, **options)
         return judge(self._recipe.template, sheet) if sheet else None
@@ -208,13 +211,13 @@ class Replay:
             try:
                 answer = check_answer(self._run, first)
             except CommandError as error:
-                if has_trait(error.code, Trait.SITE_ANSWER):
+                if has_trait(error.code, Trait.SITE_ANSWER) or self._run.is_probe:
                     raise
                 return None  # this page may need its scripts, though the taught page did not
             if self._run.witness and answer.records and not answer.doubts:
                 answer = await with_places(tab, self._recipe.template, answer, is_fetched=True)
         if not (size := len(answer.records)):
-            return None
+            return answer if self._run.is_probe else None
         if not self._limit or size >= self._limit:
             return answer
         paging, next_page = self._recipe.paging or Paging(), first.sheet.next_page
@@ -237,7 +240,9 @@ class Replay:
             if run.witness and answer.records and not answer.doubts:
                 answer = await with_places(tab, recipe.template, answer)
             self._is_rendered, total = True, first.account.total
-            rendered = RenderedList(self._url, self._query, answer.records, total=total)
+            rendered = RenderedList(
+                self._url, self._query, answer.records, total=total, entered=self._entered
+            )
             if first.sheet.scripted and self._may_scroll(answer):
                 seen = await scrolled(tab, recipe, self._progress)
                 self._recipe = recipe = replace(recipe, paging=merged(recipe.paging, seen))
@@ -247,7 +252,7 @@ class Replay:
                 paginator = Paginator(tab, recipe, first, limit, self._progress)
                 await paginator.by_rendering(scrolls=known.scrolls or not is_known)
                 answer, seen = identified_as(answer, paginator.answer), paginator.paging
-                rendered = paginator.shown(self._url, self._query)
+                rendered = paginator.shown(self._url, self._query, self._entered)
                 if (
                     seen.way == "link"
                     and recipe.route == "fetch"
@@ -271,9 +276,7 @@ class Replay:
         old = self._recipe.feed
         if old and (feed.request, feed.slots) == (old.request, old.slots):
             return True
-        run = Run(
-            self._run.session, replace(self._recipe, feed=feed), self._run.url, self._run.query
-        )
+        run = replace(self._run, recipe=replace(self._recipe, feed=feed), limit=None)
         with CutOff().catching():
             if isinstance(
                 given := await Replay(

@@ -124,6 +124,8 @@ class Sheet(Rows, frozen=True, kw_only=True):
     next_page: NextPage | None = None
     account: Account = Account()
     scripted: bool = False
+    stated: tuple[str, ...] = ()
+    """The arguments that the page repeats."""
     marks: list[str] = []
     """Of a fetched page: see `js/check/marks.js`."""
 

@@ -41,6 +41,7 @@ DoubtCode = Literal[
     "not_followed",
     # About where the records came from
     "query_changed",
+    "argument_ignored",
     "like_missing_page",
     "guessed",
     "read_by_model",

@@ -47,6 +47,8 @@ class Job(Value, frozen=True, kw_only=True):
     name: str | None = None
     """The name to give the member that answers."""
     args: dict[str, Any] = {}
+    write: bool = False
+    dry_run: bool = False
     request: dict[str, Any] = {}
     """The request in the form that a script member receives."""
 

@@ -51,6 +51,7 @@ class Witness(Value, frozen=True):
     places: Places = ()
     weakness: str = ""
     layout: str = ""
+    args: dict[str, str] = {}
 
 
 class Draft(Value, frozen=True):

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 
-RECIPE_FORMAT = 3
+RECIPE_FORMAT = 4
 WITHHELD = " "
 """Replaces `Field.taught` in a fleet's copy. No real value equals it, as `fold` removes spaces."""
 
@@ -26,7 +26,7 @@ Kind = Literal[
 Order = Literal["", "dmy", "mdy", "ymd", "hm", "ms"]
 """Of the day, month and year in 04/02/26, or what the parts of a duration such as 3:45 are."""
 Lines = Literal["", "paragraphs", "all", "single", "source"]
-Route = Literal["json", "fetch", "render", "model"]
+Route = Literal["json", "fetch", "render", "model", "write"]
 Path = tuple[str | int, ...]
 Action = Literal[
     "open", "click", "hover", "fill", "press", "select", "check", "uncheck", "scroll", "wait"
@@ -297,6 +297,64 @@ class Template(_Part, frozen=True):
     """Selectors sampled from all over the taught page, to notice a page with another layout."""
 
 
+class Option(_Part, frozen=True):
+    label: str
+    value: str | None = ""
+    """What the site calls it in an address or a request. None leaves the query's key out."""
+
+
+class Parameter(_Part, frozen=True):
+    """An argument that the member takes."""
+
+    name: str
+    kind: Literal["string", "integer", "number", "boolean", "date"] = "string"
+    value: str = ""
+    """The taught value, which is the default. A member that writes keeps none."""
+    label: str = ""
+    """Its control's."""
+    secret: bool = False
+    options: tuple[Option, ...] = ()
+    by_value: bool = False
+    """Callers name an option by its value, and not by its label."""
+    chooser: str = ""
+    """A selector of the drop-down, or of all the links or buttons, that have the options."""
+    spelling: Literal["", "lower", "upper", "slug"] = ""
+    """How an address writes the value."""
+    field: str = ""
+    """The field in which every record had the value."""
+    is_field: bool = False
+    """That field had nothing else."""
+    stated: bool = False
+    """The page repeated the value, in a control or a heading."""
+    kept: bool = False
+    """The site left the value in the address."""
+    other: str | None = None
+    """A value that was seen to give other records."""
+
+
+class Blank(_Part, frozen=True):
+    """A part of an address that arguments fill in."""
+
+    at: int | str
+    """The index of a segment of the path, or a key of the query. `#` is the fragment."""
+    pieces: tuple[str, ...]
+    """Fixed text and the names of parameters in turn, from fixed text to fixed text."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.pieces[1::2]
+
+
+class Row(_Part, frozen=True):
+    """Of the rows that `selector` finds, the one whose `cell` holds an argument."""
+
+    argument: str
+    selector: str
+    cell: str
+    text: str = ""
+    """The argument's value, during a run."""
+
+
 class Step(_Part, frozen=True):
     """Something to do on the way to the records."""
 
@@ -310,6 +368,53 @@ class Step(_Part, frozen=True):
     """The step enters the search term, or opens an address with `QUERY_MARK`."""
     asks: bool = False
     """The control searches or pages, so its POST requests are allowed as reads."""
+    argument: str = ""
+    """The parameter that it types, chooses, or ticks a box by."""
+    among: bool = False
+    """`selector` finds several controls, and the argument names one."""
+    partly: bool = False
+    """The argument is a part of the control's name; or only its start is typed."""
+    row: Row | None = None
+    """`selector` is then within that row."""
+    fleeting: bool = False
+    """Its control no longer held the value at the step that writes, and is not read back."""
+
+    @property
+    def arguments(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.argument, self.row.argument if self.row else "")))
+
+
+class WriteRequest(_Part, frozen=True):
+    method: str
+    shape: str
+    """Of its address. See `core/url_shapes.py`."""
+
+
+class Write(_Part, frozen=True):
+    """What a recipe's last step sends, and how the site answered when it took that."""
+
+    requests: tuple[WriteRequest, ...]
+    """Each may be sent once. The first is the write, and the rest go with it."""
+    carries: tuple[str, ...] = ()
+    """The parameters whose text was in the write."""
+    accepts_dialog: bool = False
+    form: tuple[str, ...] = ()
+    """The type and name of each control that the form showed."""
+    redirects: bool = False
+    lands: str = ""
+    """The shape of the answer's address. Empty if that was the form's own."""
+    shows: tuple[str, ...] = ()
+    """The parameters whose values the answer showed."""
+    notices: tuple[str, ...] = ()
+    """The words in which it said that all went well."""
+    clears: bool = False
+    """The form was gone or empty afterwards."""
+    usual_errors: tuple[str, ...] = ()
+    """Digests of the texts in it that only looked like errors."""
+    reply: dict[str, bool | None] = {}
+    """The keys of its JSON, with the value of each flag."""
+    picks: dict[str, Path] = {}
+    """By field, where it is in the answer's `url`, `path`, `query` or JSON `reply`."""
 
 
 class Paging(_Part, frozen=True):
@@ -442,6 +547,20 @@ class Recipe(_Part, frozen=True):
     """For the `model` route: what a model is to do, in words."""
     variants: "tuple[Recipe, ...]" = ()
     """For the site's other layouts of the same fields. They are tried in turn."""
+    parameters: tuple[Parameter, ...] = ()
+    blanks: tuple[Blank, ...] = ()
+    """In `url`, and in the address of any other page that it is run on."""
+    shortcut_blanks: tuple[Blank, ...] = ()
+    write: Write | None = None
+
+    @property
+    def is_list(self) -> bool:
+        """A member that writes gives one record, even if it finds that in a list."""
+        return self.template.records is not None and not self.write
+
+    @property
+    def step_arguments(self) -> set[str]:
+        return {name for step in self.steps for name in step.arguments}
 
     @property
     def searches_by_steps(self) -> bool:

@@ -37,6 +37,8 @@ Reason = Literal[
     "worker_lost",
     "doubtful",
     "stopped",
+    "rejected",
+    "unconfirmed",
 ]
 
 
@@ -89,6 +91,8 @@ class Request(Value, frozen=True, kw_only=True, forbid_unknown_fields=True, omit
     example_pages: list[ExamplePage] | None = None
     explain: bool | None = None
     follow: Follow | None = None
+    write: bool | None = None
+    dry_run: bool | None = None
 
 
 class Result(Value, Generic[RecordT], frozen=True, kw_only=True):
@@ -142,6 +146,12 @@ def has_follow(request: Any) -> bool:
         if isinstance(request, Request)
         else isinstance(request, Mapping) and request.get("follow") is not None
     )
+
+
+def sends_write(request: Any) -> bool:
+    """Of a request as the caller gave it."""
+    keys = msgspec.structs.asdict(request) if isinstance(request, Request) else request
+    return isinstance(keys, Mapping) and keys.get("write") is True and not keys.get("dry_run")
 
 
 def _dumped(model: Any) -> Any:

@@ -3,7 +3,6 @@
 from typing import Any, Literal
 
 from tabwright.messages.base import Message, Value
-from tabwright.messages.recipe import Step
 
 TabKind = Literal["fetch", "render", "user"]
 Buffer = Literal["network", "console", "errors"]
@@ -107,17 +106,6 @@ class Exchanges(Message[list[Exchange]], frozen=True):
     """The tab's requests since `cursor` that were answered with JSON."""
 
     cursor: int
-
-
-class Demonstration(Value, frozen=True):
-    """A trace, as steps that can be taken again."""
-
-    url: str
-    steps: tuple[Step, ...]
-
-
-class GetDemonstration(Message[Demonstration], frozen=True):
-    """The steps of the tab's last trace. A trace that changed anything is refused."""
 
 
 class Where(Message[Loaded], frozen=True):

@@ -1,20 +1,21 @@
 """Messages for the runner, the explorer and the distiller."""
 
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from tabwright.core.errors import Debug
 from tabwright.core.masking import mask_urls
 from tabwright.messages.account import Account, InnerAccount
 from tabwright.messages.base import Message, Record, Value
+from tabwright.messages.demonstration import Demonstration
 from tabwright.messages.doubt import Doubt
 from tabwright.messages.evidence import Evidence
 from tabwright.messages.handwritten import Adapter, CodeResult, Script
 from tabwright.messages.job import Job, Wanted
 from tabwright.messages.library import Match
 from tabwright.messages.member import Member, Places, Witness
-from tabwright.messages.recipe import Recipe, Step, Template
+from tabwright.messages.recipe import Option, Recipe, Template
 from tabwright.messages.request import Result
-from tabwright.messages.tab import Demonstration
 from tabwright.messages.tab_commands import Read, Reply
 
 WITNESS_RECORDS = 3
@@ -59,10 +60,14 @@ class Answer(Value, frozen=True):
     """For each record, by field. Empty if no recipe read the records."""
     refined: Template | None = None
     """The template with less weight on the rules that strayed from the others on this page."""
+    stated: tuple[str, ...] | None = None
+    """The arguments that the page repeats. None if no page was read."""
 
-    def witness(self, url: str, query: str | None) -> Witness:
+    def witness(self, url: str, query: str | None, args: dict[str, str]) -> Witness:
         records = self.records[:WITNESS_RECORDS]
-        return Witness(mask_urls(url), query, records, {}, self.places, self.weakness, self.layout)
+        return Witness(
+            mask_urls(url), query, records, {}, self.places, self.weakness, self.layout, args
+        )
 
 
 class Run(Message[Answer], frozen=True):
@@ -78,6 +83,30 @@ class Run(Message[Answer], frozen=True):
     """Also collect the values' places."""
     limit: int | None = None
     """Go on past the first page, up to this many records."""
+    args: dict[str, str] = {}
+    """`url` has them already. A step whose argument is not here takes the taught value."""
+    is_probe: bool = False
+    """Its records are only compared with others, so a fetched page with none is not rendered."""
+
+
+class ListOptions(Message[tuple[Option, ...]], frozen=True):
+    """The options that a parameter's control has now."""
+
+    run: Run
+    parameter: str
+
+
+@dataclass
+class WriteAttempt:
+    """Shared by the asker and the runner, as no answer comes after a time-out or a crash."""
+
+    may_have_sent: bool = False
+
+
+class RunWrite(Message[Answer], frozen=True):
+    run: Run
+    is_dry: bool
+    attempt: WriteAttempt
 
 
 class RunCode(Message[CodeResult], frozen=True):
@@ -110,6 +139,7 @@ class Sample(Value, frozen=True):
     url: str
     query: str | None
     records: list[Record]
+    args: dict[str, str] = {}
 
 
 class Finding(Value, frozen=True):
@@ -133,8 +163,7 @@ class Explore(Message[Finding], frozen=True):
     url: str
     known: Template | None = None
     """The template of a member that reads this page, but cannot search."""
-    steps: tuple[Step, ...] | None = None
-    """The steps to the records, if they have been demonstrated."""
+    shown: Demonstration | None = None
     is_target: bool = True
     """False for the examples' page, which is never searched."""
 
@@ -150,6 +179,7 @@ class FindFields(Message[Finding], frozen=True):
     text: str
     is_witness: bool
     share_needed: float
+    args: dict[str, str] = {}
 
 
 class FollowPlaybook(Message[Answer], frozen=True):
@@ -206,6 +236,7 @@ class SelfTest(Message[Proof], frozen=True):
     recipe: Recipe
     url: str
     query: str | None
+    args: dict[str, str] = {}
 
 
 class Checkup(Value, frozen=True):

@@ -18,7 +18,7 @@ from tabwright.actors.dispatcher.code_members import (
     without_tab,
 )
 from tabwright.actors.dispatcher.pipeline import answer_request
-from tabwright.actors.dispatcher.request_parser import make_job
+from tabwright.actors.dispatcher.request_parser import check_writing, make_job
 from tabwright.actors.dispatcher.success import result_of
 from tabwright.actors.dispatcher.wall_handover import WallHandover
 from tabwright.actors.runtime import Actor, Context
@@ -136,6 +136,7 @@ class Dispatcher(Actor):
                 target = Target(shown.demonstration.url)
                 request = replace(request, target=target, examples_url=None, example_pages=None)
             job = make_job(request, shown.session if shown else self._session(request.session))
+            check_writing(request, is_demonstrated=bool(shown))
         except CommandError as error:
             return failed(error, self.bus.seq.next(), exploring=False)
         job = replace(job, min_confidence=self.settings.min_confidence)
@@ -149,8 +150,7 @@ class Dispatcher(Actor):
             anyio.CancelScope(deadline=deadline),
             None if request.timeout else deadline + self.settings.model_seconds,
         )
-        steps = shown.demonstration.steps if shown else None
-        return await answer_request(call, self._walls, job, steps)
+        return await answer_request(call, self._walls, job, shown.demonstration if shown else None)
 
     def _session(self, wanted: Session | None) -> str:
         return session_for(self.context.supervisor, self.settings.session(wanted))

@@ -13,6 +13,7 @@ from tabwright.core.deadline import time_left
 from tabwright.messages.base import Message, ReplyT
 from tabwright.messages.fleet import CatchUp
 from tabwright.messages.library import Match
+from tabwright.messages.work import WriteAttempt
 
 EXAMINED_SECONDS = 600
 EXAMINED_KEPT = 5000
@@ -44,6 +45,7 @@ class CallContext:
     deadline: anyio.CancelScope = field(default_factory=anyio.CancelScope)
     deadline_with_model: float | None = None
     """None if the caller set the deadline, which then holds with a model too."""
+    attempt: WriteAttempt = field(default_factory=WriteAttempt)
 
     @property
     def has_model(self) -> bool:

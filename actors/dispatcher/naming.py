@@ -2,11 +2,12 @@
 
 from tabwright.actors.dispatcher.call_context import CallContext
 from tabwright.actors.dispatcher.outcomes import Unserved
+from tabwright.core.errors import invalid
 from tabwright.core.member_names import name_taken
 from tabwright.core.url_patterns import Location, parse_pattern
 from tabwright.messages.commands import MemberName
 from tabwright.messages.job import Job
-from tabwright.messages.library import FindNamesake, Match
+from tabwright.messages.library import FindNamesake, GetMember, Match
 from tabwright.messages.member import Member
 
 
@@ -15,6 +16,24 @@ async def find_namesake(call: CallContext, job: Job) -> Member | None:
     if job.name is None:
         return None
     return await call.ask("registry", FindNamesake(job.name, job.member))
+
+
+async def shown_again(call: CallContext, job: Job, namesake: Member | None) -> Match | None:
+    """The member that a demonstration with arguments names, and is to become a version of."""
+    if not (name := job.member or (namesake and namesake.id)):
+        return None
+    match = await call.ask("registry", GetMember(name))
+    is_alike = (
+        isinstance(match, Match)
+        and bool(match.recipe.write) == job.write
+        and _has_same_intent(job, match.member)
+    )
+    if not (is_alike and isinstance(match, Match)):
+        raise invalid(
+            f"{name} is for other pages or fields, or differs in whether it writes.",
+            "Give the demonstration a `name` of its own.",
+        )
+    return match
 
 
 def check_answerer(job: Job, namesake: Member | None, member: Member) -> None:

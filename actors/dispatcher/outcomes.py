@@ -2,10 +2,11 @@
 
 from tabwright.core.errors import CommandError
 from tabwright.messages.base import Value
+from tabwright.messages.demonstration import Demonstration
 from tabwright.messages.job import Job
 from tabwright.messages.library import Match
 from tabwright.messages.member import Member
-from tabwright.messages.recipe import Recipe, Step
+from tabwright.messages.recipe import Recipe
 from tabwright.messages.work import Answer, Finding, Run
 
 
@@ -72,8 +73,7 @@ class Unserved(Value, frozen=True, kw_only=True):
     """The page only shares its pattern with a member's, and that member stays."""
     known: Recipe | None = None
     """It reads the page where the search begins, and cannot search."""
-    steps: tuple[Step, ...] | None = None
-    """The way, if it was demonstrated."""
+    shown: Demonstration | None = None
     fault: CommandError | None = None
     """How `replaces` failed, if it is degraded and this is its last chance."""
 

@@ -2,6 +2,7 @@
 
     resolve -> run -> check -> repair -> accept      a member answers
     explore -> distill -> answer_by_new_member       none does, or one must be learned again
+    resolve -> write                                 the request names a member that writes
 
 `repair` leads back to `run` with a new version. Exploring leads back to `resolve` if the examples
 were on another page than the one to search.
@@ -43,9 +44,11 @@ from tabwright.actors.dispatcher.stages.explore import (
 from tabwright.actors.dispatcher.stages.repair import repair
 from tabwright.actors.dispatcher.stages.resolve import detoured, resolve, without_examples
 from tabwright.actors.dispatcher.stages.run import run_code, run_next, run_version
+from tabwright.actors.dispatcher.stages.write import write
 from tabwright.actors.dispatcher.success import result_of
 from tabwright.actors.dispatcher.wall_handover import WallHandover
-from tabwright.core.errors import CommandError, Trait, has_trait, invalid, timed_out
+from tabwright.core.errors import CommandError, Trait, has_trait, invalid, timed_out, unconfirmed
+from tabwright.messages.demonstration import Demonstration
 from tabwright.messages.fleet import Deferred
 from tabwright.messages.handwritten import Detour
 from tabwright.messages.job import Job
@@ -56,7 +59,7 @@ from tabwright.messages.library import (
     NoMember,
     ReadsExamples,
 )
-from tabwright.messages.recipe import Step, Template
+from tabwright.messages.recipe import Template
 from tabwright.messages.request import Result, ServedBy, failed
 
 _Outcome = (
@@ -82,10 +85,10 @@ _Outcome = (
 
 
 async def answer_request(
-    call: CallContext, walls: WallHandover, job: Job, steps: tuple[Step, ...] | None
+    call: CallContext, walls: WallHandover, job: Job, shown: Demonstration | None
 ) -> Result:
-    """`steps` are those of a demonstration, which is learned whatever the library has."""
-    outcome: _Outcome = Unresolved() if steps is None else Unserved(steps=steps)
+    """A demonstration is learned whatever the library has."""
+    outcome: _Outcome = Unresolved() if shown is None else Unserved(shown=shown)
     served_by: ServedBy = "member"
     tried: frozenset[tuple[str, int]] = frozenset()  # the versions that are not offered again
     refuted: frozenset[str] = frozenset()  # members that search, but contradict the examples
@@ -95,6 +98,10 @@ async def answer_request(
     try:
         with call.deadline:
             namesake = await naming.find_namesake(call, job)
+            if shown and (job.args or job.write):
+                outcome = Unserved(
+                    shown=shown, replaces=await naming.shown_again(call, job, namesake)
+                )
             if job.url:
                 await walls.resume(job.session, job.url)
             # The lock that an exploration needs is held until its member has been saved.
@@ -109,6 +116,9 @@ async def answer_request(
                         case CodeMatch():
                             naming.check_answerer(job, namesake, outcome.member)
                             outcome = await run_code(call, job, outcome)
+                        case Candidates([match]) if match.recipe.write:
+                            naming.check_answerer(job, namesake, match.member)
+                            outcome = await write(call, job, match)
                         case Candidates(matches):
                             tried |= {(m.member.id, m.member.version) for m in matches}
                             allowed = naming.allowed_matches(job, namesake, matches)
@@ -135,7 +145,7 @@ async def answer_request(
                             call.allow_time_for_model()
                             await lock.enter_async_context(call.lock(f"repair {match.member.id}"))
                             outcome = Unserved(replaces=match, fault=fault)
-                        case Unserved() if outcome.fault or outcome.steps is not None:
+                        case Unserved() if outcome.fault or outcome.shown:
                             # No other member will do, so there is no exploration to wait for.
                             naming.check_before_exploring(job, namesake, outcome)
                             outcome = await explore(call, job, outcome)
@@ -178,6 +188,8 @@ async def answer_request(
         # Only the deadline's cancellation leaves the loop without a Result.
         raise timed_out(f"after {call.deadline.deadline - began:.3g} s")
     except CommandError as stop:
+        if call.attempt.may_have_sent and stop.code not in ("rejected", "unconfirmed"):
+            stop = unconfirmed(stop.message, stop.debug)
         if stop.code == "pinned":  # the request asks for what would change the member
             stop = invalid(stop.message, stop.hint)
         url = job.url or (stop.debug and stop.debug.url)
@@ -197,6 +209,8 @@ def _member_at_work(last: _Outcome) -> str | None:
     match last:
         case CodeMatch(member) | Saved(member):
             return member.id
+        case Candidates([match]) if match.recipe.write:
+            return match.member.id
         case InProgress([match, *_]) | Superseded(match) | Broken(match) | ReadsExamples(match):
             return match.member.id
         case ToReview(trial) | Passed(trial):

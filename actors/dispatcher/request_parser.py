@@ -44,13 +44,28 @@ def make_job(request: Request, session: str) -> Job:
         more_lessons=tuple(lessons[1:]),
         many=True if is_list else request.many,
         max_results=request.max_results,
-        strict=bool(request.strict),
+        # A failure would say that nothing was written.
+        strict=bool(request.strict and not request.write),
         explain=bool(request.explain),
         member=request.member,
         name=request.name,
         args=request.args or {},
+        write=bool(request.write),
+        dry_run=bool(request.dry_run),
         request=msgspec.to_builtins(request),
     )
+
+
+def check_writing(request: Request, is_demonstrated: bool) -> None:
+    if request.write and not (request.member or is_demonstrated):
+        raise invalid(
+            "`write` needs the `member` that is to write.",
+            "Teach one by a demonstration: `trace start`, then `trace stop --learn --write`.",
+        )
+    if request.dry_run and (is_demonstrated or not request.write):
+        raise invalid("`dry_run` goes with `member` and `write`.", "Add them, or leave it out.")
+    if request.write and is_demonstrated and request.query:
+        raise invalid("A member that writes takes no `query`.", "Make the value one of `args`.")
 
 
 def _lessons(request: Request, target: str | None, wanted: tuple[Wanted, ...]) -> list[Lesson]:

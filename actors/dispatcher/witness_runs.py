@@ -36,7 +36,7 @@ async def ask_witness(call: CallContext, job: Job, match: Match) -> WitnessRepor
     """A wall is raised: it explains more than a changed site would."""
     witnesses = usable_witnesses(match)
     for witness in [w for w in witnesses if MASK not in w.url]:
-        run = Run(job.session, match.recipe, witness.url, witness.query)
+        run = Run(job.session, match.recipe, witness.url, witness.query, args=witness.args)
         answer = await run_if_there(call, job, run)
         if isinstance(answer, CommandError):
             return WitnessReport(witness, "changed")
@@ -65,13 +65,16 @@ async def repair_on_page(
     For a pinned member, it raises `pinned` where it would have saved.
     """
     witness, text = report.witness, match.member.description
-    url, query = (run.url, run.query) if run else (witness.url, witness.query)
+    asked = run or witness
+    url, query = asked.url, asked.query
     if not match.member.pinned:
         call.actor.bus.publish("dispatcher", "repairing", {"member": match.member.id})
     share = _SHARES[report.state]
     try:
         finding = await call.ask_explorer(
-            FindFields(job.session, match.recipe, witness, url, query, text, not run, share)
+            FindFields(
+                job.session, match.recipe, witness, url, query, text, not run, share, asked.args
+            )
         )
         if not run and is_needless(report, finding.answer):
             return None
@@ -103,7 +106,7 @@ async def _check_no_harm(
     for witness in usable_witnesses(match):
         if MASK in witness.url or (replaces and witness == report.witness):
             continue
-        run = Run(job.session, match.recipe, witness.url, witness.query)
+        run = Run(job.session, match.recipe, witness.url, witness.query, args=witness.args)
         old = await run_if_there(call, job, run)
         if not isinstance(old, Answer) or old.weakness != witness.weakness:
             continue

@@ -58,7 +58,11 @@ class Distiller(Actor):
     async def _self_test(self, job: Job, finding: Finding) -> Recipe:
         async def test(trial: Recipe, sample: Sample) -> Proof:
             message = SelfTest(
-                job.session, replace(trial, url=job.url or ""), sample.url, sample.query
+                job.session,
+                replace(trial, url=job.url or ""),
+                sample.url,
+                sample.query,
+                sample.args,
             )
             proof = await self.bus.ask("runner", message, time_left())
             self.publish("self_test", route=trial.route, problem=proof.problem)

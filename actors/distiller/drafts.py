@@ -3,7 +3,9 @@
 from msgspec.structs import replace
 
 from tabwright.core.masking import mask_urls
-from tabwright.core.url_patterns import Location, sibling_pattern
+from tabwright.core.url_patterns import Location
+from tabwright.extraction.learn.exploration import with_parameters_of
+from tabwright.extraction.read.blanks import pattern_of
 from tabwright.extraction.read.votes import is_sturdy
 from tabwright.messages.job import Job
 from tabwright.messages.member import Draft
@@ -16,6 +18,11 @@ VARIANTS_KEPT = 3
 
 def next_version(old: Recipe, new: Recipe, still_works: bool) -> Recipe | None:
     """The new recipe as the next version of the old, or None if that would lose fields."""
+    if new.write or new.parameters:
+        names = [sorted(spec.name for spec in each.template.fields) for each in (old, new)]
+        return new if names[0] == names[1] and bool(old.write) == bool(new.write) else None
+    if old.write:
+        return None
     if old.steps != new.steps and (old.guided or new.guided):
         return None
     if not (new.query_parameter or new.steps):
@@ -25,6 +32,8 @@ def next_version(old: Recipe, new: Recipe, still_works: bool) -> Recipe | None:
             empty=old.empty,
             missing=old.missing or new.missing,
         )
+    if old.parameters:
+        new = with_parameters_of(old, new)
     relearned = {spec.name: spec for spec in new.template.fields if spec.is_taught}
     if any(spec.is_taught and spec.name not in relearned for spec in old.template.fields):
         if not still_works or _rows_of(old) != _rows_of(new):
@@ -84,11 +93,13 @@ def draft(job: Job, finding: Finding, recipe: Recipe) -> Draft:
     text = " ".join(mask_urls(job.text).split())
     phrase = text.casefold() if len(text) <= KEYWORD_LIMIT else ""
     return Draft(
-        pattern=sibling_pattern(recipe.url, bool(recipe.template.records)),
+        pattern=pattern_of(recipe),
         keywords=tuple(dict.fromkeys(filter(None, (location.host, _site_name(location), phrase)))),
         description=text[:KEYWORD_LIMIT],
         recipe=recipe,
-        witnesses=(finding.answer.witness(sample.url, sample.query),),
+        witnesses=()
+        if recipe.write
+        else (finding.answer.witness(sample.url, sample.query, sample.args),),
     )
 
 

@@ -14,6 +14,7 @@ from tabwright.core.errors import CommandError, Trait, has_trait
 from tabwright.core.search_urls import has_query, without_query
 from tabwright.extraction.driver import PageDriver
 from tabwright.extraction.learn.exploration import Exploration
+from tabwright.extraction.learn.from_arguments import from_arguments
 from tabwright.extraction.learn.from_examples import Learned, by_template, from_examples
 from tabwright.extraction.learn.from_names import from_names
 from tabwright.extraction.learn.from_steps import from_steps
@@ -22,15 +23,27 @@ from tabwright.extraction.learn.several_pages import from_several_pages
 from tabwright.extraction.learn.siblings import with_siblings
 from tabwright.extraction.repair.field_finder import find_fields_again, job_for_repair
 from tabwright.extraction.values.nesting import wanted_by
+from tabwright.extraction.write.teaching import from_write
 from tabwright.messages.base import Message
+from tabwright.messages.demonstration import Demonstration
 from tabwright.messages.job import Job
 from tabwright.messages.recipe import Template
-from tabwright.messages.work import Answer, Explore, FindFields, Finding, FollowPlaybook, Sample
+from tabwright.messages.work import (
+    Answer,
+    Explore,
+    FindFields,
+    Finding,
+    FollowPlaybook,
+    Run,
+    Sample,
+)
 
 
 class Explorer(Actor):
     async def receive(self, message: Message[Any]) -> object:
         match message:
+            case Explore(job, shown=Demonstration(tab=own) as shown) if job.write:
+                return await from_write(PageDriver(LeasedTab(self.bus, f"tab/{own}")), job, shown)
             case Explore(job, url):
                 async with lease_tab(self.bus, job.session, "render", url) as tab:
                     finding = await self._explore(tab, message)
@@ -77,8 +90,10 @@ class Explorer(Actor):
     async def _explore(self, leased: LeasedTab, message: Explore) -> Finding:
         job, tab = message.job, PageDriver(leased)
         exploration = self._exploration(tab, job, message.url, message.known)
-        if message.steps is not None:
-            return await from_steps(exploration, message.steps)
+        if job.args:
+            return await from_arguments(exploration, message.shown)
+        if message.shown:
+            return await from_steps(exploration, message.shown.steps)
         has_model = self.context.supervisor.is_running("model")
         must_search = job.query and not has_query(
             message.url, job.query, await exploration.url_charset()
@@ -106,6 +121,13 @@ class Explorer(Actor):
         """Try the recipe's own steps first. If they fail, look for the site's search again."""
         old, job = message.recipe, job_for_repair(message)
         exploration = self._exploration(tab, job, message.url, message)
+        if old.parameters:  # its steps and its address are what the arguments go into
+            varying = Run(job.session, old, message.url, args=message.args)
+            way = await exploration.follow(old.steps, old.charset, varying)
+            way = way.changed(guided=old.guided, empty=old.empty)
+            if finding := await exploration.conclude(way, must_prove=old.searches_by_steps):
+                return finding
+            raise CommandError("site_changed", "Its steps no longer search.", "")
         try:
             steps = old.steps if job.query or not old.searches_by_steps else ()
             way = await exploration.follow(steps, old.charset)

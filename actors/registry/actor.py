@@ -261,7 +261,7 @@ class Registry(Actor):
             description=draft.description,
             pattern=draft.pattern,
             keywords=draft.keywords,
-            read_only=True,
+            read_only=not draft.recipe.write,
             beside=message.beside,
         )
         return await self._library.save(

@@ -18,7 +18,7 @@ def folder_name(member: str) -> str:
 
 def id_for(pattern: str, fields: Iterable[str], recipe: Recipe, beside: bool) -> str:
     """The same intent always gets the same id, so that two processes cannot save it twice."""
-    intent = [sorted(fields), recipe.template.records is not None, _distinction(recipe, beside)]
+    intent = [sorted(fields), recipe.is_list, _distinction(recipe, beside)]
     host_and_path = f"{parse_pattern(pattern).host} {pattern.partition('/')[2]}"
     words = re.findall(r"[a-z0-9]+", host_and_path.lower())
     return f"{'-'.join(words)[:48].rstrip('-')}-{_digest([pattern, intent])}"
@@ -31,7 +31,7 @@ def intent_of(pattern: str, recipe: Recipe, beside: bool, description: str) -> I
     return Intent(
         pattern,
         tuple(top_names(field.name for field in recipe.template.fields)),
-        recipe.template.records is not None,
+        recipe.is_list,
         as_json([distinction, purpose]) if distinction or purpose else "",
         bool(recipe.query_parameter or recipe.searches_by_steps),
     )
@@ -41,6 +41,13 @@ def _distinction(recipe: Recipe, beside: bool) -> object:
     """What sets a member apart from another with the same pages and fields."""
     layout = recipe.url if beside or recipe.is_pinned else ""
     steps = [(step.action, step.name, step.is_query or step.text) for step in recipe.steps]
+    if recipe.parameters or recipe.write:  # its address may hold what no argument changes
+        return [
+            recipe.url,
+            steps,
+            [each.name for each in recipe.parameters],
+            recipe.route == "write",
+        ]
     if inner := inner_paths(recipe.template.fields):
         return [layout, steps, inner]
     return [layout, steps] if steps else layout

@@ -1,5 +1,6 @@
 """Which member answers a request. `select_member` decides that, from its arguments alone."""
 
+from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -9,8 +10,10 @@ from tabwright.actors.registry.entry import LibraryEntry
 from tabwright.actors.registry.keywords import has_keyword, plain_text
 from tabwright.core.errors import CommandError, invalid
 from tabwright.core.masking import mask_urls
-from tabwright.core.search_urls import fill_query
+from tabwright.core.search_urls import fill_query, without_query
 from tabwright.core.url_patterns import Location, parse_pattern, with_scheme
+from tabwright.extraction.read.blanks import filled_address
+from tabwright.extraction.read.parameters import checked_arguments, with_defaults
 from tabwright.extraction.read.starting_point import page_to_run_on, reads_examples_only
 from tabwright.extraction.values.comparison import shows
 from tabwright.extraction.values.nesting import top_names, wanted_by
@@ -63,9 +66,54 @@ def select_member(entries: list[LibraryEntry], message: Resolve) -> Selection:
         found = [match for match in found if isinstance(match, Match) and match.certain]
     if found and isinstance(found[0], CodeMatch):
         return found[0]
-    if job.args:
-        raise invalid("`args` is for adapters and scripts, and none fits.", "Name one as `member`.")
-    return _among_recipes([match for match in found if isinstance(match, Match)], message)
+    matches = [match for match in found if isinstance(match, Match)]
+    if job.member is not None and matches[0].recipe.write:
+        _check_named(job, matches[0], message.has_model)
+        return Candidates((matches[0],))
+    if job.write:
+        raise invalid(f"{job.member} only reads.", "Leave `write` out.")
+    return _among_recipes(_taking_arguments(matches, job), message)
+
+
+def _taking_arguments(matches: list[Match], job: Job) -> list[Match]:
+    """Steps would enter their taught values, so they are only for a request that asks for them."""
+    if not job.args:
+        return [m for m in matches if job.member or not m.recipe.step_arguments]
+    able = [m for m in matches if m.recipe.parameters and m.certain]
+    fitting = [m for m in able if job.args.keys() <= {each.name for each in m.recipe.parameters}]
+    if job.examples:  # a member with more arguments would filter by those too
+        return [
+            m
+            for m in fitting
+            if len(m.recipe.parameters) == len(job.args) and _is_taught_at(m, job)
+        ]
+    if not fitting and (nearest := able or (matches if job.member else [])):
+        checked_arguments(
+            nearest[0].member.name or nearest[0].member.id, nearest[0].recipe, job.args
+        )
+    if not fitting:
+        raise invalid(
+            "No member for this page takes `args`.",
+            "Teach one with `examples`, or name a `member`.",
+        )
+    return sorted(fitting, key=lambda m: (m.recipe.url != job.url, len(m.recipe.parameters)))
+
+
+def _is_taught_at(match: Match, job: Job) -> bool:
+    """Whether the examples' page is the member's own, but for the arguments and the search term."""
+    recipe = match.recipe
+    with suppress(CommandError):
+        own, other = (
+            filled_address(
+                without_query(url, recipe.query_parameter),
+                recipe,
+                recipe.blanks,
+                with_defaults(recipe, {}),
+            )
+            for url in (recipe.url, mask_urls(job.examples_url or ""))
+        )
+        return bool(job.member) or own == other
+    return False
 
 
 def similar_members(entries: list[LibraryEntry], job: Job, url: str) -> list[Match]:
@@ -140,6 +188,9 @@ def _among_recipes(matches: list[Match], message: Resolve) -> Selection:
             f"{job.member} cannot go to this page, or give the types in `schema`.",
             "Leave `member` out, or teach it again with `examples`.",
         )
+    for match in fitting[:1] if not job.query else ():
+        if match.recipe.searches_by_steps and match.recipe.step_arguments:
+            raise invalid(f"{match.member.id} needs a search term.", "Add `query`.")
     # With no query, a member that searches can only read the page as it is.
     fitting = [
         replace(m, certain=False) if m.recipe.searches_by_steps and not job.query else m
@@ -169,6 +220,8 @@ def _ranked(
 def _rank(entry: LibraryEntry, job: Job, url: str | None) -> _Rank | None:
     """None if the member cannot serve."""
     member, names = entry.member, job.names
+    if member.route == "write":  # it runs only by its name
+        return None
     if member.status == "dead" or len({job.many, member.many} - {None}) > 1:
         return None
     if member.fields and not set(names) <= set(member.fields):
@@ -258,6 +311,7 @@ def _with_steps_for_text(job: Job, matches: list[Match]) -> list[Match]:
         for m in matches
         if not (m.recipe.guided and m.member.description)
         or (job.query and m.recipe.searches_by_steps)
+        or job.args
     ]
 
 

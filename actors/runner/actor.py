@@ -12,11 +12,13 @@ from tabwright.extraction.content.reading import read_address, read_shown
 from tabwright.extraction.content.visiting import visited
 from tabwright.extraction.driver import PageDriver
 from tabwright.extraction.learn.self_test import self_test
+from tabwright.extraction.navigate.first_page import options_now
 from tabwright.extraction.replay import Replay
+from tabwright.extraction.write.sending import Sending
 from tabwright.messages.base import Message
 from tabwright.messages.handwritten import Adapter, Script
 from tabwright.messages.visit import VisitPage
-from tabwright.messages.work import ReadPage, Run, RunCode, SelfTest
+from tabwright.messages.work import ListOptions, ReadPage, Run, RunCode, RunWrite, SelfTest
 
 
 class Runner(Actor):
@@ -42,9 +44,15 @@ class Runner(Actor):
                 )
             case VisitPage(session, url, visit):
                 return await visited(partial(lease_tab, self.bus, session), url, visit)
-            case SelfTest(session, recipe, url, query):
+            case ListOptions(run, parameter):
+                async with lease_tab(self.bus, run.session, "render", run.url) as page:
+                    return await options_now(PageDriver(page), run, parameter)
+            case RunWrite(run):
+                async with lease_tab(self.bus, run.session, "render", run.url) as page:
+                    return await Sending(page, message).answer()
+            case SelfTest(session, recipe, url, query, args):
                 open_fresh = partial(lease_tab, self.bus, session, fresh=True)
-                return await self_test(open_fresh, Run(session, recipe, url, query))
+                return await self_test(open_fresh, Run(session, recipe, url, query, args=args))
         return await super().receive(message)
 
     def _progress(self, pages: int, records: int) -> None:

@@ -16,6 +16,7 @@ from tabwright.core.url_patterns import origin_of
 from tabwright.extraction.driver import PageDriver
 from tabwright.messages import tab_commands as c
 from tabwright.messages.base import Message, ReplyT
+from tabwright.messages.demonstration import AllowWrite, GuardWrite, WriteProgress
 from tabwright.messages.pace import AwaitTurn, Cause, PauseSite
 from tabwright.messages.recipe import Action
 from tabwright.messages.tab import (
@@ -98,6 +99,12 @@ class LeasedTab:
 
     async def confine(self, url: str, asks: bool) -> None:
         await self.ask(Confine(url, asks))
+
+    async def guard_write(self, guard: GuardWrite) -> None:
+        await self.ask(guard)
+
+    async def allow_write(self, is_allowed: bool) -> WriteProgress:
+        return await self.ask(AllowWrite(is_allowed))
 
     async def await_turn(self, url: str) -> None:
         await self._bus.ask("pacer", AwaitTurn(url), time_left())

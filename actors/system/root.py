@@ -25,14 +25,14 @@ from tabwright.actors.stream import StreamActor
 from tabwright.actors.system.router import Router
 from tabwright.actors.tab import TabActor
 from tabwright.actors.watcher import Watcher
-from tabwright.core.errors import CommandError, timed_out
+from tabwright.core.errors import CommandError, timed_out, unconfirmed
 from tabwright.core.settings import MAX_SECONDS, Session, Settings
 from tabwright.messages.base import Event, Message
 from tabwright.messages.bulk import BulkWork
 from tabwright.messages.commands import Call, MemberRun, find_command
 from tabwright.messages.fleet import Link
 from tabwright.messages.model import Model
-from tabwright.messages.request import Result, failed, has_follow
+from tabwright.messages.request import Result, failed, has_follow, sends_write
 from tabwright.messages.tab import CleanUpBrowsers
 from tabwright.messages.tab_commands import CommandMessage, Reply
 
@@ -125,7 +125,10 @@ class System:
             address = "bulk" if has_follow(getattr(message, "request", None)) else "dispatcher"
             result: Result = await self.bus.ask(address, message, 2 * MAX_SECONDS)
         except CommandError as error:
-            return failed(self._cause_of(error), self.bus.seq.next(), exploring=False)
+            cause = self._cause_of(error)
+            if error.code != "rate_limited" and sends_write(getattr(message, "request", None)):
+                cause = unconfirmed(cause.message)
+            return failed(cause, self.bus.seq.next(), exploring=False)
         finally:
             self._calls -= 1
         return result
@@ -156,6 +159,7 @@ async def running(
     in_daemon: bool = False,
     fleet: Link | None = None,
     bulk: BulkWork | None = None,
+    actors: tuple[str, ...] = _PERMANENT,
 ) -> AsyncIterator[System]:
     """Run the actors during the block. Its exception is raised as it is, not in a group."""
     bus, escaped = Bus(), None
@@ -179,7 +183,7 @@ async def running(
                     "bulk": not bulk,
                     "model": not (model or settings.model),
                 }
-                for address in _PERMANENT:
+                for address in actors:
                     if not absent.get(address):
                         await supervisor.start(address)
                 yield System(bus, supervisor, settings, tasks)

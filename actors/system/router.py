@@ -20,6 +20,7 @@ from tabwright.messages.commands import (
     TabList,
     TabNew,
 )
+from tabwright.messages.demonstration import GetDemonstration
 from tabwright.messages.request import error_of
 from tabwright.messages.streams import (
     Locate,
@@ -30,7 +31,7 @@ from tabwright.messages.streams import (
     StreamStart,
     StreamSwitch,
 )
-from tabwright.messages.tab import Adopt, Connected, Describe, GetDemonstration, OpenPrompts
+from tabwright.messages.tab import Adopt, Connected, Describe, OpenPrompts
 from tabwright.messages.tab_commands import Close, CommandMessage, Get, Read, Reply, Trace
 from tabwright.messages.work import Learn
 
@@ -134,8 +135,9 @@ class Router:
             )
         tab = message.tab.lower()
         reply = await self._to_tab(tab, message)
-        demonstration = await self._bus.ask(f"tab/{tab}", GetDemonstration(), time_left())
         request = (message.learn if isinstance(message.learn, dict) else {}) | message.request
+        wanted = GetDemonstration(write=request.get("write") is True)
+        demonstration = await self._bus.ask(f"tab/{tab}", wanted, time_left())
         for session in self._sessions():
             if await self._bus.ask(session, Adopt(tab), time_left()):
                 result = await self._bus.ask(

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import anyio
+from msgspec.structs import replace
 
 from tabwright import cdp
 from tabwright.actors.runtime import Actor, Context
@@ -17,15 +18,16 @@ from tabwright.actors.tab.input.elements import with_retries
 from tabwright.actors.tab.page.parked_document import ParkedDocument
 from tabwright.actors.tab.page.refusals import refusal
 from tabwright.actors.tab.page.state import PageState
-from tabwright.actors.tab.trace.replay_steps import demonstration
+from tabwright.actors.tab.page.write_gate import WriteGate
+from tabwright.actors.tab.trace.replay_steps import demonstration, writing_demonstration
 from tabwright.core.errors import CommandError, browser_gone
 from tabwright.core.masking import MASK
 from tabwright.messages import tab_commands as c
 from tabwright.messages.base import Message
+from tabwright.messages.demonstration import AllowWrite, GetDemonstration, GuardWrite
 from tabwright.messages.tab import (
     Confine,
     Exchanges,
-    GetDemonstration,
     Invoke,
     Load,
     OpenPrompts,
@@ -148,8 +150,15 @@ class TabActor(Actor):
                 return None
             case Exchanges(cursor):
                 return await buffer_reports.exchanges(page, cursor)
-            case GetDemonstration():
-                return demonstration(page.tracer)
+            case GetDemonstration(write):
+                shown = await writing_demonstration(page) if write else demonstration(page.tracer)
+                return replace(shown, tab=self._id)
+            case GuardWrite():
+                page.gate.write = WriteGate(message)
+                return None
+            case AllowWrite(is_allowed) if gate := page.gate.write:
+                gate.is_open = is_allowed
+                return await gate.progress(page.channel)
             case Invoke(module, function, argument):
                 invoke = partial(navigation.invoke, page, module, function, argument)
                 return await self._parked_document.retry_if_claimed(invoke)

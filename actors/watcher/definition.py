@@ -29,6 +29,8 @@ def watch_of(command: WatchAdd) -> Watch:
     url = request.target.url if request.target else None
     if not (url or request.member or request.text):
         raise refused("The watch's request names no page.", "Give it `target.url`, or --url.")
+    if request.write:
+        raise refused("A watch only reads.", "Leave `write` out.")
     if url:
         checked_url(url, "target.url")
     key = [name.strip() for part in _listed(command.key) for name in part.split(",")]

@@ -52,6 +52,8 @@ def names_of(request: Request | Follow) -> list[str]:
 
 
 def _check(request: Request, follow: Follow) -> None:
+    if request.write:
+        raise invalid("`follow` does not go with `write`.", "Read the page by a second request.")
     outer: Request | Follow = request
     for _ in range(DEEPEST):
         if (inner := outer.follow) and (names := names_of(outer)) and inner.field not in names:

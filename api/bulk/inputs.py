@@ -14,7 +14,7 @@ from tabwright.messages.request import Follow, Request
 Input = str | Request | Mapping[str, Any]
 Plain = dict[str, Any]
 
-_TAUGHT_WITH = (*LESSON_KEYS, "fields", "schema", "many", "text", "session", "timeout")
+_TAUGHT_WITH = (*LESSON_KEYS, "fields", "schema", "many", "text", "args", "session", "timeout")
 
 
 def as_plain(given: object) -> Plain:
@@ -43,6 +43,13 @@ def _with_target(request: Plain) -> Plain:
     if not request.get("query"):
         raise invalid("An input's `url` is blank.", "Correct it.")
     return request
+
+
+def merged(shared: Plain, own: Plain) -> Plain:
+    """An input's keys come before the shared ones, and so does each of its arguments."""
+    if isinstance(shared.get("args"), Mapping) and isinstance(own.get("args"), Mapping):
+        own = own | {"args": {**shared["args"], **own["args"]}}
+    return shared | own
 
 
 def url_of(request: Plain) -> str:

@@ -8,9 +8,9 @@ from contextlib import suppress
 import anyio
 
 from tabwright.bulk.inputs import Plain, url_of
-from tabwright.core.errors import CommandError, Trait, has_trait
+from tabwright.core.errors import CommandError, Trait, has_trait, unconfirmed
 from tabwright.core.url_patterns import Location, parse_pattern
-from tabwright.messages.request import Result, failed
+from tabwright.messages.request import Result, failed, sends_write
 from tabwright.messages.tab_commands import Reply
 
 Command = Callable[[str, Plain], Awaitable[Reply]]
@@ -51,6 +51,8 @@ class LocalRetrier(Retrier):
         self._writers: list[Reply] | None = None
 
     async def may_have_written(self, request: Plain, result: Result) -> bool:
+        if sends_write(request) and result.reason in ("rejected", "unconfirmed"):
+            return True
         if self._writers is None:
             try:
                 members = await self._members()
@@ -58,7 +60,11 @@ class LocalRetrier(Retrier):
                 return True
             self._writers = [member for member in members if not member["read_only"]]
         if named := result.member or request.get("member"):
-            return any(named in (writer["id"], writer.get("name")) for writer in self._writers)
+            # A recipe itself says `unconfirmed` if it may have written. Code cannot tell.
+            return any(
+                named in (writer["id"], writer.get("name")) and writer["route"] != "write"
+                for writer in self._writers
+            )
         # A Result with no `seq` is not the engine's, so nobody knows which member was running.
         return not result.seq and any(_may_serve(w, url_of(request)) for w in self._writers)
 
@@ -76,6 +82,8 @@ class LocalRetrier(Retrier):
         except CommandError as error:
             if has_trait(error.code, Trait.NO_ENGINE):
                 raise
+            if error.code == "daemon_lost" and sends_write(request):
+                return failed(unconfirmed("The daemon ended before it answered."), 0, False)
             reason = "no_browser" if error.code == "daemon_lost" else "invalid_request"
             return failed(CommandError(reason, error.message, error.hint), 0, exploring=False)
 

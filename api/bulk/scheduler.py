@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import anyio
 
-from tabwright.bulk.inputs import Plain, has_lesson, teaching_request, url_of
+from tabwright.bulk.inputs import Plain, has_lesson, merged, teaching_request, url_of
 from tabwright.bulk.retries import Retrier
 from tabwright.bulk.site_queue import SiteQueue
 from tabwright.core.errors import CommandError, invalid
@@ -42,7 +42,9 @@ class Scheduler(Generic[T]):
         spawn: Spawn,
         request_of: Callable[[T], Plain],
         stops_at_wall: bool = False,
+        before_call: Callable[[Task[T]], None] = lambda _: None,
     ) -> None:
+        self._before_call = before_call
         self._retrier, self._spawn, self._request_of = retrier, spawn, request_of
         self._queue = SiteQueue[Task[T]](settings, concurrency, stops_at_wall)
         self._window = anyio.Semaphore(WINDOW, fast_acquire=True)
@@ -109,7 +111,7 @@ class Scheduler(Generic[T]):
             nonlocal shared, for_search
             await self._window.acquire()
             try:
-                task = Task(self._read, given, shared | self._request_of(given))
+                task = Task(self._read, given, merged(shared, self._request_of(given)))
             except CommandError as error:
                 if has_lesson(shared):
                     raise
@@ -155,6 +157,8 @@ class Scheduler(Generic[T]):
         return result
 
     async def _run(self, site: str, task: Task[T], not_asked: Result | None) -> None:
+        if not not_asked:
+            self._before_call(task)
         result = not_asked or await self._retrier.answer(task.request)
         self._queue.done(site, result)
         self._ready.append((task, result))

@@ -22,6 +22,7 @@ _LOCAL = (
     "fleet",
     "login",
     "mcp",
+    "serve",
     "skill",
     "view",
     "worker",

@@ -72,7 +72,12 @@ def _run_here(invocation: Invocation, home: str) -> Printout | None:
             require("mcp")
             from tabwright.mcp import serve
 
-            serve(home, invocation.params.get("tools", "default"))
+            serve(home, invocation.params.get("tools"), invocation.params.get("members"))
+            return printout.of_text("")
+        case "serve":
+            from tabwright.serve import serve as serve_members
+
+            serve_members(load_settings(home, None, {}), invocation.params, print_note)
             return printout.of_text("")
         case "skill install":
             from tabwright.skill import install

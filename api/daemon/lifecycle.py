@@ -18,6 +18,7 @@ import trio
 from msgspec.structs import replace
 
 from tabwright import __version__
+from tabwright.access.token_file import token_from
 from tabwright.actors.runtime.log import rotate
 from tabwright.actors.system.root import System, running
 from tabwright.bulk.work import bulk_work
@@ -49,7 +50,9 @@ def main() -> int:
 
 
 async def _serve(settings: Settings) -> None:
-    listener, token = _listen(settings.daemon_port), secrets.token_urlsafe(32)
+    file = settings.daemon_token_file
+    token = token_from(settings.home_path / file) if file else secrets.token_urlsafe(32)
+    listener = _listen(settings.daemon_port)
     port = listener.getsockname()[1]
     config = hypercorn.Config()
     config.bind, config.backlog = [f"fd://{listener.detach()}"], 512

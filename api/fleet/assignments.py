@@ -13,13 +13,13 @@ from tabwright.access.restrictions import restrict
 from tabwright.actors.system.root import System
 from tabwright.actors.system.thread import ThreadedSystem
 from tabwright.bulk.retries import LocalRetrier
-from tabwright.core.errors import CommandError, Trait, has_trait, invalid
+from tabwright.core.errors import CommandError, Trait, has_trait, invalid, unconfirmed
 from tabwright.core.settings import MAX_SECONDS, Settings
 from tabwright.fleet import wire
 from tabwright.fleet.streams import Streams, token
 from tabwright.fleet.work_slots import WorkSlots
 from tabwright.messages.fleet import Assignment, CatchUp, Deferred, Report, ShareMember
-from tabwright.messages.request import Result, failed
+from tabwright.messages.request import Result, failed, sends_write
 
 STRIKES = 2
 """How many workers may die while running an assignment alone, before it is failed."""
@@ -66,6 +66,9 @@ class AssignmentHandler:
         return report.result
 
     async def _run_redelivered(self, assignment: Assignment) -> Report:
+        if sends_write(assignment.call.request):
+            error = unconfirmed("A worker was lost while it may have had the request.")
+            return Report(assignment.id, failed(error, 0, exploring=False), wrote=True)
         unknown = self._lost("A worker was lost while it may have run a member that writes.")
         if await self._may_have_written(assignment, unknown):
             return Report(assignment.id, unknown)

@@ -36,6 +36,15 @@ def _exact(value: Any) -> Any:
     return str(value) if isinstance(value, int) and abs(value) > 2**53 else value
 
 
+def with_long_integers(schema: Any) -> Any:
+    """A record's schema, which allows for the text that `_exact` may make of a number."""
+    if not isinstance(schema, dict):
+        return schema
+    if schema.get("type") in (["integer", "null"], ["number", "null"]):
+        return schema | {"type": [*schema["type"], "string"]}
+    return {key: with_long_integers(inner) for key, inner in schema.items()}
+
+
 async def _picture(path: str) -> types.ContentBlock:
     try:
         png = await anyio.Path(path).read_bytes()

@@ -12,9 +12,10 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from tabwright import __version__
+from tabwright.core.settings_loader import load_settings
 from tabwright.daemon_client.async_client import DaemonClient
 from tabwright.daemon_client.progress import progress_line
-from tabwright.mcp.results import as_result
+from tabwright.mcp.results import as_result, with_long_integers
 from tabwright.messages.tab_commands import Reply
 from tabwright.tools.catalogue import Tool, choose
 from tabwright.tools.execution import find_tool, run_tool
@@ -26,9 +27,14 @@ _INSTRUCTIONS = (
 )
 
 
-def serve(home: str, tools: str) -> None:
-    """Serve until the client closes stdin. Raises `CommandError` for an unknown name in `tools`."""
-    server = _server(home, choose(tools, trusted=False))
+def serve(home: str, tools: str | None, members: str | None) -> None:
+    """Serve until the client closes stdin. Raises `CommandError` for an unknown name."""
+    if members is None:
+        server = _server(home, choose("default" if tools is None else tools, trusted=False))
+    else:
+        from tabwright.tools.members import with_members
+
+        server = _server(home, with_members(tools, members, load_settings(home, None, {}), False))
     # A KeyboardInterrupt would wait for the SDK's thread, which waits for stdin. There is nothing
     # to tidy here: the daemon cancels the commands of a client that has gone.
     before = signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -75,6 +81,16 @@ def _server(home: str, tools: list[Tool]) -> Server[Any]:
 
 def _definition(tool: Tool) -> types.Tool:
     effect = tool.command.effect
+    if tool.offer:
+        return types.Tool(
+            name=tool.name,
+            description=tool.description,
+            input_schema=tool.input_schema(),
+            output_schema=with_long_integers(tool.offer.output),
+            annotations=types.ToolAnnotations(
+                read_only_hint=not tool.offer.writes, destructive_hint=tool.offer.writes
+            ),
+        )
     return types.Tool(
         name=tool.name,
         description=tool.description,

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from tabwright.core.errors import CommandError, invalid
 from tabwright.messages.base import Record
-from tabwright.messages.request import Follow, Request, Result, failed, strictly
+from tabwright.messages.request import Follow, Request, Result, failed, sends_write, strictly
 
 _HINT = "Give a msgspec Struct, a dataclass or a Pydantic model, with a field for each value."
 
@@ -31,6 +31,8 @@ def typed_request(
     strict = (
         request.get("strict") if isinstance(request, Mapping) else getattr(request, "strict", None)
     )
+    if sends_write(request):
+        return request, record_type.fill_written
     return request, partial(record_type.fill, strict=strict is True)
 
 
@@ -124,6 +126,14 @@ class _RecordType:
             doubts=[*doubts, {"code": "rows_left_out", "message": left_out}],
         )
         return strictly(result) if strict else result
+
+    def fill_written(self, result: Result[Any]) -> Result[Any]:
+        """A failure would say that nothing was written."""
+        if (filled := self.fill(result, strict=False)).reason == result.reason:
+            return filled
+        message = f"It was written. {filled.error}"
+        doubts: list[Any] = [{"code": "rows_left_out", "message": message}]
+        return replace(result, data={"results": []}, note=message, complete=False, doubts=doubts)
 
     def _convert(self, record: Record) -> Any:
         converted = self._decode(msgspec.json.encode(self._present(record, self.schema)))

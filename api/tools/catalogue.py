@@ -8,6 +8,7 @@ from typing import Any, get_type_hints
 
 import msgspec
 
+from tabwright.access.offers import Offer
 from tabwright.core.errors import usage_error
 from tabwright.messages.commands import COMMANDS, Call, Command
 from tabwright.messages.request import SKILL_NAME
@@ -49,12 +50,18 @@ class Tool:
     description: str
     parameters: tuple[Parameter, ...]
     withheld: tuple[str, ...]
+    offer: Offer | None = None
+    """The member that it runs, if it is one's own tool."""
 
     def input_schema(self) -> Schema:
         """A new copy each time, as frameworks rewrite schemas in place."""
-        schema = object_of(
-            {parameter.name: parameter.schema for parameter in self.parameters},
-            [parameter.name for parameter in self.parameters if parameter.required],
+        schema = (
+            self.offer.input
+            if self.offer
+            else object_of(
+                {parameter.name: parameter.schema for parameter in self.parameters},
+                [parameter.name for parameter in self.parameters if parameter.required],
+            )
         )
         copy: Schema = msgspec.to_builtins(schema)
         return copy

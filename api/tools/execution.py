@@ -6,9 +6,9 @@ from typing import Any
 
 import msgspec
 
-from tabwright.core.errors import CommandError, Trait, has_trait, invalid
+from tabwright.core.errors import CommandError, Trait, has_trait, invalid, unconfirmed
 from tabwright.messages.commands import Call
-from tabwright.messages.request import SKILL_NAME, failed
+from tabwright.messages.request import SKILL_NAME, failed, sends_write
 from tabwright.messages.tab_commands import Reply
 from tabwright.tools.catalogue import Tool, in_tool_names
 from tabwright.tools.guard import Guard, withheld
@@ -18,7 +18,8 @@ Arguments = Mapping[str, Any] | str | None
 
 
 def find_tool(tools: Sequence[Tool], name: str) -> Tool | None:
-    return next((tool for tool in tools if name in (tool.name, tool.command.method)), None)
+    by_method = (tool for tool in tools if name == tool.command.method and not tool.offer)
+    return next((tool for tool in tools if name == tool.name), None) or next(by_method, None)
 
 
 async def run_tool(
@@ -28,16 +29,24 @@ async def run_tool(
         hint = f"Use {', '.join(tool.name for tool in tools)}."
         error = CommandError("unknown_method", f"There is no tool {name[:50]!r} here.", hint)
         return {"error": error.to_dict()}
-    is_call = tool.command.message is Call
+    is_call, params = tool.command.message is Call, {}
     try:
-        params = _admitted(tool, guard, _object(arguments or {}, "The arguments"))
-        return await send(tool.command.method, _request(params) if is_call else params)
+        given = _object(arguments or {}, "The arguments")
+        if tool.offer:
+            names = {parameter.python_name: parameter.name for parameter in tool.parameters}
+            params = tool.offer.request({names.get(key, key): v for key, v in given.items()})
+        else:
+            params = _admitted(tool, guard, given)
+            params = _request(params) if is_call else params
+        return await send(tool.command.method, params)
     except CommandError as error:
         if not is_call:
             hint = in_tool_names(error.hint, [tool.command for tool in tools])
             return {"error": error.to_dict() | {"hint": hint}}
         refused = has_trait(error.code, Trait.BAD_INPUT)
         cause = invalid(error.message, error.hint) if refused else error
+        if error.code == "daemon_lost" and sends_write(params):
+            cause = unconfirmed("The daemon ended before it answered.")
         return failed(cause, 0, exploring=False).to_dict()
 
 

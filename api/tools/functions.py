@@ -3,6 +3,7 @@
 import copy
 import inspect
 from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import replace
 from typing import Annotated, Any
 
 from tabwright.messages.tab_commands import Reply
@@ -27,8 +28,10 @@ class _DictSchema:
 
 
 def as_function(tool: Tool, run: Callable[[str, dict[str, Any]], Awaitable[Reply]]) -> ToolFunction:
+    # A member's argument may be called `from`.
+    parameters = [replace(p, name=p.python_name) if tool.offer else p for p in tool.parameters]
     signature = inspect.Signature(
-        list(map(_declared, tool.parameters)), return_annotation=dict[str, Any]
+        list(map(_declared, parameters)), return_annotation=dict[str, Any]
     )
 
     async def function(*args: Any, **kwargs: Any) -> dict[str, Any]:
@@ -36,7 +39,7 @@ def as_function(tool: Tool, run: Callable[[str, dict[str, Any]], Awaitable[Reply
 
     described = [
         f"    {parameter.name}: {parameter.schema['description']}"
-        for parameter in tool.parameters
+        for parameter in parameters
         if "description" in parameter.schema
     ]
     function.__name__ = function.__qualname__ = tool.name

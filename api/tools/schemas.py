@@ -27,7 +27,9 @@ _REQUEST_KEYS = {
     "strict": "fail rather than succeed with `doubts`",
     "member": "run this member or adapter",
     "name": "name the member that answers, for `member`",
-    "args": "its arguments",
+    "args": "its arguments; with `examples`, the values to make arguments of",
+    "write": "let `member` change the site",
+    "dry_run": "stop before it does",
     "timeout": "in seconds",
     "follow": "add each record's linked page: {field, fields or examples}",
 }

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from tabwright.core.errors import usage_error
 from tabwright.core.home import find_home
+from tabwright.core.settings_loader import load_settings
 from tabwright.tools.catalogue import choose
 from tabwright.tools.execution import run_tool
 from tabwright.tools.functions import ToolFunction, as_function
@@ -20,22 +21,30 @@ class Toolset:
 
     `tools` is "default", "data", "all" or names, as a list or joined by commas. The model may
     upload and import only what is in `folder`. `trusted` lifts that and every other restriction.
-    Nothing is started until a tool is run.
+    Each of `members` becomes a tool of its name, and those are then the only tools, unless `tools`
+    is given too. Nothing is started until a tool is run.
     """
 
     def __init__(
         self,
         engine: "Engine | None" = None,
         *,
-        tools: str | Iterable[str] = "default",
+        tools: str | Iterable[str] | None = None,
         home: str | os.PathLike[str] | None = None,
         folder: str | os.PathLike[str] | None = None,
         trusted: bool = False,
+        members: str | Iterable[str] | None = None,
     ) -> None:
         if engine is not None and home is not None:
             raise usage_error("An engine has its own home.", "Give `engine` or `home`, not both.")
         self._engine, self._home = engine, find_home(home)
-        self._tools = choose(tools, trusted)
+        if members is None:
+            self._tools = choose("default" if tools is None else tools, trusted)
+        else:
+            from tabwright.tools.members import with_members
+
+            settings = engine._settings if engine else load_settings(self._home, None, {})
+            self._tools = with_members(tools, members, settings, trusted)
         self._guard = Guard(
             os.path.realpath(os.path.expanduser(folder)) if folder else None, trusted
         )
@@ -62,8 +71,8 @@ class Toolset:
     ) -> dict[str, Any]:
         """Run a model's tool call, whose arguments may be JSON text. A failure is returned too.
 
-        `capability_call` always gives a Result as a dict. Another tool gives its command's reply,
-        or `{"error": {"code": ..., "message": ..., "hint": ...}}`.
+        `capability_call` and a member's tool always give a Result as a dict. Another tool gives its
+        command's reply, or `{"error": {"code": ..., "message": ..., "hint": ...}}`.
         """
         return await run_tool(self._tools, self._guard, self._send, name, arguments)
 

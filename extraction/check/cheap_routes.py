@@ -12,9 +12,11 @@ from collections.abc import Iterable
 from statistics import median
 from urllib.parse import parse_qsl, urlsplit
 
+from tabwright.extraction.read.starting_point import entered, query_of, starting_point
 from tabwright.extraction.values.comparison import share_mentioning
 from tabwright.messages.base import Record
 from tabwright.messages.recipe import Earned, Recipe
+from tabwright.messages.work import Run
 
 PAGES_TO_EARN = 3
 MARKS_KEPT = 2000
@@ -47,8 +49,8 @@ def marks_of_reply(records: list[Record], query: str | None) -> tuple[str, ...]:
     return tuple(marks)
 
 
-def page_key(url: str, query: str | None) -> str:
-    return f"{url}#{query or ''}"
+def page_key(run: Run) -> str:
+    return f"{starting_point(run)[0]}#{query_of(run) or ''}{entered(run) or ''}"
 
 
 def _new_marks(earned: Earned, page: str, marks: Iterable[str]) -> list[str]:

@@ -105,9 +105,8 @@ def identity_doubts(answer: Answer) -> list[Doubt]:
 
 def identified_as(first_page: Answer, whole: Answer) -> Answer:
     """What was in doubt about the first page's identity holds for the whole list."""
-    return replace(
-        whole, doubts=tuple(dict.fromkeys((*whole.doubts, *identity_doubts(first_page))))
-    )
+    doubts = tuple(dict.fromkeys((*whole.doubts, *identity_doubts(first_page))))
+    return replace(whole, doubts=doubts, stated=first_page.stated)
 
 
 def _own_id(run: Run) -> str:

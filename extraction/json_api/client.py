@@ -33,9 +33,9 @@ class _Response(Value, frozen=True):
     retry_after: str
 
 
-def serves(feed: Feed, url: str, query: str | None) -> bool:
+def serves(feed: Feed, url: str, query: str | None, entered: dict[str, str]) -> bool:
     """Whether the feed works for this URL: it differs from the learned one only in `free` parts."""
-    page = address_parts(url, query)
+    page = address_parts(url, query, entered)
     return bool(query) == any(slot.source == "query" for slot in feed.slots) and all(
         key in page if key in feed.free else page.get(key) == feed.page.get(key)
         for key in feed.page | page
@@ -46,8 +46,15 @@ class FeedClient:
     """Requests a feed's pages in turn. None means a doubtful reply, so the caller must render."""
 
     def __init__(
-        self, tab: PageDriver, recipe: Recipe, feed: Feed, url: str, query: str | None
+        self,
+        tab: PageDriver,
+        recipe: Recipe,
+        feed: Feed,
+        url: str,
+        query: str | None,
+        entered: dict[str, str],
     ) -> None:
+        self._entered = entered
         self._tab, self._recipe, self._feed, self._url, self._query = tab, recipe, feed, url, query
         self._reply: Any = None
         self._cursors: set[str] = set()
@@ -138,7 +145,7 @@ class FeedClient:
             case "query":
                 return self._query.lower() if self._query and slot.lower else self._query
             case "page":
-                return address_parts(self._url, self._query).get(slot.key)
+                return address_parts(self._url, self._query, self._entered).get(slot.key)
             case "clock":
                 return int(time.time() * slot.start)
             case "count":

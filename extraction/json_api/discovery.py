@@ -2,7 +2,7 @@
 
 import re
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from msgspec.structs import replace
@@ -35,6 +35,8 @@ class RenderedList:
     """How many records the first page had, if it was left by a pager."""
     total: int | None = None
     """The count of records that it states."""
+    entered: dict[str, str] = field(default_factory=dict)
+    """The arguments that steps entered on the way."""
 
 
 def reply_sizes(exchanges: list[Exchange], template: Template, rendered: RenderedList) -> list[int]:
@@ -55,7 +57,7 @@ async def find_feed(
     rendered: RenderedList,
 ) -> Feed | None:
     """`first` is how many of the records the page showed before it was scrolled or paged."""
-    page = address_parts(rendered.url, rendered.query)
+    page = address_parts(rendered.url, rendered.query, rendered.entered)
     for exchange in exchanges:
         reply = parsed(exchange.reply)
         if not (start := picks.find(reply, template, rendered.records[:first], rendered.url)):
@@ -100,7 +102,10 @@ async def _confirmed(
         and (rendered.ended or not (known_ahead or len(rendered.records) >= ROWS_COMPARED))
     ):
         return None
-    page, index = address_parts(rendered.url, rendered.query), exchanges.index(exchange)
+    page, index = (
+        address_parts(rendered.url, rendered.query, rendered.entered),
+        exchanges.index(exchange),
+    )
     if not (found := await with_slots(tab, tree, exchanges[: index + 1], page, rendered.query)):
         return None
     request, slots = found

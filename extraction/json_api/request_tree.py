@@ -111,15 +111,18 @@ def name_of(path: Path) -> str:
     return next((key for key in reversed(path) if isinstance(key, str)), "")
 
 
-def address_parts(url: str, query: str | None) -> dict[str, str]:
-    """The parts of a URL that tell a page from its siblings, other than the search term."""
+def address_parts(url: str, query: str | None, entered: dict[str, str]) -> dict[str, str]:
+    """What tells a page from its siblings, other than the search term.
+
+    That is the parts of its URL, and the arguments that steps have `entered` on it.
+    """
     parts = urlsplit(url)
-    found = {"origin": origin_of(url)}
+    found = {"origin": origin_of(url)} | {f"={name}": v for name, v in entered.items() if v}
     route, _, route_query = parts.fragment.partition("?")
     for mark, path, pairs in (("", parts.path, parts.query), ("#", route, route_query)):
         found |= {f"{mark}/{n}": unquote(s) for n, s in enumerate(path.split("/")) if s}
         found |= {f"{mark}?{name}": ",".join(vs) for name, vs in parse_qs(pairs).items()}
-    return {key: value for key, value in found.items() if value != query}
+    return {key: value for key, value in found.items() if value != query or key[0] == "="}
 
 
 def _pairs(text: str) -> dict[str, list[Any]]:

@@ -27,7 +27,7 @@ from tabwright.extraction.learn.search_proof import second_search
 from tabwright.extraction.navigate.first_page import read_first_page
 from tabwright.extraction.navigate.pagination import Paginator, Progress, scrolled
 from tabwright.extraction.navigate.steps import await_reaction, clear_banner, take_step
-from tabwright.extraction.read.starting_point import starting_point
+from tabwright.extraction.read.starting_point import entered, starting_point
 from tabwright.extraction.read.verdict import judge
 from tabwright.extraction.sheet import Facts
 from tabwright.messages.job import Job
@@ -79,12 +79,18 @@ class Exploration:
         assert finding
         return finding
 
-    async def follow(self, steps: tuple[Step, ...] = (), charset: str = "") -> TriedWay:
+    async def follow(
+        self, steps: tuple[Step, ...] = (), charset: str = "", varying: Run | None = None
+    ) -> TriedWay:
+        """`varying` has the arguments, and a recipe with their parameters."""
         tab, job = self.tab, self.job
         untaught = Recipe(
             RECIPE_FORMAT, "render", Template(()), self.url, charset=charset, steps=steps
         )
-        url, rest = starting_point(run := Run(job.session, untaught, self.url, job.query))
+        if varying:
+            untaught = with_parameters_of(varying.recipe, untaught)
+        run = Run(job.session, untaught, self.url, job.query, args=varying.args if varying else {})
+        url, rest = starting_point(run)
         start = await self.open(url)
         if rest:
             await clear_banner(tab, start.url)
@@ -157,7 +163,7 @@ class Exploration:
     async def conclude(self, way: TriedWay, must_prove: bool) -> Finding | None:
         """Look for a feed, and test the search. None if `must_prove` and the search fails."""
         run, found = way.run, way.study
-        samples = [Sample(run.url, run.query, found.answer.records)]
+        samples = [Sample(run.url, run.query, found.answer.records, run.args)]
         run = replace(run, recipe=await self._with_feed(way))
         run = replace(run, recipe=await self._with_scrolling(run.recipe, found.answer))
         if run.recipe.query_parameter or run.recipe.searches_by_steps:
@@ -190,10 +196,12 @@ class Exploration:
         tab, run = self.tab, replace(way.run, limit=ROWS_COMPARED)
         recipe, url = run.recipe, starting_point(run)[0]
         template, first = recipe.template, way.study.answer.records
-        if run.url != self.url or recipe.steps:  # `shorten` has left the tab on another page
+        # `shorten`, or the trial of other arguments, has left the tab on another page.
+        if run.url != self.url or recipe.steps or recipe.parameters:
             first = (await read_first_page(tab, run, wait=1)).records
         account = way.study.answer.account
-        rendered = RenderedList(url, run.query, first, total=account.total if account else None)
+        total = account.total if account else None
+        rendered = RenderedList(url, run.query, first, total=total, entered=entered(run))
         if not first or not (sizes := reply_sizes(await tab.page.exchanges(), template, rendered)):
             return recipe
         if (size := min(sizes)) > len(first):
@@ -202,10 +210,18 @@ class Exploration:
                 tab, recipe, verdict, min(size + 1, ROWS_COMPARED), self._progress
             )
             await paginator.by_rendering(scrolls=True)
-            rendered = paginator.shown(url, run.query)
+            rendered = paginator.shown(url, run.query, entered(run))
             recipe = replace(recipe, paging=paginator.paging)
         feed = await find_feed(tab, await tab.page.exchanges(), template, len(first), rendered)
         return replace(recipe, feed=feed)
+
+
+def with_parameters_of(old: Recipe, new: Recipe) -> Recipe:
+    """For a recipe with the same steps. A shortcut holds only from the same page."""
+    new = replace(new, parameters=old.parameters, blanks=old.blanks)
+    if old.url != new.url or not old.shortcut_blanks:
+        return new
+    return replace(new, shortcut=old.shortcut, shortcut_blanks=old.shortcut_blanks)
 
 
 def _shorter_steps(steps: tuple[Step, ...]) -> Iterator[tuple[Step, ...]]:

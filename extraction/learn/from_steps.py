@@ -29,7 +29,7 @@ async def from_steps(exploration: Exploration, taken: tuple[Step, ...]) -> Findi
     steps = as_recipe_steps(taken, exploration.url, exploration.job.query, charset)
     searches = any(step.is_query for step in steps)
     if any(step.action == "open" and mask_urls(step.text) != step.text for step in steps):
-        raise _unsupported("One of the steps opens an address that holds a secret.")
+        raise unsupported("One of the steps opens an address that holds a secret.")
     try:
         way = await exploration.follow(steps, charset)
         way = await exploration.shorten(way.changed(guided=bool(steps)))
@@ -37,11 +37,11 @@ async def from_steps(exploration: Exploration, taken: tuple[Step, ...]) -> Findi
     except CommandError as error:
         if not has_trait(error.code, Trait.MISREAD):
             raise
-        raise _unsupported(f"The steps did not work in a fresh tab. {error.message}").on(
+        raise unsupported(f"The steps did not work in a fresh tab. {error.message}").on(
             error.debug
         ) from None
     if finding is None:
-        raise _unsupported("The steps did not give other records for another query.")
+        raise unsupported("The steps did not give other records for another query.")
     return finding
 
 
@@ -53,6 +53,6 @@ def _with_query(step: Step, query: str, charset: str) -> Step:
     return step
 
 
-def _unsupported(message: str) -> CommandError:
+def unsupported(message: str) -> CommandError:
     hint = "Begin on a page that opens the same in a new tab, or write a script."
     return CommandError("unsupported", message, hint)

@@ -35,15 +35,15 @@ async def second_search(
 ) -> Proven | None:
     """None if the search fails. If `vouched`, it is enough that nonsense changes the records."""
     first = taught.records
-    sample, usual = None, {*history.passing, *await _short_texts(tab)}
+    sample, usual = None, {*history.passing, *await short_texts(tab)}
     for term in _terms(first, run.query or ""):
         trial = _with_term(run, term)
         records = await _records(tab, trial)
         if records and records != first and await _answers_to(tab, run, first, records, term):
-            sample = Sample(trial.url, term, records)
-            usual.update(await _short_texts(tab))
+            sample = Sample(trial.url, term, records, run.args)
+            usual.update(await short_texts(tab))
             break
-    nonsense = await _answer(tab, _with_term(run, NONSENSE))
+    nonsense = await answer_of(tab, _with_term(run, NONSENSE))
     found = nonsense.records if isinstance(nonsense, Answer) else nonsense
     finds_nothing = found == []
     # If steps follow the search, an empty result may only mean that one of them failed.
@@ -55,7 +55,7 @@ async def second_search(
         missing = missing_page(
             nonsense.heading, nonsense.records, NONSENSE, taught, run.query or ""
         )
-    return Proven(sample, await _empty_notice(tab, usual) if finds_nothing else "", missing)
+    return Proven(sample, await empty_notice(tab, usual) if finds_nothing else "", missing)
 
 
 async def _answers_to(
@@ -94,11 +94,11 @@ def _with_term(run: Run, term: str) -> Run:
 
 
 async def _records(tab: PageDriver, run: Run) -> list[Record] | None:
-    found = await _answer(tab, run)
+    found = await answer_of(tab, run)
     return found.records if isinstance(found, Answer) else found
 
 
-async def _answer(tab: PageDriver, run: Run) -> Answer | list[Record] | None:
+async def answer_of(tab: PageDriver, run: Run) -> Answer | list[Record] | None:
     """If the run fails: no records if the search found nothing, None if that is unclear."""
     try:
         return check_answer(run, await read_first_page(tab, run, WAIT_SECONDS))
@@ -113,18 +113,18 @@ async def _answer(tab: PageDriver, run: Run) -> Answer | list[Record] | None:
         return None
 
 
-async def _short_texts(tab: PageDriver) -> list[str]:
+async def short_texts(tab: PageDriver) -> list[str]:
     return await tab.invoke("read/sheet.js", "shortTexts", tab.shadows, list[str])
 
 
-async def _empty_notice(tab: PageDriver, usual: set[str]) -> str:
+async def empty_notice(tab: PageDriver, usual: set[str]) -> str:
     """The page's "no results" text: one that it did not show with results or while loading."""
     loaded = await tab.where()
     if loaded.status >= 400 or loaded.refusals or loaded.waiting:
         return ""
     pieces = [
         piece.strip(" \"'\u201c\u201d\u2018\u2019")
-        for text in await _short_texts(tab)
+        for text in await short_texts(tab)
         for piece in re.split(NONSENSE, text, flags=re.IGNORECASE)
     ]
     new = [

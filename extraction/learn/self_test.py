@@ -19,7 +19,6 @@ from tabwright.extraction.navigate.known_paging import with_unseen_more
 from tabwright.extraction.page import OpenPage
 from tabwright.extraction.read.options import key_of, typed
 from tabwright.extraction.read.rows import with_rules_that_held
-from tabwright.extraction.read.starting_point import query_of, starting_point
 from tabwright.extraction.replay import Replay
 from tabwright.extraction.values.comparison import shows
 from tabwright.extraction.values.types import convert, plain_kind
@@ -68,7 +67,8 @@ Test = Callable[[Recipe, Sample], Awaitable[Proof]]
 
 async def proven(finding: Finding, test: Test) -> Recipe:
     """The recipe as it is to be saved."""
-    if finding.recipe.route == "model":  # a playbook describes a run that has just worked
+    # A playbook describes a run that has just worked, and a write is never tried out.
+    if finding.recipe.route in ("model", "write"):
         return finding.recipe
     recipe = await _with_missing_page(await _cheapest_route(finding, test), finding, test)
     for url in finding.siblings:
@@ -105,8 +105,7 @@ async def _with_missing_page(recipe: Recipe, finding: Finding, test: Test) -> Re
 
 def _earned(recipe: Recipe, finding: Finding, proofs: list[Proof]) -> Recipe:
     for sample, proof in zip(finding.samples, proofs, strict=True):
-        run = Run("", recipe, sample.url, sample.query)
-        page = page_key(starting_point(run)[0], query_of(run))
+        page = page_key(Run("", recipe, sample.url, sample.query, args=sample.args))
         marks = proof.answer.marks if proof.answer else ()
         recipe = replace(recipe, earned=with_agreement(recipe.earned, page, marks))
     return with_unseen_more(recipe, proofs[0].answer or finding.answer, finding.answer)

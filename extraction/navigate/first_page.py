@@ -1,5 +1,7 @@
 """From a request to the rendered page that shows its first records."""
 
+from itertools import takewhile
+
 from tabwright.core.errors import CommandError
 from tabwright.extraction.check import walls
 from tabwright.extraction.driver import PageDriver
@@ -7,12 +9,14 @@ from tabwright.extraction.navigate.steps import (
     await_reaction,
     clear_banner,
     get_past_banner,
+    options_at,
     take_step,
 )
-from tabwright.extraction.read.starting_point import query_of, starting_point
+from tabwright.extraction.read.starting_point import query_of, spellings_of, starting_point
 from tabwright.extraction.read.verdict import Verdict, judge
 from tabwright.extraction.sheet import Sheet
 from tabwright.extraction.values.comparison import mentions
+from tabwright.messages.recipe import Option
 from tabwright.messages.tab import Loaded
 from tabwright.messages.work import Run
 
@@ -20,7 +24,7 @@ WAIT_FOR_DATA_SECONDS = 3
 WAIT_FOR_A_FIELD_SECONDS = 1
 
 
-async def _load(tab: PageDriver, run: Run) -> Loaded:
+async def load_start(tab: PageDriver, run: Run) -> Loaded:
     url, steps = starting_point(run)
     recipe = run.recipe
     loaded = await tab.load(url, recipe.quiet, "waiting" not in recipe.usual_signs)
@@ -35,13 +39,16 @@ async def read_first_page(
 ) -> Verdict:
     """Load the page, take the steps, and read it once it has the data or will get no more."""
     (url, steps), recipe = starting_point(run), run.recipe
-    loaded, before = await _load(tab, run), None
+    loaded, before = await load_start(tab, run), None
     try:
         for step in steps if loaded.status < 400 else ():
-            if step is steps[-1]:
+            # An argument may rightly change nothing. Whether it was taken is checked by itself.
+            if step is steps[-1] and not any(each.arguments for each in steps[-2:]):
                 before = (await _read(tab, run)).records
             await take_step(tab, loaded.url, step, run.query)
-            await await_reaction(tab, recipe.quiet, step, eager=True)
+            await await_reaction(
+                tab, recipe.quiet, step, eager=step is not steps[-1] or before is not None
+            )
             loaded = await tab.where()
     except CommandError as error:
         tab.frame = ()
@@ -77,12 +84,32 @@ async def read_first_page(
     return verdict
 
 
+async def options_now(tab: PageDriver, run: Run, parameter: str) -> tuple[Option, ...]:
+    """`run` has the taught value for the parameter, and no shortcut."""
+    recipe, loaded = run.recipe, await load_start(tab, run)
+    if loaded.status >= 400:
+        walls.check_status(loaded.status, await tab.error_page(run.url))
+    steps = starting_point(run)[1] if parameter in recipe.step_arguments else ()
+    for step in takewhile(lambda step: step.argument != parameter, steps):
+        await take_step(tab, loaded.url, step, run.query)
+        await await_reaction(tab, recipe.quiet, step, eager=True)
+    (chooser,) = (each.chooser for each in recipe.parameters if each.name == parameter)
+    if not (options := await options_at(tab, chooser)):
+        walls.check_login_redirect(run.url, facts := await tab.facts())
+        walls.check_signs(facts, recipe.usual_signs)
+    return options
+
+
 async def _read(tab: PageDriver, run: Run) -> Verdict:
     template = run.recipe.template
     tab.frame, tab.shadows = template.frame, template.shadows
     try:
         sheet = await tab.read(
-            template, empty=run.recipe.empty, query=query_of(run), number=1 if run.limit else 0
+            template,
+            empty=run.recipe.empty,
+            query=query_of(run),
+            spellings=spellings_of(run),
+            number=1 if run.limit else 0,
         )
     except CommandError as error:
         if error.code != "site_changed":

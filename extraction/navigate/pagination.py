@@ -79,10 +79,12 @@ class Paginator:
         account = replace(verdict.account, more=self._has_more)
         return self._cut_off.with_doubt(replace(verdict.answer(), account=account))
 
-    def shown(self, url: str, query: str | None) -> RenderedList:
+    def shown(self, url: str, query: str | None, entered: dict[str, str]) -> RenderedList:
         first = self._first_size if self.paging.way else 0
         verdict = self._collector.verdict
-        return RenderedList(url, query, verdict.records, self._ended, first, verdict.account.total)
+        return RenderedList(
+            url, query, verdict.records, self._ended, first, verdict.account.total, entered
+        )
 
     @property
     def _ended(self) -> bool:

@@ -8,14 +8,21 @@ import anyio
 
 from tabwright.core.errors import CommandError, Trait, has_trait
 from tabwright.extraction.driver import PageDriver
+from tabwright.extraction.read.parameters import no_such_option, options_named
 from tabwright.messages.base import Value
-from tabwright.messages.recipe import Action, Step
+from tabwright.messages.recipe import Action, Option, Step
 
 APPEAR_SECONDS = 3
 REACT_SECONDS = 1.5
 FRAME_DEPTH = 3
 
 _MARKED = "[data-tabwright-step]"
+_ENTERS = ("fill", "select")
+
+
+class StepFailed(CommandError):
+    cause = ""
+    """The code of the action's own error."""
 
 
 class Control(Value, frozen=True):
@@ -77,17 +84,32 @@ async def clear_banner(tab: PageDriver, home: str, function: str = "clear") -> b
     return cleared
 
 
-async def take_step(tab: PageDriver, home: str, step: Step, query: str | None) -> None:
-    """Returns once the input is sent, without waiting for the page to react."""
+async def take_step(
+    tab: PageDriver, home: str, step: Step, query: str | None, for_write: bool = False
+) -> None:
+    """Returns once the input is sent, without waiting for the page to react.
+
+    With `for_write`, it may type a password, or use a control that is named for a change.
+    """
     text = (query or "") if step.is_query else step.text
     if step.action == "scroll" and not step.selector:
         await tab.page.confine(home, step.asks)
         await tab.page.act("scroll", None, text)
         return
     for last_try in (False, True):
-        control = await _mark(tab, step)
-        if control.writes or control.secret:
-            raise _step_failed(step, "it would change something")
+        control = await mark(tab, step)
+        if (control.writes or control.secret) and not for_write:
+            raise step_failed(step, "it would change something")
+        if (
+            for_write
+            and step.name
+            and control.name != step.name
+            and step.action in _ENTERS
+            and not step.row
+        ):
+            raise step_failed(step, f"the control is now called {control.name!r}")
+        if step.action == "select" and step.argument:
+            text = await _option_value(tab, step)
         await tab.invoke("dom/stillness.js", "resetChanges", None, type(None))
         await tab.page.confine(home, step.asks)
         try:
@@ -97,14 +119,16 @@ async def take_step(tab: PageDriver, home: str, step: Step, query: str | None) -
                 await tab.page.act("press", None, "Shift")
             break
         except CommandError as error:
-            if not has_trait(error.code, Trait.ELEMENT_UNUSABLE):
+            if not (
+                has_trait(error.code, Trait.ELEMENT_UNUSABLE) or error.code == "no_such_option"
+            ):
                 raise
             if (
                 last_try
                 or not has_trait(error.code, Trait.ELEMENT_OBSTRUCTED)
                 or not await clear_banner(tab, home)
             ):
-                raise _step_failed(step, error.message.rstrip(".")) from None
+                raise step_failed(step, error.message.rstrip("."), error.code) from None
     if tab.frame:  # the next step searches from the top frame, and must not find this mark
         with suppress(CommandError):
             await tab.invoke("navigate/steps.js", "unmark", None, type(None))
@@ -131,20 +155,59 @@ async def get_past_banner(tab: PageDriver, home: str, quiet: float, query: str |
     return tried
 
 
-async def _mark(tab: PageDriver, step: Step) -> Control:
-    give_up = anyio.current_time() + APPEAR_SECONDS
-    target = {"selector": step.selector, "name": step.name}
-    mark = partial(tab.invoke_optional, "navigate/steps.js", "mark", target, Control)
-    while not (control := await in_any_frame(tab, mark)):
-        if anyio.current_time() > give_up:
-            raise _step_failed(step, "the page has no such control, or several")
+async def mark(tab: PageDriver, step: Step, seconds: float = APPEAR_SECONDS) -> Control:
+    give_up = anyio.current_time() + seconds
+    find = partial(tab.invoke_optional, "navigate/steps.js", "mark", step, Control)
+    while not (control := await in_any_frame(tab, find)):
+        # A choice is given up sooner, as it is usually the argument that is wrong.
+        is_idle = (step.among or step.row) and not (await tab.where()).pending
+        if anyio.current_time() > give_up - (seconds / 2 if is_idle else 0):
+            raise await _not_found(tab, step)
         await anyio.sleep(0.1)
     return control
 
 
-def _step_failed(step: Step, why: str) -> CommandError:
-    return CommandError(
+async def _not_found(tab: PageDriver, step: Step) -> CommandError:
+    """It is the argument that is wrong, if the page has its like."""
+    if step.among or step.row:
+        offered, fitting = await tab.invoke(
+            "navigate/steps.js", "alternatives", step, tuple[list[str], list[str]]
+        )
+        if step.among and (offered or step.partly):
+            return no_such_option(step.argument, step.text, fitting or offered, len(fitting))
+        if step.row and (offered or (await tab.facts()).empty) and len(fitting) != 1:
+            count = f"{len(fitting)} rows hold" if fitting else "No row holds"
+            return CommandError(
+                "invalid_request" if fitting else "not_found",
+                f"{count} {step.row.text[:80]!r} for `{step.row.argument}`.",
+                "Give a value that one row has. Further pages of the list are not looked at.",
+                (await tab.facts()).debug,
+            )
+    return step_failed(step, "the page has no such control, or several")
+
+
+async def options_at(tab: PageDriver, selector: str) -> tuple[Option, ...]:
+    return await tab.invoke("navigate/choices.js", "optionsAt", selector, tuple[Option, ...])
+
+
+async def _option_value(tab: PageDriver, step: Step) -> str:
+    """A list that depends on an earlier step may be filled in late."""
+    while not (found := options_named(options := await options_at(tab, _MARKED), step.text)):
+        if not await tab.changes_within(0.3) and await tab.page.settle(0, 0.2):
+            break
+        await tab.await_quiet(0.1, APPEAR_SECONDS)
+        if options == await options_at(tab, _MARKED):
+            break
+    if len(found) != 1:
+        raise no_such_option(step.argument, step.text, (o.label for o in options), len(found))
+    return found[0].value or ""
+
+
+def step_failed(step: Step, why: str, cause: str = "") -> StepFailed:
+    error = StepFailed(
         "site_changed",
-        f"The step to {step.action} {step.name or step.selector!r} failed: {why}.",
+        f"The step to {step.action} {step.name or step.argument or step.selector!r} failed: {why}.",
         "If the site has changed, teach it again.",
     )
+    error.cause = cause
+    return error

@@ -1,8 +1,12 @@
 """Where a run of a recipe begins."""
 
+from msgspec.structs import replace
+
 from tabwright.core.masking import MASK
 from tabwright.core.search_urls import fill_query, has_query, query_in, query_parameter, with_query
 from tabwright.core.url_patterns import Location, parse_pattern
+from tabwright.extraction.read.blanks import filled_address
+from tabwright.extraction.read.parameters import filled_steps, site_value, spellings, with_defaults
 from tabwright.messages.job import Job
 from tabwright.messages.library import Match
 from tabwright.messages.recipe import Step
@@ -12,15 +16,40 @@ from tabwright.messages.work import Run
 def starting_point(run: Run) -> tuple[str, tuple[Step, ...]]:
     """The address to load, and the steps to take from there."""
     recipe, query = run.recipe, run.query
-    if recipe.searches_by_steps and (
-        query is None or (run.url != recipe.url and has_query(run.url, query, recipe.charset))
+    if (
+        recipe.searches_by_steps
+        and not (run.args and recipe.step_arguments)
+        and (query is None or (run.url != recipe.url and has_query(run.url, query, recipe.charset)))
     ):
         return run.url, ()
     if recipe.shortcut and run.url == recipe.url:
-        return fill_query(recipe.shortcut, query or "", recipe.charset), ()
+        address = fill_query(recipe.shortcut, query or "", recipe.charset)
+        values = with_defaults(recipe, run.args)
+        return filled_address(address, recipe, recipe.shortcut_blanks, values), ()
+    steps = filled_steps(recipe, run.args)
     if recipe.is_pinned:
-        return fill_query(recipe.steps[0].text, query or "", recipe.charset), recipe.steps[1:]
-    return run.url, recipe.steps
+        return fill_query(recipe.steps[0].text, query or "", recipe.charset), steps[1:]
+    return run.url, steps
+
+
+def entered(run: Run) -> dict[str, str]:
+    """The arguments that the run's steps enter, as the site calls them."""
+    if not (run.recipe.parameters and starting_point(run)[1]):
+        return {}
+    values, names = with_defaults(run.recipe, run.args), run.recipe.step_arguments
+    own = (each for each in run.recipe.parameters if each.name in names)
+    return {each.name: site_value(each, values[each.name]) or "" for each in own}
+
+
+def spellings_of(run: Run) -> dict[str, list[str]] | None:
+    """Of each argument, for the page to be searched for."""
+    own = (each for each in run.recipe.parameters if each.name in run.args)
+    return {each.name: spellings(each, run.args[each.name]) for each in own} or None
+
+
+def with_argument(run: Run, name: str, value: str) -> Run:
+    args = run.args | {name: value}
+    return replace(run, url=filled_address(run.url, run.recipe, run.recipe.blanks, args), args=args)
 
 
 def query_of(run: Run) -> str | None:

@@ -133,6 +133,7 @@ class Verdict:
             layout=self.sheet.layout,
             is_strange=self.is_strange,
             refined=self.refined,
+            stated=self.sheet.stated,
         )
 
     @property

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from tabwright import CommandError
 from tabwright.cli.batch.input_file import entries_of
-from tabwright.cli.output.csv_lines import csv_line
 from tabwright.cli.syntax.parser import parse
 from tabwright.core.settings_loader import load_settings
+from tabwright.tables.csv_lines import csv_line
 
 A, B = "https://shop.example/item/1?size=2,3", "https://shop.example/商品/2"
 

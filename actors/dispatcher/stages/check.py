@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from tabwright.actors.dispatcher.answer_fit import fit_to_request
+from tabwright.actors.dispatcher.arguments import argument_doubts
 from tabwright.actors.dispatcher.call_context import CallContext
 from tabwright.actors.dispatcher.outcomes import Answered, Passed, ToReview, Trial, Unserved
 from tabwright.core.masking import mask_urls
@@ -38,13 +39,18 @@ async def accept(call: CallContext, job: Job, trial: Trial) -> Answered:
     """Fit the answer to the request, and count it as the member's success."""
     member, run, found = trial.match.member, trial.run, trial.answer
     assert found
+    ignored = await argument_doubts(call, job, run, found)
     answer = fit_to_request(job, found)
-    witness = found.witness(run.url, run.query) if found.places else None
+    witness = found.witness(run.url, run.query, run.args) if found.places and not ignored else None
     await call.ask("registry", CountRun(member.id, member.version, True, trial.ms, witness))
-    remarks, doubts, recipe = list(answer.remarks), answer.doubts, run.recipe
-    if recipe.guided and member.description and not (job.text or job.member or job.query):
+    remarks, doubts, recipe = list(answer.remarks), (*answer.doubts, *ignored), run.recipe
+    if (
+        recipe.guided
+        and member.description
+        and not (job.text or job.member or job.query or job.args)
+    ):
         remarks.append(f"This follows the steps that were taught for {member.description!r}.")
-    if job.url is None:
+    if job.url is None and not (job.member and recipe.parameters):
         remarks.append(f"The request named no page, so this is {mask_urls(run.url)}.")
     if doubt := query_doubt(trial.match, found, run.query):
         doubts = (*doubts, doubt)

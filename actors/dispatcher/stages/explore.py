@@ -17,7 +17,7 @@ from tabwright.actors.dispatcher.outcomes import (
 )
 from tabwright.actors.dispatcher.stages.run import run_version
 from tabwright.actors.dispatcher.taught_page import reads_taught_page
-from tabwright.core.errors import CommandError, Trait, has_trait, pinned_member
+from tabwright.core.errors import CommandError, Trait, has_trait, invalid, pinned_member
 from tabwright.core.masking import MASK, mask_urls
 from tabwright.core.url_patterns import Location
 from tabwright.extraction.check.accounting import accounted
@@ -50,6 +50,10 @@ async def explore(
 ) -> Explored:
     """`results` is the examples' page's template, if only the search is left to learn."""
     url, old = _page(job, miss), miss.replaces
+    if job.args and not (job.examples or miss.shown):
+        raise invalid(
+            "No member with these `args` serves the request.", "Teach one with `examples`."
+        )
     if old and miss.fault:  # it must get back every field that it had
         job = replace(
             job, wanted=wanted_by(old.recipe.template.fields), many=old.member.many, schema=None
@@ -62,7 +66,7 @@ async def explore(
     call.actor.bus.publish("explorer", "exploring", {"url": mask_urls(url)})
     async with _retiring_on_failure(call, miss):
         finding = await call.ask_explorer(
-            Explore(lesson, url, known, miss.steps, url == (job.url or url))
+            Explore(lesson, url, known, miss.shown, url == (job.url or url))
         )
         try:
             answer = replace(
@@ -72,7 +76,7 @@ async def explore(
         except CommandError as error:
             code = "invalid_request" if job.examples else "needs_model"
             raise CommandError(code, error.message, error.hint, error.debug) from None
-        if old and not job.examples and not _has_its_fields(old, finding.answer):
+        if old and not (job.examples or miss.shown) and not _has_its_fields(old, finding.answer):
             raise CommandError("needs_model", "Its fields were not all found.", "")
     return Explored(miss, lesson, finding, answer)
 
@@ -113,7 +117,9 @@ async def _is_other_layout(call: CallContext, lesson: Job, miss: Unserved) -> bo
     """Whether the page gets a member of its own, beside the one that could not read it."""
     old = miss.replaces
     return miss.beside or bool(
-        old and not miss.still_works and await reads_taught_page(call, lesson, old.recipe)
+        old
+        and not (miss.still_works or miss.shown)
+        and await reads_taught_page(call, lesson, old.recipe)
     )
 
 
@@ -157,6 +163,8 @@ def _has_its_fields(old: Match, answer: Answer) -> bool:
 def _is_whole_answer(job: Job, saved: Saved) -> bool:
     """Whether what exploring read answers the request, so that the member need not be run."""
     member, explored, recipe = saved.member, saved.explored, saved.explored.finding.recipe
+    if recipe.write:
+        return True
     if job.url and explored.lesson.url != job.url:
         return False
     if member.route == "model":  # of a list, the model has given only the first records

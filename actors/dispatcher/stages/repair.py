@@ -93,7 +93,8 @@ def _situation(
         is_unconstrained=match.recipe.guessed and not (job.names or job.query or job.member),
         has_unconfirmed_examples=trial.gives_examples is None,
         is_list_search=bool(trial.run.query and match.recipe.template.records),
-        is_degraded=member.status == "degraded" and not member.pinned,
+        # Exploring afresh would not find where the arguments go.
+        is_degraded=member.status == "degraded" and not (member.pinned or match.recipe.parameters),
         has_witness=bool(usable_witnesses(match)),
         is_shared=call.actor.in_fleet
         and member.read_only

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from tabwright.actors.dispatcher.answer_fit import fit_to_request
+from tabwright.actors.dispatcher.arguments import with_arguments
 from tabwright.actors.dispatcher.call_context import CallContext
 from tabwright.actors.dispatcher.code_members import answer_by_code
 from tabwright.actors.dispatcher.outcomes import (
@@ -13,7 +14,7 @@ from tabwright.actors.dispatcher.outcomes import (
 )
 from tabwright.actors.dispatcher.variant_runs import run_any_layout
 from tabwright.actors.runtime.stopwatch import Stopwatch
-from tabwright.core.errors import CommandError
+from tabwright.core.errors import CommandError, invalid
 from tabwright.core.masking import mask_urls
 from tabwright.core.url_patterns import Location, parse_pattern
 from tabwright.extraction.read.kinds import as_wanted
@@ -33,6 +34,8 @@ from tabwright.messages.work import (
 
 
 async def run_code(call: CallContext, job: Job, match: CodeMatch) -> Answered:
+    if job.dry_run:
+        raise invalid(f"{match.member.id} is code, and has no dry run.", "Leave `dry_run` out.")
     answer = await answer_by_code(call.actor.bus, job, match.code)
     return Answered(match.member.id, fit_to_request(job, answer))
 
@@ -61,7 +64,7 @@ async def run_version(call: CallContext, job: Job, match: Match) -> Trial:
         witness=len(match.witnesses) < WITNESSES_KEPT,
         limit=job.max_results,
     )
-    trial = await _timed(call, job, match, run)
+    trial = await _timed(call, job, match, await with_arguments(call, job, match, run))
     if trial.answer and (revised := trial.answer.revised) and match.certain:
         await call.ask(
             "registry", Amend(match.member.id, match.member.version, revised, match.digest)
@@ -76,6 +79,7 @@ async def _run_against_examples(call: CallContext, job: Job, match: Match) -> Tr
         trial = await run_version(call, job, match)
     else:
         run = Run(job.session, match.recipe, job.examples_url, strict=not match.certain)
+        run = await with_arguments(call, job, match, run)
         trial = await _timed(call, job, match, run)
     if not (answer := trial.answer):
         return replace(trial, gives_examples=None)

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from tabwright.actors.registry.entry import LibraryEntry, decoded
 from tabwright.actors.registry.files.folders import RecipeFolder
 from tabwright.actors.registry.library import Library
+from tabwright.actors.registry.signatures import signature
 from tabwright.actors.registry.storage import maintenance, member_rows, pins
 from tabwright.actors.registry.storage.new_version import kind_of
 from tabwright.actors.registry.transfer import member_export
@@ -60,6 +61,7 @@ async def show(library: Library, command: MemberShow) -> Reply:
         "members": [member],
         "version": version,
         "file": entry.file.path if entry.file and entry.body is None else None,
+        **signature(entry),
         "versions": versions,
         "history": await library.rows(member_rows.history, member.id),
         "recipe": recipe if command.witnesses or not recipe else redacted(recipe, witnesses),

@@ -10,9 +10,12 @@ import msgspec
 from msgspec.structs import replace
 
 from tabwright.actors.registry.keywords import plain_text
+from tabwright.core.errors import CommandError
 from tabwright.core.search_urls import QUERY_MARK
-from tabwright.core.url_patterns import Location, parse_pattern, sibling_pattern
+from tabwright.core.url_patterns import Location, parse_pattern
 from tabwright.extraction.json_api.request_tree import fetch_arguments, put
+from tabwright.extraction.read.blanks import pattern_of
+from tabwright.extraction.read.parameters import checked_arguments, with_defaults
 from tabwright.extraction.values.nesting import all_fields, top_names
 from tabwright.messages.base import Value
 from tabwright.messages.handwritten import MANIFEST_FORMAT, Manifest, Script
@@ -55,15 +58,16 @@ def read_folder(name: str, folder: Path) -> Folder:
 def completed(manifest: Manifest, recipe: Recipe) -> Manifest:
     """The manifest, checked against the recipe and filled in from it."""
     fields = tuple(field.name for field in recipe.template.fields)
-    many = recipe.template.records is not None
+    many = recipe.is_list
     _check_recipe(recipe, fields)
     fields = tuple(top_names(fields))
     if set(manifest.fields or fields) != set(fields) or manifest.many not in (None, many):
         raise ValueError(f"`fields` or `many` in {MANIFEST} is not what {RECIPE} gives")
-    pattern = manifest.pattern or sibling_pattern(recipe.url, many)
+    pattern = manifest.pattern or pattern_of(recipe)
     if not parse_pattern(pattern).covers_site(Location.of(recipe.url)):
         raise ValueError(f"`url` in {RECIPE} is not on the site of the pattern {pattern}")
-    return replace(manifest, pattern=pattern, fields=fields, many=many)
+    read_only = manifest.read_only and not recipe.write
+    return replace(manifest, pattern=pattern, fields=fields, many=many, read_only=read_only)
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -126,10 +130,32 @@ def _check_recipe(recipe: Recipe, fields: tuple[str, ...]) -> None:
     opened = [step.text for step in recipe.steps if step.action == "open"]
     for address in (recipe.url, recipe.shortcut or recipe.url, *opened):
         _check_address(address, RECIPE)
+    _check_parameters(recipe)
     if recipe.lands:
         parse_pattern(recipe.lands)
     for variant in recipe.variants:
         _check_recipe(variant, fields)
+
+
+def _check_parameters(recipe: Recipe) -> None:
+    names, write = [each.name for each in recipe.parameters], recipe.write
+    blanks = (*recipe.blanks, *recipe.shortcut_blanks)
+    used = recipe.step_arguments.union(*(blank.names for blank in blanks))
+    if sorted(used) != sorted(names) or (write and not used >= {*write.carries, *write.shows}):
+        raise ValueError(f"each of `parameters` in {RECIPE} must be named once, and be used")
+    if any(len(blank.pieces) % 2 == 0 for blank in blanks):
+        raise ValueError(f"a blank's `pieces` in {RECIPE} must begin and end with fixed text")
+    if (recipe.route == "write") != bool(write and write.requests and recipe.steps) or (
+        write and recipe.route != "write"
+    ):
+        raise ValueError(f"the route `write` in {RECIPE} goes with `steps` and `write.requests`")
+    if any(variant.write for variant in recipe.variants):
+        raise ValueError(f"a variant in {RECIPE} cannot write")
+    if not write:
+        try:
+            checked_arguments("", recipe, with_defaults(recipe, {}))
+        except CommandError as error:
+            raise ValueError(f"a parameter's `value` in {RECIPE} is wrong. {error}") from None
 
 
 def _check_feed(feed: Feed, fields: tuple[Field, ...]) -> None:

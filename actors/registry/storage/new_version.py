@@ -64,7 +64,7 @@ async def save(
                     parse_pattern(manifest.pattern).host,
                     manifest.pattern,
                     member_rows.as_json(fields),
-                    recipe.template.records is not None,
+                    recipe.is_list,
                     manifest.read_only,
                     manifest.description,
                     intent,

@@ -91,6 +91,10 @@ async def exchanges(page: PageState, cursor: int) -> list[Exchange]:
     return found
 
 
+async def reply_of(entry: Reply) -> str:
+    return str((await _details(entry, BODIES_LIMIT, reveal=True))["responseBody"] or "")
+
+
 def _is_wanted(entry: Reply, command: Network) -> bool:
     status = str(command.status or "").lower()
     return (

@@ -51,8 +51,6 @@ def unreachable(url: str, problem: str) -> CommandError:
 async def load(page: PageState, url: str) -> Loaded:
     progress, before = page.progress, page.progress.document
     page.gate.refused, page.crashed, page.committed = None, False, True
-    if url == "about:blank":
-        page.gate.release()
     try:
         reply = await page.channel.send("Page.navigate", url=url)
     except cdp.CdpError as error:
@@ -87,6 +85,8 @@ async def load(page: PageState, url: str) -> Loaded:
         if reply["loaderId"] not in progress.committed:
             await page.until(lambda: reply["loaderId"] in progress.committed, COMMIT_SECONDS)
             await page.until(lambda: progress.document.parsed)
+    if url == "about:blank":  # only now, as a page may send something while it is left
+        page.gate.release()
     return where(page)
 
 

@@ -41,7 +41,7 @@ def is_named(command: OnElement) -> bool:
 async def find(page: PageState, command: OnElement, strict: bool = True) -> Element:
     element = await _named(page, command, strict)
     if page.tracer.recording and page.tracer.agent_is_acting:
-        page.tracer.amend(_control=await element.call("identity.byHandle"))
+        page.tracer.amend(**await element.call("identity.traced"))
     return element
 
 

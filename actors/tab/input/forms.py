@@ -13,6 +13,7 @@ from tabwright.actors.tab.input.elements import Element, find, find_and_call, is
 from tabwright.actors.tab.input.pointer import aim, press_on
 from tabwright.actors.tab.page.refusals import refusal
 from tabwright.actors.tab.page.state import PageState
+from tabwright.core.field_text import holds
 from tabwright.core.masking import MASK
 from tabwright.messages.tab_commands import (
     Check,
@@ -54,15 +55,6 @@ async def _read_back(
     return {"note": "The field left the page at once, so it could not be read back."}
 
 
-def _holds(value: str, text: str, whole: bool) -> bool:
-    """Whether a field has the text. A mask may change its case and separators, but drop none."""
-    value, text = (" ".join(each.split()) for each in (value, text))
-    if value == text or (not whole and text in value):
-        return True
-    has, wanted = ("".join(filter(str.isalnum, each)).casefold() for each in (value, text))
-    return bool(wanted) and len(value) >= len(text) and (has == wanted if whole else wanted in has)
-
-
 async def _prepare(page: PageState, command: Fill | Type) -> tuple[Element, State]:
     replace = isinstance(command, Fill)
     element, ready = await find_and_call(page, command, "fields.ready", replace=replace)
@@ -95,7 +87,7 @@ async def write(page: PageState, command: Fill | Type) -> Reply:
     return await _read_back(
         page,
         element,
-        lambda state: _holds(state["value"], command.text, True),
+        lambda state: holds(state["value"], command.text),
         partial(_not_taken, field),
     )
 
@@ -105,7 +97,7 @@ async def _type(page: PageState, element: Element, field: State, text: str) -> R
 
     def took(line: str, state: State) -> bool:
         # A row of one-digit boxes passes the focus on, and the rest of the text with it.
-        return state["value"] != field["value"] and _holds(
+        return state["value"] != field["value"] and holds(
             state["value"], line[:1] if field["oneDigit"] else line, False
         )
 
@@ -130,6 +122,8 @@ async def press(page: PageState, command: Press) -> Reply:
     keys = keyboard.parse_chord(command.key)
     if is_named(command):
         await (await find(page, command)).call("fields.focus")
+    elif page.tracer.recording:
+        page.tracer.amend(_form=await page.frames.top.world.call("identity.formInFocus"))
     page.committed = True
     await keyboard.press(page.channel, keys)
     await page.unless_navigating(lambda: page.frames.top.world.call("tree.nextTask"))

@@ -1,14 +1,21 @@
 // Identifies an element that a command or a model has named, so that a recipe can find it again.
 
 import { Refusal } from "../../../extraction/js/dom/refusal.js";
-import { isVisible, matching } from "../../../extraction/js/dom/tree.js";
+import { focused, isVisible, matching } from "../../../extraction/js/dom/tree.js";
 import { identify } from "../../../extraction/js/navigate/controls.js";
+import { detailsOf } from "../../../extraction/js/navigate/control_details.js";
+import { formState } from "../../../extraction/js/write/form_state.js";
 import { elementOf } from "./find.js";
 import { nodeOf } from "./refs.js";
 
-/** @param {number} handle */
-export function byHandle(handle) {
-  return identify(elementOf(handle));
+/** What a trace keeps of a control. @param {number} handle */
+export function traced(handle) {
+  const element = elementOf(handle);
+  return { _control: identify(element), _details: detailsOf(element), _form: formState(element) };
+}
+
+export function formInFocus() {
+  return formState(focused());
 }
 
 /**

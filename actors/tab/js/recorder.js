@@ -1,5 +1,7 @@
 // Reports what a person does in the page, while a trace runs. Passwords never leave the page.
 
+import { detailsOf } from "../../../extraction/js/navigate/control_details.js";
+import { formState } from "../../../extraction/js/write/form_state.js";
 import { identify } from "../../../extraction/js/navigate/controls.js";
 import {
   MASK,
@@ -41,6 +43,8 @@ function report(action, element, more) {
     name,
     ...more,
     _control: identify(element),
+    _details: detailsOf(element),
+    _form: action === "fill" ? null : formState(element),
   };
   /** @type {any} */ (globalThis).tabwrightRecord?.(JSON.stringify(step).toWellFormed());
 }

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from tabwright import cdp
+from tabwright.actors.tab.page.load_progress import LoadProgress
+from tabwright.actors.tab.page.write_gate import WriteGate
 from tabwright.core.js_linker import inline
 from tabwright.core.limits import PAGE_BYTES
 from tabwright.core.write_guard import block_reason, is_same_site
@@ -16,8 +18,10 @@ _SHOWABLE = re.compile(r"text/(html|plain|xml)|application/(xhtml\+xml|xml|json)
 class RequestGate:
     """Answers the `Fetch` domain's events, without waiting on anything."""
 
-    def __init__(self, channel: cdp.Channel, frame: str) -> None:
-        self._channel, self._frame, self._parks = channel, frame, False
+    def __init__(self, channel: cdp.Channel, progress: LoadProgress) -> None:
+        self._channel, self._frame, self._parks = channel, progress.frame, False
+        self._progress = progress
+        self.write: WriteGate | None = None
         self.refused: str | None = None
         """The media type of the last page that was stopped for being a file."""
         self.oversized = False
@@ -45,6 +49,7 @@ class RequestGate:
         )
 
     def release(self) -> None:
+        self.write = None
         if self._confined_to:
             self._confined_to, self.blocked = "", ""
             self.open()
@@ -61,6 +66,8 @@ class RequestGate:
 
     def see(self, method: str, event: dict[str, Any]) -> None:
         post = self._channel.post
+        if self.write:
+            self.write.see(method, event)
         if method == "Fetch.authRequired":
             # A password prompt in a background tab would hang the call; a 401 can be reported.
             proxy = event["authChallenge"].get("source") == "Proxy"
@@ -89,8 +96,13 @@ class RequestGate:
         if self._confined_to and not {"responseStatusCode", "responseErrorReason"} & set(event):
             request = event["request"]
             sent = request["method"], request["url"], request.get("postData", "")
-            if what := block_reason(
-                self._confined_to, *sent, is_page=is_page, may_post=self._may_post
+            admitted = self.write and self.write.admits(event, self._progress.document.url)
+            if admitted is False:
+                return "Fetch.failRequest", {"errorReason": "Aborted"}
+            if not admitted and (
+                what := block_reason(
+                    self._confined_to, *sent, is_page=is_page, may_post=self._may_post
+                )
             ):
                 if is_page or (
                     event["resourceType"] != "Ping" and is_same_site(self._confined_to, sent[1])

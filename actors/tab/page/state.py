@@ -34,7 +34,7 @@ class PageState:
         self.buffers = Buffers(seq)
         self.announcements = Announcements()
         self.tracer = Tracer(seq, self.progress)
-        self.gate = RequestGate(channel, frame)
+        self.gate = RequestGate(channel, self.progress)
         self.login = HttpLogin(channel, frame)
         self.crashed = False
         self.begun = False
@@ -109,9 +109,10 @@ class PageState:
                     self.unmute()
                 case "Page.javascriptDialogOpening" if self.kind != "user":  # no one to answer
                     self.announcements.dialog = None
-                    channel.post(
-                        "Page.handleJavaScriptDialog", accept=event["type"] == "beforeunload"
+                    accept = event["type"] == "beforeunload" or bool(
+                        self.gate.write and self.gate.write.accepts(event)
                     )
+                    channel.post("Page.handleJavaScriptDialog", accept=accept)
                 case "Page.javascriptDialogOpening":
                     self.interrupt()
                 case "Inspector.targetCrashed" if channel is self.channel:

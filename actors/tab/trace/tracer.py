@@ -71,6 +71,8 @@ class Tracer:
 
     def step(self, by: str, action: str, **detail: Any) -> None:
         if self.recording:
+            if self._last and not (self._last["requests"] or "_dialog" in self._last):
+                self._last.pop("_form", None)  # it is large, and only a write needs it
             self._last = {
                 "seq": self._seq.next(),
                 "by": by,
@@ -92,6 +94,8 @@ class Tracer:
             self._last["requests"].append(request)
 
     def see(self, method: str, event: dict[str, Any]) -> None:
+        if method in ("Page.javascriptDialogOpening", "Page.javascriptDialogClosed"):
+            self.amend(_dialog=True)
         if not self.recording or self.agent_is_acting:
             return
         if method == "Runtime.bindingCalled" and event["name"] == _BINDING:

@@ -30,7 +30,7 @@ OPTIONS = ("session", "timeout")
 
 def check_crawl(request: Plain, max_pages: int | None) -> None:
     parse_request(request)
-    if unfit := {"target", "query"} & {key for key, value in request.items() if value}:
+    if unfit := {"target", "query", "write"} & {key for key, value in request.items() if value}:
         raise invalid(f"A crawl's request cannot have `{unfit.pop()}`.", "Leave it out.")
     if max_pages is not None and (type(max_pages) is not int or max_pages < 1):
         raise invalid("`max_pages` must be a whole number from 1.", "Correct it.")

@@ -13,11 +13,12 @@ import anyio
 
 from tabwright.bulk.inputs import Plain, as_plain, teaching_request, url_of
 from tabwright.bulk.retries import Retrier
-from tabwright.bulk.scheduler import Scheduler
+from tabwright.bulk.scheduler import Scheduler, Task
 from tabwright.bulk.site_queue import NotAsked, site_of
 from tabwright.bulk.state_file import START_OVER
 from tabwright.bulk.task_groups import until_signal
 from tabwright.cli.batch import progress
+from tabwright.cli.batch.argument_columns import argument_names
 from tabwright.cli.batch.callers import opened
 from tabwright.cli.batch.input_file import entries_of
 from tabwright.cli.batch.ledger import (
@@ -35,6 +36,7 @@ from tabwright.core.extras import require
 from tabwright.core.lessons import after_teaching
 from tabwright.core.settings import Settings
 from tabwright.core.settings_loader import load_settings
+from tabwright.messages.request import sends_write
 
 
 def run_batch(home: str, flags: dict[str, Any]) -> dict[str, Any]:
@@ -49,7 +51,9 @@ def run_batch(home: str, flags: dict[str, Any]) -> dict[str, Any]:
         with closing(Ledger(state)) as ledger:
             output = Output(out, ledger, print_note, flags.get("row_per"))
             try:
-                _load(ledger, settings, flags, fresh=flags["restart"] or not out.exists())
+                # Removing the output starts over, but not if that would write everything again.
+                is_dropped = not (out.exists() or ledger.fact("has_written"))
+                _load(ledger, settings, flags, fresh=flags["restart"] or is_dropped)
             except BaseException:
                 if is_new:
                     ledger.close()
@@ -88,7 +92,10 @@ def _load(ledger: Ledger, settings: Settings, flags: dict[str, Any], fresh: bool
     shared = flags["request"]
     asked = {key: value for key, value in shared.items() if key not in ("session", "timeout")}
     with _as_file(flags["file"]) as path:
-        entries = entries_of(path, flags.get("encoding"), flags.get("column"), print_note)
+        arguments = argument_names(settings, flags)
+        entries = entries_of(
+            path, flags.get("encoding"), flags.get("column"), print_note, arguments
+        )
         ledger.load(entries, asked, site, fresh)
 
 
@@ -109,6 +116,8 @@ async def _run(
     ledger: Ledger, output: Output, settings: Settings, flags: dict[str, Any]
 ) -> dict[str, Any]:
     async with opened(ledger, settings, flags) as (retrier, concurrency, store):
+        if flags["request"].get("write"):  # in the file's order, and with one at most in doubt
+            concurrency = flags.get("concurrency") or 1
         return await _work(ledger, output, settings, flags["request"], retrier, concurrency, store)
 
 
@@ -139,9 +148,18 @@ async def _work(
         message = f"The examples are of the first input, and line {line} cannot be read."
         raise usage_error(message, "Correct it, or name their page with --examples-url.")
 
+    def before_call(task: Task[PendingInput]) -> None:
+        if sends_write(task.request):
+            ledger.record_sending(task.input.position)
+
     async with until_signal() as (tasks, interrupted):
         scheduler = Scheduler[PendingInput](
-            retrier, settings, concurrency, tasks.start_soon, lambda p: as_plain(p.input)
+            retrier,
+            settings,
+            concurrency,
+            tasks.start_soon,
+            lambda p: as_plain(p.input),
+            before_call=before_call,
         )
         with progress.shown(tally) as advance:
             if teaching:

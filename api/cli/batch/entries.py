@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
+from tabwright.cli.batch.argument_columns import ArgumentNames
+from tabwright.core.errors import CommandError
 from tabwright.core.url_patterns import with_scheme
 from tabwright.messages.request import Request
 
@@ -81,15 +83,29 @@ def of_keys(line: int, given: dict[str, Any], row: dict[str, Any]) -> InputEntry
     return InputEntry(line, {"target": {"url": url}, **request} if request else url, row)
 
 
-def of_json(line: int, value: object, column: str | None) -> InputEntry:
+def of_json(line: int, value: object, column: str | None, names: ArgumentNames) -> InputEntry:
     if isinstance(value, str):
         return of_url(line, value)
     if not isinstance(value, dict):
         return InputEntry(line, value, fault="it is neither a URL nor a request")
     given: dict[str, Any] = {}
     row: dict[str, Any] = {}
+    has_page = any(key_of(name) in (key_of(column or "url"), "query") for name in value)
+    own = [
+        name
+        for name in value
+        if name in names.known or key_of(name) not in ("url", *Request.__struct_fields__)
+    ]
+    try:
+        arguments = {} if "args" in value else names.of_header(own, has_page)
+    except CommandError as error:
+        return InputEntry(line, value, fault=error.message.rstrip("."))
+    if arguments:
+        given["args"] = {arguments[name]: value[name] for name in arguments}
     for name, inner in value.items():
         key = key_of(name)
+        if name in arguments:
+            continue
         if key == key_of(column or "url"):
             key = "url"
         elif key == "url":

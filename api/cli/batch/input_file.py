@@ -7,6 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from tabwright.cli.batch.argument_columns import ArgumentNames
 from tabwright.cli.batch.entries import (
     InputEntry,
     as_url,
@@ -32,6 +33,7 @@ SAMPLE_LINES = 200
 Lines = Iterator[tuple[int, str]]
 Remark = Callable[[str], None]
 
+_NO_ARGUMENTS = ArgumentNames()
 _FENCE = re.compile(r"(`{3,}|~{3,}) ?[\w-]*")
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _COLUMNS: dict[str, Callable[[str], Any]] = {
@@ -45,7 +47,11 @@ _COLUMNS: dict[str, Callable[[str], Any]] = {
 
 
 def entries_of(
-    path: Path, encoding: str | None, column: str | None, remark: Remark
+    path: Path,
+    encoding: str | None,
+    column: str | None,
+    remark: Remark,
+    names: ArgumentNames = _NO_ARGUMENTS,
 ) -> Iterator[InputEntry]:
     """A bad line is an entry with a fault. A file that cannot be read raises `CommandError`."""
     try:
@@ -61,10 +67,14 @@ def entries_of(
         if start.startswith("{\\rtf"):
             raise usage_error("This is rich text.", "Save it as plain text.")
         if re.match(r'\{|\[\s*($|[\["{])', start) or path.suffix.lower() in (".jsonl", ".ndjson"):
-            yield from _json(chain(sample, lines), start, column)
+            yield from _json(chain(sample, lines), start, column, names)
             return
         is_table = path.suffix.lower() in (".csv", ".tsv")
-        layout = layout_of(texts, column, is_table)
+        layout = layout_of(texts, column, is_table, names)
+        if layout.arguments and (
+            kept := [n for n in names.known if n not in layout.arguments.values()]
+        ):
+            remark(f"No column gives {', '.join(kept)}.")
         for number, text in sample[: layout.start - bool(layout.header)]:
             if not (is_blank(text) or is_comment(text)):
                 remark(f"Line {number} is taken for a title: {trimmed(text)[:60]!r}")
@@ -97,7 +107,9 @@ def _without_fences(lines: Iterable[str]) -> Iterator[str]:
             yield line
 
 
-def _json(lines: Lines, start: str, column: str | None) -> Iterator[InputEntry]:
+def _json(
+    lines: Lines, start: str, column: str | None, names: ArgumentNames
+) -> Iterator[InputEntry]:
     if start == "{" or start.startswith("["):  # one document, whose items are counted as lines
         try:
             whole = parse_json("".join(text for _, text in lines))
@@ -106,12 +118,12 @@ def _json(lines: Lines, start: str, column: str | None) -> Iterator[InputEntry]:
         except (ValueError, RecursionError) as error:
             raise usage_error(f"{error}.", "Give an array, or one request on each line.") from None
         items = whole if isinstance(whole, list) else [whole]
-        yield from (of_json(number, item, column) for number, item in enumerate(items, 1))
+        yield from (of_json(number, item, column, names) for number, item in enumerate(items, 1))
         return
     for number, line in lines:
         if (text := trimmed(line)) and not text.startswith(("#", "// ")):
             try:
-                yield of_json(number, parse_json(text.removesuffix(",")), column)
+                yield of_json(number, parse_json(text.removesuffix(",")), column, names)
             except (ValueError, RecursionError) as error:
                 fault = f"it is not JSON: {getattr(error, 'msg', error)}"
                 yield (
@@ -142,7 +154,11 @@ def _list(lines: Lines, layout: Layout, is_table: bool, remark: Remark) -> Itera
 
 
 def _table(lines: Lines, layout: Layout, delimiter: str, remark: Remark) -> Iterator[InputEntry]:
-    keys = [key for name in layout.header if (key := key_of(name)) in _COLUMNS]
+    keys = [
+        key
+        for name in layout.header
+        if (key := key_of(name)) in _COLUMNS and name not in layout.arguments
+    ]
     if twice := [key for key in keys if keys.count(key) > 1]:
         raise usage_error(f"Line {layout.start} has `{twice[0]}` twice.", "Rename one column.")
     for number, text in _records(lines, layout, delimiter):
@@ -181,6 +197,8 @@ def _records(lines: Lines, layout: Layout, delimiter: str) -> Lines:
 
 def _url_in(line: str, layout: Layout, delimiter: str) -> str | None:
     """The line's URL, if it would do as a row by itself."""
+    if layout.arguments and layout.urls is None:
+        return None
     cells, at = cells_of(line, delimiter), layout.urls or 0
     return cells[at] if len(cells) == len(layout.header) and as_url(cells[at]) else None
 
@@ -200,7 +218,9 @@ def _row(line: int, cells: list[str], layout: Layout) -> InputEntry:
     row: dict[str, Any] = {}
     for at, (name, cell) in enumerate(zip(layout.header, cells + [""] * width, strict=False)):
         key = "url" if at == layout.urls else key_of(name)
-        if at != layout.urls and key not in _COLUMNS:
+        if name in layout.arguments:
+            given.setdefault("args", {})[layout.arguments[name]] = cell
+        elif at != layout.urls and key not in _COLUMNS:
             if name or cell:
                 row[name if name and name not in row else f"column {at + 1}"] = cell
         else:

@@ -3,8 +3,9 @@
 import csv
 import io
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
+from tabwright.cli.batch.argument_columns import ArgumentNames
 from tabwright.cli.batch.entries import LINK_NAMES, as_url, key_of, trimmed
 from tabwright.core.errors import usage_error
 
@@ -28,6 +29,8 @@ class Layout:
     """The index of the URL column, if there is one."""
     is_inferred: bool = False
     """The header has no known column name, so it could also be a malformed input."""
+    arguments: dict[str, str] = field(default_factory=dict)
+    """The argument that a column gives, by its name in the header."""
 
 
 def cells_of(record: str, delimiter: str) -> list[str]:
@@ -53,7 +56,48 @@ def is_comment(line: str) -> bool:
     return bool(re.match(r'"?#(?![,;\t|"]|[A-Z/0]+[!?,;\t]|N/A)', trimmed(line)))
 
 
-def layout_of(sample: list[str], column: str | None, is_table: bool) -> Layout:
+def layout_of(
+    sample: list[str], column: str | None, is_table: bool, names: ArgumentNames
+) -> Layout:
+    if found := _of_arguments(sample, column, names) or _of_pages(sample, column, is_table):
+        return found
+    if names.known:
+        message = f"No header has an argument of the member: {', '.join(names.known)}."
+        raise usage_error(message, "Add a header row that names them.")
+    if not (names.needs_no_page and is_table):
+        raise usage_error(
+            f"No URL is in the first {len(sample)} lines.",
+            "Give one URL on each line, or a header row with a column `url` or `query`.",
+        )
+    at = next(n for n, line in enumerate(sample) if not (is_blank(line) or is_comment(line)))
+    delimiter = max(",;\t", key=lambda each: len(cells_of(sample[at].strip("\n"), each)))
+    header = tuple(cells_of(sample[at].strip("\n"), delimiter))
+    return Layout(at + 1, header, delimiter, None, True, names.of_header(header, has_page=False))
+
+
+def _of_arguments(sample: list[str], column: str | None, names: ArgumentNames) -> Layout | None:
+    """The first line that names an argument is the header, if no URL comes before it."""
+    for at, line in enumerate(sample):
+        found = []
+        for delimiter in () if is_blank(line) or is_comment(line) else f",{DELIMITERS}":
+            header = tuple(cells_of(line.strip("\n"), delimiter))
+            if any(map(as_url, header)):
+                return None
+            has_page = any(key_of(c) in (key_of(column or "url"), "query") for c in header)
+            if arguments := replace(names, needs_no_page=False).of_header(header, has_page):
+                found.append(Layout(at + 1, header, delimiter, arguments=arguments))
+        if found:
+            best = max(found, key=lambda layout: (len(layout.arguments), len(layout.header)))
+            keys = [None if c in best.arguments else key_of(c) for c in best.header]
+            wanted = [key_of(column)] if column else LINK_NAMES
+            urls = next((keys.index(key) for key in wanted if key in keys), None)
+            if column and urls is None:
+                raise usage_error(f"No header has a column {column!r}.", "Check --column.")
+            return replace(best, urls=urls)
+    return None
+
+
+def _of_pages(sample: list[str], column: str | None, is_table: bool) -> Layout | None:
     splits = {
         delimiter: [
             [] if is_blank(x) or is_comment(x) else cells_of(x.strip("\n"), delimiter)
@@ -113,10 +157,7 @@ def layout_of(sample: list[str], column: str | None, is_table: bool) -> Layout:
             at + 1, tuple(header), delimiter if header[1:] else None, urls, found is alike
         )
     if first is None:
-        raise usage_error(
-            f"No URL is in the first {len(sample)} lines.",
-            "Give one URL on each line, or a header row with a column `url` or `query`.",
-        )
+        return None
     # Lines before the first URL are a title, unless they look like a mistyped URL.
     start = next((n for n in lines[:first] if _is_mistyped(sample[n])), first)
     return Layout(start)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from tabwright.bulk.state_file import START_OVER, StateFile
 from tabwright.cli.batch.entries import InputEntry
-from tabwright.core.errors import invalid, usage_error
+from tabwright.core.errors import invalid, unconfirmed, usage_error
 from tabwright.messages.request import Result, failed
 
 FORMAT = 1
@@ -37,13 +37,14 @@ class Ledger(StateFile):
         db = self._db
         with self.transaction():
             if not fresh and (changed := self.fact("asked") != asked):
-                if done := self.tally().get("success"):
+                tally = self.tally()
+                if done := tally.get("success", 0) + tally.get("unconfirmed", 0):
                     message = f"The output has {done} outcomes of a request with other flags."
                     raise usage_error(message, START_OVER)
                 fresh = changed
             if fresh:
                 db.execute("DELETE FROM entries")
-                db.execute("DELETE FROM facts WHERE name = 'taught'")
+                db.execute("DELETE FROM facts WHERE name IN ('taught', 'has_written')")
             self.note("asked", asked)
             db.execute(f"CREATE TEMP TABLE listed {_ENTRIES}")
             db.executemany(
@@ -71,8 +72,11 @@ class Ledger(StateFile):
             db.execute("ALTER TABLE latest RENAME TO entries")
 
     def reopen(self, all_failed: bool) -> None:
-        """Clear the failures that are to be retried. An unreadable line, with site `?`, is not."""
-        which = "reason IS NOT NULL AND site != '?'" if all_failed else "again"
+        """Clear the failures that are to be retried.
+
+        An unreadable line, with site `?`, is not. Nor is what may have been written.
+        """
+        which = "reason != 'unconfirmed' AND site != '?'" if all_failed else "again"
         self._db.execute(f"UPDATE entries SET result = NULL, reason = NULL WHERE {which}")
 
     def pending(self) -> Iterator[PendingInput]:
@@ -100,6 +104,13 @@ class Ledger(StateFile):
             (result.reason, json.dumps(result.to_dict()), again, position),
         ).fetchall()
         return _outcome(*row)
+
+    def record_sending(self, position: int) -> None:
+        """Until the real outcome replaces this, a write is unconfirmed, even by a power cut."""
+        self._db.execute("PRAGMA synchronous = FULL")
+        error = unconfirmed("The batch ended while it was being sent.")
+        self.record(position, failed(error, 0, exploring=False), SETTLED)
+        self.note("has_written", True)
 
     def outcomes(self) -> Iterator[dict[str, Any]]:
         query = "SELECT input, row, result FROM entries WHERE result IS NOT NULL ORDER BY position"

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from tabwright.bulk.inputs import url_of
-from tabwright.cli.output.csv_lines import csv_line
-from tabwright.cli.output.csv_rows import Columns, rows_of
 from tabwright.cli.output.terminal_text import as_json_line
 from tabwright.messages.request import Request
+from tabwright.tables.csv_lines import csv_line
+from tabwright.tables.csv_rows import Columns, rows_of
 
 Written = dict[str, Any]
 

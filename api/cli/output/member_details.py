@@ -26,6 +26,9 @@ def member_details(reply: dict[str, Any]) -> Iterator[str]:
     ]
     template = recipe.get("template", {})
     sections = {
+        "arguments": [
+            f"{name}  {_pairs(own)}" for name, own in reply["input"]["properties"].items()
+        ],
         "versions": versions,
         "steps": [_pairs(step) for step in recipe.get("steps", ())],
         "records": [_pairs(template["records"])] if "records" in template else [],

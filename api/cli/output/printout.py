@@ -4,11 +4,11 @@ from itertools import pairwise
 from typing import Any
 
 from tabwright.cli.output import reports, terminal_text
-from tabwright.cli.output.csv_lines import csv_line
-from tabwright.cli.output.csv_rows import Columns, rows_of
 from tabwright.cli.syntax.bb_browser import jq_subject
 from tabwright.cli.syntax.parser import Invocation
 from tabwright.core.errors import CommandError, error_kind, usage_error
+from tabwright.tables.csv_lines import csv_line
+from tabwright.tables.csv_rows import Columns, rows_of
 
 Printout = dict[str, Any]
 """`stdout`, `stderr` and `status`; with `jq`, also the `reply`, which the client then filters."""

@@ -7,6 +7,7 @@ from typing import Any
 from tabwright.core.settings import MOST_AT_ONCE
 
 MOST_IN_A_FLEET = 1000
+SERVE_PORT = 19825
 
 LOCAL = {
     "batch": "Get data for every URL or request of a file. Run it again to resume.",
@@ -15,6 +16,7 @@ LOCAL = {
     "fleet status": "Show a fleet's workers, queues and rates.",
     "view": "Open the viewer: live tabs to watch and take over, the members, and activity.",
     "mcp": "Serve the tools to an MCP client, over stdio.",
+    "serve": "Offer some members over HTTP, with OpenAPI, until it is stopped.",
     "skill install": "Install the Agent Skill, which teaches a coding agent to use tabwright.",
     "daemon start": "Start the daemon. A command that needs it does that too.",
     "daemon stop": "Stop the daemon, and the browser that it started.",
@@ -168,6 +170,23 @@ def add_local_flags(parser: argparse.ArgumentParser, name: str) -> None:
                 "--tools",
                 metavar="SET",
                 help="default, data, all, or names with commas between them",
+            )
+            add("--members", metavar="A,B", help="offer each as a tool; alone, unless with --tools")
+        case "serve":
+            add("--members", required=True, metavar="A,B", help="their names or ids")
+            add(
+                "--host", default="127.0.0.1", help="the address to listen on; by default, loopback"
+            )
+            add(
+                "--port",
+                type=_between(0, 65535),
+                default=SERVE_PORT,
+                help=f"by default, {SERVE_PORT}; 0 takes a free one",
+            )
+            add(
+                "--token-file",
+                metavar="FILE",
+                help="made if absent; by default, serve.token in the home",
             )
         case "skill install":
             add("--path", metavar="FOLDER", help="the agent's folder of skills")

@@ -104,7 +104,7 @@ def parse(words: list[str], folder: Path, variables: Mapping[str, str]) -> Invoc
         request = request_of({key: params.pop(key) for key in keys if key in params}, folder)
         return Invocation(method, params | {"request": request}, as_json, jq)
     if method == "trace" and (
-        learn_flags := {k: params.pop(k) for k in LESSON_FLAGS if k in params}
+        learn_flags := {k: params.pop(k) for k in (*LESSON_FLAGS, "write") if k in params}
     ):
         if "learn" not in params:
             parser.error("The request's flags need --learn.")

@@ -24,7 +24,17 @@ list such as tags:='["a","b"]'. To teach a list, give two records: a repeated na
 
 
 FOLLOW_FLAGS = ("examples", "follow", "follow_fields", "follow_example", "follow_examples")
-LESSON_FLAGS = ("example", "fields", "schema", "text", "query", "many", "max_results", "name")
+LESSON_FLAGS = (
+    "example",
+    "fields",
+    "schema",
+    "text",
+    "query",
+    "many",
+    "max_results",
+    "name",
+    "arg",
+)
 
 
 def add_lesson_flags(parser: argparse.ArgumentParser, with_name: bool = True) -> None:
@@ -40,7 +50,9 @@ def add_lesson_flags(parser: argparse.ArgumentParser, with_name: bool = True) ->
     add("--many", action="store_const", const=True, help="a list of records")
     add("--one", dest="many", action="store_const", const=False, help="one record")
     add("--max-results", type=int, metavar="N", help="follow paging up to this many records")
+    add("--arg", action="append", metavar="NAME=VALUE", help="an argument of the member")
     if with_name:
+        add("--write", action="store_const", const=True, help="the member changes the site")
         add("--name", help="give the member that answers this name")
 
 
@@ -78,7 +90,7 @@ def add_request_flags(parser: argparse.ArgumentParser) -> None:
     add("--row-per", metavar="FIELD", help="in CSV, a row for each item of this list")
     add("--member", metavar="ID", help="run this member, by its id or name")
     add("--timeout", type=float, metavar="SECONDS", help="the time to allow for a call")
-    add("--arg", action="append", metavar="NAME=VALUE", help="an argument for a script or adapter")
+    add("--dry-run", action="store_const", const=True, help="stop before the step that writes")
 
 
 def request_of(flags: dict[str, Any], folder: Path) -> dict[str, Any]:
@@ -106,6 +118,8 @@ def request_of(flags: dict[str, Any], folder: Path) -> dict[str, Any]:
         request["follow"] = _follow_of(request.get("follow"), base, folder) | request_of(
             inner, folder
         )
+    if isinstance(base.get("args"), dict) and "args" in request:
+        request["args"] = base["args"] | request["args"]
     return base | request
 
 

@@ -19,7 +19,7 @@ export function controlName(element) {
 }
 
 /** A name without a changing count, as in "Reviews (12)". A bare number is kept. @param {string} name */
-function withoutCount(name) {
+export function withoutCount(name) {
   return /\p{L}/u.test(name) ? name.replace(/\(\d[\d.,]*\)|\s\d{1,3}$/g, "").trim() : name;
 }
 

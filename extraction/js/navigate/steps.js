@@ -1,6 +1,8 @@
 // Finds search boxes, controls and frames, for the steps that lead to a page's data.
 
-import { controlsAt, identify, controlName } from "./controls.js";
+import { choiceLabel, isShown, named, plain } from "./choices.js";
+import { cellText } from "./control_details.js";
+import { controlsAt, identify, controlName, withoutCount } from "./controls.js";
 import { isVisible, selfAndAncestors, matching, rootsIn } from "../dom/tree.js";
 import { keepInTab } from "./press.js";
 import { TEXT_BOX, saysSearch, searchScore } from "./search_boxes.js";
@@ -14,12 +16,53 @@ const MARK = "data-tabwright-step";
 const KEPT = 3;
 
 /**
- * Marks the one control that fits, for the tab to act on.
- * @param {{ selector: string, name?: string }} target
+ * A step, with its arguments filled in.
+ * @typedef {object} Target
+ * @property {string} [selector]
+ * @property {string} [name]
+ * @property {string} [text]
+ * @property {boolean} [among]
+ * @property {boolean} [partly]
+ * @property {{ selector: string, cell: string, text?: string }} [row]
  */
+
+/** @param {Target} target */
+function controlsOf({ selector = "", name = "", text = "", among, partly = false, row }) {
+  if (among) return named(matching(selector).filter(isShown), text, partly);
+  if (!row) return controlsAt({ selector, name });
+  return rowsHolding(row)
+    .flatMap((each) => (selector === ":scope" ? [each] : [...each.querySelectorAll(selector)]))
+    .filter((e) => isShown(e) && (!name || withoutCount(controlName(e)) === withoutCount(name)));
+}
+
+/** @param {NonNullable<Target["row"]>} row */
+function rowsHolding({ selector, cell, text = "" }) {
+  return matching(selector).filter((each) => {
+    const found = each.querySelector(cell);
+    return found && plain(cellText(found)) === plain(text);
+  });
+}
+
+/** The names that a step could choose from, and those that its text fits. @param {Target} target */
+export function alternatives(target) {
+  const { row, selector = "" } = target;
+  if (!row) {
+    const all = matching(selector).filter(isShown);
+    return [all.map(choiceLabel), controlsOf(target).map(choiceLabel)];
+  }
+  return [matching(row.selector), rowsHolding(row)].map((rows) =>
+    rows.flatMap((each) => [...each.querySelectorAll(row.cell)].map(cellText)),
+  );
+}
+
+export function marked() {
+  return matching(`[${MARK}]`).at(0) ?? null;
+}
+
+/** Marks the one control that fits, for the tab to act on. @param {Target} target */
 export function mark(target) {
   unmark();
-  const found = controlsAt(target);
+  const found = controlsOf(target);
   const links = new Set(found.map((element) => element.getAttribute("href") || element));
   if (links.size !== 1) return null;
   found[0].setAttribute(MARK, "");

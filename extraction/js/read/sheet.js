@@ -10,6 +10,7 @@ import { listOn } from "../check/accounting.js";
 import { layoutOf } from "../check/layout.js";
 import { marksOf } from "../check/marks.js";
 import { searchFactsOf } from "../check/search_echo.js";
+import { statedOn } from "../check/stated.js";
 import { classesOf, readNested } from "../check/inner_lists.js";
 import { hasAsides } from "./asides.js";
 import { localeOf } from "./locale.js";
@@ -23,6 +24,7 @@ import { linesOf } from "../dom/text.js";
  * @property {boolean} [keep] Keep a fetched page, as its places will be asked for.
  * @property {string} [empty] What this site says when a search finds nothing.
  * @property {string} [query]
+ * @property {Record<string, string[]>} [spellings] Of each argument that the page may repeat.
  * @property {number} [number] When paging, the number of this page.
  * @property {boolean} [unseen] Leave out the rows that are unchanged since they were last read.
  */
@@ -87,6 +89,7 @@ function readPage(page, options, isFetched) {
     rows,
     objections,
     inner,
+    stated: options.spellings ? statedOn(page, options.spellings) : [],
     locale: needsLocale(fields) ? localeOf(page) : undefined,
     classes: has_empty && scopes.length ? classesOf(page) : "",
     landmarks: (options.template.landmarks ?? []).map((css) =>

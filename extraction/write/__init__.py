@@ -1,0 +1,1 @@
+"""Members that write: teaching one, sending its form once, and judging the site's answer."""
