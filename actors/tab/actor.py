@@ -85,11 +85,20 @@ class TabActor(Actor):
             self._is_set_up = True
             page.notify()
 
+        async def send_writes() -> None:
+            with writes:
+                while await page.until(lambda: page.gate.held):
+                    await page.gate.send_held()
+
+        writes = anyio.CancelScope()
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(set_up)
+            if page.kind == "render":
+                tasks.start_soon(send_writes)
             while not page.channel.closed:
                 await page.channel.inbox.wait()
                 page.catch_up()
+            writes.cancel()
         page.interrupt()
         await page.until(lambda: not page.interruptible, 1)  # let each report its own error
         self.context.supervisor.cancel(self.context.address)

@@ -14,10 +14,11 @@ from tabwright.core.masking import mask_urls
 from tabwright.core.url_patterns import Location
 from tabwright.core.url_shapes import has_shape, shape_of
 from tabwright.extraction.json_api.request_tree import leaves, name_of, parsed
+from tabwright.extraction.values.comparison import text_of
 from tabwright.messages.demonstration import FormState
 from tabwright.messages.recipe import Write
 
-LETTERS_COMPARED = 24
+LETTERS_COMPARED = 40
 WORDS_KEPT = 600
 
 _BAD = re.compile(
@@ -36,6 +37,8 @@ _GOOD = re.compile(
 _ERROR_KEY = re.compile(r"(\w*_)?err(or)?s?(_?(message|msg)s?)?|\w+Errors?", re.IGNORECASE)
 _FLAG_KEY = re.compile(r"ok|success(ful)?|saved|created|valid", re.IGNORECASE)
 _MARKUP = re.compile(r"[\n<&\[:$\\]")
+_UNSHOWN = re.compile(r"<[^<>]*>|:\w+:")
+"""Tags and the names of emoji."""
 _QUOTED = re.compile(r"[\"“„«「][^\"“”„«»「」]*[\"”“»」]")
 
 
@@ -61,11 +64,13 @@ class Outcome:
 
     def shows(self, value: str, skipped: Iterable[str] = ()) -> bool:
         """On the form's own page, it must be there more often than before."""
-        start, text = letters(value)[:LETTERS_COMPARED], self.after.text
+        text = self.after.text
         for message in skipped:
             text = text.replace(message, "")
-        earlier = 0 if self.has_moved else letters(self.before.text).count(start)
-        return letters(text).count(start) > earlier
+        now, before = letters(text), "" if self.has_moved else letters(self.before.text)
+        rendered = [_UNSHOWN.sub("", text_of(value[:2000]))] if _MARKUP.search(value) else []
+        starts = (letters(each)[:LETTERS_COMPARED] for each in (value, *rendered))
+        return any(start and now.count(start) > before.count(start) for start in starts)
 
     @property
     def telling(self) -> dict[str, str]:

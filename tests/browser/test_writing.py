@@ -1,6 +1,7 @@
 """Members that write. Each verdict comes from what the site received."""
 
 import json
+import socket
 import sqlite3
 from contextlib import closing
 from dataclasses import dataclass
@@ -111,6 +112,14 @@ async def test_an_answer_that_does_not_confirm_is_unconfirmed_and_never_retried(
         outcomes = engine.map([filing(title=f"Window {count}")], {"timeout": 5}, retries=2)
         assert [outcome.reason async for outcome in outcomes] == ["unconfirmed"]
         assert len(desk.posts) == count
+
+
+async def test_the_browser_does_not_resend_on_a_connection_that_is_dropped(engine, site):
+    site.keep_connections()
+    await (desk := Desk(site)).teach_filing(engine)
+    desk.after_filing = lambda request: request.connection.shutdown(socket.SHUT_RDWR)
+    assert (await engine.call(filing(title="Door"))).reason == "unconfirmed"
+    assert len(desk.filed) == 2
 
 
 async def test_closing_the_engine_after_the_write_is_unconfirmed(browser, site):

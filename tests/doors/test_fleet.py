@@ -10,12 +10,15 @@ from contextlib import ExitStack, closing
 
 import pytest
 import shell
+import trio
 from browsers import eventually, free_port
 from catalogue import as_json, given, matching
 from catalogue import page as books_page
+from desk import Desk, filing
 from fleets import PROGRAM, Fleet
 from loopback import Response, Site, product
 
+import tabwright
 from tabwright.fleet.streams import token
 
 pytestmark = pytest.mark.skipif(not PROGRAM, reason="nats-server is not installed")
@@ -180,6 +183,22 @@ def test_a_request_that_kills_workers_ends_as_a_named_failure(fleet, tmp_path, r
             assert died == deaths
             break
     assert [o["reason"] for o in batch.outcomes()] == [None, "worker_lost", None, None]
+
+
+def test_a_write_is_not_delivered_again_when_its_worker_is_lost(fleet, site, home):
+    async def teach():
+        async with tabwright.Engine() as engine:
+            await desk.teach_filing(engine)
+
+    desk = Desk(site)
+    trio.run(teach)
+    worker = fleet.start_worker(home=home)
+    desk.after_filing = lambda _: worker.kill()
+    batch = fleet.start_batch([filing(title="Door")])
+    worker.wait(90)
+    fleet.start_worker(home=home)
+    batch.wait(120)
+    assert ([o["reason"] for o in batch.outcomes()], len(desk.posts)) == (["unconfirmed"], 2)
 
 
 def test_witnesses_travel_if_a_setting_says_so_and_a_known_member_is_offered(fleet, site, home):

@@ -83,6 +83,9 @@ class Site:
     def request(self, path, **rest):
         return {"target": {"url": self.url(path)}, **rest}
 
+    def keep_connections(self):
+        self._server.RequestHandlerClass.protocol_version = "HTTP/1.1"
+
     def visits(self, path):
         return [request for request in self.requests if request.path == path]
 

@@ -2,6 +2,7 @@
 
 from contextlib import contextmanager
 from unittest.mock import patch
+from urllib.parse import parse_qs
 
 import realhosts
 from catalogue import as_json, given
@@ -81,6 +82,33 @@ def _issues():
     return _page("Issues", f"{button}<div id=list>{opened}</div>")
 
 
+def _stock(request):
+    rooms, room = {"kettle": "Kitchen", "lamp": "Study"}, given(request, "room")
+    found = [
+        (name, f"${price:.2f}")
+        for name, price in ITEMS
+        if room in ("", rooms.get(name.split()[1])) and price < int(given(request, "under") or 999)
+    ]
+    form = "<select name=room><option>Kitchen<option>Study</select><input name=under>"
+    return _page(
+        "Stock", f"<form>{form}<button>Show</button></form>{_rows(found, 'name', 'price')}"
+    )
+
+
+def _feedback(site):
+    notes = []
+
+    def page(request):
+        if request.command != "POST":
+            form = "<input name=subject id=subject><button id=send>Send</button>"
+            return _page("Feedback", f"<form method=post>{form}</form>")
+        notes.append(subject := parse_qs(request.body.decode())["subject"][0])
+        site[f"/feedback/{len(notes)}"] = _page("Feedback", f"<h1>{subject}</h1>")
+        return redirect(f"/feedback/{len(notes)}")
+
+    return page
+
+
 @contextmanager
 def stand_ins(folder):
     """Yields the debugging port of a Chromium in which any host under .example is the shop."""
@@ -90,6 +118,7 @@ def stand_ins(folder):
         for number, item in enumerate(ITEMS, 1):
             site[f"/item/{number}"] = _item(*item)
         site["/search"], site["/orders"], site["/issues"] = _search, _orders, _issues()
+        site["/stock"], site["/feedback"] = _stock, _feedback(site)
         site["/api/search"] = lambda r: as_json([{"name": name} for _, name, _ in _matching(r)])
         # Nobody is there to type a password, so to open this page is to log in.
         site["/login"] = Response(_page("Welcome", "Hello"), headers={"Set-Cookie": "customer=1"})

@@ -1,11 +1,13 @@
 """What the engine's own tabs do with a request: let it through, fake it, or stop it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from tabwright import cdp
+from tabwright.actors.tab.page.idle_connections import close_idle_connections
 from tabwright.actors.tab.page.load_progress import LoadProgress
 from tabwright.actors.tab.page.write_gate import WriteGate
 from tabwright.core.js_linker import inline
@@ -16,12 +18,14 @@ _SHOWABLE = re.compile(r"text/(html|plain|xml)|application/(xhtml\+xml|xml|json)
 
 
 class RequestGate:
-    """Answers the `Fetch` domain's events, without waiting on anything."""
+    """Answers the `Fetch` domain's events, without waiting on anything. A write is only held."""
 
     def __init__(self, channel: cdp.Channel, progress: LoadProgress) -> None:
         self._channel, self._frame, self._parks = channel, progress.frame, False
         self._progress = progress
         self.write: WriteGate | None = None
+        self.held: list[Callable[[], object]] = []
+        """Each lets a write go on."""
         self.refused: str | None = None
         """The media type of the last page that was stopped for being a file."""
         self.oversized = False
@@ -55,6 +59,11 @@ class RequestGate:
             self.open()
             self._channel.post("Network.setBypassServiceWorker", bypass=False)
 
+    async def send_held(self) -> None:
+        await close_idle_connections(self._channel.connection)
+        while self.held:
+            self.held.pop(0)()
+
     @contextmanager
     def parking(self) -> Iterator[None]:
         """During the block, every document is served empty, and the site gets no request for it."""
@@ -79,7 +88,11 @@ class RequestGate:
             self._may_post = True  # a new page may POST as part of its own loading
         elif method == "Fetch.requestPaused":
             command, params = self._decide(event)
-            post(command, requestId=event["requestId"], **params)
+            answer = partial(post, command, requestId=event["requestId"], **params)
+            if self.write and self.write.take_departure():
+                self.held.append(answer)
+            else:
+                answer()
         elif method == "Network.dataReceived" and event["requestId"] == self._document:
             self._size += event["dataLength"]
             self.oversized = self._size > PAGE_BYTES

@@ -21,6 +21,7 @@ class WriteGate:
         self.is_open = False
         self._progress, self._request, self._has_body = WriteProgress(), "", False
         self._passed: set[str] = set()
+        self._departs = False
 
     def admits(self, event: dict[str, Any], page: str) -> bool | None:
         """None for a request that is none of the guarded ones."""
@@ -54,9 +55,15 @@ class WriteGate:
         self._unsent.remove(slot)
         self._passed.add(network_id)
         if slot == 0:
+            self._departs = True
             self._request, self._has_body = network_id, event["resourceType"] != "Document"
         self._progress = replace(self._progress, is_sent=True, has_left=0 not in self._unsent)
         return True
+
+    def take_departure(self) -> bool:
+        """Whether the request that was just admitted is the write."""
+        departs, self._departs = self._departs, False
+        return departs
 
     def accepts(self, dialog: dict[str, Any]) -> bool:
         if self.is_open and self._guard.accepts_dialog and dialog["type"] == "confirm":

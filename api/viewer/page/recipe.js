@@ -9,6 +9,7 @@ const quoted = (/** @type {string} */ text) => (text === "\n" ? "a line’s end"
 
 /** @type {Record<string, string>} */
 const ROUTES = {
+  write: "Fills in the form, and sends it once.",
   json: "Repeats the JSON request that the page makes.",
   fetch: "Fetches the HTML, and reads it without rendering.",
   render: "Renders the page in a background tab.",
