@@ -123,9 +123,7 @@ def main(seconds=300, clients=50):
     outcomes = Counter(outcome for *_, outcome in calls)
     cuts = quantiles([took for _, took, outcome in calls if outcome == "right"], n=100)
     print(f"{clients} clients, {seconds} s: {dict(outcomes)}; exit status {status}")
-    print(
-        f"{len(calls) / seconds:.0f} a second; median {cuts[49]:.2f} s, 99th percentile {cuts[98]:.2f} s"
-    )
+    print(f"{len(calls) / seconds:.0f} a second; median {cuts[49]:.2f} s, 99% in {cuts[98]:.2f} s")
     print("MB of the service and its browser, by tenths:", *sizes)
     faults = {
         "the kill had no effect": outcomes.keys() == {"right"},

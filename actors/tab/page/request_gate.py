@@ -88,11 +88,11 @@ class RequestGate:
             self._may_post = True  # a new page may POST as part of its own loading
         elif method == "Fetch.requestPaused":
             command, params = self._decide(event)
-            answer = partial(post, command, requestId=event["requestId"], **params)
+            go_on = partial(post, command, requestId=event["requestId"], **params)
             if self.write and self.write.take_departure():
-                self.held.append(answer)
+                self.held.append(go_on)
             else:
-                answer()
+                go_on()
         elif method == "Network.dataReceived" and event["requestId"] == self._document:
             self._size += event["dataLength"]
             self.oversized = self._size > PAGE_BYTES
