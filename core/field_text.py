@@ -22,7 +22,22 @@ def holds(value: str, text: str, whole: bool = True) -> bool:
     if value == text or (not whole and text in value):
         return True
     has, wanted = letters(value), letters(text)
+    if whole and _is_same_number(value, text):
+        return True
+    if (
+        whole
+        and (code := re.match(r"\+\d{1,3}\b", value))
+        and letters(value[code.end() :]) == wanted
+    ):
+        return True  # a telephone's mask has its country's code
     return bool(wanted) and len(value) >= len(text) and (has == wanted if whole else wanted in has)
+
+
+def _is_same_number(value: str, text: str) -> bool:
+    """A mask shows 1234.5 as $1,234.50."""
+    shown = re.fullmatch(r"[^\w.-]*(-?[0-9][0-9,]*\.[0-9]+)\W*", value)
+    is_plain = re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", text)
+    return bool(shown and is_plain and float(shown[1].replace(",", "")) == float(text))
 
 
 def carries(url: str, body: str, text: str) -> bool:

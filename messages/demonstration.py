@@ -29,6 +29,12 @@ class ControlDetails(Value, frozen=True):
     options: tuple[Option, ...] = ()
     peers: str = ""
     """A selector of it and its alternatives."""
+    is_first: bool = False
+    """Of its peers."""
+    others: tuple[str, ...] = ()
+    """The labels of a few of them."""
+    is_furniture: bool = False
+    """It is a tab, or is in the site's menus."""
     row: RowAround | None = None
     secret: bool = False
 

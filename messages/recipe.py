@@ -374,6 +374,8 @@ class Step(_Part, frozen=True):
     """`selector` finds several controls, and the argument names one."""
     partly: bool = False
     """The argument is a part of the control's name; or only its start is typed."""
+    first: bool = False
+    """Of the controls that `selector` finds, or of those that the query names, the first."""
     row: Row | None = None
     """`selector` is then within that row."""
     fleeting: bool = False

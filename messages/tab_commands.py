@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from tabwright.core.settings import Seconds, Session
-from tabwright.messages.base import Message
+from tabwright.messages.base import Message, Value
 
 Reply = dict[str, Any]
 
@@ -17,6 +17,9 @@ Ref = Annotated[str | int | None, Meta(description="a ref from `snap`, such as 8
 Selector = Annotated[str | None, Meta(description="a CSS selector")]
 Reveal = Annotated[bool, Meta(description="do not mask passwords, cookies and tokens")]
 Size = Annotated[int, Meta(ge=200, description="the most characters to return")]
+Diff = Annotated[bool, Meta(description="also return what changed")]
+Pixels = Annotated[float, Meta(ge=-100_000, le=100_000)]
+Side = Annotated[int, Meta(ge=100, le=10_000)]
 Positive = Annotated[int, Meta(ge=1)]
 
 
@@ -35,6 +38,18 @@ class OnTab(CommandMessage, frozen=True, kw_only=True):
 class OnElement(OnTab, frozen=True, kw_only=True):
     ref: Ref = None
     selector: Selector = None
+
+
+class Action(OnElement, frozen=True, kw_only=True):
+    diff: Diff = False
+
+
+class AtPoint(Action, frozen=True, kw_only=True):
+    x: Annotated[Pixels | None, Meta(description="from the left of the element, or viewport")] = (
+        None
+    )
+    y: Pixels | None = None
+    modifiers: Annotated[list[str] | str, Meta(description="such as Shift")] = []
 
 
 class Open(CommandMessage, frozen=True, kw_only=True):
@@ -61,13 +76,19 @@ class Login(CommandMessage, frozen=True, kw_only=True):
 class Back(OnTab, frozen=True, kw_only=True):
     """Go back in the tab's history."""
 
+    diff: Diff = False
+
 
 class Forward(OnTab, frozen=True, kw_only=True):
     """Go forward in the tab's history."""
 
+    diff: Diff = False
+
 
 class Reload(OnTab, frozen=True, kw_only=True):
     """Load the page again."""
+
+    diff: Diff = False
 
 
 class Close(OnTab, frozen=True, kw_only=True):
@@ -86,6 +107,7 @@ class Snap(OnTab, frozen=True, kw_only=True):
     diff: Annotated[bool, Meta(description="only what changed since the last such snapshot")] = (
         False
     )
+    links: Annotated[bool, Meta(description="add each link's address")] = False
     reveal: Reveal = False
 
 
@@ -113,7 +135,9 @@ class Screenshot(OnTab, frozen=True, kw_only=True):
 class Get(OnElement, frozen=True, kw_only=True):
     """Read something of the page or of an element."""
 
-    attribute: Annotated[str, Meta(description="text, url, title, value, html, or an attribute")]
+    attribute: Annotated[
+        str, Meta(description="text, url, title, value, html, box, or an attribute")
+    ]
     reveal: Reveal = False
 
 
@@ -123,56 +147,79 @@ class Eval(OnTab, frozen=True, kw_only=True):
     script: str
 
 
-class Click(OnElement, frozen=True, kw_only=True):
-    """Click an element."""
+class Click(AtPoint, frozen=True, kw_only=True):
+    """Click an element, or a point."""
 
     button: Literal["left", "right", "middle"] = "left"
     count: Annotated[int, Meta(ge=1, le=3, description="2 for a double click")] = 1
 
 
-class Hover(OnElement, frozen=True, kw_only=True):
-    """Move the pointer over an element."""
+class Hover(AtPoint, frozen=True, kw_only=True):
+    """Move the pointer over an element, or a point."""
 
 
-class Check(OnElement, frozen=True, kw_only=True):
+class Drag(AtPoint, frozen=True, kw_only=True):
+    """Drag an element, or from a point: to another element, or by `dx` and `dy`."""
+
+    to: Annotated[str | int | None, Meta(description="a ref or a selector")] = None
+    dx: Pixels | None = None
+    dy: Pixels | None = None
+
+
+class Check(Action, frozen=True, kw_only=True):
     """Tick a checkbox or radio button, unless it is ticked."""
 
 
-class Uncheck(OnElement, frozen=True, kw_only=True):
+class Uncheck(Action, frozen=True, kw_only=True):
     """Clear a checkbox, unless it is clear."""
 
 
-class Fill(OnElement, frozen=True, kw_only=True):
-    """Replace a field's text."""
+class Fill(Action, frozen=True, kw_only=True):
+    """Replace the text of a field or an editor. Give a date picker a date as 2026-03-31."""
 
     text: str
+    submit: Annotated[bool, Meta(description="then press Enter")] = False
 
 
-class Type(OnElement, frozen=True, kw_only=True):
+class FormField(Value, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    ref: str | int | None = None
+    selector: str | None = None
+    value: str | bool | int | float | list[str]
+
+
+class FillForm(OnTab, frozen=True, kw_only=True):
+    """Set several controls of any kind, and read them all back."""
+
+    fields: Annotated[list[FormField], Meta(min_length=1, max_length=200)]
+    diff: Diff = False
+
+
+class Type(Action, frozen=True, kw_only=True):
     """Add to a field's text, key by key."""
 
     text: str
 
 
-class Select(OnElement, frozen=True, kw_only=True):
-    """Choose from a list."""
+class Select(Action, frozen=True, kw_only=True):
+    """Choose from a list, a combobox or an autocomplete."""
 
     value: Annotated[str | list[str], Meta(description="an option's value or label")]
 
 
-class Upload(OnElement, frozen=True, kw_only=True):
+class Upload(Action, frozen=True, kw_only=True):
     """Give files to a file field, or to the button that opens one."""
 
     paths: Annotated[list[str], Meta(min_length=1)]
 
 
-class Press(OnElement, frozen=True, kw_only=True):
+class Press(Action, frozen=True, kw_only=True):
     """Press a key, in the focused element or the given one."""
 
     key: Annotated[str, Meta(description="such as Enter, ArrowDown or Control+a")]
+    repeat: Annotated[int, Meta(ge=1, le=1000)] = 1
 
 
-class Scroll(OnElement, frozen=True, kw_only=True):
+class Scroll(Action, frozen=True, kw_only=True):
     """Scroll the page, or the area that an element is in."""
 
     direction: Literal["up", "down", "left", "right"] = "down"
@@ -193,6 +240,41 @@ class Dialog(OnTab, frozen=True, kw_only=True):
 
     action: Literal["accept", "dismiss"]
     text: Annotated[str | None, Meta(description="the answer to a prompt")] = None
+    diff: Diff = False
+
+
+class Viewport(OnTab, frozen=True, kw_only=True):
+    """Give the page another size, or a dark theme. What is left out stays as it is."""
+
+    width: Side | None = None
+    height: Side | None = None
+    scale: Annotated[
+        Annotated[float, Meta(ge=0.25, le=5)] | None,
+        Meta(description="device pixels for each of the page's"),
+    ] = None
+    mobile: Annotated[bool | None, Meta(description="lay it out as a phone does, with touch")] = (
+        None
+    )
+    color_scheme: Literal["light", "dark"] | None = None
+    reset: Annotated[bool, Meta(description="first go back to the browser's own")] = False
+
+
+class Pdf(OnTab, frozen=True, kw_only=True):
+    """Print the page to a PDF file."""
+
+    path: Annotated[str | None, Meta(description="a .pdf file")] = None
+
+
+class StateSave(OnTab, frozen=True, kw_only=True):
+    """Save the cookies and storage of the tab's site. The file holds your login."""
+
+    path: str
+
+
+class StateLoad(OnTab, frozen=True, kw_only=True):
+    """Put the cookies and storage of a state file into the tab's browser."""
+
+    path: str
 
 
 class Observe(OnTab, frozen=True, kw_only=True):

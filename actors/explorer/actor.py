@@ -93,7 +93,7 @@ class Explorer(Actor):
         if job.args:
             return await from_arguments(exploration, message.shown)
         if message.shown:
-            return await from_steps(exploration, message.shown.steps)
+            return await from_steps(exploration, message.shown)
         has_model = self.context.supervisor.is_running("model")
         must_search = job.query and not has_query(
             message.url, job.query, await exploration.url_charset()
@@ -157,7 +157,7 @@ class Explorer(Actor):
                 playbook, taught.examples, answer, (Sample(url, job.query, answer.records),)
             )
         try:
-            finding = await from_steps(self._exploration(tab, taught, url), found.steps)
+            finding = await from_steps(self._exploration(tab, taught, url), found.shown)
         except CommandError as error:
             if not has_trait(error.code, Trait.DEAD_END) and error.code != "invalid_request":
                 raise

@@ -8,6 +8,7 @@ from urllib.parse import urljoin, urlsplit
 
 import anyio
 import msgspec
+from msgspec.structs import replace
 
 from tabwright.actors.explorer import model_tools
 from tabwright.actors.runtime.tab_lease import LeasedTab
@@ -26,10 +27,13 @@ from tabwright.extraction.navigate.steps import (
 )
 from tabwright.extraction.values.types import convert
 from tabwright.messages import tab_commands as c
-from tabwright.messages.recipe import Step
+from tabwright.messages.demonstration import ControlDetails, Demonstration
+from tabwright.messages.recipe import Action, Step
 
 VIEW_CHARS = 8000
 WAIT_SECONDS = 5
+
+_Described = tuple[Control, ControlDetails]
 
 
 class Refused(Exception):
@@ -43,9 +47,18 @@ class Toolbox:
         self._tab, self._url, self._home = tab, url, home
         self._states: list[tuple[str, int]] = []
         """The page's URL and a hash of its text, before each step."""
-        self.steps: list[Step] = []
+        self._taken: list[tuple[Step, ControlDetails]] = []
+        self._last_used: _Described | None = None
         self.pictures: list[str] = []
         """Screenshots that the model has yet to be shown, as data URLs."""
+
+    @property
+    def shown(self) -> Demonstration:
+        steps, details = (
+            tuple(pair[0] for pair in self._taken),
+            tuple(pair[1] for pair in self._taken),
+        )
+        return Demonstration(self._url, steps, details)
 
     async def view(self) -> str:
         return await self.use(model_tools.ExtractContent())
@@ -56,21 +69,33 @@ class Toolbox:
             case model_tools.Navigate(url=url):
                 await self._navigate(url)
             case model_tools.ClickTool():
-                await self._act((await self._control(tool)).step("click"))
+                await self._act_on(await self._control(tool), "click")
+            case model_tools.HoverTool():
+                await self._act_on(await self._control(tool), "hover")
             case model_tools.TypeTool(text=text):
-                control = await self._control(tool)
-                await self._act(control.step("fill", text))
+                await self._act_on(control := await self._control(tool), "fill", text)
                 if tool.submit:
-                    await self._act(control.step("press", "Enter"))
+                    await self._act_on(control, "press", "Enter")
+            case model_tools.SelectTool(value=value):
+                await self._act_on(await self._control(tool), "select", value)
+            case model_tools.PressTool(key=key, ref=None, selector=None) if self._last_used:
+                await self._act_on(self._last_used, "press", key)
+            case model_tools.PressTool(key=key):
+                await self._act_on(await self._control(tool), "press", key)
             case model_tools.ScrollTool(direction=direction):
-                await self._act(Step("scroll", text=direction))
+                await self._act(Step("scroll", text=direction), ControlDetails())
             case model_tools.WaitForSelector(selector=selector):
                 await tab.ask(
                     c.Wait(tab=tab.id, selector=selector, timeout=WAIT_SECONDS), WAIT_SECONDS
                 )
             case model_tools.ExtractContent(selector=selector, offset=offset):
                 snap = c.Snap(
-                    tab=tab.id, compact=True, selector=selector, offset=offset, max_chars=VIEW_CHARS
+                    tab=tab.id,
+                    compact=True,
+                    links=True,
+                    selector=selector,
+                    offset=offset,
+                    max_chars=VIEW_CHARS,
                 )
                 return _as_text(await tab.ask(snap))
             case model_tools.GetPageSource(selector=selector):
@@ -126,35 +151,41 @@ class Toolbox:
             raise Refused("That address is not on the site.")
         if url in (self._url, self._home):
             await tab.load(self._home, QUIET_SECONDS)
-            self.steps, self._states = [], []
-        elif link := await tab.invoke_optional("navigate/steps.js", "linkTo", url, Control):
-            await self._act(link.step("click"))  # unlike a fixed URL, this suits sibling pages too
+            self._taken, self._states = [], []
+        elif link := await tab.invoke_optional(
+            "navigate/steps.js", "linkTo", url, tuple[Control, ControlDetails]
+        ):
+            await self._act_on(link, "click")  # unlike a fixed URL, this suits sibling pages too
         else:
             await tab.page.confine(self._home, asks=False)
             await tab.load(url, QUIET_SECONDS)
-            self.steps, self._states = [Step("open", text=url)], [("", 0)]
+            self._taken, self._states = [(Step("open", text=url), ControlDetails())], [("", 0)]
         await clear_banner(tab, self._home)
 
-    async def _control(self, tool: model_tools.ClickTool | model_tools.TypeTool) -> Control:
+    async def _control(self, tool: model_tools.OnControl) -> _Described:
         if (tool.ref is None) == (tool.selector is None):
             raise Refused("Name one element, by `ref` or by `selector`.")
         tab, named = self._tab, json.dumps({"ref": tool.ref, "selector": tool.selector})
 
-        async def find() -> Control | None:  # the tab actor owns refs, so this uses its JS
+        async def find() -> _Described | None:  # the tab actor owns refs, so this uses its JS
             found = await tab.page.run(
                 "actors/tab/js/identity.js", "named", named, tab.frame, tab.shadows
             )
-            return msgspec.json.decode(found, type=Control) if found != "null" else None
+            return msgspec.json.decode(found, type=_Described) if found != "null" else None
 
-        control = await in_any_frame(tab, find)
+        described = await in_any_frame(tab, find)
         tab.frame = ()
-        if control is None:
+        if described is None:
             raise Refused("The page has no such element now. Read it again.")
-        if control.writes or control.secret:
+        if described[0].writes or described[0].secret:
             raise Refused("Exploring only reads, and never logs in.")
-        return control
+        return described
 
-    async def _act(self, step: Step) -> None:
+    async def _act_on(self, control: _Described, action: Action, text: str = "") -> None:
+        await self._act(control[0].step(action, text), control[1])
+        self._last_used = control
+
+    async def _act(self, step: Step, details: ControlDetails) -> None:
         tab, before = self._tab, await self._state()
         try:
             await take_step(tab, self._home, step, None)
@@ -166,15 +197,18 @@ class Toolbox:
                 raise Refused(f"Exploring only reads, on one site, so {blocked} was stopped.")
             # The page may show the blocked change as if it had been made, so reload it.
             await tab.load(self._home, QUIET_SECONDS)
-            self.steps, self._states = [], []
+            self._taken, self._states = [], []
             raise Refused(
                 f"Exploring only reads, so {blocked} was stopped. You are back at the start."
             )
-        self.steps.append(step)
+        last = self._taken[-1][0] if self._taken else None
+        if last and step.action == "click" and last == replace(step, action="hover"):
+            del self._taken[-1], self._states[-1]  # a click moves the pointer there anyway
+        self._taken.append((step, details))
         self._states.append(before)
         if (after := await self._state())[0] != before[0] and after in self._states:
             del (
-                self.steps[(start := self._states.index(after)) :],
+                self._taken[(start := self._states.index(after)) :],
                 self._states[start:],
             )  # back at an earlier page, so drop the detour
 

@@ -35,6 +35,29 @@ class TypeTool(ModelTool, frozen=True):
     submit: bool = False
 
 
+class SelectTool(ModelTool, frozen=True):
+    """Choose an option by its label, in a list, a combobox or a field with suggestions."""
+
+    value: str
+    ref: Ref = None
+    selector: Selector = None
+
+
+class PressTool(ModelTool, frozen=True):
+    """Press a key, such as Enter or ArrowDown, in an element or in the one that was used last."""
+
+    key: str
+    ref: Ref = None
+    selector: Selector = None
+
+
+class HoverTool(ModelTool, frozen=True):
+    """Move the pointer over an element, as to open a menu."""
+
+    ref: Ref = None
+    selector: Selector = None
+
+
 class ScrollTool(ModelTool, frozen=True):
     """Scroll the page."""
 
@@ -48,7 +71,7 @@ class WaitForSelector(ModelTool, frozen=True):
 
 
 class ExtractContent(ModelTool, frozen=True):
-    """The page's text and controls, with their refs. `offset` goes on after a cut."""
+    """The page's text and controls, with refs and addresses. `offset` goes on after a cut."""
 
     selector: Selector = None
     offset: Annotated[int, Meta(ge=0)] = 0
@@ -81,10 +104,15 @@ class ReportFailure(ModelTool, frozen=True):
     reason: str
 
 
+OnControl = ClickTool | TypeTool | SelectTool | PressTool | HoverTool
+
 TOOLS: dict[str, type[ModelTool]] = {
     "browser_navigate": Navigate,
     "browser_click": ClickTool,
     "browser_type": TypeTool,
+    "browser_select": SelectTool,
+    "browser_press": PressTool,
+    "browser_hover": HoverTool,
     "browser_scroll": ScrollTool,
     "browser_wait_for_selector": WaitForSelector,
     "browser_extract_content": ExtractContent,

@@ -24,7 +24,7 @@ _READ_BY_MODEL = Doubt(
 def playbook_of(job: Job, url: str, found: ModelFinding) -> Recipe:
     fields = induction.fields_of(replace(job, examples=found.records))
     template = Template(tuple(fields), Records() if found.many else None)
-    words = tuple(_in_words(step, job.query) for step in found.steps)
+    words = tuple(_in_words(step, job.query) for step in found.shown.steps)
     return Recipe(RECIPE_FORMAT, "model", template, mask_urls(url), guided=True, playbook=words)
 
 
@@ -54,6 +54,10 @@ def _in_words(step: Step, query: str | None) -> str:
             return f"Go to {text}."
         case "fill":
             return f"Type {text} into {control}."
+        case "select":
+            return f"Choose {text} in {control}."
+        case "hover":
+            return f"Hover over {control}."
         case "press":
             return f"Press {step.text}."
         case "scroll":

@@ -11,15 +11,24 @@ from msgspec.structs import replace
 
 from tabwright import cdp
 from tabwright.actors.runtime import Actor, Context
-from tabwright.actors.tab.commands import buffer_reports, evaluation, inspection, navigation
+from tabwright.actors.tab.commands import (
+    buffer_reports,
+    emulation,
+    evaluation,
+    inspection,
+    navigation,
+    pictures,
+    storage_state,
+)
 from tabwright.actors.tab.commands.snapshots import Snapshots
-from tabwright.actors.tab.input import forms, pointer
+from tabwright.actors.tab.input import dragging, forms, pointer, text_entry, whole_form
 from tabwright.actors.tab.input.elements import with_retries
 from tabwright.actors.tab.page.parked_document import ParkedDocument
 from tabwright.actors.tab.page.refusals import refusal
 from tabwright.actors.tab.page.state import PageState
 from tabwright.actors.tab.page.write_gate import WriteGate
 from tabwright.actors.tab.trace.replay_steps import demonstration, writing_demonstration
+from tabwright.core.deadline import time_left
 from tabwright.core.errors import CommandError, browser_gone
 from tabwright.core.masking import MASK
 from tabwright.messages import tab_commands as c
@@ -46,16 +55,33 @@ _INPUT: dict[type[c.CommandMessage], Callable[[PageState, Any], Awaitable[Reply]
     c.Click: pointer.click,
     c.Hover: pointer.hover,
     c.Scroll: pointer.scroll,
-    c.Fill: forms.write,
-    c.Type: forms.write,
+    c.Drag: dragging.drag,
+    c.Fill: text_entry.fill,
+    c.FillForm: whole_form.fill_form,
+    c.Type: text_entry.type_text,
     c.Press: forms.press,
     c.Check: forms.check,
     c.Uncheck: forms.check,
     c.Select: forms.select,
     c.Upload: forms.upload,
 }
+REACTION_SECONDS = 0.1
 _HISTORY_STEPS: dict[type[c.CommandMessage], int] = {c.Back: -1, c.Reload: 0, c.Forward: 1}
-_TRACED = ("ref", "selector", "url", "value", "paths", "direction", "pixels", "key")
+_TRACED = (
+    "ref",
+    "selector",
+    "url",
+    "value",
+    "paths",
+    "direction",
+    "pixels",
+    "key",
+    "x",
+    "y",
+    "to",
+    "dx",
+    "dy",
+)
 
 
 class TabActor(Actor):
@@ -108,7 +134,9 @@ class TabActor(Actor):
         page.catch_up()
         try:
             if isinstance(message, c.CommandMessage):
-                reply = await self._run_command(message)
+                reply = await self._with_changes(message)
+                if reverted := await self._reverted(message):
+                    reply = reply | {"reverted": [*reply.get("reverted", ()), *reverted]}
                 seq = self.bus.seq.next()
                 return {
                     "tab": self._id,
@@ -134,6 +162,45 @@ class TabActor(Actor):
                 f"The browser refused: {error}.",
                 "The page has probably moved on. Try again.",
             ) from None
+
+    async def _with_changes(self, command: c.CommandMessage) -> Reply:
+        if isinstance(command, c.Snap) or not (
+            isinstance(command, c.OnTab) and getattr(command, "diff", False)
+        ):
+            return await self._run_command(command)
+        page, tab, snapshots = self._page, command.tab, self._snapshots
+        # No snapshot can be taken while a dialog is open, so its answer gives the whole page.
+        if isinstance(command, c.Dialog):
+            before, reply = None, await self._run_command(command)
+        else:
+            async with self._turn:
+                look = partial(
+                    with_retries, page, partial(snapshots.before_action, tab), acts=False
+                )
+                before = await self._guarded(look)
+                reply = await self._run_command(command)
+
+        async def changes() -> Reply:
+            await navigation.settle(page, REACTION_SECONDS, 10 * REACTION_SECONDS)
+            return await with_retries(
+                page, partial(snapshots.changes_since, tab, before), acts=False
+            )
+
+        with (
+            anyio.move_on_after(time_left() / 2),
+            suppress(CommandError, cdp.CdpError, cdp.Disconnected),
+        ):
+            return reply | await self._guarded(changes)
+        return reply  # the action is done, and the reply says if a dialog is in the way
+
+    async def _reverted(self, command: c.CommandMessage) -> list[Reply]:
+        if (
+            isinstance(command, c.Observe | c.Trace)
+            or self._blocking_error()
+            or self._page.progress.navigating
+        ):
+            return []
+        return await self._page.entries.undone()
 
     def _prompts(self) -> Reply:
         prompts = {"dialog": self._page.announcements.dialog, "login": self._page.login.asked}
@@ -237,8 +304,18 @@ class TabActor(Actor):
                 work = partial(inspection.source, page, command)
             case c.Screenshot():
                 work = partial(
-                    inspection.screenshot, page, self._snapshots, command, self._screenshot_path()
+                    pictures.screenshot, page, self._snapshots, command, self._screenshot_path()
                 )
+            case c.Pdf():
+                work = partial(
+                    pictures.pdf, page, command, self._screenshot_path().with_suffix(".pdf")
+                )
+            case c.Viewport():
+                work = partial(emulation.viewport, page, command)
+            case c.StateSave():
+                work = partial(storage_state.save, page, command)
+            case c.StateLoad():
+                work = partial(storage_state.load, page, command)
             case c.Inspect():
                 work = partial(
                     inspection.debug, page, self._snapshots, self._id, self._screenshot_path()
@@ -310,10 +387,12 @@ class TabActor(Actor):
             reply = await action()
             return reply if leaves else reply | await navigation.follow_up(page, arrivals)
 
-        async with self._turn:
+        # For a `diff`, the turn has begun with the snapshot before the action.
+        async with nullcontext() if getattr(command, "diff", False) else self._turn:
             page.begun = page.committed = False
             page.buffers.last_action = self.bus.seq.next()
-            page.tracer.step("agent", type(command).__name__.lower(), **_traced(command))
+            if not isinstance(command, c.FillForm):  # each of its fields is a step
+                page.tracer.step("agent", type(command).__name__.lower(), **_traced(command))
             page.tracer.agent_is_acting = True
             try:
                 return await self._guarded(act, leaves)
@@ -384,6 +463,10 @@ def _traced(command: c.CommandMessage) -> Reply:
     detail = {
         name: value for name in _TRACED if (value := getattr(command, name, None)) is not None
     }
+    if modifiers := getattr(command, "modifiers", None):
+        detail["modifiers"] = modifiers
+    if (repeat := getattr(command, "repeat", 1)) > 1:
+        detail["repeat"] = repeat
     if len(detail.get("key", "")) == 1:  # it may be one letter of a password
         detail["key"] = MASK
     return detail

@@ -16,6 +16,7 @@ from tabwright.messages.tab_commands import Reply
 Send = Callable[[str, dict[str, Any]], Awaitable[Reply]]
 
 INSTALLERS = ("member_import", "site_update")
+STATE_FILES = ("state_save", "state_load")
 PRIVILEGES = ("reveal", "session", "force", "notify")
 """`force` closes the browser on any port, and so chooses one as `session` does. `notify`
 would have this machine send data to any address."""
@@ -53,6 +54,10 @@ def restrict(method: str, params: dict[str, Any], settings: Settings) -> dict[st
     if method in INSTALLERS:
         raise CommandError(
             "forbidden", f"{_WHO} may not install members.", "Do that on the machine itself."
+        )
+    if method in STATE_FILES:
+        raise CommandError(
+            "forbidden", f"{_WHO} may not save or load logins.", "Do that on the machine itself."
         )
     try:
         return params if settings.trust_remote else _checked_params(method, params)

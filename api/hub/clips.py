@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, Literal
 
 from tabwright import __version__
-from tabwright.access.restrictions import INSTALLERS
+from tabwright.access.restrictions import INSTALLERS, STATE_FILES
 from tabwright.core.url_patterns import Location, parse_pattern
 from tabwright.hub import schemas
 from tabwright.messages.commands import COMMANDS
@@ -68,7 +68,7 @@ def browser_clip(trusted: bool) -> Clip:
             json.dumps(schemas.command_output(command)),
         )
         for method, command in COMMANDS.items()
-        if method not in INSTALLERS
+        if method not in (*INSTALLERS, *STATE_FILES)
     }
     return Clip(BROWSER, BROWSER, commands)
 

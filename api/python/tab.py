@@ -65,6 +65,7 @@ class Tab:
         max_chars: int | None = None,
         offset: int = 0,
         diff: bool = False,
+        links: bool = False,
         reveal: bool = False,
     ) -> Reply:
         return await self.command(
@@ -76,6 +77,7 @@ class Tab:
             max_chars=max_chars,
             offset=offset,
             diff=diff,
+            links=links,
             reveal=reveal,
         )
 
@@ -119,27 +121,79 @@ class Tab:
         selector: str | None = None,
         button: Literal["left", "right", "middle"] = "left",
         count: int = 1,
+        x: float | None = None,
+        y: float | None = None,
+        modifiers: Sequence[str] = (),
+        diff: bool = False,
     ) -> Reply:
-        return await self.command("click", ref=ref, selector=selector, button=button, count=count)
+        where = {"ref": ref, "selector": selector, "x": x, "y": y, "modifiers": modifiers}
+        return await self.command("click", **where, button=button, count=count, diff=diff)
 
-    async def hover(self, ref: Ref = None, *, selector: str | None = None) -> Reply:
-        return await self.command("hover", ref=ref, selector=selector)
+    async def hover(
+        self,
+        ref: Ref = None,
+        *,
+        selector: str | None = None,
+        x: float | None = None,
+        y: float | None = None,
+        modifiers: Sequence[str] = (),
+        diff: bool = False,
+    ) -> Reply:
+        where = {"ref": ref, "selector": selector, "x": x, "y": y, "modifiers": modifiers}
+        return await self.command("hover", **where, diff=diff)
 
-    async def check(self, ref: Ref = None, *, selector: str | None = None) -> Reply:
-        return await self.command("check", ref=ref, selector=selector)
+    async def drag(
+        self,
+        ref: Ref = None,
+        to: Ref = None,
+        *,
+        selector: str | None = None,
+        x: float | None = None,
+        y: float | None = None,
+        dx: float | None = None,
+        dy: float | None = None,
+        modifiers: Sequence[str] = (),
+        diff: bool = False,
+    ) -> Reply:
+        where = {"ref": ref, "selector": selector, "x": x, "y": y, "modifiers": modifiers}
+        return await self.command("drag", **where, to=to, dx=dx, dy=dy, diff=diff)
 
-    async def uncheck(self, ref: Ref = None, *, selector: str | None = None) -> Reply:
-        return await self.command("uncheck", ref=ref, selector=selector)
+    async def check(
+        self, ref: Ref = None, *, selector: str | None = None, diff: bool = False
+    ) -> Reply:
+        return await self.command("check", ref=ref, selector=selector, diff=diff)
+
+    async def uncheck(
+        self, ref: Ref = None, *, selector: str | None = None, diff: bool = False
+    ) -> Reply:
+        return await self.command("uncheck", ref=ref, selector=selector, diff=diff)
 
     async def fill(
-        self, ref: Ref = None, text: str | None = None, *, selector: str | None = None
+        self,
+        ref: Ref = None,
+        text: str | None = None,
+        *,
+        selector: str | None = None,
+        submit: bool = False,
+        diff: bool = False,
     ) -> Reply:
-        return await self.command("fill", ref=ref, text=text, selector=selector)
+        return await self.command(
+            "fill", ref=ref, text=text, selector=selector, submit=submit, diff=diff
+        )
+
+    async def fill_form(self, fields: Sequence[dict[str, Any]], *, diff: bool = False) -> Reply:
+        """Each of `fields` has a `ref` or a `selector`, and a `value`."""
+        return await self.command("fill_form", fields=fields, diff=diff)
 
     async def type(
-        self, ref: Ref = None, text: str | None = None, *, selector: str | None = None
+        self,
+        ref: Ref = None,
+        text: str | None = None,
+        *,
+        selector: str | None = None,
+        diff: bool = False,
     ) -> Reply:
-        return await self.command("type", ref=ref, text=text, selector=selector)
+        return await self.command("type", ref=ref, text=text, selector=selector, diff=diff)
 
     async def select(
         self,
@@ -147,16 +201,32 @@ class Tab:
         value: str | Sequence[str] | None = None,
         *,
         selector: str | None = None,
+        diff: bool = False,
     ) -> Reply:
-        return await self.command("select", ref=ref, value=value, selector=selector)
+        return await self.command("select", ref=ref, value=value, selector=selector, diff=diff)
 
     async def upload(
-        self, ref: Ref = None, paths: Sequence[FilePath] = (), *, selector: str | None = None
+        self,
+        ref: Ref = None,
+        paths: Sequence[FilePath] = (),
+        *,
+        selector: str | None = None,
+        diff: bool = False,
     ) -> Reply:
-        return await self.command("upload", ref=ref, paths=paths, selector=selector)
+        return await self.command("upload", ref=ref, paths=paths, selector=selector, diff=diff)
 
-    async def press(self, key: str, ref: Ref = None, *, selector: str | None = None) -> Reply:
-        return await self.command("press", key=key, ref=ref, selector=selector)
+    async def press(
+        self,
+        key: str,
+        ref: Ref = None,
+        *,
+        selector: str | None = None,
+        repeat: int = 1,
+        diff: bool = False,
+    ) -> Reply:
+        return await self.command(
+            "press", key=key, ref=ref, selector=selector, repeat=repeat, diff=diff
+        )
 
     async def scroll(
         self,
@@ -165,10 +235,33 @@ class Tab:
         ref: Ref = None,
         *,
         selector: str | None = None,
+        diff: bool = False,
     ) -> Reply:
         return await self.command(
-            "scroll", direction=direction, pixels=pixels, ref=ref, selector=selector
+            "scroll", direction=direction, pixels=pixels, ref=ref, selector=selector, diff=diff
         )
+
+    async def viewport(
+        self,
+        width: int | None = None,
+        height: int | None = None,
+        *,
+        scale: float | None = None,
+        mobile: bool | None = None,
+        color_scheme: Literal["light", "dark"] | None = None,
+        reset: bool = False,
+    ) -> Reply:
+        size = {"width": width, "height": height, "scale": scale, "mobile": mobile}
+        return await self.command("viewport", **size, color_scheme=color_scheme, reset=reset)
+
+    async def pdf(self, path: FilePath | None = None) -> Reply:
+        return await self.command("pdf", path=path)
+
+    async def state_save(self, path: FilePath) -> Reply:
+        return await self.command("state_save", path=path)
+
+    async def state_load(self, path: FilePath) -> Reply:
+        return await self.command("state_load", path=path)
 
     async def wait(
         self,
@@ -183,8 +276,10 @@ class Tab:
             "wait", selector=selector, text=text, url=url, state=state, timeout=timeout
         )
 
-    async def dialog(self, action: Literal["accept", "dismiss"], text: str | None = None) -> Reply:
-        return await self.command("dialog", action=action, text=text)
+    async def dialog(
+        self, action: Literal["accept", "dismiss"], text: str | None = None, *, diff: bool = False
+    ) -> Reply:
+        return await self.command("dialog", action=action, text=text, diff=diff)
 
     async def network(
         self,

@@ -18,7 +18,7 @@ from tabwright.tools.schemas import Schema, object_of, request_schema, schema_of
 _SETS = {
     "default": (
         "call open snap click fill select press scroll wait get screenshot dialog back tab_list"
-        " close read"
+        " close read type hover drag fill_form"
     ),
     "data": "call read crawl watch_add watch_run watch_changes watch_list watch_remove",
 }

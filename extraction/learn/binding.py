@@ -79,7 +79,7 @@ class Binding:
             fits = {
                 at: name_fit(parameter, own.key, own.hints)
                 for at, (step, own) in enumerate(zip(self.steps, self.details, strict=True))
-                if not step.is_query
+                if not (step.is_query or step.first)
                 and _enters(step, own, parameter, self._is_typed(parameter, at))
             }
             # A password is not seen, so any argument that is nowhere else may be it.
@@ -94,6 +94,8 @@ class Binding:
         """To the suggestion or row that has the value. `placed` are found in the address."""
         for at, (step, own) in enumerate(zip(self.steps, self.details, strict=True)):
             free = [p for p in self.parameters.values() if p.kind != "boolean" and not p.secret]
+            if step.among or step.first:
+                continue
             if step.action == "click" and not step.argument and own.peers:
                 self._bind_suggestion(at, free, placed)
             if self.steps[at].among or not own.row:

@@ -1,6 +1,6 @@
 """One exploration in one tab: try a way to the records, shorten it, and prove it."""
 
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
@@ -135,6 +135,8 @@ class Exploration:
                     raise
                 return False
 
+        if any(step.among or step.first for step in recipe.steps):  # where they lead varies
+            return way
         if query and (name := query_parameter(landed, query, recipe.charset)):
             plain = replace(recipe, steps=(), query_parameter=name)
             direct = replace(run, recipe=plain, url=with_query(run.url, name, query, plain.charset))
@@ -160,15 +162,20 @@ class Exploration:
             recipe = replace(recipe, shortcut="", guided=False)
         return TriedWay(replace(run, recipe=recipe), way.study, way.history)
 
-    async def conclude(self, way: TriedWay, must_prove: bool) -> Finding | None:
-        """Look for a feed, and test the search. None if `must_prove` and the search fails."""
+    async def conclude(
+        self, way: TriedWay, must_prove: bool, terms: Sequence[str] = ()
+    ) -> Finding | None:
+        """Look for a feed, and test the search, first with `terms`.
+
+        None if `must_prove` and the search fails.
+        """
         run, found = way.run, way.study
         samples = [Sample(run.url, run.query, found.answer.records, run.args)]
         run = replace(run, recipe=await self._with_feed(way))
         run = replace(run, recipe=await self._with_scrolling(run.recipe, found.answer))
         if run.recipe.query_parameter or run.recipe.searches_by_steps:
             if proof := await second_search(
-                self.tab, run, found.answer, way.history, not must_prove
+                self.tab, run, found.answer, way.history, not must_prove, terms
             ):
                 samples += [proof.sample] if proof.sample else []
                 run = replace(
@@ -227,6 +234,8 @@ def with_parameters_of(old: Recipe, new: Recipe) -> Recipe:
 def _shorter_steps(steps: tuple[Step, ...]) -> Iterator[tuple[Step, ...]]:
     """Shorter lists of steps: without a prefix, longest first, or one step. Query steps stay."""
     cuts = [(0, end) for end in range(len(steps), 0, -1)] + [(n, n + 1) for n in range(len(steps))]
+    # A filter that changes nothing for this query may for the next.
+    filters = ("select", "check", "uncheck") if any(step.is_query for step in steps) else ()
     for start, end in cuts:
-        if not any(step.is_query for step in steps[start:end]):
+        if not any(step.is_query or step.action in filters for step in steps[start:end]):
             yield steps[:start] + steps[end:]

@@ -14,8 +14,9 @@ from tabwright.extraction.check.identity import NO_NUMBER, NONSENSE
 from tabwright.extraction.json_api.discovery import RenderedList, revise_feed
 from tabwright.extraction.learn.binding import blanks_in, bound, check_all_found
 from tabwright.extraction.learn.exploration import Exploration, TriedWay
-from tabwright.extraction.learn.from_steps import as_recipe_steps, unsupported
+from tabwright.extraction.learn.from_steps import unsupported
 from tabwright.extraction.learn.own_form import by_own_form, controls_for, with_options
+from tabwright.extraction.learn.query_steps import as_recipe_steps
 from tabwright.extraction.learn.search_proof import answer_of, empty_notice, short_texts
 from tabwright.extraction.read.blanks import parts_of
 from tabwright.extraction.read.parameters import (
@@ -85,7 +86,7 @@ async def _with_places(exploration: Exploration, shown: Demonstration | None) ->
     if shown is None:
         query = None if not job.query or has_query(url, job.query, charset) else job.query
         shown = by_own_form(url, parameters, controls, query, charset)
-    shown = replace(shown, steps=as_recipe_steps(shown.steps, url, job.query, charset))
+    shown = replace(shown, steps=as_recipe_steps(shown, job.query, charset))
     binding, blanks = bound(url, shown, parameters, charset)
     check_all_found(binding, blanks, "any step")
     recipe = Recipe(
@@ -201,9 +202,9 @@ async def _with_shortcut(exploration: Exploration, way: TriedWay, trials: list[_
         return way
     # With no list of options, only the page can say that a value is none of them.
     chosen = {step.argument for step in recipe.steps if step.among or step.action == "select"}
-    if any(step.row for step in recipe.steps) or any(
-        each.name in chosen and not each.options for each in recipe.parameters
-    ):
+    if any(
+        step.row or step.first or (step.among and step.is_query) for step in recipe.steps
+    ) or any(each.name in chosen and not each.options for each in recipe.parameters):
         return way
     address = (
         mark_query(landed, run.query, recipe.charset)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -31,12 +32,17 @@ class Proven:
 
 
 async def second_search(
-    tab: PageDriver, run: Run, taught: Answer, history: LoadHistory, vouched: bool
+    tab: PageDriver,
+    run: Run,
+    taught: Answer,
+    history: LoadHistory,
+    vouched: bool,
+    terms: Sequence[str] = (),
 ) -> Proven | None:
     """None if the search fails. If `vouched`, it is enough that nonsense changes the records."""
     first = taught.records
     sample, usual = None, {*history.passing, *await short_texts(tab)}
-    for term in _terms(first, run.query or ""):
+    for term in (*terms[:TERMS_TRIED], *_terms(first, run.query or ""))[: TERMS_TRIED + 1]:
         trial = _with_term(run, term)
         records = await _records(tab, trial)
         if records and records != first and await _answers_to(tab, run, first, records, term):
@@ -47,7 +53,7 @@ async def second_search(
     found = nonsense.records if isinstance(nonsense, Answer) else nonsense
     finds_nothing = found == []
     # If steps follow the search, an empty result may only mean that one of them failed.
-    ends_in_search = all(step.asks or step.is_query for step in run.recipe.steps[-1:])
+    ends_in_search = all(s.asks or s.is_query or s.first for s in run.recipe.steps[-1:])
     if not (sample or (finds_nothing and ends_in_search) or (vouched and found != first)):
         return None
     missing = None

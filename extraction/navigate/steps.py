@@ -3,14 +3,23 @@
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
+from typing import TypeVar
 
 import anyio
+from msgspec.structs import replace
 
 from tabwright.core.errors import CommandError, Trait, has_trait
 from tabwright.extraction.driver import PageDriver
-from tabwright.extraction.read.parameters import no_such_option, options_named
+from tabwright.extraction.read.parameters import (
+    NoSuchOption,
+    no_such_option,
+    options_named,
+    typed_part,
+)
 from tabwright.messages.base import Value
 from tabwright.messages.recipe import Action, Option, Step
+
+T = TypeVar("T")
 
 APPEAR_SECONDS = 3
 REACT_SECONDS = 1.5
@@ -58,9 +67,7 @@ async def frame_sizes(tab: PageDriver) -> dict[tuple[str, ...], FrameSize]:
     return found
 
 
-async def in_any_frame(
-    tab: PageDriver, find: Callable[[], Awaitable[Control | None]]
-) -> Control | None:
+async def in_any_frame(tab: PageDriver, find: Callable[[], Awaitable[T | None]]) -> T | None:
     """Look for a control in one frame after another. The tab stays in the frame that has it."""
     tab.frame = ()
     if control := await find():
@@ -91,7 +98,12 @@ async def take_step(
 
     With `for_write`, it may type a password, or use a control that is named for a change.
     """
-    text = (query or "") if step.is_query else step.text
+    if step.is_query:
+        is_cut = step.partly and step.action == "fill"
+        step = replace(step, text=typed_part(query or "") if is_cut else query or "")
+    text = step.text
+    if step.first and not step.among:
+        await _await_results(tab)
     if step.action == "scroll" and not step.selector:
         await tab.page.confine(home, step.asks)
         await tab.page.act("scroll", None, text)
@@ -108,7 +120,7 @@ async def take_step(
             and not step.row
         ):
             raise step_failed(step, f"the control is now called {control.name!r}")
-        if step.action == "select" and step.argument:
+        if step.action == "select" and (step.argument or step.is_query):
             text = await _option_value(tab, step)
         await tab.invoke("dom/stillness.js", "resetChanges", None, type(None))
         await tab.page.confine(home, step.asks)
@@ -119,6 +131,8 @@ async def take_step(
                 await tab.page.act("press", None, "Shift")
             break
         except CommandError as error:
+            if error.code == "no_such_option" and (step.argument or step.is_query):
+                raise _not_offered(step, error.message) from None
             if not (
                 has_trait(error.code, Trait.ELEMENT_UNUSABLE) or error.code == "no_such_option"
             ):
@@ -160,7 +174,7 @@ async def mark(tab: PageDriver, step: Step, seconds: float = APPEAR_SECONDS) -> 
     find = partial(tab.invoke_optional, "navigate/steps.js", "mark", step, Control)
     while not (control := await in_any_frame(tab, find)):
         # A choice is given up sooner, as it is usually the argument that is wrong.
-        is_idle = (step.among or step.row) and not (await tab.where()).pending
+        is_idle = (step.among or step.row or step.first) and not (await tab.where()).pending
         if anyio.current_time() > give_up - (seconds / 2 if is_idle else 0):
             raise await _not_found(tab, step)
         await anyio.sleep(0.1)
@@ -169,6 +183,8 @@ async def mark(tab: PageDriver, step: Step, seconds: float = APPEAR_SECONDS) -> 
 
 async def _not_found(tab: PageDriver, step: Step) -> CommandError:
     """It is the argument that is wrong, if the page has its like."""
+    if step.is_query or step.first:
+        return _not_offered(step, "The page offers nothing, or nothing that is plainly it.")
     if step.among or step.row:
         offered, fitting = await tab.invoke(
             "navigate/steps.js", "alternatives", step, tuple[list[str], list[str]]
@@ -186,18 +202,48 @@ async def _not_found(tab: PageDriver, step: Step) -> CommandError:
     return step_failed(step, "the page has no such control, or several")
 
 
+def _not_offered(step: Step, why: str) -> CommandError:
+    if step.argument:
+        error = NoSuchOption(
+            "invalid_request", f"`{step.argument}`: {why}", "Give one of its options."
+        )
+        error.name = step.argument
+        return error
+    message = f"There is nothing to {step.action} for this query. {why}"
+    return CommandError(
+        "no_results", message, "Check in a browser that the site has anything for it."
+    )
+
+
+async def _await_results(tab: PageDriver) -> None:
+    """The first of a list that is yet to be replaced, or of mere suggestions, is not a result."""
+    await tab.changes_within(0.5)
+    await tab.settle(0.2)
+    if (facts := await tab.facts()).empty:
+        raise CommandError(
+            "not_found", f"The page says {facts.empty!r}.", "Try another query.", facts.debug
+        )
+
+
 async def options_at(tab: PageDriver, selector: str) -> tuple[Option, ...]:
     return await tab.invoke("navigate/choices.js", "optionsAt", selector, tuple[Option, ...])
 
 
 async def _option_value(tab: PageDriver, step: Step) -> str:
     """A list that depends on an earlier step may be filled in late."""
+    if (
+        await tab.invoke_optional("navigate/choices.js", "nativeOptions", _MARKED, list[Option])
+        is None
+    ):
+        return step.text
     while not (found := options_named(options := await options_at(tab, _MARKED), step.text)):
         if not await tab.changes_within(0.3) and await tab.page.settle(0, 0.2):
             break
         await tab.await_quiet(0.1, APPEAR_SECONDS)
         if options == await options_at(tab, _MARKED):
             break
+    if len(found) != 1 and step.is_query:
+        raise _not_offered(step, "It is not one of the list's options.")
     if len(found) != 1:
         raise no_such_option(step.argument, step.text, (o.label for o in options), len(found))
     return found[0].value or ""

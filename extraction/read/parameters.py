@@ -168,6 +168,11 @@ def spellings(parameter: Parameter, text: str) -> list[str]:
     return list(dict.fromkeys([text, option.label] if option else [text]))
 
 
+def typed_part(text: str) -> str:
+    """What brings the suggestion "Paris, France"."""
+    return re.split(r"[,(，]", text)[0].strip()
+
+
 def filled_steps(recipe: Recipe, args: dict[str, str]) -> tuple[Step, ...]:
     if not recipe.parameters:
         return recipe.steps
@@ -187,7 +192,7 @@ def _filled(step: Step, known: dict[str, Parameter], values: dict[str, str]) -> 
         is_ticked = (text == step.text) == (step.action == "check")
         return replace(step, action="check" if is_ticked else "uncheck", text="")
     if step.action == "fill":
-        return replace(step, text=re.split(r"[,(，]", text)[0].strip() if step.partly else text)
+        return replace(step, text=typed_part(text) if step.partly else text)
     # The live page is asked for the label, as it may have given the value to another option.
     if option := option_of(parameter, text):
         is_sole = len(options_named(parameter.options, option.label)) == 1

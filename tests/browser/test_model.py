@@ -16,7 +16,8 @@ from tabwright.actors.model.providers import api_of
 
 FINISH = ("finish", {"records": BOOKS[:2], "many": True})
 GIVE_UP = ("report_failure", {"reason": "It is not here."})
-TOOLS = """browser_navigate browser_click browser_type browser_scroll browser_wait_for_selector
+TOOLS = """browser_navigate browser_click browser_type browser_select browser_press browser_hover
+browser_scroll browser_wait_for_selector
 browser_extract_content browser_screenshot_annotated browser_get_page_source
 browser_get_debug_snapshot finish report_failure"""
 
@@ -54,7 +55,12 @@ async def test_several_steps_become_a_recipe_that_needs_no_model(guided, provide
     def by_ref(tool, name, **more):
         return lambda: (
             tool,
-            {"ref": int(re.search(rf'{name}\\" \[ref=(\d+)', provider.said())[1]), **more},
+            {
+                "ref": int(
+                    re.search(rf'{name}\\"(?: \[href=\S+\])? \[ref=(\d+)', provider.said())[1]
+                ),
+                **more,
+            },
         )
 
     provider.replies = [
@@ -298,3 +304,71 @@ async def test_a_search_that_did_nothing_is_no_playbook_either(browser, site):
         assert (await engine.call(site.request("/", query="frozen", **ASK))).reason == "unsupported"
         replies.append(calling("report_failure", {"reason": "half a pair: \ud83d"}))
         assert (await engine.call(site.request("/", **ASK))).reason == "unsupported"
+
+
+FINDER = """<form action=/find><select name=kind aria-label=Kind><option>Films<option>Books</select>
+<input name=town aria-label=Town autocomplete=off oninput="suggest(value)"><ul></ul><button>Go</button></form><script>
+const suggest = (text) => document.querySelector('ul').innerHTML = ['Bergen, Norway', 'Berlin, Germany', 'Porto, Portugal']
+  .filter(town => text && town.startsWith(text))
+  .map(town => `<li role=option onclick="document.forms[0].town.value = textContent; suggest('')">${town}</li>`).join('')
+</script>"""
+
+
+@pytest.mark.parametrize("provider", ["openai-chat"], indirect=True)
+async def test_the_matching_suggestion_and_the_first_result_vary_with_the_query(
+    guided, provider, site
+):
+    stock = {
+        "Bergen, Norway": ["Salt roads", "Rain days"],
+        "Berlin, Germany": ["Iron linden", "Night trams"],
+        "Porto, Portugal": ["River wine"],
+    }
+
+    def results(request):
+        names = (
+            stock.get(given(request, "town"), [])
+            if given(request, "kind") == "Books"
+            else ["A film"]
+        )
+        items = (
+            f"<li><a href=/item/{n.replace(' ', '-')}>{n}</a> <a href=/about>Seller</a></li>"
+            for n in names
+        )
+        return f"<nav><a href=/>Home</a></nav><ul>{''.join(items)}</ul>"
+
+    for name in (name for names in stock.values() for name in names):
+        site[f"/item/{name.replace(' ', '-')}"] = product(name, f"${len(name)}.00")
+    site["/"], site["/find"] = FINDER, results
+
+    def use(tool, name, **more):
+        return lambda: (
+            tool,
+            {"ref": int(re.search(rf'{name}\\"[^\n]*?\[ref=(\d+)', provider.said())[1]), **more},
+        )
+
+    provider.replies = [
+        use("browser_select", "Kind", value="Books"),
+        use("browser_type", "Town", text="Ber"),
+        use("browser_hover", "Berlin, Germany"),
+        use("browser_click", "Berlin, Germany"),
+        ("browser_press", {"key": "Enter", "selector": "input"}),
+        use("browser_click", "Iron linden"),
+        ("finish", {"records": [{"name": "Iron linden", "price": 11}], "many": False}),
+    ]
+    ask = site.request("/", fields=["name", "price"])
+    assert records(await guided.call(ask | {"query": "Berlin"})) == [
+        {"name": "Iron linden", "price": 11}
+    ]
+    assert ("[href=/item/Iron-linden]" in provider.heard(), "a recipe" in provider.heard()) == (
+        True,
+        True,
+    )
+    asked = len(provider.asked)
+    for town, name in (("Porto", "River wine"), ("Bergen, Norway", "Salt roads")):
+        result = await guided.call(ask | {"query": town})
+        assert (records(result), result.served_by, result.doubts) == (
+            [{"name": name, "price": 10}],
+            "member",
+            [],
+        )
+    assert len(provider.asked) == asked

@@ -9,8 +9,9 @@ from tabwright import CommandError
 
 def ref(snap, name):
     """The ref on the one line of a snapshot that has this text."""
-    (line,) = [line for line in snap["snapshot"].splitlines() if name in line and "[ref=" in line]
-    return int(re.search(r"\[ref=(\d+)\]", line)[1])
+    lines = [line for line in snap["snapshot"].splitlines() if name in line and "[ref=" in line]
+    assert len(lines) == 1, snap["snapshot"]
+    return int(re.search(r"\[ref=(\d+)\]", lines[0])[1])
 
 
 async def value(tab, script):

@@ -1,6 +1,5 @@
-"""Commands that only look: get, source, screenshot, debug and wait."""
+"""Commands that only look: get, source, debug and wait."""
 
-import base64
 import fnmatch
 import re
 from contextlib import suppress
@@ -8,26 +7,20 @@ from pathlib import Path
 
 import anyio
 import msgspec
-from anyio import to_thread
 
 from tabwright import cdp
+from tabwright.actors.tab.commands.pictures import screenshot
 from tabwright.actors.tab.commands.snapshots import Snapshots
-from tabwright.actors.tab.input.elements import find, is_named, require, search
-from tabwright.actors.tab.page.frames import Frame
+from tabwright.actors.tab.input.elements import Element, find, is_named, require, search
 from tabwright.actors.tab.page.hidden_nodes import reveal_roots
 from tabwright.actors.tab.page.refusals import refusal
 from tabwright.actors.tab.page.state import PageState
 from tabwright.core.deadline import time_left
 from tabwright.core.errors import CommandError, Debug, timed_out
 from tabwright.extraction.sheet import Facts
-from tabwright.messages.tab_commands import Get, Reply, Screenshot, Snap, Source, Wait
+from tabwright.messages.tab_commands import Get, Reply, Screenshot, Source, Wait
 
 VALUE_LIMIT = 1_000_000
-SCREENSHOTS_KEPT = 100
-TALLEST_PICTURE = 16_000
-
-_FORMATS = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}
-_REF_LINE = re.compile(r' *- (\w+)(?: ("(?:[^"\\]|\\.)*"))?(?: \[[^\]]*\])*? \[ref=(\d+)\]')
 
 
 async def get(page: PageState, command: Get) -> Reply:
@@ -38,16 +31,31 @@ async def get(page: PageState, command: Get) -> Reply:
     if is_named(command):
         element = await find(page, command, strict=False)
         world, handle = element.frame.world, element.handle
+        if command.attribute == "box":
+            return {"value": await _box_of(element)}
     elif command.attribute in ("url", "title"):
         return {"value": (await world.call("content.whereabouts"))[command.attribute]}
     elif command.attribute not in ("text", "html"):
         raise refusal("invalid_params", f"`get {command.attribute}` needs a `ref` or a `selector`.")
+    if command.attribute == "text":
+        await reveal_roots(world)
     value = await world.call(
         "content.get", {"handle": handle, "attribute": command.attribute, "reveal": command.reveal}
     )
     if value and len(value) > VALUE_LIMIT:
         return {"value": value[:VALUE_LIMIT], "truncated": True}
     return {"value": value}
+
+
+async def _box_of(element: Element) -> dict[str, float]:
+    """In the tab's viewport."""
+    box: dict[str, float] = await element.call("aim.boxOf")
+    frame = element.frame
+    while frame.parent:
+        outer = await frame.parent.world.call("aim.frameCorner", frame.owner)
+        box |= {axis: box[axis] + outer[axis] for axis in "xy"}
+        frame = frame.parent
+    return {key: round(value, 1) for key, value in box.items()}
 
 
 async def source(page: PageState, command: Source) -> Reply:
@@ -76,69 +84,6 @@ async def debug(page: PageState, snapshots: Snapshots, tab: str, default: Path) 
     picture = await screenshot(page, snapshots, Screenshot(tab=tab), default)
     seen = msgspec.structs.asdict(await _debug_facts(page))
     return seen | {"html_excerpt": html["html"], "screenshot_path": picture["path"]}
-
-
-async def screenshot(
-    page: PageState, snapshots: Snapshots, command: Screenshot, default: Path
-) -> Reply:
-    path = Path(await anyio.Path(command.path).absolute()) if command.path else default
-    if path.suffix.lower() not in _FORMATS:
-        raise refusal("invalid_params", f"{path.name} must end in .png, .jpg or .webp.")
-    page.wake()
-    reply: Reply = {"path": str(path)}
-    options: dict[str, object] = {"format": _FORMATS[path.suffix.lower()]}
-    if command.full_page:
-        size = (await page.channel.send("Page.getLayoutMetrics"))["cssContentSize"]
-        clip = {side: min(size[side], TALLEST_PICTURE) for side in ("width", "height")}
-        options |= {"clip": {"x": 0, "y": 0, "scale": 1, **clip}, "captureBeyondViewport": True}
-        reply["truncated"] = max(size["width"], size["height"]) > TALLEST_PICTURE
-    marked: list[Frame] = []
-    try:
-        if command.annotate:
-            reply["elements"] = await _draw_refs(page, snapshots, command, marked)
-        picture = await page.channel.send("Page.captureScreenshot", **options)
-    finally:
-        for frame in marked:
-            with anyio.move_on_after(1, shield=True), suppress(cdp.CdpError, cdp.Disconnected):
-                await frame.world.call("labels.erase")
-    await to_thread.run_sync(_save, path, picture["data"], command.path is None)
-    return reply
-
-
-async def _draw_refs(
-    page: PageState, snapshots: Snapshots, command: Screenshot, marked: list[Frame]
-) -> list[Reply]:
-    lines = await snapshots.lines(Snap(tab=command.tab, interactive=True))
-    found = {int(m[3]): m for m in map(_REF_LINE.match, lines) if m}
-    by_frame: dict[Frame, list[int]] = {}
-    for ref in found:
-        by_frame.setdefault(page.refs.frame_of(ref), []).append(ref)
-    drawn = []
-    for frame, refs in by_frame.items():
-        marked.append(frame)
-        drawn += await frame.world.call(
-            "labels.draw", {"refs": refs, "wholePage": command.full_page}
-        )
-    return [
-        {"ref": ref, "role": found[ref][1], "name": msgspec.json.decode(found[ref][2] or '""')}
-        for ref in drawn
-    ]
-
-
-def _save(path: Path, encoded: str, prune_old: bool) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(base64.b64decode(encoded))
-    except OSError as error:
-        raise CommandError(
-            "storage", f"The picture cannot be saved: {error}", "Give another `path`."
-        ) from None
-    if prune_old:
-        with suppress(OSError):  # another command may be pruning too
-            for old in sorted(path.parent.glob("*.png"), key=lambda p: p.stat().st_mtime)[
-                :-SCREENSHOTS_KEPT
-            ]:
-                old.unlink()
 
 
 async def wait(page: PageState, command: Wait) -> Reply:

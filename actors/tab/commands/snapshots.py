@@ -21,13 +21,14 @@ from tabwright.messages.tab_commands import Reply, Snap
 FRAME_SECONDS = 3
 ALIGNED_LINES = 2000
 """Aligning two lists takes quadratic time, so longer changes are compared as sets."""
+BASELINES_KEPT = 8
+CHANGES_SHOWN = 8000
 _NOTICE_ROOM = 90
 
 
 @dataclass(frozen=True)
 class _Snapshot:
     world: World
-    options: tuple[object, ...]
     lines: list[str]
     text: str
 
@@ -35,29 +36,47 @@ class _Snapshot:
 class Snapshots:
     def __init__(self, page: PageState) -> None:
         self._page = page
-        self._last: _Snapshot | None = None
+        self._last: dict[tuple[object, ...], _Snapshot] = {}
+        """The latest snapshot with each set of options."""
         self._lock = anyio.Lock(fast_acquire=True)
 
     async def snap(self, command: Snap) -> Reply:
-        top, last = self._page.frames.top, self._last
+        top = self._page.frames.top
         options = (
             command.interactive,
             command.compact,
             command.max_depth,
             command.selector,
+            command.links,
             command.reveal,
         )
-        if last and (last.world, last.options) != (top.world, options):
-            last = None
+        kept = [item for item in self._last.items() if item[1].world is top.world]
+        self._last = dict(kept[-BASELINES_KEPT:])
+        last = self._last.get(options)
         # An `offset` reads the last snapshot, so no line is lost or doubled if the page changes.
         if not (command.offset and last):
             lines = await self.lines(command)
             text = _changes(last.lines, lines) if command.diff and last else "\n".join(lines)
-            last = self._last = _Snapshot(top.world, options, lines, text)
+            self._last.pop(options, None)
+            last = self._last[options] = _Snapshot(top.world, lines, text)
         if command.offset > len(last.text):
             raise refusal("invalid_params", f"`offset` is past the end, at {len(last.text)}.")
         where: Reply = await top.world.call("content.whereabouts")
         return where | _portion(last.text, command.offset, command.max_chars)
+
+    async def before_action(self, tab: str) -> _Snapshot:
+        return _Snapshot(self._page.frames.top.world, await self.lines(Snap(tab=tab)), "")
+
+    async def changes_since(self, tab: str, before: _Snapshot | None) -> Reply:
+        """After a navigation, the new page."""
+        lines = await self.lines(Snap(tab=tab))
+        text = "\n".join(lines)
+        if before and before.world is self._page.frames.top.world:
+            text = _changes(before.lines, lines)
+        if len(text) <= CHANGES_SHOWN:
+            return {"snapshot": text}
+        start = text[:CHANGES_SHOWN].rpartition("\n")[0]
+        return {"snapshot": f"{start}\n[Cut. Use `snap` for the rest]", "truncated": True}
 
     async def lines(self, command: Snap) -> list[str]:
         async with self._lock:  # one snapshot at a time, or two would issue the same refs
@@ -72,7 +91,12 @@ class Snapshots:
         self, frame: Frame, root: int | None, command: Snap, depth: int | None
     ) -> list[str]:
         refs = self._page.refs
-        options = {"root": root, "maxDepth": depth, "reveal": command.reveal}
+        options = {
+            "root": root,
+            "maxDepth": depth,
+            "reveal": command.reveal,
+            "links": command.links,
+        }
         options |= {"interactive": command.interactive, "compact": command.compact}
 
         async def take() -> Any:
@@ -116,7 +140,10 @@ def _portion(text: str, offset: int, budget: int) -> Reply:
 
 
 def _changes(old: list[str], new: list[str]) -> str:
-    """Removed lines have a `-` before them, and added lines a `+`."""
+    """Removed lines have a `-` before them, and added lines a `+`. The focus is no change."""
+    old, new = (
+        [line.replace(" [focused] [ref=", " [ref=") for line in side] for side in (old, new)
+    )
     if old == new:
         return "[No changes]"
     pairs = zip(old, new, strict=False)

@@ -39,7 +39,7 @@ def is_named(command: OnElement) -> bool:
 
 
 async def find(page: PageState, command: OnElement, strict: bool = True) -> Element:
-    element = await _named(page, command, strict)
+    element = await find_named(page, command, strict)
     if page.tracer.recording and page.tracer.agent_is_acting:
         page.tracer.amend(**await element.call("identity.traced"))
     return element
@@ -62,7 +62,7 @@ async def find_and_call(
     return Element(element.frame, done["handle"]), done
 
 
-async def _named(page: PageState, command: OnElement, strict: bool) -> Element:
+async def find_named(page: PageState, command: OnElement, strict: bool = True) -> Element:
     if (command.ref is None) == (command.selector is None):
         raise refusal("invalid_params", "Name one element, by `ref` or by `selector`.")
     if command.selector is not None:

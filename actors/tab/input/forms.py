@@ -1,121 +1,32 @@
-"""Filling in forms. Each command reads the field back, and fails if the page did not take it."""
+"""Keys, boxes, lists and files. A command fails if the page did not take its change."""
 
 import os
-import re
-from collections.abc import Callable
-from functools import partial
-from typing import Any
 
 import anyio
 
 from tabwright.actors.tab.input import keyboard
-from tabwright.actors.tab.input.elements import Element, find, find_and_call, is_named
+from tabwright.actors.tab.input.drawn_lists import DrawnList
+from tabwright.actors.tab.input.elements import Element, find, is_named
 from tabwright.actors.tab.input.pointer import aim, press_on
+from tabwright.actors.tab.input.read_back import State, read_back, remember
 from tabwright.actors.tab.page.refusals import refusal
 from tabwright.actors.tab.page.state import PageState
-from tabwright.core.field_text import holds
-from tabwright.core.masking import MASK
 from tabwright.messages.tab_commands import (
     Check,
-    Fill,
     OnElement,
     Press,
     Reply,
     Select,
-    Type,
     Uncheck,
     Upload,
 )
 
-READ_BACK_SECONDS = 0.6
 CHOOSER_SECONDS = 2
-
-State = dict[str, Any]
 
 
 async def _control(page: PageState, command: OnElement) -> Element:
     element = await find(page, command)
     return Element(element.frame, await element.call("fields.controlOf"))
-
-
-async def _read_back(
-    page: PageState,
-    element: Element,
-    took: Callable[[State], bool],
-    error_message: Callable[[State], str],
-) -> Reply:
-    """Fail unless the page takes the change. If the field has gone, say that it was not checked."""
-    deadline = anyio.current_time() + READ_BACK_SECONDS
-    while state := await page.unless_navigating(lambda: element.call("fields.settled")):
-        if took(state):
-            return {}
-        if anyio.current_time() > deadline:
-            raise refusal("not_applied", error_message(state))
-        await anyio.sleep(0.03)
-    return {"note": "The field left the page at once, so it could not be read back."}
-
-
-async def _prepare(page: PageState, command: Fill | Type) -> tuple[Element, State]:
-    replace = isinstance(command, Fill)
-    element, ready = await find_and_call(page, command, "fields.ready", replace=replace)
-    if not ready:
-        element = Element(element.frame, await element.call("fields.controlOf"))
-        await aim(element, for_keys=True)
-    field: State = ready or await element.call("fields.prepare", replace=replace)
-    if field["secret"]:
-        page.buffers.add_secret(command.text)
-    page.tracer.amend(text=MASK if field["secret"] else command.text)
-    return element, field
-
-
-def _not_taken(field: State, state: State) -> str:
-    now = "another value" if field["secret"] else repr(state["value"][:200])
-    return f"The page did not take the text as given: the field has {now}."
-
-
-async def write(page: PageState, command: Fill | Type) -> Reply:
-    element, field = await _prepare(page, command)
-    if isinstance(command, Type) and not field["picked"]:
-        return await _type(page, element, field, command.text)
-    page.committed = True
-    if field["picked"]:
-        await element.call("fields.pick", text=command.text)
-    elif command.text:
-        await page.channel.send("Input.insertText", text=command.text)
-    else:
-        await keyboard.press(page.channel, keyboard.parse_chord("Delete"))
-    return await _read_back(
-        page,
-        element,
-        lambda state: holds(state["value"], command.text),
-        partial(_not_taken, field),
-    )
-
-
-async def _type(page: PageState, element: Element, field: State, text: str) -> Reply:
-    """Type line by line, since Enter may submit the text and clear the field."""
-
-    def took(line: str, state: State) -> bool:
-        # A row of one-digit boxes passes the focus on, and the rest of the text with it.
-        return state["value"] != field["value"] and holds(
-            state["value"], line[:1] if field["oneDigit"] else line, False
-        )
-
-    page.begun, reply = True, {}
-    pieces = re.findall(r"\n|[^\n]+", text.replace("\r\n", "\n"))
-    for number, piece in enumerate(pieces, 1):
-        page.committed = number == len(pieces) and piece == "\n"
-        await keyboard.type_text(page.channel, piece)
-        page.committed = number == len(pieces)
-        if piece != "\n":
-            reply = await _read_back(
-                page, element, partial(took, piece), partial(_not_taken, field)
-            )
-        elif state := await page.unless_navigating(lambda: element.call("fields.settled")):
-            field["value"] = state["value"]
-        elif number < len(pieces):
-            raise refusal("not_applied", "Enter took the field away, so the rest was not typed.")
-    return reply
 
 
 async def press(page: PageState, command: Press) -> Reply:
@@ -125,7 +36,8 @@ async def press(page: PageState, command: Press) -> Reply:
     elif page.tracer.recording:
         page.tracer.amend(_form=await page.frames.top.world.call("identity.formInFocus"))
     page.committed = True
-    await keyboard.press(page.channel, keys)
+    for _ in range(command.repeat):
+        await keyboard.press(page.channel, keys)
     await page.unless_navigating(lambda: page.frames.top.world.call("tree.nextTask"))
     return {}
 
@@ -135,7 +47,7 @@ async def check(page: PageState, command: Check | Uncheck) -> Reply:
     if await element.call("fields.isChecked") != wanted:
         await press_on(page, element)
         still = f"It was clicked, but is still {'un' * wanted}checked."
-        return await _read_back(
+        return await read_back(
             page, element, lambda state: state["checked"] == wanted, lambda _: still
         )
     return {}
@@ -143,16 +55,25 @@ async def check(page: PageState, command: Check | Uncheck) -> Reply:
 
 async def select(page: PageState, command: Select) -> Reply:
     element = await _control(page, command)
+    values = [command.value] if isinstance(command.value, str) else command.value
+    if not await element.call("fields.isNativeList"):
+        if not (values and all(values)):
+            raise refusal("invalid_params", "Give the label of an option.")
+        made = [await DrawnList(page, element).choose(value) for value in values]
+        if await page.unless_navigating(lambda: element.call("lists.shows", label=made[-1][0])):
+            await remember(page, element, command, made[-1][0])
+        return {"selected": [label for label, _ in made]} | made[-1][1]
     await aim(element)
     page.committed = True
-    values = [command.value] if isinstance(command.value, str) else command.value
     chosen = await element.call("fields.choose", values=values)
-    return {"selected": chosen} | await _read_back(
+    reply = await read_back(
         page,
         element,
         lambda state: state["selected"] == chosen,
         lambda state: f"The page put the list back to {state['selected']}.",
     )
+    await remember(page, element, command)
+    return {"selected": chosen} | reply
 
 
 async def upload(page: PageState, command: Upload) -> Reply:

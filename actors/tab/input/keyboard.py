@@ -3,6 +3,8 @@
 import re
 import string
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from tabwright import cdp
@@ -76,6 +78,32 @@ def parse_chord(chord: str) -> list[Key]:
     return keys
 
 
+def modifier_keys(names: list[str] | str) -> list[Key]:
+    """Of `["Control", "Shift"]`, or of `Control+Shift`."""
+    parts = re.findall(r"[^+,\s]+", names if isinstance(names, str) else " ".join(names))
+    keys = [parse_chord(part)[0] for part in parts]
+    if other := [key.key for key in keys if key.key not in _MODIFIERS]:
+        raise refusal("invalid_params", f"{other[0]!r} is none of {', '.join(_MODIFIERS)}.")
+    return keys
+
+
+@contextmanager
+def held_down(channel: cdp.Channel, keys: list[Key]) -> Iterator[int]:
+    """Gives the `modifiers` of the mouse's events. Some pages listen to the keys instead."""
+    bits = sum({_MODIFIERS[key.key] for key in keys})
+
+    def post(kind: str, modifiers: int) -> None:
+        for key in keys:
+            names = {"key": key.key, "code": key.code, "windowsVirtualKeyCode": key.number}
+            channel.post("Input.dispatchKeyEvent", type=kind, modifiers=modifiers, **names)
+
+    post("rawKeyDown", bits)
+    try:
+        yield bits
+    finally:
+        post("keyUp", 0)
+
+
 async def press(channel: cdp.Channel, keys: list[Key]) -> None:
     *held, last = keys
     bits = sum({_MODIFIERS[key.key] for key in held})
@@ -103,6 +131,10 @@ async def press(channel: cdp.Channel, keys: list[Key]) -> None:
     for key in (last, *reversed(held))[:-1]:
         channel.post(method, **event("keyUp", key))
     await channel.send(method, **event("keyUp", (last, *reversed(held))[-1]))
+
+
+async def press_key(channel: cdp.Channel, chord: str) -> None:
+    await press(channel, parse_chord(chord))
 
 
 async def type_text(channel: cdp.Channel, text: str) -> None:

@@ -1,9 +1,12 @@
 """Real mouse input, at a point where a hit test finds the element."""
 
+from tabwright.actors.tab.input import keyboard
 from tabwright.actors.tab.input.elements import Element, find, find_and_call, is_named
+from tabwright.actors.tab.page.frames import Frame
+from tabwright.actors.tab.page.refusals import refusal
 from tabwright.actors.tab.page.state import PageState
 from tabwright.core.errors import CommandError
-from tabwright.messages.tab_commands import Click, Hover, Reply, Scroll
+from tabwright.messages.tab_commands import AtPoint, Click, Hover, Reply, Scroll
 
 DOWNLOAD_SECONDS = 3
 
@@ -13,43 +16,69 @@ _DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 Point = dict[str, float]
 
 
-async def aim(element: Element, enabled: bool = True, for_keys: bool = False) -> Point:
+async def _in_tab(frame: Frame, point: Point) -> Point:
+    while frame.parent:
+        point = await frame.parent.world.call("aim.throughFrame", {"handle": frame.owner, **point})
+        frame = frame.parent
+    return point
+
+
+async def locate(
+    page: PageState, command: AtPoint, enabled: bool = True
+) -> tuple[Element, Point, Reply]:
+    """The command's element and point. For a bare point, the reply says what is there."""
+    if (command.x is None) != (command.y is None):
+        raise refusal("invalid_params", "Give both `x` and `y`.")
+    if command.x is None or command.y is None:
+        return (element := await find(page, command)), await aim(element, enabled), {}
+    point, top = {"x": command.x, "y": command.y}, page.frames.top
+    if not is_named(command):
+        found = await top.world.call("aim.at", point)
+        return Element(top, found["handle"]), point, {"hit": found["hit"]}
+    element = await find(page, command)
+    return element, await _in_tab(element.frame, await element.call("aim.aimWithin", **point)), {}
+
+
+async def aim(
+    element: Element, enabled: bool = True, for_keys: bool = False, may_scroll: bool = True
+) -> Point:
     """A point of the tab at which the element is, with nothing over it in any frame."""
 
     async def attempt(centre: bool) -> Point:
         point: Point = await element.call(
-            "aim.aim", enabled=enabled, centre=centre, forKeys=for_keys
+            "aim.aim", enabled=enabled, centre=centre, forKeys=for_keys, stays=not may_scroll
         )
-        frame = element.frame
-        while frame.parent:
-            point = await frame.parent.world.call(
-                "aim.throughFrame", {"handle": frame.owner, **point}
-            )
-            frame = frame.parent
-        return point
+        return await _in_tab(element.frame, point)
 
     try:
         return await attempt(centre=False)
     except CommandError:
-        if element.frame.parent is None:
+        if element.frame.parent is None or not may_scroll:
             raise
     # In view within its frame, but not within the tab. Scrolling carries on through the parents.
     return await attempt(centre=True)
 
 
-async def press_on(page: PageState, element: Element, button: str = "left", count: int = 1) -> None:
+async def press_on(page: PageState, element: Element) -> None:
     point = await aim(element)
     await element.call("aim.guard")
-    await _press(page, element, point, button, count)
+    await _press(page, element, point)
 
 
-async def _press(page: PageState, element: Element, point: Point, button: str, count: int) -> None:
+async def _press(
+    page: PageState,
+    element: Element,
+    point: Point,
+    button: str = "left",
+    count: int = 1,
+    modifiers: int = 0,
+) -> None:
     channel, mouse = page.channel, "Input.dispatchMouseEvent"
     page.committed = True
     # Not awaited: a move alone is delayed until the next frame, but a press flushes it.
     channel.post(mouse, type="mouseMoved", **point)
     for number in range(1, count + 1):
-        click = {"button": button, "clickCount": number}
+        click = {"button": button, "clickCount": number, "modifiers": modifiers}
         try:
             await channel.send(
                 mouse, type="mousePressed", buttons=_BUTTONS[button], **click, **point
@@ -75,19 +104,29 @@ async def _press(page: PageState, element: Element, point: Point, button: str, c
 
 
 async def click(page: PageState, command: Click) -> Reply:
-    element, ready = await find_and_call(page, command, "aim.ready")
-    if ready:
-        await _press(page, element, ready["point"], command.button, command.count)
+    keys, reply = keyboard.modifier_keys(command.modifiers), Reply()
+    if command.x is None and command.y is None:
+        element, ready = await find_and_call(page, command, "aim.ready")
+        point = ready["point"] if ready else await aim(element)
     else:
-        await press_on(page, element, command.button, command.count)
-    return {}
+        (element, point, reply), ready = await locate(page, command), None
+    # A bare point is meant whatever comes to be there, a frame included.
+    if not ready:
+        await element.call("aim.unguard" if reply else "aim.guard")
+    with keyboard.held_down(page.channel, keys) as modifiers:
+        await _press(page, element, point, command.button, command.count, modifiers)
+    return reply
 
 
 async def hover(page: PageState, command: Hover) -> Reply:
-    point = await aim(await find(page, command), enabled=False)
+    keys = keyboard.modifier_keys(command.modifiers)
+    _, point, reply = await locate(page, command, enabled=False)
     page.committed = True
-    await page.channel.send("Input.dispatchMouseEvent", type="mouseMoved", **point)
-    return {}
+    with keyboard.held_down(page.channel, keys) as modifiers:
+        await page.channel.send(
+            "Input.dispatchMouseEvent", type="mouseMoved", modifiers=modifiers, **point
+        )
+    return reply
 
 
 async def scroll(page: PageState, command: Scroll) -> Reply:

@@ -1,6 +1,6 @@
 // Finds where to put the pointer, and checks that the click reached the element.
 
-import { bySelector, elementOf } from "./find.js";
+import { bySelector, elementOf, handleOf } from "./find.js";
 import { noteAction } from "./refs.js";
 import { Refusal } from "../../../extraction/js/dom/refusal.js";
 import { CONTROLS, isDisabled, labelsOf, roleOf } from "../../../extraction/js/dom/roles.js";
@@ -16,6 +16,7 @@ import {
 } from "../../../extraction/js/dom/tree.js";
 
 const SAMPLES = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]]; // prettier-ignore
+const SMALL_COMPONENT = 100;
 const PRESS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
 
 /** @param {Element | null} hit @param {Element} element */
@@ -23,9 +24,47 @@ function reaches(hit, element) {
   const targets = [element, ...labelsOf(element)];
   // Text that is slotted into a shadow tree reports its host.
   const root = element.getRootNode();
-  const slotted =
-    root instanceof ShadowRoot && hit === root.host && element.querySelector("slot") !== null;
-  return slotted || selfAndAncestors(hit).some((node) => targets.includes(node));
+  const host = root instanceof ShadowRoot ? root.host : null;
+  if (hit === host && targets.some((target) => target.querySelector("slot"))) return true;
+  const line = [...selfAndAncestors(hit)];
+  if (line.some((node) => targets.includes(node))) return true;
+  // An icon lets the pointer through to its button.
+  if (hit && !CONTROLS.has(roleOf(element)) && getComputedStyle(element).pointerEvents === "none")
+    return selfAndAncestors(element)
+      .take(5)
+      .some((node) => node === hit && node !== document.body);
+  // A small component draws its own parts over its one control.
+  return (
+    host !== null &&
+    line.includes(host) &&
+    host.getBoundingClientRect().height < SMALL_COMPONENT &&
+    !line.slice(0, line.indexOf(host)).some((node) => CONTROLS.has(roleOf(node)))
+  );
+}
+
+/** The middle of a line or of an outline may not be on it. @param {Element} element */
+function pointsOnShape(element) {
+  const shapes = [element, ...element.querySelectorAll("*")].slice(0, 20);
+  return shapes.flatMap((shape) => {
+    const matrix = shape instanceof SVGGeometryElement && shape.getScreenCTM();
+    if (!matrix || !shape.getTotalLength()) return [];
+    const box = shape.getBoundingClientRect();
+    return [0.5, 0.3, 0.7, 0.1, 0.9].flatMap((share) => {
+      const { x, y } = shape
+        .getPointAtLength(shape.getTotalLength() * share)
+        .matrixTransform(matrix);
+      const inward = {
+        x: x + Math.sign(box.x + box.width / 2 - x) * 2,
+        y: y + Math.sign(box.y + box.height / 2 - y) * 2,
+      };
+      return [inward, { x, y }];
+    });
+  });
+}
+
+/** A straight line has no height, or no width. @param {Element} element */
+function isDrawn(element) {
+  return isVisible(element) || (element instanceof SVGGeometryElement && element.checkVisibility());
 }
 
 /** Whether an inner control, such as a link in a label, would take the click. @param {Element | null} hit @param {Element} element */
@@ -58,25 +97,27 @@ function findPoint(element, surfaces) {
       else return { point };
     }
   }
+  for (const point of element instanceof SVGElement ? pointsOnShape(element) : [])
+    if (reaches(elementAt(point.x, point.y), element)) return { point };
   // An inner control that fills the element is the element, as far as a person can tell.
   return { point: shared, cover };
 }
 
 /**
  * Brings an element into view, and finds a point at which nothing covers it.
- * @param {{ handle: number, enabled: boolean, centre: boolean, forKeys: boolean }} args
+ * @param {{ handle: number, enabled: boolean, centre: boolean, forKeys: boolean, stays?: boolean }} args
  */
-export async function aim({ handle, enabled, centre, forKeys }) {
+export async function aim({ handle, enabled, centre, forKeys, stays }) {
   const element = elementOf(handle);
   const boxed =
     getComputedStyle(element).display === "contents" ? [...element.children] : [element];
-  const surfaces = [...boxed, ...labelsOf(element)].filter(isVisible);
+  const surfaces = [...boxed, ...labelsOf(element)].filter(isDrawn);
   if (!surfaces.length) throw new Refusal("not_visible", `${sketch(element)} is not visible.`);
   if (enabled && isDisabled(element))
     throw new Refusal("disabled", `${sketch(element)} is disabled.`);
   let seen = centre ? {} : findPoint(element, surfaces);
   // "start" and "end" move the element out from under a sticky footer or header.
-  for (const surface of surfaces.slice(0, 3)) {
+  for (const surface of surfaces.slice(0, stays ? 0 : 3)) {
     for (const block of /** @type {const} */ (["center", "start", "end"])) {
       if (seen.point) break;
       surface.scrollIntoView({ block, inline: "center", behavior: "instant" });
@@ -97,6 +138,64 @@ export async function aim({ handle, enabled, centre, forKeys }) {
   if (!seen.cover)
     throw new Refusal("not_visible", `${sketch(element)} cannot be scrolled into view.`);
   throw new Refusal("covered", `${sketch(element)} is covered by ${sketch(seen.cover)}.`);
+}
+
+/**
+ * Brings a point of an element into view. It is measured from the element's top left corner.
+ * @param {{ handle: number, x: number, y: number }} args
+ */
+export async function aimWithin({ handle, x, y }) {
+  const element = elementOf(handle);
+  if (!isDrawn(element)) throw new Refusal("not_visible", `${sketch(element)} is not visible.`);
+  const { width, height } = element.getBoundingClientRect();
+  if (x < 0 || y < 0 || x > width || y > height) {
+    const size = `${Math.round(width)} by ${Math.round(height)}`;
+    throw new Refusal("invalid_params", `${x}, ${y} is outside the element, which is ${size}.`);
+  }
+  const look = () => {
+    const box = element.getBoundingClientRect();
+    const point = { x: box.x + Math.min(x, width - 0.5), y: box.y + Math.min(y, height - 0.5) };
+    return { point, hit: elementAt(point.x, point.y) };
+  };
+  if (!reaches(look().hit, element)) {
+    element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+    const { point, hit } = look();
+    if (!hit)
+      scrollBy({
+        left: point.x - innerWidth / 2,
+        top: point.y - innerHeight / 2,
+        behavior: "instant",
+      });
+    await nextFrame();
+  }
+  const { point, hit } = look();
+  if (reaches(hit, element)) return point;
+  if (!hit) throw new Refusal("not_visible", "That point cannot be scrolled into view.");
+  throw new Refusal("covered", `That point of ${sketch(element)} is covered by ${sketch(hit)}.`);
+}
+
+/** What is at a point of the viewport. @param {{ x: number, y: number }} point */
+export function at({ x, y }) {
+  const hit = elementAt(x, y);
+  if (hit) return { handle: handleOf(hit), hit: sketch(hit) };
+  const size = `${innerWidth} by ${innerHeight}`;
+  throw new Refusal("invalid_params", `${x}, ${y} is outside the viewport, which is ${size}.`);
+}
+
+/** @param {number} handle */
+export function boxOf(handle) {
+  const { x, y, width, height } = elementOf(handle).getBoundingClientRect();
+  return { x, y, width, height };
+}
+
+/** Where a frame's own document begins. @param {number} handle */
+export function frameCorner(handle) {
+  const frame = elementOf(handle);
+  const [{ x, y }, style] = [frame.getBoundingClientRect(), getComputedStyle(frame)];
+  return {
+    x: x + frame.clientLeft + parseFloat(style.paddingLeft),
+    y: y + frame.clientTop + parseFloat(style.paddingTop),
+  };
 }
 
 /**
@@ -160,6 +259,11 @@ export function guard(handle) {
     }
   };
   for (const type of PRESS) addEventListener(type, check, { capture: true, signal });
+}
+
+export function unguard() {
+  guarded?.stop.abort();
+  guarded = undefined;
 }
 
 /**

@@ -3,11 +3,27 @@
 import { aim } from "./aim.js";
 import { bySelector, elementOf, handleOf, peek } from "./find.js";
 import { Refusal } from "../../../extraction/js/dom/refusal.js";
-import { checkedState, isDisabled, isSecret, valueOf } from "../../../extraction/js/dom/roles.js";
-import { focused, nextTask, shadowOf, sketch, squeeze } from "../../../extraction/js/dom/tree.js";
+import {
+  checkedState,
+  isDisabled,
+  isSecret,
+  roleOf,
+  valueOf,
+} from "../../../extraction/js/dom/roles.js";
+import { editorOf, editorsIn } from "../../../extraction/js/dom/editors.js";
+import {
+  focused,
+  nextFrame,
+  nextTask,
+  shadowOf,
+  sketch,
+  squeeze,
+} from "../../../extraction/js/dom/tree.js";
 
 // Typing into these input types depends on the locale, so their value is set directly.
 const PICKED = /^(date|time|datetime-local|month|week|color|range)$/;
+const FIELD = "input:not([type=hidden]), textarea, select";
+const SELECTORS_KEPT = 1000;
 const UNTYPED = /^(button|checkbox|file|hidden|image|radio|reset|submit)$/;
 
 /** A selector that finds each field again if the page re-renders it. @type {Map<number, string>} */
@@ -16,18 +32,50 @@ const fallbackSelectors = new Map();
 /** A label stands for its control, and a component for the one field in it. @param {number} handle */
 export function controlOf(handle) {
   const element = elementOf(handle);
-  const inner = shadowOf(element)?.querySelectorAll("input:not([type=hidden]), textarea, select");
+  const inner = shadowOf(element)?.querySelectorAll(`:is(${FIELD}):not([aria-hidden=true])`);
   const control =
     (element instanceof HTMLLabelElement && element.control) ||
-    (inner?.length === 1 ? inner[0] : element);
+    (inner?.length === 1 ? inner[0] : (editorField(element) ?? element));
   const attribute = ["id", "name"].find((name) => control.getAttribute(name));
-  fallbackSelectors.clear();
+  if (fallbackSelectors.size > SELECTORS_KEPT) fallbackSelectors.clear();
   if (attribute)
     fallbackSelectors.set(
       handleOf(control),
       `${control.localName}[${attribute}="${CSS.escape(control.getAttribute(attribute) ?? "")}"]`,
     );
   return handleOf(control);
+}
+
+/** The field of the editor that an element is, or that has taken its place. @param {Element} element */
+function editorField(element) {
+  const isReplaced = element.localName === "textarea" && !element.checkVisibility();
+  const box = isReplaced ? element.nextElementSibling : element;
+  if (!box || box.matches(`${FIELD}, [contenteditable], body, form`)) return null;
+  const fields = [...editorsIn(box).values(), ...box.querySelectorAll("[contenteditable=true]")];
+  return fields.length === 1 ? fields[0] : null;
+}
+
+/** What `fill_form` is to do with it. @param {number} handle */
+export function kindOf(handle) {
+  const element = elementOf(handle);
+  if (element.matches("[type=file]")) return "file";
+  if (checkedState(element) !== null) return "box";
+  const role = roleOf(element);
+  if (role === "combobox" && isTextBox(element) && !element.readOnly) return "autocomplete";
+  const isList =
+    /^(combobox|listbox|radiogroup)$/.test(role) ||
+    element.matches("[aria-haspopup=listbox], :has([type=radio])");
+  return isList ? "list" : "text";
+}
+
+/** @param {number} handle */
+export function isNativeList(handle) {
+  return elementOf(handle) instanceof HTMLSelectElement;
+}
+
+export async function blur() {
+  /** @type {HTMLElement | null} */ (focused())?.blur();
+  await nextFrame();
 }
 
 /** @param {Element} element @returns {element is HTMLInputElement | HTMLTextAreaElement} */
@@ -55,11 +103,21 @@ export function focus(handle) {
  */
 export function prepare({ handle, replace }) {
   const element = elementOf(handle);
-  if (!isTextBox(element) && !(element instanceof HTMLElement && element.isContentEditable)) {
-    throw new Refusal("wrong_element", `${sketch(element)} is not a text field.`);
+  const special = (/** @type {string} */ kind) => ({
+    kind,
+    secret: false,
+    picked: false,
+    value: valueOf(element, true) ?? "",
+  });
+  const isSlider = roleOf(element) === "slider" && !isTextBox(element);
+  if (editorOf(element) || (isSlider && replace)) {
+    focus(handle);
+    return special(isSlider ? "slider" : "editor");
   }
-  if (isTextBox(element) && element.readOnly)
-    throw new Refusal("disabled", `${sketch(element)} is read-only.`);
+  const isRich = element instanceof HTMLElement && element.isContentEditable;
+  if (!isTextBox(element) && !isRich)
+    throw new Refusal("wrong_element", `${sketch(element)} is not a text field.`);
+  if (isTextBox(element) && element.readOnly) return special("read-only");
   // Text that the caller has selected is replaced, as it would be by a person's typing.
   const selecting = focused() === element && getSelection()?.type === "Range";
   const picked = element instanceof HTMLInputElement && PICKED.test(element.type);
@@ -70,7 +128,14 @@ export function prepare({ handle, replace }) {
     if (!replace) getSelection()?.modify("move", "forward", "documentboundary");
   }
   const oneDigit = isTextBox(element) && element.maxLength === 1;
-  return { secret: isSecret(element), picked, oneDigit, value: valueOf(element, true) ?? "" };
+  const kind = isRich && !element.parentElement?.isContentEditable ? "rich" : "plain";
+  return { kind, secret: isSecret(element), picked, oneDigit, value: valueOf(element, true) ?? "" };
+}
+
+/** What the user sees of a field. @param {number} handle */
+export function surfaceOf(handle) {
+  const editor = editorOf(elementOf(handle));
+  return editor ? handleOf(editor) : handle;
 }
 
 /**
@@ -81,7 +146,7 @@ export async function ready({ handle, selector, replace }) {
   const named = selector === undefined ? handle : bySelector({ selector, strict: true })?.handle;
   if (named === undefined) return null;
   const control = controlOf(named);
-  await aim({ handle: control, enabled: true, centre: false, forKeys: true });
+  await aim({ handle: surfaceOf(control), enabled: true, centre: false, forKeys: true });
   return { handle: control, ...prepare({ handle: control, replace }) };
 }
 
@@ -112,10 +177,7 @@ export function pick({ handle, text }) {
  */
 export async function settled(handle) {
   await nextTask();
-  const twins = fallbackSelectors.has(handle)
-    ? document.querySelectorAll(fallbackSelectors.get(handle) ?? "")
-    : [];
-  const element = peek(handle) ?? (twins.length === 1 ? twins[0] : null);
+  const element = currentOf(handle);
   if (!element) return null;
   const selected =
     element instanceof HTMLSelectElement ? [...element.selectedOptions].map((o) => o.value) : [];
@@ -123,7 +185,15 @@ export async function settled(handle) {
     value: valueOf(element, true) ?? "",
     checked: checkedState(element),
     selected,
+    number: parseFloat(element.getAttribute("aria-valuenow") ?? ""),
   };
+}
+
+/** The field, or the one that the page has drawn in its place. @param {number} handle */
+export function currentOf(handle) {
+  const [own, selector] = [peek(handle), fallbackSelectors.get(handle)];
+  const twins = !own && selector ? document.querySelectorAll(selector) : [];
+  return own ?? (twins.length === 1 ? twins[0] : null);
 }
 
 /** @param {number} handle */

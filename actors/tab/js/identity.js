@@ -18,6 +18,11 @@ export function formInFocus() {
   return formState(focused());
 }
 
+/** @param {Element} element */
+function described(element) {
+  return [identify(element), detailsOf(element)];
+}
+
 /**
  * The control that a ref or a selector names. Null if this document does not have it.
  * @param {{ ref: number | null, selector: string | null }} args
@@ -27,10 +32,10 @@ export function named({ ref, selector }) {
     const found = matching(selector).filter(isVisible);
     if (found.length > 1)
       throw new Refusal("ambiguous_selector", `${found.length} elements match.`);
-    return found.length ? identify(found[0]) : null;
+    return found.length ? described(found[0]) : null;
   }
   try {
-    return identify(nodeOf(Number(ref)));
+    return described(nodeOf(Number(ref)));
   } catch {
     return null;
   }

@@ -12,7 +12,16 @@ import {
   statesOf,
   valueOf,
 } from "../../../extraction/js/dom/roles.js";
-import { childrenOf, isFolded, shadowOf, squeeze } from "../../../extraction/js/dom/tree.js";
+import { editorText, editorsIn } from "../../../extraction/js/dom/editors.js";
+import { inferredName } from "../../../extraction/js/dom/icons.js";
+import {
+  childrenOf,
+  focused,
+  isFolded,
+  parentOf,
+  shadowOf,
+  squeeze,
+} from "../../../extraction/js/dom/tree.js";
 
 /**
  * @typedef {object} Item
@@ -20,6 +29,7 @@ import { childrenOf, isFolded, shadowOf, squeeze } from "../../../extraction/js/
  * @property {string} name
  * @property {string[]} states
  * @property {Part[]} parts
+ * @property {boolean} isIcon
  * @property {Element} [element] If it gets a ref, or is a frame.
  *
  * @typedef {Item | string} Part
@@ -30,6 +40,7 @@ import { childrenOf, isFolded, shadowOf, squeeze } from "../../../extraction/js/
  * @property {boolean} interactive
  * @property {boolean} compact
  * @property {number | null} maxDepth
+ * @property {boolean} links
  * @property {boolean} reveal
  */
 
@@ -38,9 +49,14 @@ const OPTIONS_SHOWN = 50;
 /** Reading ::before and ::after triples an element's cost, so only this many get it. */
 const DECORATED_LIMIT = 2000;
 let decorated = 0;
+/** The hidden field of each code editor. @type {Map<Element, Element>} */
+let editors = new Map();
+/** @type {Element | null} */
+let inFocus = null;
 const UNSHOWN = new Set(["script", "style", "noscript", "template", "head", "legend"]);
 const TEXT_LEVEL = new Set(["span", "a", "code", "em", "strong", "b", "i"]);
 const USABLE = "a, button, input, select, textarea, [role=button], [onclick]";
+const WHOLE_CONTROLS = new Set(["link", "button", "radio", "checkbox", "switch"]);
 const CELLS = new Set(["cell", "gridcell", "columnheader", "rowheader"]);
 const ALWAYS_KEPT = new Set(["iframe", "dialog", "alertdialog", "alert"]);
 const KEPT_WHEN_EMPTY = new Set([...CELLS, "iframe", "separator", "canvas", "video", "audio"]);
@@ -56,7 +72,7 @@ export function snapshot(options) {
   // Behind a modal dialog, nothing can be read aloud or acted on.
   const page = [...document.querySelectorAll("dialog:modal")].at(-1) ?? document.documentElement;
   const root = options.root === null ? page : elementOf(options.root);
-  decorated = 0;
+  [decorated, editors, inFocus] = [0, editorsIn(document), focused()];
   if (root) visit(root, parts, options, false);
   const numbering = new Numbering(options.next);
   /** @type {string[]} */
@@ -117,15 +133,14 @@ function visit(element, parts, options, inControl) {
   if ((display === "none" && !standIn) || (hasBox && isFolded(element, style))) return;
   // Controls that appear under the pointer can be used, but faded-out text says nothing.
   if (style.opacity === "0" && !element.matches(USABLE) && !element.querySelector(USABLE)) return;
+  if (style.opacity === "0" && element.matches("[aria-hidden=true][tabindex='-1']")) return;
   const shown = style.visibility === "visible" || Boolean(standIn);
-  let role = shown ? roleOf(element) : "";
+  let role = !shown ? "" : editors.has(element) ? "textbox" : roleOf(element);
+  const isOpen = shown && !inControl && !CONTROLS.has(role) && role !== "iframe";
+  const draggable = isOpen && hasBox && seemsDraggable(element, style);
   const clickable =
-    shown &&
-    !inControl &&
-    !CONTROLS.has(role) &&
-    role !== "iframe" &&
-    seemsClickable(element, style);
-  if (clickable && !role) role = "clickable";
+    isOpen && (draggable || seemsClickable(element, style) || takesPointer(element, role, options));
+  if (clickable && !role) role = draggable ? "draggable" : "clickable";
   if (tag === "svg" && !role && givenName(element)) role = "img";
 
   const gap =
@@ -152,7 +167,7 @@ function visit(element, parts, options, inControl) {
         if (node.nodeType === Node.TEXT_NODE) {
           if (shown && !folded) add(inner, /** @type {Text} */ (node).data.replaceAll("\n", " "));
         } else if (node instanceof Element && (!folded || node.localName === "summary")) {
-          visit(node, inner, options, inControl || role === "link" || role === "button");
+          visit(node, inner, options, inControl || WHOLE_CONTROLS.has(role));
         }
       }
     }
@@ -160,14 +175,59 @@ function visit(element, parts, options, inControl) {
     add(inner, struck);
   }
   if (!role) return add(parts, gap);
+  const content = tidy(inner);
+  // What only listens for the controls in it is no control itself.
+  if (role === "clickable" && content.every(hasElement) && content.map(wordsIn).join(""))
+    return void parts.push(...content);
   const item = itemFor(
     element,
     role,
-    tidy(inner),
+    content,
     clickable || CONTROLS.has(role),
     Boolean(ownParts),
   );
-  if (item) parts.push(item);
+  if (!item) return;
+  if (draggable && role !== "draggable") item.states.push("draggable");
+  if (standIn && element.type === "file" && !isSeen(element, style)) item.states.push("hidden");
+  if (options.links && role === "link") item.states.push(`href=${addressOf(element)}`);
+  if (item.element && inFocus && (editors.get(element) ?? element) === inFocus)
+    item.states.push("focused");
+  parts.push(item);
+}
+
+/** @param {Element} element @param {CSSStyleDeclaration} style */
+function seemsDraggable(element, style) {
+  if (element.getAttribute("draggable") === "true") return true;
+  const { cursor } = style;
+  if (cursor === "auto" || !/grab|move|resize/.test(cursor)) return false;
+  const parent = parentOf(element);
+  return parent !== null && getComputedStyle(parent).cursor !== cursor;
+}
+
+/** A drawing, a header that sorts, or a part of a grid. @param {Element} element @param {string} role @param {Options} options */
+function takesPointer(element, role, { interactive }) {
+  if (role === "gridcell")
+    return (
+      element.hasAttribute("tabindex") && (interactive || element.getAttribute("tabindex") !== "-1")
+    );
+  if (role === "row") return element.hasAttribute("aria-selected");
+  if (role === "columnheader")
+    return element.hasAttribute("aria-sort") && !element.querySelector(USABLE);
+  if (!role) return element.getAttribute("tabindex") === "0" && !element.firstChild; // a handle
+  return role === "canvas" || role === "radiogroup";
+}
+
+/** @param {Element} element @param {CSSStyleDeclaration} style */
+function isSeen(element, style) {
+  const { width, right } = element.getBoundingClientRect();
+  return width > 2 && right > 0 && style.visibility === "visible" && style.opacity !== "0";
+}
+
+/** @param {Element} link */
+function addressOf(link) {
+  const url = URL.parse(link.getAttribute("href") ?? "", document.baseURI)?.href ?? "";
+  const short = url.startsWith(`${location.origin}/`) ? url.slice(location.origin.length) : url;
+  return short.slice(0, 300).replace(/[[\] ]/g, encodeURIComponent);
 }
 
 /** Neighbouring texts become one. @param {Part[]} parts @param {string} text */
@@ -192,6 +252,7 @@ function generated(element, side) {
  * @returns {Part[] | null}
  */
 function fieldParts(element, role, { reveal }) {
+  if (editors.has(element)) return [editorText(element).replaceAll("\n", " ")];
   if (element instanceof HTMLSelectElement) {
     const all = [...element.options];
     const listed = all.filter((option, at) => at < OPTIONS_SHOWN || option.selected);
@@ -226,23 +287,54 @@ function fieldParts(element, role, { reveal }) {
  */
 function itemFor(element, role, content, isControl, isField) {
   let parts = content;
-  let name = element.hasAttributes() || isControl || role === "group" ? givenName(element) : "";
-  if (NAMED_BY_CONTENT.has(role) && !isField) {
+  let name =
+    element.hasAttributes() || isControl || role === "group"
+      ? givenName(editors.get(element) ?? element)
+      : "";
+  // An SVG's title is an icon's tooltip.
+  const isIcon =
+    isControl &&
+    !isField &&
+    !name &&
+    parts.every((part) => typeof part !== "string" && part.isIcon);
+  const inferred =
+    isIcon || (isControl && isField && !name && !parts.join("") && role === "button")
+      ? inferredName(element)
+      : "";
+  if (inferred) [name, parts] = [inferred, []];
+  else if ((NAMED_BY_CONTENT.has(role) || role === "draggable") && !isField) {
     const text = squeeze(parts.map(wordsIn).join(" "));
     const fits = text.length <= NAME_LIMIT;
     if (!name && fits) name = text;
     if (name === text && !parts.some(hasElement)) parts = [];
   }
   if (!name && (isControl || role === "iframe" || role === "img")) name = lastResortName(element);
-  if (role === "row" && parts.every(isPlainCell)) parts = [parts.map(wordsIn).join(" | ")];
+  if (CELLS.has(role) && !name && !parts.length && element.firstElementChild) {
+    const icon = inferredName(element);
+    if (icon) parts = [`${icon} [inferred]`];
+  }
+  if (role === "row" && parts.every(isPlainCell)) parts = [parts.map(cellText).join(" | ")];
   if (!isControl && !name && !parts.length && !KEPT_WHEN_EMPTY.has(role)) return null;
-  const item = { role, name: name.slice(0, NAME_LIMIT), states: statesOf(element, role), parts };
+  const states = [...(inferred ? ["inferred"] : []), ...statesOf(element, role)];
+  const item = {
+    role,
+    name: name.slice(0, NAME_LIMIT),
+    states,
+    parts,
+    isIcon: element.localName === "svg",
+  };
   return isControl || role === "iframe" ? { ...item, element } : item;
 }
 
 /** @param {Part} part @returns {string} */
 function wordsIn(part) {
   return typeof part === "string" ? part : part.name || part.parts.map(wordsIn).join(" ");
+}
+
+/** @param {Part} cell */
+function cellText(cell) {
+  const states = typeof cell === "string" ? [] : cell.states;
+  return [wordsIn(cell), ...states.map((state) => `[${state}]`)].join(" ").trim();
 }
 
 /** @param {Part} part @returns {boolean} */

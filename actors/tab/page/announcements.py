@@ -13,6 +13,8 @@ class Announcements:
         self.popup: Reply | None = None
         self.download: Reply | None = None
         self.expects_popup = False
+        self.drag: dict[str, Any] | None = None
+        """What the page has put into the browser's own drag and drop."""
         self.file_chooser: dict[str, Any] | None = None
 
     def see(self, method: str, event: dict[str, Any]) -> None:
@@ -33,6 +35,8 @@ class Announcements:
                     "url": event["url"][:TEXT_LIMIT],
                     "filename": event["suggestedFilename"],
                 }
+            case "Input.dragIntercepted":
+                self.drag = event["data"]
             case "Page.fileChooserOpened":
                 self.file_chooser = event
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import anyio
 import msgspec
@@ -11,6 +11,7 @@ from tabwright import cdp
 from tabwright.actors.runtime import Seq
 from tabwright.actors.tab.page.announcements import Announcements
 from tabwright.actors.tab.page.buffers import Buffers
+from tabwright.actors.tab.page.entries import Entries
 from tabwright.actors.tab.page.flood_meter import NOISY, FloodMeter
 from tabwright.actors.tab.page.frames import Frames
 from tabwright.actors.tab.page.http_login import HttpLogin
@@ -31,6 +32,9 @@ class PageState:
         self.progress = LoadProgress(frame)
         self.frames = Frames(channel, frame)
         self.refs = Refs(self.frames)
+        self.entries = Entries(self.frames)
+        self.emulation: dict[str, Any] = {}
+        """What `viewport` has set."""
         self.buffers = Buffers(seq)
         self.announcements = Announcements()
         self.tracer = Tracer(seq, self.progress)

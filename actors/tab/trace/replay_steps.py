@@ -101,8 +101,10 @@ def _details(taken: _Taken) -> tuple[ControlDetails, ...]:
 
 
 def _check_action(event: Reply, action: str) -> None:
-    if action in ("upload", "eval", "dialog", "forward"):
+    if action in ("upload", "eval", "dialog", "forward", "drag"):
         raise _refused(f"has a step that a member cannot take: {action}")
+    if extra := {"x", "modifiers", "repeat"} & event.keys():
+        raise _refused(f"has a step that a member cannot take: {action} with `{extra.pop()}`")
     if isinstance(event.get("value"), list) and len(event["value"]) > 1:
         raise _refused("chooses several options at once, which a member cannot")
 

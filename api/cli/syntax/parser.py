@@ -112,9 +112,11 @@ def parse(words: list[str], folder: Path, variables: Mapping[str, str]) -> Invoc
     for key, value in params.items():
         if key in ("path", "paths"):
             params[key] = str(folder / value) if key == "path" else [str(folder / p) for p in value]
-        elif key == "request":
-            params[key] = json_argument(value, "--request", folder)
-        elif key in ("since", "pixels", "port") and re.fullmatch("[0-9]{1,18}", str(value)):
+        elif key == "request" or (method, key) == ("fill_form", "fields"):
+            params[key] = json_argument(value, f"--{key}", folder)
+        elif key in ("since", "pixels", "port", "width", "height") and re.fullmatch(
+            "[0-9]{1,18}", str(value)
+        ):
             params[key] = int(value)
         elif (method, key) == ("site_update", "url") and (folder / value[:255]).is_dir():
             params[key] = str(folder / value)
@@ -159,6 +161,8 @@ def _split(words: list[str]) -> tuple[str, list[str]]:
     if words[:1] == ["help"]:
         words, early = words[1:], ["--help"]
     words = in_our_words(words)
+    if words and (spaced := re.sub("[_-]", " ", words[0])) in NAMES:  # as on the wire
+        words[:1] = spaced.split()
     if words[:1] == ["site"] and "/" in "".join(words[1:2]):
         words.insert(1, "run")
     for length in (2, 1):

@@ -33,6 +33,8 @@ const INPUT_ROLES = {
   submit: "button",
 };
 
+const FOCUSABLE = "a[href], button, input, select, textarea, [role], [tabindex]";
+
 export const CONTROLS = new Set(
   `button checkbox clickable combobox link listbox menuitem menuitemcheckbox menuitemradio option
    radio searchbox slider spinbutton switch tab textbox treeitem`.split(/\s+/),
@@ -93,7 +95,9 @@ export function seemsClickable(element, style) {
     list &&
     listening.has(list) &&
     list !== document.body &&
-    !element.firstElementChild &&
+    (!element.firstElementChild ||
+      ((element.localName === "li" || element.classList.length) &&
+        !element.querySelector(FOCUSABLE))) &&
     !style.display.startsWith("inline")
   ) {
     const twin = element.nextElementSibling ?? element.previousElementSibling;
@@ -192,9 +196,14 @@ export function statesOf(element, role) {
       `level=${parseInt(element.getAttribute("aria-level") ?? element.localName.slice(1)) || 2}`,
     ];
   }
-  if (!CONTROLS.has(role))
-    return element.getAttribute("aria-selected") === "true" ? ["selected"] : [];
+  if (!CONTROLS.has(role)) return structureStates(element, role);
   const states = [];
+  if (role === "slider") {
+    const [least, most] = ["min", "max"].map(
+      (end) => element.getAttribute(`aria-value${end}`) ?? element.getAttribute(end),
+    );
+    states.push(`range=${Number(least ?? 0)}..${Number(most ?? 100)}`);
+  }
   const checked = checkedState(element);
   if (checked) states.push(checked === true ? "checked" : "checked=mixed");
   if (isDisabled(element)) states.push("disabled");
@@ -211,6 +220,24 @@ export function statesOf(element, role) {
   ) {
     states.push(`type=${element.type}`);
   }
+  return states;
+}
+
+/** @param {Element} element @param {string} role */
+function structureStates(element, role) {
+  const states = [];
+  if (/^(table|grid|treegrid)$/.test(role)) {
+    const count = element.getAttribute("aria-rowcount");
+    const drawn =
+      element instanceof HTMLTableElement ? element.rows : element.querySelectorAll("[role=row]");
+    states.push(`rows=${count === "-1" ? "unknown" : parseInt(count ?? "") || drawn.length}`);
+  }
+  if (!element.hasAttributes()) return states;
+  if (element.getAttribute("aria-selected") === "true") states.push("selected");
+  if (checkedState(element) === true) states.push("checked");
+  const order = element.getAttribute("aria-sort") ?? "";
+  if (/^(a|de)scending$/.test(order)) states.push(`sorted=${order}`);
+  if (role.endsWith("dialog") && element.matches(":modal, [aria-modal=true]")) states.push("modal");
   return states;
 }
 

@@ -65,6 +65,11 @@ function withoutBrackets(label) {
   return label.replace(/(?<=\S)\s*\((?![12]\d{3}\))\d[\d.,]*\)$/, "");
 }
 
+/** Null for a list that the page draws itself. @param {string} selector */
+export function nativeOptions(selector) {
+  return matching(selector)[0] instanceof HTMLSelectElement ? optionsAt(selector) : null;
+}
+
 /** @param {string} selector */
 export function optionsAt(selector) {
   return optionsOf(matching(selector).filter(isShown));

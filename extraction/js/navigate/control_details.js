@@ -42,7 +42,14 @@ function peersOf(element) {
   if (name && element.matches("[type=radio]")) return `[type=radio][name="${CSS.escape(name)}"]`;
   // The one that is chosen may be marked up otherwise, so only tags tell the group.
   const around = ancestorsOf(element).slice(0, 5);
-  const pathFrom = (/** @type {Element} */ box) => childPath(box, element);
+  const pathFrom = (/** @type {Element} */ box) => {
+    const path = childPath(box, element);
+    const item = [element, ...around].find((e) => e.parentElement === box) ?? element;
+    // Of several such controls in one item, as a result's title and author are, it is the same one.
+    const own = childPath(item, element);
+    const isAlone = item === element || item.querySelectorAll(`:scope${own}`).length === 1;
+    return isAlone ? path : childPath(box, item) + childPath(item, element, true);
+  };
   const box =
     around.find((e) => e.matches(GROUP) || e.querySelectorAll(`:scope${pathFrom(e)}`).length > 1) ??
     around[0];
@@ -117,6 +124,13 @@ export function detailsOf(element) {
     value: own ? own.value : (valueOf(element, false) ?? ""),
     options: options.length > OPTIONS_KEPT ? [] : options,
     peers,
+    is_first: group[0] === element,
+    others: group
+      .filter((e) => e !== element)
+      .slice(0, 4)
+      .map(choiceLabel),
+    is_furniture:
+      element.closest("nav, footer, [role=tablist], [role=navigation], [role=toolbar]") !== null,
     row: rowAround(element),
     secret: isSecret(element),
   };

@@ -1,7 +1,7 @@
 // Finds search boxes, controls and frames, for the steps that lead to a page's data.
 
 import { choiceLabel, isShown, named, plain } from "./choices.js";
-import { cellText } from "./control_details.js";
+import { cellText, detailsOf } from "./control_details.js";
 import { controlsAt, identify, controlName, withoutCount } from "./controls.js";
 import { isVisible, selfAndAncestors, matching, rootsIn } from "../dom/tree.js";
 import { keepInTab } from "./press.js";
@@ -23,12 +23,16 @@ const KEPT = 3;
  * @property {string} [text]
  * @property {boolean} [among]
  * @property {boolean} [partly]
+ * @property {boolean} [first]
  * @property {{ selector: string, cell: string, text?: string }} [row]
  */
 
 /** @param {Target} target */
-function controlsOf({ selector = "", name = "", text = "", among, partly = false, row }) {
-  if (among) return named(matching(selector).filter(isShown), text, partly);
+function controlsOf({ selector = "", name = "", text = "", among, partly = false, first, row }) {
+  if (among || first) {
+    const all = matching(selector).filter(isShown);
+    return (among ? named(all, text, partly) : all).slice(0, first ? 1 : undefined);
+  }
   if (!row) return controlsAt({ selector, name });
   return rowsHolding(row)
     .flatMap((each) => (selector === ":scope" ? [each] : [...each.querySelectorAll(selector)]))
@@ -79,7 +83,7 @@ export function linkTo(url) {
   const link = matching("a[href]").find(
     (a) => a instanceof HTMLAnchorElement && a.href === url && isVisible(a) && controlName(a),
   );
-  return link ? identify(link) : null;
+  return link ? [identify(link), detailsOf(link)] : null;
 }
 
 /** The ways to search, each kind best first. */
