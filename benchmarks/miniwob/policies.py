@@ -54,7 +54,7 @@ async def tick(a):
 async def click_collapsible(a):
     await a.click(a.one("tab"))
     await a.wait(selector="[role=tabpanel]")
-    await a.press("Enter", a.one("button"))
+    await (await a.look()).submit()
 
 
 @solves("click-dialog", "click-dialog-2")
@@ -78,8 +78,9 @@ async def find_in_tabs(a):
 
 @solves()
 async def ascending_numbers(a):
-    for number in "12345":
-        await a.click(a.one(name=number))
+    """The numbers are hidden after the first click."""
+    for box in [await a.box(a.one(name=number)) for number in "12345"]:
+        await a.click(x=box["x"] + box["width"] / 2, y=box["y"] + box["height"] / 2)
 
 
 @solves()
@@ -120,12 +121,6 @@ async def odd_or_even(a):
         if line.name == "Odd":
             await a.click(a.lines[at + 2 * (int(a.lines[at + 1].text) % 2 == 0)].ref)
     await a.submit()
-
-
-@solves()
-async def hover_shape(a):
-    await a.hover(**middle(await a.pixels(lambda *colour: max(colour) - min(colour) > 60)))
-    await a.wait(text="START")
 
 
 # Typing and choosing
@@ -175,7 +170,7 @@ async def choose(a):
 
 @solves()
 async def copy_paste(a):
-    source, target = a.all("textbox")
+    target, source = sorted(a.all("textbox"), key=lambda line: line.text)
     await a.press("Control+a", source.ref)
     await a.press("Control+c")
     await a.press("Control+v", target.ref)
@@ -307,13 +302,20 @@ async def resize_textarea(a):
 @solves()
 async def highlight_text(a):
     points = await a.pixels(dark)
-    bottom = (await a.box(a.one("button")))["y"]
-    xs, ys = zip(*(point for point in points if point[1] < bottom), strict=True)
+    box = await a.box(a.one("button"))
+    text = (point for point in points if not 0 <= point[1] - box["y"] + 1 <= box["height"] + 2)
+    xs, ys = zip(*text, strict=True)
     await a.drag(x=min(xs), y=min(ys) + 3, dx=156 - min(xs), dy=max(ys) - min(ys) - 4)
     await a.submit()
 
 
 # By the picture
+
+
+async def drawing(a):
+    points = await a.pixels(lambda *colour: min(colour) < 120, a.one("clickable"))
+    bottom = (await a.box(a.one("button")))["y"] - 1
+    return [point for point in points if point[1] < bottom]
 
 
 @solves()
@@ -332,13 +334,13 @@ async def count_sides(a):
 
 @solves("circle-center", "find-midpoint")
 async def centre(a):
-    await a.click(**middle(await a.pixels(lambda *colour: min(colour) < 120, a.one("clickable"))))
+    await a.click(**middle(await drawing(a)))
     await a.submit()
 
 
 @solves()
 async def draw_line(a):
-    dot = middle(await a.pixels(lambda *colour: min(colour) < 120, a.one("clickable")))
-    dx, dy = (8, 0) if "horizontal" in a.task else (0, 8)
+    dot = middle(await drawing(a))
+    dx, dy = (14, 0) if "horizontal" in a.task else (0, 14)
     await a.drag(x=dot["x"] - dx, y=dot["y"] - dy, dx=2 * dx, dy=2 * dy)
     await a.submit()

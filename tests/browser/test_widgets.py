@@ -249,9 +249,9 @@ async def test_web_components(widget):
     tab = await widget(
         "@shoelace-style/shoelace/cdn/themes/light.css",
         """<sl-input id=who label=Who></sl-input><sl-checkbox id=agree>Agree</sl-checkbox><sl-switch id=loud>Loud</sl-switch>
-        <sl-radio-group id=size label=Size><sl-radio value=s>Small</sl-radio><sl-radio value=l>Large</sl-radio></sl-radio-group>
+        <sl-radio-group id=cut label=Size><sl-radio value=s>Small</sl-radio><sl-radio value=l>Large</sl-radio></sl-radio-group>
         <sl-select id=wood label=Wood><sl-option value=o>Oak</sl-option><sl-option value=e>Elm</sl-option></sl-select>
-        <sl-button onclick="window.sent = [who.value, agree.checked, loud.checked, size.value, wood.value]">Send</sl-button>""",
+        <sl-button onclick="window.sent = [who.value, agree.checked, loud.checked, cut.value, wood.value]">Send</sl-button>""",
         """for (const name of 'input checkbox switch radio radio-group select option button'.split(' '))
           await import(`/lib/@shoelace-style/shoelace/cdn/components/${name}/${name}.js`);
         await wood.updateComplete""",

@@ -179,13 +179,7 @@ function visit(element, parts, options, inControl) {
   // What only listens for the controls in it is no control itself.
   if (role === "clickable" && content.every(hasElement) && content.map(wordsIn).join(""))
     return void parts.push(...content);
-  const item = itemFor(
-    element,
-    role,
-    content,
-    clickable || CONTROLS.has(role),
-    Boolean(ownParts),
-  );
+  const item = itemFor(element, role, content, clickable || CONTROLS.has(role), Boolean(ownParts));
   if (!item) return;
   if (draggable && role !== "draggable") item.states.push("draggable");
   if (standIn && element.type === "file" && !isSeen(element, style)) item.states.push("hidden");

@@ -24,9 +24,15 @@ function tooltipOf(element) {
 
 /** @param {Element} element */
 function iconOf(element) {
-  const link = element.localName === "use" && (element.getAttribute("href") ?? element.getAttribute("xlink:href"));
-  const named = /icon/.test(element.localName) && (element.getAttribute("name") ?? element.getAttribute("icon"));
-  return element.getAttribute("data-icon") || named || fileName(link || element.getAttribute("src"));
+  const link =
+    element.localName === "use" &&
+    (element.getAttribute("href") ?? element.getAttribute("xlink:href"));
+  const named =
+    /icon/.test(element.localName) &&
+    (element.getAttribute("name") ?? element.getAttribute("icon"));
+  return (
+    element.getAttribute("data-icon") || named || fileName(link || element.getAttribute("src"))
+  );
 }
 
 /** @param {string | null} address */
@@ -37,13 +43,17 @@ function fileName(address) {
 /** @param {RegExp} pattern */
 function byClass(pattern) {
   return (/** @type {Element} */ element) =>
-    [...element.classList].map((name) => pattern.exec(name)?.[1]).find((name) => name && !STYLE.test(name));
+    [...element.classList]
+      .map((name) => pattern.exec(name)?.[1])
+      .find((name) => name && !STYLE.test(name));
 }
 
 /** @param {Element} element */
 function pictureOf(element) {
   const { content, backgroundImage, maskImage } = getComputedStyle(element);
-  return fileName([content, maskImage, backgroundImage].find((each) => each.startsWith("url")) ?? null);
+  return fileName(
+    [content, maskImage, backgroundImage].find((each) => each.startsWith("url")) ?? null,
+  );
 }
 
 /** @param {Element} element @param {number} depth @returns {Element[]} */
