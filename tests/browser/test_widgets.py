@@ -176,6 +176,16 @@ async def test_a_combobox(widget):
     assert await value(tab, "lists.map(list => list.getValue())") == ["4", ["3", "2"]]
 
 
+async def test_a_closed_list_that_draws_its_choice_as_an_option(widget):
+    tab = await widget(
+        "choices.js/public/assets/styles/choices.css choices.js/public/assets/scripts/choices.js",
+        "<select id=wood><option>Oak<option>Elm<option>Yew</select>",
+        "new Choices(wood)",
+    )
+    await tab.select(await at(tab, "[collapsed]"), "Yew")
+    assert await value(tab, "wood.value") == "Yew"
+
+
 @pytest.mark.parametrize("search", ["true", "false"])
 async def test_virtualised_options(widget, search):
     tab = await widget(

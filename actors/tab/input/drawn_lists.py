@@ -36,7 +36,9 @@ class DrawnList:
         if not await control.call("lists.begin"):
             raise refusal("wrong_element", "It is no list, combobox or field with suggestions.")
         sight = await self._look(value)
-        if not sight["labels"]:
+        if not sight["labels"] or (
+            sight["option"] is None and await control.call("lists.isCollapsed")
+        ):
             await press_on(page, Element(control.frame, await control.call("lists.opener")))
             is_typed_in = await control.call("lists.filter") == control.handle
             sight = await self._await(value, 0.1 if is_typed_in else OPEN_SECONDS, "labels")

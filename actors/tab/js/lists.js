@@ -208,6 +208,11 @@ export function isExpanded(handle) {
   return elementOf(handle).closest("[aria-expanded=true]") !== null;
 }
 
+/** A closed list may draw its chosen option as an option. @param {number} handle */
+export function isCollapsed(handle) {
+  return elementOf(handle).closest("[aria-expanded]")?.ariaExpanded === "false";
+}
+
 /** @param {{ handle: number, label: string }} args */
 export function shows({ handle, label }) {
   const control = peek(handle);
