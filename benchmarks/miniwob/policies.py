@@ -341,6 +341,6 @@ async def centre(a):
 @solves()
 async def draw_line(a):
     dot = middle(await a.pixels(lambda red, green, blue: min(red, blue) - green > 60))
-    dx, dy = (14, 0) if "horizontal" in a.task else (0, 14)
+    dx, dy = (28, 0) if "horizontal" in a.task else (0, 28)
     await a.drag(x=dot["x"] - dx, y=dot["y"] - dy, dx=2 * dx, dy=2 * dy)
     await a.submit()
