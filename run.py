@@ -170,7 +170,7 @@ def main(words: list[str]) -> int:
         str(PYTHON),
         "-P",
         "-m",
-        *(["pytest", "--numprocesses=3", *words[1:]] if testing else ["tabwright", *words]),
+        *(["pytest", "--numprocesses=4", *words[1:]] if testing else ["tabwright", *words]),
     ]
     if os.name == "nt":
         return subprocess.run(command).returncode

@@ -13,6 +13,7 @@ from tabwright.core.errors import CommandError
 from tabwright.core.limits import COMMAND_BYTES, TOO_DEEP, check_nesting
 from tabwright.core.settings import Port, Session
 from tabwright.messages import streams, tab_commands, watches
+from tabwright.messages.activity import Activity
 from tabwright.messages.base import Message
 from tabwright.messages.request import Result
 from tabwright.messages.tab_commands import CommandMessage
@@ -42,6 +43,13 @@ class Crawl(CommandMessage, frozen=True, kw_only=True):
     depth: Annotated[int, Meta(ge=0)] | None = None
     max_pages: Annotated[int, Meta(ge=1, le=1000)] = 20
     max_chars: Annotated[int, Meta(ge=1, description="of each page")] = 2000
+    session: Session | None = None
+
+
+class Preview(tab_commands.OnTab, frozen=True, kw_only=True):
+    """Show what a request's examples would read on the tab's page. Nothing is saved."""
+
+    request: Annotated[dict[str, Any], Meta(description="a request, as JSON or a file of it")] = {}
     session: Session | None = None
 
 
@@ -298,6 +306,8 @@ COMMANDS = {
         Command("trace", tab_commands.Trace, "tab", "action", seconds=90),
         Command("source", tab_commands.Source, "tab", effect="reads"),
         Command("debug", tab_commands.Inspect, "tab", effect="reads"),
+        Command("point", tab_commands.Point, "tab", effect="reads", is_tool=False),
+        Command("preview", Preview, "dispatcher", seconds=90, effect="reads", is_tool=False),
         Command("tab_list", TabList, "session", seconds=60, effect="reads"),
         Command("tab_new", TabNew, "session", "url?", seconds=60, effect="adds"),
         Command("session_list", SessionList, "session", effect="reads"),
@@ -328,8 +338,11 @@ COMMANDS = {
         Command("stream.start", streams.StreamStart, "stream", seconds=150, is_tool=False),
         Command("stream.answer", streams.StreamAnswer, "stream", is_tool=False),
         Command("stream.switch", streams.StreamSwitch, "stream", seconds=150, is_tool=False),
+        Command("stream.pull", streams.StreamPull, "stream", is_tool=False),
+        Command("stream.push", streams.StreamPush, "stream", is_tool=False),
         Command("stream.close", streams.StreamClose, "stream", is_tool=False),
         Command("events", Events, "system", effect="reads", is_tool=False),
+        Command("activity", Activity, "system", effect="reads", is_tool=False),
         Command("actors", Actors, "system", effect="reads"),
     )
 }

@@ -23,6 +23,7 @@ class StreamStart(CommandMessage, frozen=True, kw_only=True):
 
     tab: Annotated[str | None, Meta(description="by default, the first of `tab list`")] = None
     session: Session | None = None
+    video: Annotated[bool, Meta(description="false offers only `stream pull`")] = True
 
 
 class StreamAnswer(CommandMessage, frozen=True, kw_only=True):
@@ -38,6 +39,19 @@ class StreamSwitch(CommandMessage, frozen=True, kw_only=True):
 
     tab: TabId
     stream: StreamId = None
+
+
+class StreamPull(CommandMessage, frozen=True, kw_only=True):
+    """Get the stream's next picture and notices, where WebRTC cannot pass."""
+
+    stream: str
+
+
+class StreamPush(CommandMessage, frozen=True, kw_only=True):
+    """Send input to the stream's page, where WebRTC cannot pass."""
+
+    stream: str
+    input: Annotated[list[str], Meta(max_length=1000, description="as on the data channel")]
 
 
 class StreamClose(CommandMessage, frozen=True, kw_only=True):

@@ -19,6 +19,7 @@ Reveal = Annotated[bool, Meta(description="do not mask passwords, cookies and to
 Size = Annotated[int, Meta(ge=200, description="the most characters to return")]
 Diff = Annotated[bool, Meta(description="also return what changed")]
 Pixels = Annotated[float, Meta(ge=-100_000, le=100_000)]
+Share = Annotated[float, Meta(ge=0, le=1)]
 Side = Annotated[int, Meta(ge=100, le=10_000)]
 Positive = Annotated[int, Meta(ge=1)]
 
@@ -93,6 +94,20 @@ class Reload(OnTab, frozen=True, kw_only=True):
 
 class Close(OnTab, frozen=True, kw_only=True):
     """Close the tab."""
+
+    ask: Annotated[bool, Meta(description="let a page with unsaved work ask, by a dialog")] = False
+
+
+class Point(OnTab, frozen=True, kw_only=True):
+    """Say which value is at a place of the page, as the viewer asks. The page gets no input."""
+
+    x: Annotated[Share | None, Meta(description="from 0 to 1, of the viewport")] = None
+    y: Share | None = None
+    element: Annotated[str | None, Meta(description="from an earlier reply")] = None
+    move: Literal["next", "previous", "wider"] | None = None
+    marks: Annotated[list[str], Meta(max_length=200, description="elements to locate")] = []
+    values: Annotated[bool, Meta(description="also the examples that it could be")] = False
+    choices: Annotated[bool, Meta(description="only the options of the focused drop-down")] = False
 
 
 class Snap(OnTab, frozen=True, kw_only=True):

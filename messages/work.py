@@ -168,6 +168,13 @@ class Explore(Message[Finding], frozen=True):
     """False for the examples' page, which is never searched."""
 
 
+class TryExamples(Message[Answer], frozen=True):
+    """Learn the job's examples, and read an open tab by them."""
+
+    job: Job
+    tab: str
+
+
 class FindFields(Message[Finding], frozen=True):
     """Find a recipe's fields again, on its witness's page or on another."""
 

@@ -196,7 +196,7 @@ async def repair_clues(visit: Visit) -> list[tuple[Clues, Labels]]:
     site = visit.site
     if site.many or not site.changed or not (learned := await visit.teach(0)):
         return []
-    witness, labels = learned.answer.witness(visit.url(0), None), site.truth[1][0]
+    witness, labels = learned.answer.witness(visit.url(0), None, {}), site.truth[1][0]
     await visit.show(1)
     [row] = await clues_on(visit.tab, learned.template, witness, site.changed == "kept")
     return [(clues, labels) for clues in row if clues.spec.name in labels]

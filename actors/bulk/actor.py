@@ -4,10 +4,12 @@ from typing import Any
 
 import msgspec
 
-from tabwright.actors.runtime import Actor, Context
+from tabwright.actors.runtime import Actor, Context, current_call
 from tabwright.actors.runtime.requests import parse_request
 from tabwright.core.deadline import time_left
 from tabwright.core.errors import CommandError
+from tabwright.core.masking import mask_urls
+from tabwright.messages.activity import Batch
 from tabwright.messages.base import Message
 from tabwright.messages.bulk import BulkWork
 from tabwright.messages.commands import Call, Crawl, MemberList, MemberRun
@@ -31,8 +33,17 @@ class BulkActor(Actor):
                     {"session": session, "timeout": timeout, **request, "member": member}
                 )
             case Crawl():
-                return await self._work(self, message)
+                return await self._crawl(message)
         return await super().receive(message)
+
+    async def _crawl(self, order: Crawl) -> Reply:
+        journal = self.bus.journal
+        batch = Batch(str(self.bus.seq.next()), "crawl", mask_urls(order.url))
+        with journal.within(current_call.get(), batch):
+            reply = await self._work(self, order)
+        assert isinstance(reply, dict)
+        journal.summarise(batch, {key: value for key, value in reply.items() if key != "pages"})
+        return reply
 
     async def _call(self, request: Any) -> Result:
         if not has_follow(request):

@@ -18,19 +18,21 @@ from tabwright.actors.dispatcher.code_members import (
     without_tab,
 )
 from tabwright.actors.dispatcher.pipeline import answer_request
+from tabwright.actors.dispatcher.preview import preview
 from tabwright.actors.dispatcher.request_parser import check_writing, make_job
 from tabwright.actors.dispatcher.success import result_of
 from tabwright.actors.dispatcher.wall_handover import WallHandover
 from tabwright.actors.runtime import Actor, Context
 from tabwright.actors.runtime.locks import exclusively
-from tabwright.actors.runtime.requests import checked_url, parse_request
+from tabwright.actors.runtime.requests import parse_request
 from tabwright.actors.runtime.session_address import session_for
 from tabwright.core.deadline import time_left
 from tabwright.core.errors import CommandError, Trait, has_trait, invalid
+from tabwright.core.given_urls import checked_url
 from tabwright.core.settings import Session
 from tabwright.core.url_patterns import with_scheme
 from tabwright.messages.base import Message
-from tabwright.messages.commands import Call, MemberRun, SiteRun, SiteUpdate
+from tabwright.messages.commands import Call, MemberRun, Preview, SiteRun, SiteUpdate
 from tabwright.messages.job import Job
 from tabwright.messages.library import FindAdapter
 from tabwright.messages.request import Result, Target, failed
@@ -52,6 +54,9 @@ class Dispatcher(Actor):
         match message:
             case Call(dict() as request) if "visit" in request:
                 return await self._visit(request)
+            case Preview():
+                context = CallContext(self.context, self._locks, self._examined)
+                return await preview(context, message, self._session(message.session))
             case Call(request):
                 return await self._published(request)
             case MemberRun(id=member, request=request, session=session, timeout=timeout):
@@ -100,6 +105,15 @@ class Dispatcher(Actor):
             await self._walls.resume(session := self._session(request.session), url)
         except (msgspec.ValidationError, CommandError) as error:
             return failed(invalid(str(error), "Correct it."), self.bus.seq.next(), False)
+        if request.visit.kind != "page":
+            return await self._visited(session, url, request)
+        with published_call(self, is_published=False) as events:
+            events.url = url
+            events.start()
+            events.end(result := await self._visited(session, url, request))
+            return result
+
+    async def _visited(self, session: str, url: str, request: VisitRequest) -> Result:
         try:
             seconds = request.timeout or self.settings.timeout
             page = await self.bus.ask("runner", VisitPage(session, url, request.visit), seconds)

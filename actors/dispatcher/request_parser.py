@@ -3,8 +3,9 @@
 import msgspec
 
 from tabwright.actors.dispatcher.schemas import schema_of
-from tabwright.actors.runtime.requests import SHAPE, checked_url
+from tabwright.actors.runtime.requests import SHAPE
 from tabwright.core.errors import invalid
+from tabwright.core.given_urls import checked_url
 from tabwright.core.url_patterns import Location
 from tabwright.extraction.learn.examples import as_examples
 from tabwright.messages.job import Job, Lesson, Wanted

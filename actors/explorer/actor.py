@@ -18,6 +18,7 @@ from tabwright.extraction.learn.from_arguments import from_arguments
 from tabwright.extraction.learn.from_examples import Learned, by_template, from_examples
 from tabwright.extraction.learn.from_names import from_names
 from tabwright.extraction.learn.from_steps import from_steps
+from tabwright.extraction.learn.preview import read_here, template_here
 from tabwright.extraction.learn.search_finder import find_search
 from tabwright.extraction.learn.several_pages import from_several_pages
 from tabwright.extraction.learn.siblings import with_siblings
@@ -36,6 +37,7 @@ from tabwright.messages.work import (
     FollowPlaybook,
     Run,
     Sample,
+    TryExamples,
 )
 
 
@@ -49,6 +51,8 @@ class Explorer(Actor):
                     finding = await self._explore(tab, message)
                     count = self.context.settings.sibling_pages
                     return await with_siblings(PageDriver(tab), finding, count)
+            case TryExamples(job, own):
+                return await self._try(job, PageDriver(LeasedTab(self.bus, f"tab/{own}")))
             case FindFields(session, url=url):
                 async with lease_tab(self.bus, session, "render", url) as tab:
                     return await self._find_fields(PageDriver(tab), message)
@@ -116,6 +120,15 @@ class Explorer(Actor):
                 if not has_trait(error.code, Trait.CANNOT_LEARN):
                     raise
         return await self._with_model(leased, exploration)
+
+    async def _try(self, job: Job, shown: PageDriver) -> Answer:
+        url = job.examples_url or ""
+        if url == (await shown.where()).url and not job.more_lessons:
+            return await read_here(shown, await template_here(shown, job))
+        async with lease_tab(self.bus, job.session, "render", url) as tab:
+            exploration = self._exploration(PageDriver(tab), replace(job, url=url), url)
+            finding = await exploration.learn_without_steps()
+        return await read_here(shown, finding.recipe.template)
 
     async def _find_fields(self, tab: PageDriver, message: FindFields) -> Finding:
         """Try the recipe's own steps first. If they fail, look for the site's search again."""

@@ -15,6 +15,7 @@ from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStre
 
 from tabwright.actors.runtime.call_path import CallPath
 from tabwright.actors.runtime.envelope import Envelope, ReplySlot
+from tabwright.actors.runtime.journal import Journal
 from tabwright.actors.runtime.ring import Ring
 from tabwright.actors.runtime.seq import Seq
 from tabwright.core.errors import CommandError, timed_out
@@ -36,6 +37,7 @@ def stopped(address: str) -> CommandError:
 class Bus:
     def __init__(self) -> None:
         self.seq = Seq()
+        self.journal = Journal()
         self._mailboxes: dict[str, tuple[MemoryObjectSendStream[Envelope], Mailbox]] = {}
         self._events: Ring[Event] = Ring(EVENTS_KEPT)
         self._published = trio.Event()
@@ -132,6 +134,7 @@ class Bus:
         """Never waits: a listener that falls behind loses the oldest events."""
         event = Event(self.seq.next(), kind, actor, current_call.get(), detail)
         self._events.add(event.seq, event)
+        self.journal.see(event)
         self._published.set()
         self._published = trio.Event()
 

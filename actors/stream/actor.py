@@ -12,20 +12,30 @@ from tabwright.actors.runtime import Actor, Context
 from tabwright.actors.stream.child import Child
 from tabwright.core.deadline import time_left
 from tabwright.core.errors import CommandError
+from tabwright.core.extras import require
 from tabwright.messages.base import Message
-from tabwright.messages.streams import Show, StreamAnswer, StreamClose, StreamStart, StreamSwitch
+from tabwright.messages.streams import (
+    Show,
+    StreamAnswer,
+    StreamClose,
+    StreamPull,
+    StreamPush,
+    StreamStart,
+    StreamSwitch,
+)
 from tabwright.messages.tab_commands import Reply
 
 _HUNG_SECONDS = 10
 
 
 class StreamActor(Actor):
-    """There is one stream at a time, so one message at a time."""
+    concurrency = 16
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._child: Child | None = None
         self._stream: str | None = None
+        self._turn = anyio.Lock()
 
     @asynccontextmanager
     async def lifespan(self) -> AsyncIterator[None]:
@@ -36,18 +46,31 @@ class StreamActor(Actor):
                 await self._end_child()
 
     async def receive(self, message: Message[Any]) -> object:
+        if not isinstance(message, StreamPull | StreamPush):
+            async with self._turn:  # there is one stream at a time
+                return await self._change(message)
+        if not self._child:
+            raise CommandError("no_stream", "That stream has ended.", "Start a new one.")
+        if isinstance(message, StreamPull):
+            return await self._command(self._child, "pull", stream=message.stream)
+        return await self._command(self._child, "push", stream=message.stream, input=message.input)
+
+    async def _change(self, message: Message[Any]) -> object:
         match message:
-            case Show(StreamStart(), located):
+            case Show(StreamStart(video=video), located):
+                if video:
+                    require("view")
                 if located.asks_consent:
                     self.publish("consent_needed")
                 self._stream, ice = None, msgspec.to_builtins(self.settings.ice_servers)
                 # A hub's caller could lead the tab back to a file, and would go on seeing it.
                 web_only = bool(self.settings.hub_url) and not self.settings.trust_remote
                 source = {"cdpUrl": located.cdp_url, "asksConsent": located.asks_consent}
+                source |= {"stream": (stream := secrets.token_hex(8)), "video": video}
                 offer = await self._command(
                     await self._started(), "connect", **source, ice=ice, webOnly=web_only
                 )
-                self._stream = secrets.token_hex(8)
+                self._stream = stream
                 return offer | {"stream": self._stream, "ice": list(ice)}
             case Show(StreamSwitch(stream=stream), located):
                 child = self._child_for(stream)

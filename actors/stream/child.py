@@ -14,7 +14,6 @@ from anyio.abc import Process
 from anyio.streams.buffered import BufferedByteReceiveStream
 
 from tabwright.core.errors import CommandError
-from tabwright.core.extras import require
 from tabwright.messages.tab_commands import Reply
 
 _ANSWER_SECONDS = 150
@@ -31,7 +30,6 @@ class Child:
     @classmethod
     async def start(cls, addresses: tuple[str, ...]) -> Self:
         """The streamer exits when its stdin closes, which happens however this process ends."""
-        require("view")
         command = [sys.executable, "-P", "-m", "tabwright.streamer"]
         process = await anyio.open_process(
             command,

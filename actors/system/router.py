@@ -11,10 +11,12 @@ from tabwright.actors.runtime.session_address import session_for
 from tabwright.core.deadline import time_left
 from tabwright.core.errors import CommandError, unknown_tab
 from tabwright.core.settings import Session, Settings
+from tabwright.messages.activity import Activity
 from tabwright.messages.commands import (
     Actors,
     Command,
     Events,
+    Preview,
     SessionClose,
     SessionList,
     TabList,
@@ -28,6 +30,8 @@ from tabwright.messages.streams import (
     Show,
     StreamAnswer,
     StreamClose,
+    StreamPull,
+    StreamPush,
     StreamStart,
     StreamSwitch,
 )
@@ -58,6 +62,8 @@ class Router:
             case Events(since=since):
                 events = self._bus.recent_events(since)
                 return {"events": msgspec.to_builtins(events), "cursor": self._bus.seq.last}
+            case Activity():
+                return self._bus.journal.page(message)
             case Actors():
                 return {"actors": self._supervisor.actor_stats()}
             case SessionList():
@@ -75,13 +81,13 @@ class Router:
             case Read(url=url, tab=open_tab) if bool(url) == bool(open_tab):
                 hint = "Give the page's address, or a tab from `tabwright tab list`."
                 raise CommandError("invalid_params", "read takes either `url` or `tab`.", hint)
-            case Read(tab=str(tab)) if tab:
+            case Read(tab=str(tab)) | Preview(tab=tab) if tab:
                 # This waits for the tab's earlier commands, and fails if a dialog is open.
                 await self._to_tab(tab.lower(), Get(tab=tab, attribute="url"))
                 message = msgspec.structs.replace(message, tab=tab.lower())
             case StreamStart() | StreamSwitch():
                 return await self._show(message)
-            case StreamAnswer() | StreamClose():
+            case StreamAnswer() | StreamClose() | StreamPull() | StreamPush():
                 self._supervisor.spawn("stream")
         if command.actor != "dispatcher" and (named := getattr(message, "tab", None)):
             return await self._to_tab(named.lower(), message)
@@ -149,6 +155,14 @@ class Router:
         raise unknown_tab(tab)
 
     async def _close(self, tab: str, message: Close) -> Reply:
+        if message.ask:
+            await self._locate(tab)
+            with suppress(CommandError):
+                if "dialog" in (reply := await self._to_tab(tab, message)):
+                    return reply
+            with suppress(CommandError):  # it is still open only if it is hung
+                await self._close(tab, Close(tab=tab))
+            return {"tab": tab}
         for session in self._sessions():
             try:
                 return await self._bus.ask(

@@ -18,6 +18,7 @@ from tabwright.actors.tab.commands import (
     inspection,
     navigation,
     pictures,
+    pointing,
     storage_state,
 )
 from tabwright.actors.tab.commands.snapshots import Snapshots
@@ -66,6 +67,7 @@ _INPUT: dict[type[c.CommandMessage], Callable[[PageState, Any], Awaitable[Reply]
     c.Upload: forms.upload,
 }
 REACTION_SECONDS = 0.1
+ASK_SECONDS = 3
 _HISTORY_STEPS: dict[type[c.CommandMessage], int] = {c.Back: -1, c.Reload: 0, c.Forward: 1}
 _TRACED = (
     "ref",
@@ -195,7 +197,7 @@ class TabActor(Actor):
 
     async def _reverted(self, command: c.CommandMessage) -> list[Reply]:
         if (
-            isinstance(command, c.Observe | c.Trace)
+            isinstance(command, c.Observe | c.Trace | c.Point)
             or self._blocking_error()
             or self._page.progress.navigating
         ):
@@ -271,6 +273,8 @@ class TabActor(Actor):
                 return {"result": None} | await self._eval(script)
             case c.Dialog():
                 return await self._answer_dialog(command)
+            case c.Close():
+                return await self._close_unless_asked()
             case c.Observe():
                 await page.until(lambda: self._is_set_up, 1)
                 page.catch_up()
@@ -300,6 +304,8 @@ class TabActor(Actor):
                 work = partial(self._snapshots.snap, command)
             case c.Get():
                 work = partial(inspection.get, page, command)
+            case c.Point():
+                work = partial(pointing.point, page, command)
             case c.Source():
                 work = partial(inspection.source, page, command)
             case c.Screenshot():
@@ -344,6 +350,13 @@ class TabActor(Actor):
             return {"note": "The script is paused at the dialog, and its value is not reported."}
         await navigation.await_popup(page)
         return reply
+
+    async def _close_unless_asked(self) -> Reply:
+        page = self._page
+        if not page.announcements.dialog:
+            page.channel.post("Page.close")
+            await page.until(lambda: page.announcements.dialog or page.channel.closed, ASK_SECONDS)
+        return {}
 
     async def _answer_dialog(self, command: c.Dialog) -> Reply:
         page = self._page

@@ -11,7 +11,7 @@ import msgspec
 from anyio import to_thread
 from msgspec.structs import replace
 
-from tabwright.actors.runtime import Actor
+from tabwright.actors.runtime import Actor, current_call
 from tabwright.actors.runtime.locks import REGISTRY_SECONDS, exclusively
 from tabwright.actors.watcher import notices
 from tabwright.actors.watcher.comparison import Changes, compared
@@ -21,6 +21,7 @@ from tabwright.core.lessons import after_teaching
 from tabwright.core.masking import mask_urls
 from tabwright.core.settings import Session
 from tabwright.messages import watches as w
+from tabwright.messages.activity import Batch
 from tabwright.messages.base import Message
 from tabwright.messages.commands import COMMANDS, Call
 from tabwright.messages.library import ListProfiles
@@ -159,7 +160,9 @@ class Watcher(Actor):
         try:
             await self._check_reads_only(watch)
             address = "bulk" if has_follow(request) else "dispatcher"
-            return await self.bus.ask(address, Call(request), RUN_SECONDS)
+            batch = Batch(f"watch {watch.name}", "watch", watch.name)
+            with self.bus.journal.within(current_call.get(), batch):
+                return await self.bus.ask(address, Call(request), RUN_SECONDS)
         except CommandError as error:
             return failed(error, self.bus.seq.next(), exploring=False)
 

@@ -5,8 +5,9 @@ from typing import Any
 
 import msgspec
 
-from tabwright.actors.runtime.requests import checked_url, parse_request
+from tabwright.actors.runtime.requests import parse_request
 from tabwright.core.errors import CommandError
+from tabwright.core.given_urls import checked_url
 from tabwright.messages.request import Follow, Request
 from tabwright.messages.watches import Watch, WatchAdd
 

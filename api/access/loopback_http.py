@@ -114,7 +114,7 @@ class LoopbackApp:
         else:
             exchange = HttpExchange(scope, receive, send)
             try:
-                self._check_origin(exchange.headers)
+                self.check_origin(exchange)
                 await self.answer(exchange)
             except ConnectionAbortedError:
                 pass  # the client left before it had sent its request
@@ -122,7 +122,8 @@ class LoopbackApp:
                 status = error_kind(error.code).http_status
                 await exchange.write({"error": error.to_dict()}, status, last=True)
 
-    def _check_origin(self, headers: dict[bytes, bytes]) -> None:
+    def check_origin(self, exchange: HttpExchange) -> None:
+        headers = exchange.headers
         # Any web page can reach loopback too, directly or through DNS rebinding.
         if headers.get(b"host") not in self._hosts or headers.get(b"origin") not in self._origins:
             hint = f"Use 127.0.0.1:{self.port}."

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, get_args
 from urllib.parse import unquote, urlsplit
 
-from tabwright.actors.runtime.requests import checked_url
 from tabwright.core.errors import invalid, usage_error
+from tabwright.core.given_urls import checked_url
 from tabwright.core.url_patterns import Location, parse_pattern
 from tabwright.core.write_guard import names_a_change
 from tabwright.messages.request import Reason, ServedBy, Status

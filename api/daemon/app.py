@@ -1,6 +1,7 @@
 """The daemon's routes."""
 
 import os
+import re
 import time
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -17,6 +18,7 @@ from tabwright.daemon.command_service import CommandService
 from tabwright.daemon.viewer_routes import PREFIX, ViewerRoutes
 
 _ROUTES = {"/command": "POST", "/status": "GET", "/shutdown": "POST"}
+_LOOPBACK = re.compile(rb"(127\.0\.0\.1|localhost)(:[0-9]+)?")
 _TOKEN_HINT = "Send `Authorization: Bearer TOKEN`, with the token in daemon.json."
 
 
@@ -29,6 +31,16 @@ class DaemonApp(LoopbackApp):
         self.ending = anyio.Event()
         self.details: dict[str, Callable[[], object]] = {}
         """Extra keys of `/status`, each with the function that gives its value."""
+
+    def check_origin(self, exchange: HttpExchange) -> None:
+        """The viewer may come through a forwarded port, which can have any number."""
+        host = exchange.headers.get(b"host", b"")
+        if not (
+            exchange.path.startswith(PREFIX)
+            and _LOOPBACK.fullmatch(host)
+            and exchange.headers.get(b"origin") in (None, b"http://" + host)
+        ):
+            super().check_origin(exchange)
 
     async def answer(self, exchange: HttpExchange) -> None:
         if exchange.path.startswith(PREFIX):

@@ -19,6 +19,7 @@ from tabwright.core.settings import Session, Settings
 from tabwright.core.terminal import escape_controls
 from tabwright.daemon.viewer_routes import ViewerRoutes
 from tabwright.daemon_client.progress import progress_line
+from tabwright.messages.activity import Batch
 from tabwright.messages.base import Event, Value
 from tabwright.messages.commands import find_command
 from tabwright.messages.tab_commands import Reply
@@ -44,6 +45,8 @@ class _Relayed(_Caller, frozen=True, kw_only=True):
 
     method: str
     params: dict[str, Any]
+    batch: Batch | None = None
+    """With it, the method may also be `summary`, whose `params` say how that run has ended."""
 
 
 class _View(_Caller, frozen=True, kw_only=True):
@@ -76,14 +79,20 @@ class CommandService:
             view = _read(params, _View)
             chosen = view.session or session_of(self._variables(view), Path(view.folder))
             return await self._viewer_routes.links(view.tab, _read(chosen, Session))
+        batch = None
         if method == "relay":
             relayed = _read(params, _Relayed)
-            method, params = relayed.method, relayed.params
+            method, params, batch = relayed.method, relayed.params, relayed.batch
+            if batch and method == "summary":
+                self._system.bus.journal.summarise(batch, params)
+                return {}
             if find_command(method).takes_session and not params.get("session"):
                 session = session_of(self._variables(relayed), Path(relayed.folder))
                 params = params | {"session": session}
         if method != "cli":
-            return await self._run(method, params, report if write else None)
+            call = self._system.new_call()
+            with self._system.bus.journal.within(call, batch):
+                return await self._run(call, method, params, report if write else None)
         line = _read(params, _CommandLine)
         try:
             return await self._command_line(line, write)
@@ -114,13 +123,16 @@ class CommandService:
                 )
                 await write({"printout": printout.of_text(text)})
 
-        reply = await self._run(invocation.method, invocation.params, report if write else None)
+        call, method, params = self._system.new_call(), invocation.method, invocation.params
+        reply = await self._run(call, method, params, report if write else None)
         printed = printout.of_reply(invocation, reply, line.width)
         return printed | {"seen": _names_in(reply)} if line.console else printed
 
-    async def _run(self, method: str, params: dict[str, Any], report: Write | None) -> Reply:
+    async def _run(
+        self, call: str, method: str, params: dict[str, Any], report: Write | None
+    ) -> Reply:
         system, cursor = self._system, self._system.bus.seq.last
-        call, followed = system.new_call(), method == "events"
+        followed = method == "events"
         if report is None:
             return await system.command(method, params, call)
 

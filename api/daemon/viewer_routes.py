@@ -23,8 +23,10 @@ PASSES_KEPT = 100
 _API = f"{PREFIX}api/"
 _METHODS = {
     *("tab_list", "tab_new", "open", "back", "forward", "reload", "close", "dialog"),
-    *("login", "wait"),
-    *("stream.start", "stream.answer", "stream.switch", "stream.close", "events", "patrol"),
+    *("login", "wait", "select", "point", "preview", "trace", "call", "activity"),
+    *("stream.pull", "stream.push", "member_run", "member_name", "watch_list", "watch_changes"),
+    "watch_run",
+    *("stream.start", "stream.answer", "stream.switch", "stream.close", "patrol"),
     *("member_list", "member_show", "member_rollback", "member_revive", "member_pin"),
 }
 _PAGE_HEADERS = {
@@ -69,7 +71,7 @@ class ViewerRoutes:
             await exchange.write({"result": {"token": self._enter(exchange.token)}}, last=True)
             return None
         if (session := self._passes.get(_digest(exchange.token))) is None:
-            raise _unauthorized("This page has no pass, or the daemon has restarted since.")
+            raise _unauthorized("Disconnected: the daemon has restarted, or this page has no pass.")
         if method not in _METHODS:
             raise CommandError("forbidden", f"The viewer has no use for {method[:50]!r}.", "")
         params = restrict(method, await exchange.read_object(), self._settings)

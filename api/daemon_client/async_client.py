@@ -22,15 +22,31 @@ _LINE_BYTES = 2**30
 class DaemonClient:
     """Starts the daemon whenever none runs. Cancelling a command cancels it there too."""
 
-    def __init__(self, home: str) -> None:
-        self._home = home
+    def __init__(self, home: str, batch: Mapping[str, str] | None = None) -> None:
+        """`batch` is what `activity` is to list its calls under."""
+        self._home, self._batch, self._has_connected = home, batch, False
+
+    async def summarise(self, summary: Mapping[str, Any]) -> None:
+        """Tells the daemon how the batch has ended. That is not worth starting one for."""
+        with anyio.move_on_after(2), suppress(CommandError, OSError):
+            if self._has_connected:
+                await self._send(DaemonConnection(self._home), "summary", summary)
 
     async def command(
         self, method: str, params: Mapping[str, Any], progress: Progress | None = None
     ) -> Reply:
         """`progress` gets each event that the command leads to. Raises `CommandError`."""
-        relayed = {"method": method, "params": params, **caller()}
-        connection = await self._connect()
+        connection, self._has_connected = await self._connect(), True
+        return await self._send(connection, method, params, progress)
+
+    async def _send(
+        self,
+        connection: DaemonConnection,
+        method: str,
+        params: Mapping[str, Any],
+        progress: Progress | None = None,
+    ) -> Reply:
+        relayed = {"method": method, "params": params, "batch": self._batch, **caller()}
         body = {"method": "relay", "params": relayed}
         request = request_bytes(connection.daemon_info, "POST", "/command", body)
         async with await SocketStream.from_socket(connection.socket) as stream:

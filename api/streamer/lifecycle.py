@@ -7,6 +7,7 @@ import socket
 import sys
 from contextlib import closing
 from functools import partial
+from typing import TYPE_CHECKING
 
 import anyio
 import hypercorn.trio
@@ -16,8 +17,10 @@ import trio
 from tabwright.access.loopback_http import HttpExchange, LoopbackApp
 from tabwright.actors.runtime.bridge import AsyncioThread
 from tabwright.messages.base import Value
-from tabwright.streamer.peer import Peer, tune
 from tabwright.streamer.stream import Streamer
+
+if TYPE_CHECKING:
+    from tabwright.streamer.peer import Peer
 
 
 class _Options(Value, frozen=True):
@@ -39,18 +42,25 @@ class _StreamerApp(LoopbackApp):
 
 def main() -> None:
     options = msgspec.json.decode(sys.stdin.buffer.readline(), type=_Options)
-    tune(options.addresses)
     with closing(AsyncioThread()) as loop:
-        trio.run(_serve, options.token, loop)
+        trio.run(_serve, options, loop)
 
 
-async def _serve(token: str, loop: AsyncioThread) -> None:
+def _make_peer(options: _Options, loop: AsyncioThread) -> "Peer":
+    """aiortc is an extra, and a stream without video does not need it."""
+    from tabwright.streamer.peer import Peer, tune
+
+    tune(options.addresses)
+    return Peer(loop)
+
+
+async def _serve(options: _Options, loop: AsyncioThread) -> None:
     listener = socket.create_server(("127.0.0.1", 0))
     port, config = listener.getsockname()[1], hypercorn.Config()
     config.bind, config.loglevel = [f"fd://{listener.detach()}"], "WARNING"
     async with trio.open_nursery() as nursery:
-        streamer = Streamer(nursery, partial(Peer, loop))
-        app = _StreamerApp(port, token, streamer)
+        streamer = Streamer(nursery, partial(_make_peer, options, loop))
+        app = _StreamerApp(port, options.token, streamer)
         await nursery.start(partial(hypercorn.trio.serve, app, config, mode="asgi"))
         print(port, flush=True)
         await trio.to_thread.run_sync(sys.stdin.buffer.read, abandon_on_cancel=True)

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import aioice.ice
@@ -28,7 +29,8 @@ INPUT_QUEUED = 10_000
 _HIDDEN = re.compile(r"^(a=)?(candidate:.* \S+\.local .*|end-of-candidates\s*)$\n?", re.MULTILINE)
 
 
-def tune(addresses: Sequence[str]) -> None:
+@cache
+def tune(addresses: tuple[str, ...]) -> None:
     """Patch aiortc, which has no options for these. Nothing else in this process uses it."""
     found = aioice.ice.get_host_addresses
     # aioice leaves out loopback, which is all that a machine without a network has.

@@ -72,7 +72,7 @@ class Screen:
         self._endpoint, self._connections, self._channels = endpoint, connections, channels
         self._capturing = anyio.CancelScope()
         self._forwarder = InputForwarder(self._nursery, channels[1])
-        self._nursery.start_soon(self._capture, channels[0], self._capturing)
+        self._nursery.start_soon(self._capture, channels[0], target, self._capturing)
 
     def post(self, method: str, params: dict[str, Any]) -> None:
         """Input that was aimed at the last page's picture must not land on this one."""
@@ -96,7 +96,7 @@ class Screen:
             else:
                 channel.connection.close()
 
-    async def _capture(self, channel: cdp.Channel, scope: anyio.CancelScope) -> None:
+    async def _capture(self, channel: cdp.Channel, target: str, scope: anyio.CancelScope) -> None:
         def start() -> None:
             channel.post(
                 "Page.startScreencast", **_SCREENCAST, maxFramesInFlight=1, sendLastFrame=True
@@ -129,7 +129,7 @@ class Screen:
                         channel.post("Page.screencastFrameAck", sessionId=event["sessionId"])
                     elif method == "Page.frameNavigated":
                         self._check(event["frame"])
-                    elif notice := _notice_of(method, event):
+                    elif notice := _notice_of(method, event, target):
                         self._tell(notice)
             self.size = (0, 0)
             self._tell({"type": "page_closed"})
@@ -153,8 +153,10 @@ async def _attach(connection: cdp.Connection, target: str) -> cdp.Channel:
     return connection.channel(reply["sessionId"])
 
 
-def _notice_of(method: str, event: dict[str, Any]) -> dict[str, Any] | None:
+def _notice_of(method: str, event: dict[str, Any], target: str) -> dict[str, Any] | None:
     match method:
+        case "Page.frameStartedLoading" | "Page.frameStoppedLoading" if event["frameId"] == target:
+            return {"type": "loading", "loading": method == "Page.frameStartedLoading"}
         case "Page.loadEventFired" | "Page.navigatedWithinDocument":
             return {"type": "moved"}
         case "Page.windowOpen":

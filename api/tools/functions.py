@@ -14,7 +14,7 @@ ToolFunction = Callable[..., Coroutine[Any, Any, dict[str, Any]]]
 
 
 class _DictSchema:
-    """Gives Pydantic the schema of a dict.
+    """Gives Pydantic the schema of a dict, or of a list of them.
 
     With a TypedDict, it would silently drop a misspelt key, and the model would get the answer to
     another request than it made.
@@ -57,6 +57,8 @@ def _declared(parameter: Parameter) -> inspect.Parameter:
     annotation = parameter.annotation
     if "properties" in parameter.schema:
         annotation = Annotated[dict[str, Any], _DictSchema(parameter.schema)]
+    elif "properties" in parameter.schema.get("items", {}):
+        annotation = Annotated[list[dict[str, Any]], _DictSchema(parameter.schema)]
     if not parameter.required and parameter.default is None:
         annotation = annotation | None
     if description := parameter.schema.get("description"):

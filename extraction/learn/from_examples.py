@@ -57,14 +57,14 @@ async def by_template(tab: PageDriver, template: Template) -> Learned | None:
 
 
 async def from_examples(tab: PageDriver, job: Job, url: str) -> Learned:
-    while not (induced := await _induce_anywhere(tab, job)).is_complete:
+    while not (induced := await induce_anywhere(tab, job)).is_complete:
         if not await tab.has_more(WAIT_FOR_DATA_SECONDS, QUIET_SECONDS) and not (
             await get_past_banner(tab, (await tab.where()).url, QUIET_SECONDS, job.query)
         ):
             break
     # Prefer elements to a script's JSON, which may hold more records than the page will draw.
     while induced.records and induced.records.array and await tab.has_more(1, QUIET_SECONDS):
-        induced = await _induce_anywhere(tab, job)
+        induced = await induce_anywhere(tab, job)
     shown = {spec.name for spec in induced.fields if induction.is_shown(spec, job.examples)}
     if induced.missing and {name for name, _ in induced.missing} >= shown - induced.inner.keys():
         frame, tab.frame = tab.frame, ()
@@ -81,7 +81,7 @@ async def facts_unless_walled(tab: PageDriver, url: str) -> Facts:
     return facts
 
 
-async def _induce_anywhere(tab: PageDriver, job: Job) -> Induced:
+async def induce_anywhere(tab: PageDriver, job: Job) -> Induced:
     """Induce on each surface until one gives all the rules. The tab is left on the best."""
     best: Surface = (), False
     tab.frame, tab.shadows = best

@@ -25,7 +25,7 @@ async def test_a_snapshot_has_roles_names_and_states_and_nothing_hidden(visit):
         '  - combobox "Size" [ref=6]: "S", "M" [selected]',
         "- group",
         '  - button "More" [collapsed] [ref=7]',
-        "- table",
+        "- table [rows=2]",
         "  - row: A | B",
         "  - row: 1 | 2",
     ]
@@ -129,7 +129,7 @@ async def test_a_long_page_is_cut_within_the_budget_and_can_be_continued(visit):
         lines += shown
         snap = await tab.snap(offset=snap["nextOffset"])
     assert lines + snap["snapshot"].splitlines() == [
-        "- table",
+        "- table [rows=10000]",
         *(f"  - row: Row {n} | x" for n in range(10_000)),
     ]
 
@@ -184,9 +184,9 @@ async def test_listening_elements_are_shown_after_the_page_has_collected_its_gar
         ),
         (
             "<button>Behind</button><dialog id=d>Sure?</dialog><script>d.showModal()</script>",
-            "- dialog: Sure?",
+            "- dialog [modal]: Sure?",
         ),
-        ("<button><i title=Edit></i></button>", '- button "Edit" [ref=1]'),
+        ("<button><i title=Edit></i></button>", '- button "Edit" [inferred] [ref=1]'),
     ],
 )
 async def test_a_snapshot_says_what_a_person_sees(visit, markup, shown):

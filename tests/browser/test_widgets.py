@@ -3,34 +3,16 @@
 import json
 import mimetypes
 import re
-import shutil
-import subprocess
 
 import pytest
 from acting import ref, refused, value
-from filelock import FileLock
 from loopback import Response
-from paths import ROOT
+from npm_packages import MODULES, install
 
-FOLDER = ROOT / "tests/support/widgets"
-MODULES = FOLDER / "node_modules"
 CODE = 'def f(a):\n    if a["x"]:\n        return (1,\n  2)\n' + "".join(
     f"# line {n}\n" for n in range(300)
 )
 PLACES = ["Aachen", "Paris, France", "Paris, Texas", "Parma", "Zürich"]
-
-
-@pytest.fixture(scope="session")
-def libraries():
-    MODULES.mkdir(exist_ok=True)
-    stamp, wanted = MODULES / ".installed", (FOLDER / "package.json").read_text()
-    with FileLock(MODULES / ".lock"):
-        if not (stamp.exists() and stamp.read_text() == wanted):
-            flags = ("--no-package-lock", "--ignore-scripts", "--no-audit", "--no-fund")
-            subprocess.run(
-                [shutil.which("npm") or "npm", "install", *flags], cwd=FOLDER, check=True
-            )
-            stamp.write_text(wanted)
 
 
 class Files(dict):
@@ -43,7 +25,8 @@ class Files(dict):
 
 
 @pytest.fixture
-def widget(libraries, site, visit):
+def widget(site, visit):
+    install()
     site.pages = Files()
 
     async def widget(files, html, script):

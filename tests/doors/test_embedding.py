@@ -126,7 +126,9 @@ class Sites:
 
     async def command(self, method, request):
         if method == "member_list":
-            return {"members": [{"id": "writer", "read_only": False, "pattern": ""}]}
+            return {
+                "members": [{"id": "writer", "read_only": False, "pattern": "", "route": "script"}]
+            }
         self.asked.append(url := url_of(request))
         self.running.append(site := url.split("/")[2])
         self.most[site] = max(self.most.get(site, 0), self.running.count(site))

@@ -79,7 +79,12 @@ def test_a_daemon_registers_serves_and_returns_after_the_hub_restarts(hub, home,
     assert status["hub"]["clips"] == list(hub.clips)
     clip = hub.clips["browser"]
     assert (clip["package"], clip["version"], clip["has_web"]) == ("tabwright", __version__, True)
-    assert set(clip["commands"]) == set(COMMANDS) - {"member_import", "site_update"}
+    assert set(clip["commands"]) == set(COMMANDS) - {
+        "member_import",
+        "site_update",
+        "state_save",
+        "state_load",
+    }
     for command in clip["commands"].values():
         assert command["about"]
         jsonschema.Draft202012Validator.check_schema(command["in"])

@@ -116,7 +116,7 @@ async def test_the_official_client_teaches_replays_and_clicks_and_outlives_the_d
         await use(mcp, "browser_close", tab=tab)
 
 
-@pytest.mark.parametrize(("flags", "count"), [((), 16), (("--tools", "data"), 8)])
+@pytest.mark.parametrize(("flags", "count"), [((), 20), (("--tools", "data"), 8)])
 def test_a_list_of_tools_is_small_and_stdout_carries_only_the_protocol(flags, count, home):
     hello = {
         "protocolVersion": "2025-06-18",

@@ -22,7 +22,7 @@ def test_a_short_chaos_run():
         [sys.executable, BENCHMARKS / "chaos.py", *words], capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "16 faults" in done.stdout
+    assert "19 faults" in done.stdout
 
 
 async def test_a_tab_answers_while_one_spins_and_another_floods_its_console(visit):

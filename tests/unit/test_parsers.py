@@ -146,7 +146,7 @@ def replay_without_a_browser(recipe):
     row = [[["1,5"] for _ in field.rules] for field in recipe.template.fields]
     judge(recipe.template, Sheet(facts=Facts(url), rows=[row]))
     if feed := recipe.feed:
-        serves(feed, url, "x")
+        serves(feed, url, "x", {})
         records_of(feed, recipe.template, {"rows": [{"n": 1, "tags": ["a"]}]}, url)
         tree = feed.request
         for slot in feed.slots:

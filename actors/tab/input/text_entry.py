@@ -96,7 +96,10 @@ async def _insert(page: PageState, element: Element, field: State, text: str) ->
         if len(text) > LONGEST_MASKED or "\n" in text:
             raise
         # A mask may listen only to keys.
-        await element.call("fields.prepare", replace=True)
+        try:
+            await element.call("fields.prepare", replace=True)
+        except CommandError:
+            raise error from None
         await keyboard.press_key(page.channel, "Backspace")
         await keyboard.type_text(page.channel, text)
         reply = await check()

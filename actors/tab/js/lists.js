@@ -1,5 +1,6 @@
 // The options of a list that a page draws itself: a combobox, a list box or an autocomplete.
 
+import { identify } from "../../../extraction/js/navigate/controls.js";
 import { elementOf, handleOf, peek } from "./find.js";
 import {
   checkedState,
@@ -217,4 +218,22 @@ export function isCollapsed(handle) {
 export function shows({ handle, label }) {
   const control = peek(handle);
   return control !== null && plain(choiceText(control)).includes(plain(label));
+}
+
+/** The focused `select`, if the browser would show its options in a window of its own. */
+export function nativeList() {
+  const list = focused();
+  if (!(list instanceof HTMLSelectElement) || list.multiple || list.size > 1) return null;
+  const options = [...list.options].filter((option) => !option.hidden);
+  return {
+    selector: identify(list).selector,
+    is_open: CSS.supports("selector(:open)") && list.matches(":open"),
+    is_hovered: list.matches("select:hover"),
+    options: options.slice(0, 5000).map((option) => ({
+      label: option.label,
+      value: option.value,
+      selected: option.selected,
+      disabled: option.matches(":disabled"),
+    })),
+  };
 }

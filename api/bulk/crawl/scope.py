@@ -8,8 +8,8 @@ from urllib.parse import unquote, urlsplit
 
 import msgspec
 
-from tabwright.actors.runtime.requests import checked_url
 from tabwright.core.errors import invalid
+from tabwright.core.given_urls import checked_url
 from tabwright.core.url_patterns import Location, plain_host, with_scheme
 from tabwright.messages.base import Value
 

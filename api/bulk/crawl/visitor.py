@@ -93,7 +93,10 @@ class Visitor(Retrier):
         if needs_rendering is not None and self._proofs[signature] >= 0:
             self._proofs[signature] = -1 if needs_rendering else self._proofs[signature] + 1
         if len(self._proofs) > 2 * SIGNATURES_KEPT:
-            self._proofs = Counter(dict(self._proofs.most_common(SIGNATURES_KEPT)))
+            # What is known to need rendering must never be proved plain later.
+            for forgotten, proofs in self._proofs.most_common()[SIGNATURES_KEPT:]:
+                if proofs >= 0:
+                    del self._proofs[forgotten]
 
     async def robots_for(self, url: str) -> "Protego":
         """Raises `CommandError` if the site is too troubled to say: RFC 9309 then forbids all."""

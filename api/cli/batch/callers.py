@@ -1,5 +1,7 @@
 """Who makes the calls of a batch or a crawl: this machine's daemon, or a fleet."""
 
+import os
+import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -11,13 +13,18 @@ from tabwright.core.settings import MOST_AT_ONCE, Settings
 from tabwright.daemon_client.async_client import DaemonClient
 
 
+def daemon_for(kind: str, settings: Settings, flags: dict[str, Any]) -> DaemonClient:
+    name = os.fsencode(os.path.basename(os.path.abspath(flags["out"]))).decode(errors="replace")
+    return DaemonClient(settings.home, {"id": secrets.token_hex(4), "kind": kind, "name": name})
+
+
 @asynccontextmanager
 async def opened(
-    state: StateFile, settings: Settings, flags: dict[str, Any]
+    state: StateFile, daemon: DaemonClient, settings: Settings, flags: dict[str, Any]
 ) -> AsyncIterator[tuple[Retrier, int, str | None]]:
     """With the calls to make at once, and what identifies a fleet's member store."""
     if "nats" not in flags:
-        retrier = LocalRetrier(DaemonClient(settings.home).command, flags["retries"])
+        retrier = LocalRetrier(daemon.command, flags["retries"])
         yield retrier, flags.get("concurrency") or settings.max_tabs, None
         return
     from tabwright.fleet.submitter import open_submitter

@@ -19,7 +19,7 @@ from tabwright.bulk.state_file import START_OVER
 from tabwright.bulk.task_groups import until_signal
 from tabwright.cli.batch import progress
 from tabwright.cli.batch.argument_columns import argument_names
-from tabwright.cli.batch.callers import opened
+from tabwright.cli.batch.callers import daemon_for, opened
 from tabwright.cli.batch.input_file import entries_of
 from tabwright.cli.batch.ledger import (
     AFTER_THE_REST,
@@ -115,7 +115,8 @@ def _as_file(name: str) -> Iterator[Path]:
 async def _run(
     ledger: Ledger, output: Output, settings: Settings, flags: dict[str, Any]
 ) -> dict[str, Any]:
-    async with opened(ledger, settings, flags) as (retrier, concurrency, store):
+    daemon = daemon_for("batch", settings, flags)
+    async with opened(ledger, daemon, settings, flags) as (retrier, concurrency, store):
         if flags["request"].get("write"):  # in the file's order, and with one at most in doubt
             concurrency = flags.get("concurrency") or 1
         return await _work(ledger, output, settings, flags["request"], retrier, concurrency, store)

@@ -15,7 +15,7 @@ from tabwright.bulk.crawl.scope import Scope
 from tabwright.bulk.state_file import START_OVER
 from tabwright.bulk.task_groups import until_signal
 from tabwright.cli.batch import progress
-from tabwright.cli.batch.callers import opened
+from tabwright.cli.batch.callers import daemon_for, opened
 from tabwright.cli.batch.output_file import Output
 from tabwright.cli.batch.output_formats import FORMATS
 from tabwright.cli.crawl.markdown_folder import MarkdownFolder
@@ -101,7 +101,8 @@ async def _run(
     crawler = Crawler(frontier, scope, flags["request"], flags.get("max_pages"))
     counts, counted_at = (0, 1), 0.0
 
-    async with opened(frontier, settings, flags) as (retrier, concurrency, store):
+    daemon = daemon_for("crawl", settings, flags)
+    async with opened(frontier, daemon, settings, flags) as (retrier, concurrency, store):
         if frontier.fact("store") != store:  # the member that was taught is elsewhere
             frontier.note("store", store)
             frontier.note("taught", False)
@@ -116,4 +117,6 @@ async def _run(
                             done, counted_at = frontier.count("done"), time.monotonic()
                             counts = done, done + frontier.count("pending", "taken", "to_call")
                         advance(result.reason is None, counts)
-    return crawler.summary() | {"interrupted": interrupted.is_set()}
+    summary = crawler.summary() | {"interrupted": interrupted.is_set()}
+    await daemon.summarise(summary)
+    return summary

@@ -1,9 +1,19 @@
-// The Activity view: calls as they happen, each with its path through the actors.
+// The Activity view: the daemon's calls for data, each with its outcome and its path.
 
 import { command, poll } from "./api.js";
-import { badge, byId, duration, fill, make } from "./dom.js";
-
-const MOST_SHOWN = 200;
+import {
+  badge,
+  button,
+  byId,
+  counted,
+  duration,
+  fill,
+  folded,
+  make,
+  memberLink,
+  moment,
+} from "./dom.js";
+import { explained } from "./errors.js";
 
 /** @type {Record<string, (detail: any) => string>} */
 const STEPS = {
@@ -14,78 +24,123 @@ const STEPS = {
   repairing: ({ member }) => `Repair of ${member}`,
   member_saved: ({ version }) => `Saved version ${version}`,
   member_status: ({ status }) => `The member is now ${status}`,
+  paging: ({ pages }) => `Read ${counted(pages, "page")}`,
   site_paused: ({ seconds }) => `Paused the site for ${seconds} s`,
 };
 
-/** @typedef {{ item: HTMLElement, asked: any, steps: string[], actors: string[], pages?: number, end?: any }} Call */
+const FILTERS = ["outcome", "member", "batch"];
 
-/** @type {Map<string, Call>} */
-const calls = new Map();
-let cursor = 0;
+/** @type {Record<string, string>} */
+let wanted = {};
+/** For each page that was turned, the `seq` before which it begins. @type {number[]} */
+let turned = [];
 
-export const showActivity = poll(byId("activity-view"), 700, async () => {
-  const reply = await command("events", { since: cursor });
-  cursor = reply.cursor;
-  for (const call of new Set(reply.events.map(applyEvent)))
-    if (call) draw(/** @type {Call} */ (call));
-  for (const [id, { item }] of [...calls].slice(0, -MOST_SHOWN)) {
-    item.remove();
-    calls.delete(id);
+/** @param {string} subject An outcome, or `batch ID`. */
+export function showActivity(subject) {
+  if (subject) {
+    const isBatch = subject.startsWith("batch ");
+    [wanted, turned] = [isBatch ? { batch: subject.slice(6) } : { outcome: subject }, []];
   }
+  refresh();
+}
+
+const refresh = poll(byId("activity-view"), 1000, async () => {
+  const reply = await command("activity", { ...wanted, before: turned.at(-1) });
+  const { calls, since, successes, failures, forgotten, matching, older } = reply;
+  const tally = `${counted(successes + failures, "call")} and ${counted(failures, "failure")}`;
+  byId("tally").textContent = `${tally} since the daemon started. The latest are first.`;
+  /** @type {Map<string, string>} */
+  const batches = new Map(
+    reply.batches.map((/** @type {any} */ b) => [b.id, `${b.kind} ${b.name}, ${moment(b.at)}`]),
+  );
+  drawFilter(
+    "member",
+    reply.member_ids.map((/** @type {string} */ id) => [id, id]),
+  );
+  drawFilter("batch", [...batches]);
+  byId("by-outcome").value = wanted.outcome ?? "";
+  fill(byId("calls"), ...calls.map((/** @type {any} */ call) => callItem(call, batches)));
+  const lost = `${counted(forgotten.successes, "older success", "older successes")} and ${counted(forgotten.failures, "older failure")} are no longer kept.`;
+  const end = `The record ends here. It began when the daemon started, on ${moment(since)}.`;
+  const place = calls.length
+    ? `${matching - older - calls.length + 1}–${matching - older} of ${matching}.`
+    : "No call fits.";
+  fill(
+    byId("call-pages"),
+    turned.length > 0 && button("Newer", () => (turned.pop(), refresh())),
+    older > 0 && button("Older", () => (turned.push(calls.at(-1).seq), refresh())),
+    make(
+      "span.quiet",
+      {},
+      place,
+      !older && ` ${end}`,
+      forgotten.successes + forgotten.failures > 0 && ` ${lost}`,
+    ),
+  );
 });
 
-/** @param {any} event @returns {Call | undefined} The call that it changed. */
-function applyEvent({ kind, actor, call: id, detail }) {
-  if (kind === "dropped") {
-    for (const call of calls.values())
-      if (!call.end) draw(Object.assign(call, { end: { status: "unknown" } }));
-  } else if (kind === "call_started") {
-    const item = make("li.card");
-    byId("calls").prepend(item);
-    calls.set(id, { item, asked: detail, steps: [], actors: [] });
-  }
-  const call = calls.get(id);
-  if (!call) return;
-  const role = actor.split("/")[0];
-  if (!call.actors.includes(role)) call.actors.push(role);
-  if (kind === "call_finished") call.end = detail;
-  else if (kind === "paging") call.pages = detail.pages;
-  else if (STEPS[kind]) call.steps.push(STEPS[kind](detail));
-  return call;
+/** @param {string} name @param {string[][]} options Each value and label. */
+function drawFilter(name, options) {
+  const list = byId(`by-${name}`);
+  fill(
+    list,
+    ...[["", "All"], ...options].map(([value, label]) => make("option", { value }, label)),
+  );
+  list.value = wanted[name] ?? "";
 }
 
-/** @param {Call} call */
-function draw({ item, asked, steps, actors, pages, end }) {
-  const subject = [asked.url ?? asked.member ?? "A request", asked.query && `“${asked.query}”`]
-    .filter(Boolean)
-    .join(" ");
-  const count = end?.records == null ? "" : `${end.records} record${end.records === 1 ? "" : "s"}`;
-  const member =
-    end?.member && make("a", { href: `#members/${encodeURIComponent(end.member)}` }, end.member);
-  const head = make(
-    "p.row",
+/** @param {any} call @param {Map<string, string>} batches */
+function callItem(call, batches) {
+  const { seq, status, reason, member, records, ms, debug, doubts = [], path = [] } = call;
+  const subject = [call.url ?? member ?? "A request", call.query && `“${call.query}”`];
+  const count = records >= 0 && `${counted(records, "record")}${call.complete ? "" : ", not all,"}`;
+  const facts = [
+    moment(call.at),
+    batches.get(call.batch),
+    [count, ms >= 0 && duration(ms)].filter(Boolean).join(" in "),
+  ];
+  const actors = path.map((/** @type {any} */ each) =>
+    make(
+      "li",
+      {},
+      make(
+        "span",
+        { title: counted(each.messages, "message") },
+        each.actor,
+        make("small", {}, duration(each.ms)),
+      ),
+    ),
+  );
+  const steps = call.steps
+    .map((/** @type {any} */ step) => STEPS[step.kind]?.(step))
+    .filter(Boolean);
+  return make(
+    "li.card",
     {},
-    badge(end?.status ?? "running", end?.reason ?? end?.status ?? "running"),
-    make("strong.grow.clip", { title: subject }, subject),
-    member,
-    make("span.quiet", {}, [count, end?.ms >= 0 && duration(end.ms)].filter(Boolean).join(" in ")),
-  );
-  const pathItems = (end?.path ?? actors.map((actor) => ({ actor }))).map(
-    (/** @type {any} */ { actor, messages, ms }) => {
-      const title = messages > 0 && `${messages} messages`;
-      return make(
-        "li",
-        {},
-        make("span", { title }, actor, ms >= 0 && make("small", {}, duration(ms))),
-      );
-    },
-  );
-  const stepsText = [...steps, ...(pages ? [`Read ${pages} pages`] : [])].join(" · ");
-  fill(
-    item,
-    head,
-    make("ol.path", { "aria-label": "Path through the actors" }, ...pathItems),
-    stepsText && make("p.quiet", {}, stepsText),
-    end?.error && make("p.bad", {}, end.error),
+    make(
+      "p.row",
+      {},
+      badge(status, reason ?? status),
+      make("strong.grow", {}, subject.filter(Boolean).join(" ")),
+      member && make("a", { href: memberLink(member), "data-key": `member ${seq}` }, member),
+    ),
+    make("p.quiet", {}, [...facts, ...steps].filter(Boolean).join(" · ")),
+    call.error && make("p.bad", {}, explained(reason, call.error)),
+    ...doubts.map((/** @type {string} */ message) => make("p.doubt", {}, message)),
+    debug &&
+      folded(
+        `debug ${seq}`,
+        "The page at that time",
+        make("p", {}, make("strong", {}, debug.title), ` ${debug.url}`),
+        make("pre", {}, debug.body_excerpt),
+      ),
+    actors.length > 0 && make("ol.path", { "aria-label": "Path through the actors" }, ...actors),
   );
 }
+
+byId("call-filters").onchange = () => {
+  const chosen = FILTERS.map((name) => [name, byId(`by-${name}`).value]);
+  [wanted, turned] = [Object.fromEntries(chosen.filter(([, value]) => value)), []];
+  history.replaceState(null, "", "#activity");
+  refresh();
+};

@@ -1,15 +1,17 @@
 // Commands, sent to whoever served this page: the daemon, or a hub.
 
 import { byId, toast } from "./dom.js";
+import { explained } from "./errors.js";
 import { clip, invoke } from "./hub.js";
 
 const PASS = "tabwright pass";
 
 export class Refusal extends Error {
-  /** @param {{ code?: string, message: string, hint?: string }} error */
-  constructor({ code, message, hint }) {
-    super([message, hint].filter(Boolean).join(" "));
+  /** @param {{ code?: string, message: string }} error */
+  constructor({ code, message }) {
+    super(explained(code, message));
     this.code = code;
+    this.reason = message;
   }
 }
 
@@ -25,24 +27,25 @@ export async function command(method, params = {}, token = sessionStorage.getIte
     const keepalive = method === "stream.close"; // it may be sent as the page goes
     reply = await (clip ? invoke : post)(method, params, keepalive, token);
   } catch {
-    reply = {
-      error: {
-        code: "unreachable",
-        message: "tabwright does not answer.",
-        hint: "Is its daemon running?",
-      },
-    };
+    reply = { error: { code: "unreachable", message: "Disconnected: tabwright does not answer." } };
   }
   const refusal = reply.error && new Refusal(reply.error);
-  const isShutOut = ["unauthorized", "unreachable"].includes(refusal?.code);
-  const trouble = byId("trouble");
-  if (!(isShutOut && refusal.code === "unauthorized" && trouble.dataset.code === "unauthorized")) {
-    trouble.textContent = isShutOut ? refusal.message : "";
-  }
-  trouble.dataset.code = refusal?.code ?? "";
-  trouble.hidden = !isShutOut;
+  showTrouble(["unauthorized", "unreachable"].includes(refusal?.code) ? refusal : null);
   if (refusal) throw refusal;
   return reply.result;
+}
+
+/**
+ * While the daemon cannot be asked, nothing that it once said is shown.
+ * @param {Refusal | null} refusal
+ */
+function showTrouble(refusal) {
+  const trouble = byId("trouble");
+  const [before, now] = [trouble.dataset.code ?? "", refusal?.code ?? ""];
+  if (before === now) return;
+  Object.assign(trouble, { textContent: refusal?.message ?? "", hidden: !now });
+  trouble.dataset.code = now;
+  dispatchEvent(new Event(now ? "lost" : "recovered"));
 }
 
 /** @param {string} method @param {object} params @param {boolean} keepalive @param {string | null} token */
@@ -56,7 +59,10 @@ async function post(method, params, keepalive, token) {
     body: JSON.stringify(params),
     keepalive,
   });
-  return response.json();
+  // An id may have more digits than a number can hold here.
+  return JSON.parse(await response.text(), (_, value, /** @type {any} */ { source } = {}) =>
+    /^-?\d{16,}$/.test(source) && !Number.isSafeInteger(value) ? source : value,
+  );
 }
 
 /**

@@ -1,6 +1,6 @@
 // Sends the person's mouse, wheel, keys, pastes and input method to the page.
 
-const [MOUSE, WHEEL, KEY, TEXT, COMPOSING] = [0x01, 0x02, 0x03, 0x04, 0x05];
+export const [MOUSE, WHEEL, KEY, TEXT, COMPOSING] = [0x01, 0x02, 0x03, 0x04, 0x05];
 const BUTTONS = ["left", "middle", "right"];
 const DOUBLE_MS = 500;
 const LINE_PIXELS = 40;
@@ -10,6 +10,9 @@ const TEXT_PIECE = 8000;
 /** @param {MouseEvent | KeyboardEvent} event */
 const modifiersOf = (event) =>
   +event.altKey + 2 * +event.ctrlKey + 4 * +event.metaKey + 8 * +event.shiftKey;
+
+/** The picture's last size. It has none for a moment when the stream moves to WebRTC. */
+let size = [0, 0];
 
 /** @typedef {(opcode: number, body: object) => void} Send */
 
@@ -30,11 +33,12 @@ export function relayInput(stage, video, keys, send) {
  * @param {HTMLVideoElement} video
  * @param {MouseEvent} event
  */
-function placeOf(video, event) {
+export function placeOf(video, event) {
   const box = video.getBoundingClientRect();
-  const scale = Math.min(box.width / video.videoWidth, box.height / video.videoHeight);
-  const x = 0.5 + (event.clientX - box.x - box.width / 2) / (video.videoWidth * scale);
-  const y = 0.5 + (event.clientY - box.y - box.height / 2) / (video.videoHeight * scale);
+  if (video.videoWidth) size = [video.videoWidth, video.videoHeight];
+  const scale = Math.min(box.width / size[0], box.height / size[1]);
+  const x = 0.5 + (event.clientX - box.x - box.width / 2) / (size[0] * scale);
+  const y = 0.5 + (event.clientY - box.y - box.height / 2) / (size[1] * scale);
   const within = (/** @type {number} */ value) => Math.min(1, Math.max(0, value));
   return {
     isOn: x === within(x) && y === within(y),

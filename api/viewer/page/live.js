@@ -2,9 +2,12 @@
 
 import { attempt, command, poll } from "./api.js";
 import { byId, fill, make, toast } from "./dom.js";
-import { relayInput } from "./input.js";
+import { watchForChoices } from "./choices.js";
+import { WHEEL, relayInput } from "./input.js";
 import { showLogin } from "./login.js";
 import { DISCONNECTED, Stream } from "./stream.js";
+import { isPointing } from "./pointer.js";
+import { teachOn } from "./teach.js";
 
 const POPUP_MS = 5000;
 
@@ -17,6 +20,7 @@ let current = "";
 let recent = [];
 let hasBegun = false;
 let isTyping = false;
+let scrolledTo = "";
 let popupAt = -Infinity;
 /** @type {Promise<string | null> | undefined} The new tab, while it is being opened. */
 let opening;
@@ -74,13 +78,31 @@ function draw() {
     const close = {
       "aria-label": `Close ${name}`,
       "data-key": `close ${tab}`,
-      click: () => attempt("close", { tab }).then(refresh),
+      click: () => closeTab(tab),
     };
     return make("li", {}, make("button.clip", open, name), make("button.icon", close, "×"));
   });
   fill(byId("tabs"), ...items);
+  if (scrolledTo !== current && isListed(current) && !view.hidden) {
+    byId("tabs").querySelector("[aria-current]").parentElement.scrollIntoView({ block: "nearest" });
+    scrolledTo = current;
+  }
+  teachOn(stream?.isOpen ? current : "");
   const url = tabs.find(({ tab }) => tab === current)?.url ?? "";
   if (!isTyping && address.value !== url) address.value = url;
+}
+
+/** @param {string} tab */
+async function closeTab(tab) {
+  if (!stream?.isOpen)
+    return toast("The tab was not closed, as the view is disconnected. Connect first.");
+  if ((await attempt("close", { tab, ask: true }))?.dialog && tab !== current) await choose(tab);
+  await refresh();
+}
+
+/** @param {boolean} isLoading */
+function showLoading(isLoading) {
+  byId("loading").textContent = isLoading ? "Loading…" : "";
 }
 
 /** @param {string} reason @param {string} detail @param {boolean} canConnect */
@@ -95,6 +117,8 @@ function showOverlay(reason, detail, canConnect) {
   byId("stage").inert = true;
   showDialog(null);
   showLogin(null);
+  showLoading(false);
+  teachOn("");
   if (hadFocus) byId("connect").focus();
 }
 
@@ -145,6 +169,7 @@ function showStreamedTab(reply) {
   if (!view.hidden) history.replaceState(null, "", `#live/${current}`);
   showDialog(reply.dialog);
   showLogin(reply);
+  showLoading(false);
   draw();
   refresh();
 }
@@ -179,6 +204,7 @@ function onNotice(notice) {
   if (notice.type === "dialog") showDialog(notice.dialog);
   else if (notice.type === "page_crashed") toast("The page has crashed. Reload it.");
   else if (notice.type === "page_closed") reattach(current);
+  else if (notice.type === "loading") showLoading(notice.loading);
   else if (notice.type === "moved") onMove();
   else if (notice.type === "popup") {
     // A popup comes to the front only for a person who has taken over, as in their own browser.
@@ -193,7 +219,7 @@ function showDialog(dialog) {
   byId("dialog").hidden = !dialog;
   if (!dialog) return hadFocus && byId("stage").focus();
   byId("dialog-message").textContent =
-    dialog.message || (dialog.type === "beforeunload" ? "Leave this page?" : "");
+    dialog.type === "beforeunload" ? "Leave this page? Changes may not be saved." : dialog.message;
   byId("dismiss").hidden = dialog.type === "alert";
   Object.assign(byId("dialog-text"), {
     hidden: dialog.type !== "prompt",
@@ -225,6 +251,12 @@ byId("new-tab").onclick = () => {
   opening = attempt("tab_new").then((reply) => reply && choose(reply.tab).then(() => reply.tab));
   opening.then(() => (opening = undefined));
 };
+address.onmousedown = (/** @type {MouseEvent} */ event) => {
+  if (document.activeElement === address) return;
+  event.preventDefault();
+  address.focus();
+  address.select();
+};
 address.oninput = () => (isTyping = true);
 address.onblur = () => (isTyping = false);
 address.onkeydown = async (/** @type {KeyboardEvent} */ event) => {
@@ -237,6 +269,16 @@ address.onkeydown = async (/** @type {KeyboardEvent} */ event) => {
   if (tab) onTab("open", { tab, url });
 };
 addEventListener("pagehide", () => stream?.end(DISCONNECTED));
-relayInput(byId("stage"), byId("video"), byId("keys"), (opcode, body) =>
-  stream?.send(opcode, body),
-);
+addEventListener("lost", () => {
+  stream?.end(DISCONNECTED);
+  [tabs, hasBegun, address.value] = [[], false, ""];
+  fill(byId("tabs"));
+});
+
+/** @type {import("./input.js").Send} */
+const send = (opcode, body) => stream?.send(opcode, body);
+relayInput(byId("stage"), byId("video"), byId("keys"), (opcode, body) => {
+  if (isPointing() && opcode !== WHEEL) return;
+  send(opcode, body);
+  watchForChoices(opcode, body, current, send);
+});

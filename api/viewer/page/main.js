@@ -1,13 +1,19 @@
 // Redeems the link's one-time code, and shows the view that the address names.
 
 import { showActivity } from "./activity.js";
-import { enter } from "./api.js";
-import { byId } from "./dom.js";
+import { command, enter, poll } from "./api.js";
+import { byId, counted } from "./dom.js";
 import { showLive } from "./live.js";
 import { showMembers } from "./members.js";
+import { showWatches } from "./watches.js";
 
 /** @type {Record<string, (subject: string) => unknown>} */
-const VIEWS = { live: showLive, members: showMembers, activity: showActivity };
+const VIEWS = {
+  live: showLive,
+  members: showMembers,
+  activity: showActivity,
+  watches: showWatches,
+};
 
 let entered = Promise.resolve();
 
@@ -29,5 +35,13 @@ async function route() {
   VIEWS[shown](new URLSearchParams(`s=${subject}`).get("s") ?? "");
 }
 
+// This also finds out, in any view, that the daemon has gone or come back.
+const countFailures = poll(document.body, 2000, async () => {
+  await entered;
+  const { failures } = await command("activity", { limit: 0 });
+  Object.assign(byId("failures"), { textContent: counted(failures, "failure"), hidden: !failures });
+});
+
 addEventListener("hashchange", route);
-route();
+addEventListener("recovered", route);
+route().then(countFailures);

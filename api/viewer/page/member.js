@@ -1,16 +1,14 @@
 // One member: its status, its history, its recipe and its versions.
 
-import { badge, duration, make, moment } from "./dom.js";
+import { STATES, badge, card, duration, make, moment } from "./dom.js";
 import { recipeInWords } from "./recipe.js";
+import { CAUSES, versionList } from "./versions.js";
 
-/** @typedef {(label: string, method: string, params: object) => HTMLElement} Button */
+/** @typedef {(label: string, method: string, params: object) => HTMLElement} Action */
 /** @typedef {{ at: string, ok: boolean, ms: number, version: number }} Run */
 
-/** @param {any} shown What `member_show` gave. @param {Button} button */
-export function memberDetails(
-  { members: [member], history, versions, recipe, file, problems },
-  button,
-) {
+/** @param {any} shown What `member_show` gave. @param {Action} action */
+export function memberHead({ members: [member], versions, problems }, action) {
   const { id, name, pinned, status, merged_into: mergedInto } = member;
   const title = make(
     "div.row",
@@ -19,27 +17,42 @@ export function memberDetails(
     badge(status),
     pinned && badge("pinned"),
     make("span.grow"),
-    status === "dead" && button("Revive", "member_revive", { id }),
-    button(pinned ? "Unpin" : "Pin", "member_pin", { id, pinned: !pinned }),
+    status === "dead" && action("Revive", "member_revive", { id }),
+    action(pinned ? "Unpin" : "Pin", "member_pin", { id, pinned: !pinned }),
   );
   const merged = mergedInto && `Merged into ${mergedInto}`;
   const about = [name && id, member.pattern, member.description, merged];
+  const inUse = versions.find((/** @type {any} */ each) => each.version === member.version);
+  const news = `${CAUSES.repaired}, on ${inUse && moment(inUse.created)}. Versions, below, shows what changed.`;
   return [
-    make("div", {}, title, make("p.quiet", {}, about.filter(Boolean).join(" · "))),
-    ...problems.map((/** @type {any} */ problem) => make("p.card.bad", {}, problem.error)),
-    card("History", facts(member, history), ...chart(history)),
-    card(
-      "Recipe",
-      recipe
-        ? recipeInWords(recipe)
-        : make("p", {}, `This ${member.kind} has no recipe. `, make("code", {}, file)),
+    make(
+      "div",
+      {},
+      title,
+      make("p.quiet", {}, about.filter(Boolean).join(" · ")),
+      make("p", {}, STATES[status], pinned && ` ${STATES.pinned}`),
     ),
-    versions.length > 0 && card("Versions", versionList(member, versions, button)),
+    inUse?.cause === "repaired" && make("p.card.news", {}, news),
+    ...problems.map((/** @type {any} */ problem) => make("p.card.bad", {}, problem.error)),
   ];
 }
 
-/** @param {string} title @param {Node[]} parts */
-const card = (title, ...parts) => make("div.card", {}, make("h2", {}, title), ...parts);
+/** @param {any} shown What `member_show` gave. @param {Action} action */
+export async function memberDetails(
+  { members: [member], history, versions, recipe, file },
+  action,
+) {
+  const fields = member.fields.join(", ") || "it declares none";
+  const code = [
+    make("p", {}, `This ${member.kind} has no recipe. `, make("code", {}, file)),
+    make("p", {}, `Its fields: ${fields}.`),
+  ];
+  return [
+    versions.length > 0 && card("Versions", await versionList(member, versions, action)),
+    card("History", facts(member, history), ...chart(history)),
+    card("Recipe", ...(recipe ? [recipeInWords(recipe)] : code)),
+  ];
+}
 
 /** @param {any} member @param {Run[]} history */
 function facts(member, history) {
@@ -70,21 +83,4 @@ function chart(history) {
   const failed = history.filter((run) => !run.ok).length;
   const caption = `The last ${history.length} runs, of which ${failed} failed. The slowest took ${duration(longest)}.`;
   return [make("div.chart", { "aria-hidden": "true" }, ...bars), make("p.quiet", {}, caption)];
-}
-
-/** @param {any} member @param {any[]} versions @param {Button} button */
-function versionList({ id, pinned, version: inUse }, versions, button) {
-  const items = versions.toReversed().map(({ version, created, cause }) => {
-    const label = version < inUse ? `Roll back to ${version}` : `Use ${version}`;
-    return make(
-      "li.row",
-      {},
-      make("strong", {}, `Version ${version}`),
-      make("span.quiet.grow", {}, `${cause} · ${moment(created)}`),
-      version === inUse
-        ? badge("success", "in use")
-        : !pinned && button(label, "member_rollback", { id, version }),
-    );
-  });
-  return make("ul", {}, ...items);
 }

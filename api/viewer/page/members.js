@@ -1,14 +1,17 @@
 // The Members view: the list, one member, and the patrol's findings.
 
 import { attempt, command, poll } from "./api.js";
-import { badge, byId, fill, make, toast } from "./dom.js";
-import { memberDetails } from "./member.js";
+import { STATES, badge, byId, fill, make, memberLink, toast } from "./dom.js";
+import { memberDetails, memberHead } from "./member.js";
+import { memberTools } from "./member_tools.js";
 
 const MOST_LISTED = 300;
 
 /** @type {any[]} */
 let members = [];
 let chosen = "";
+/** What each part of the sheet was drawn from. Drawing the forms again would empty them. */
+const drawn = { tools: "", details: "" };
 
 /** @param {string} id */
 export function showMembers(id) {
@@ -22,20 +25,28 @@ const refresh = poll(byId("members-view"), 3000, async () => {
   const rank = (/** @type {any} */ m) => +(m.status === "dead") + 2 * +(m.origin === "bundled");
   members.sort((a, b) => rank(a) - rank(b) || a.id.localeCompare(b.id));
   const named = members.find((m) => m.id === chosen) ?? members.find((m) => m.name === chosen);
-  chosen = (named ?? members[0])?.id ?? "";
+  const id = (chosen ? named : members[0])?.id;
+  chosen = id ?? chosen;
   drawList();
-  fill(
-    byId("member"),
-    ...(chosen ? memberDetails(await command("member_show", { id: chosen }), button) : []),
-  );
+  const shown = id && (await command("member_show", { id }));
+  if (id && id !== chosen) return;
+  const missing = chosen ? `There is no such member: ${chosen}` : "There are no members yet.";
+  fill(byId("member"), ...(shown ? memberHead(shown, action) : [make("h1", {}, missing)]));
+  const tools = JSON.stringify(shown && [id, shown.members[0].name, shown.input]) ?? "";
+  if (tools !== drawn.tools)
+    byId("member-tools").replaceChildren(...(shown ? memberTools(shown, refresh) : []));
+  const details = JSON.stringify(shown) ?? "";
+  if (details !== drawn.details)
+    fill(byId("member-more"), ...(shown ? await memberDetails(shown, action) : []));
+  Object.assign(drawn, { tools, details });
 });
 
 const patrol = poll(byId("members-view"), 60_000, async () => {
   const { findings } = await command("patrol");
   const isDuplicate = (/** @type {any} */ finding) => finding.kind === "duplicate_domain_pattern";
-  const merge = button("Merge all duplicates", "patrol", { mergeDuplicates: true });
+  const merge = action("Merge all duplicates", "patrol", { mergeDuplicates: true });
   const title = make(
-    "p.row",
+    "div.row",
     {},
     make("h2.grow", {}, "Patrol findings"),
     findings.some(isDuplicate) && merge,
@@ -56,19 +67,16 @@ function findingItem({ kind, member_id: id, detail }) {
     make(
       "p.grow",
       {},
-      make("a", { href: linkTo(id), "data-key": `${kind} ${id}` }, id),
+      make("a", { href: memberLink(id), "data-key": `${kind} ${id}` }, id),
       `: ${detail}`,
     ),
-    kind === "drift" && canRollBack && button("Roll back", "member_rollback", { id }),
-    kind === "dead_expired" && button("Revive", "member_revive", { id }),
+    kind === "drift" && canRollBack && action("Roll back", "member_rollback", { id }),
+    kind === "dead_expired" && action("Revive", "member_revive", { id }),
   );
 }
 
-/** @param {string} id */
-const linkTo = (id) => `#members/${encodeURIComponent(id)}`;
-
 /** @param {string} label @param {string} method @param {object} params */
-function button(label, method, params) {
+function action(label, method, params) {
   const click = async () => {
     if (await attempt(method, params)) toast(`${label}: done.`);
     await refresh();
@@ -82,14 +90,29 @@ function drawList() {
   const fitting = members.filter((m) =>
     [m.id, m.name, m.pattern, m.status, m.fields].join(" ").toLowerCase().includes(wanted),
   );
-  const items = fitting.slice(0, MOST_LISTED).map(({ id, name, status, pattern, kind }) => {
-    const title = make("span.row", {}, make("strong.grow.clip", {}, name ?? id), badge(status));
-    const marks = { href: linkTo(id), "aria-current": id === chosen && "true", "data-key": id };
-    return make("li", {}, make("a", marks, title, make("p.quiet.clip", {}, pattern || kind)));
-  });
+  const items = fitting
+    .slice(0, MOST_LISTED)
+    .map(({ id, name, status, pattern, kind, version }) => {
+      const title = make(
+        "span.row",
+        {},
+        make("strong.grow.clip", {}, name ?? id),
+        version > 1 && make("small.quiet", {}, `version ${version}`),
+        badge(status),
+      );
+      const marks = {
+        href: memberLink(id),
+        "aria-current": id === chosen && "true",
+        "data-key": id,
+      };
+      return make("li", {}, make("a", marks, title, make("p.quiet.clip", {}, pattern || kind)));
+    });
   const left = fitting.length - items.length;
   const remark = left ? `${left} more: filter to see them.` : items.length ? "" : "None fits.";
   fill(byId("members"), ...items, remark && make("li", {}, make("p.quiet", {}, remark)));
 }
 
 byId("filter").oninput = drawList;
+byId("states").append(
+  ...Object.entries(STATES).map(([state, meaning]) => make("p", {}, badge(state), ` ${meaning}`)),
+);

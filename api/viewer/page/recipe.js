@@ -69,14 +69,15 @@ function fieldsInWords(fields, path) {
 }
 
 /** @param {any} step */
-function stepInWords({ action, name, selector, text, is_query }) {
-  const what = is_query ? " the query" : text && ` ${quoted(text)}`;
+function stepInWords({ action, name, selector, text, is_query, argument }) {
+  const varying = is_query ? " the query" : argument && ` the argument ${argument}`;
+  const what = varying || (text && ` ${quoted(text)}`);
   const where = name ? quoted(name) : selector && code(selector);
   return [action[0].toUpperCase() + action.slice(1), what, where && (what ? " in " : " "), where];
 }
 
-/** @param {any} recipe */
-export function recipeInWords({
+/** Each part's name, and its sentences. @param {any} recipe @returns {[string, Child[][]][]} */
+export function partsOf({
   route,
   url,
   steps = [],
@@ -98,18 +99,22 @@ export function recipeInWords({
     ["Paging", onward ? [[onward]] : []],
     ["Other layouts", variants.map((/** @type {any} */ variant) => [code(variant.url)])],
   ];
-  /** @param {Child} name @param {Child[][]} lines */
-  const entry = (name, lines) =>
-    lines.length
-      ? [
-          make("dt", {}, name),
-          make("dd", {}, make("ul", {}, ...lines.map((line) => make("li", {}, ...line)))),
-        ]
-      : [];
-  return make(
+  return [...sections, ...fieldsInWords(fields, "")].filter(([, lines]) => lines.length);
+}
+
+/** @param {[string, Child[]][]} parts Each name, and its items. */
+export const definitions = (parts) =>
+  make(
     "dl.rules",
     {},
-    ...sections.flatMap(([name, lines]) => entry(make("span.quiet", {}, name), lines)),
-    ...fieldsInWords(fields, "").flatMap(([name, lines]) => entry(name, lines)),
+    ...parts.flatMap(([name, items]) => [
+      make("dt", {}, name),
+      make("dd", {}, make("ul", {}, ...items)),
+    ]),
   );
-}
+
+/** @param {any} recipe */
+export const recipeInWords = (recipe) =>
+  definitions(
+    partsOf(recipe).map(([name, lines]) => [name, lines.map((l) => make("li", {}, ...l))]),
+  );

@@ -1,6 +1,7 @@
-// One WebRTC stream: its offer and answer, its pings, and why it ended.
+// One stream: its pings, and why it ended. It begins by commands, and moves to WebRTC if it can.
 
 import { command } from "./api.js";
+import { Relay } from "./relay.js";
 
 export const DISCONNECTED = "Disconnected";
 export const INACTIVE = "Stream closed — tab was inactive";
@@ -11,7 +12,6 @@ const PING_VISIBLE_MS = 5_000;
 const PING_HIDDEN_MS = 10_000;
 const HIDDEN_LIMIT_MS = 30_000;
 const SILENCE_LIMIT_MS = 12_000;
-const CONNECT_LIMIT_MS = 20_000;
 const GATHER_MS = 3_000;
 
 /** @type {Record<string, string>} */
@@ -36,9 +36,11 @@ export class Stream {
   #peer;
   /** @type {RTCDataChannel | undefined} */
   #channel;
+  /** @type {Relay | undefined} */
+  #relay;
   #viewer;
+  #lastNotice = 0;
   #isOver = false;
-  #offeredAt = Infinity;
   #pingedAt = 0;
   #unansweredSince = Infinity;
   #hiddenSince = Infinity;
@@ -53,17 +55,24 @@ export class Stream {
   }
 
   get isOpen() {
-    return !this.#isOver && this.#channel?.readyState === "open";
+    return !this.#isOver && Boolean(this.#relay);
   }
 
   /** @param {string} tab @returns {Promise<any>} What `stream.start` said. Null if it has ended. */
   async start(tab) {
     try {
-      const offer = await command("stream.start", { tab });
+      const offer = await command("stream.start", { tab }).catch((error) => {
+        if (error.code !== "missing_extra") throw error;
+        return command("stream.start", { tab, video: false });
+      });
       this.id = offer.stream;
       if (this.#isOver) return this.#release();
-      this.#offeredAt = Date.now();
-      await this.#answer(offer);
+      this.#relay = new Relay(offer.stream, this.#viewer.video, {
+        onNotice: (notice) => this.#receive(notice),
+        failed: (error) => this.end(LOST, error.message),
+      });
+      this.#viewer.opened();
+      if (offer.offer_sdp) this.#answer(offer).catch(() => this.#peer?.close());
       return offer;
     } catch (error) {
       this.end(LOST, /** @type {Error} */ (error).message);
@@ -74,9 +83,11 @@ export class Stream {
   /** @param {number} opcode @param {object} [body] */
   send(opcode, body) {
     if (!this.isOpen) return;
-    const bytes = new TextEncoder().encode(` ${body ? JSON.stringify(body) : ""}`);
-    bytes[0] = opcode;
-    this.#channel?.send(bytes);
+    const message = String.fromCharCode(opcode) + (body ? JSON.stringify(body) : "");
+    // Input that is still on its way by the relay must not be overtaken.
+    if (this.#channel?.readyState === "open" && !this.#relay?.isSending)
+      this.#channel.send(new TextEncoder().encode(message));
+    else this.#relay?.send(message);
   }
 
   /** @param {string} reason @param {string} [detail] */
@@ -86,6 +97,7 @@ export class Stream {
     clearInterval(this.#timer);
     document.removeEventListener("visibilitychange", this.#check);
     this.#peer?.close();
+    this.#relay?.stop();
     this.#release();
     this.#viewer.ended(reason, detail);
   }
@@ -99,19 +111,23 @@ export class Stream {
   /** @param {any} offer */
   async #answer(offer) {
     const peer = (this.#peer = new RTCPeerConnection({ iceServers: offer.ice }));
+    const media = new MediaStream();
     peer.ontrack = ({ track, receiver }) => {
       receiver.jitterBufferTarget = 0;
-      this.#viewer.video.srcObject = new MediaStream([track]);
+      media.addTrack(track);
     };
     peer.ondatachannel = ({ channel }) => {
       this.#channel = channel;
       channel.onmessage = ({ data }) => this.#receive(JSON.parse(data));
       channel.onclose = () => this.end(LOST, "The stream was closed from the other side.");
-      this.#offeredAt = Infinity;
-      this.#viewer.opened();
+      this.#pingedAt = 0;
+      this.#relay?.stop();
+      this.#viewer.video.srcObject = media;
     };
     peer.onconnectionstatechange = () => {
-      if (peer.connectionState === "failed") this.#giveUp();
+      if (peer.connectionState !== "failed") return;
+      if (this.#channel) this.#giveUp();
+      else peer.close();
     };
     /** @type {{ candidate: string, sdpMLineIndex: number | null }[]} */
     const candidates = [];
@@ -133,15 +149,15 @@ export class Stream {
   /** @param {any} notice */
   #receive(notice) {
     this.#unansweredSince = Infinity;
+    if (this.#isOver || notice.n <= this.#lastNotice) return;
+    this.#lastNotice = notice.n;
     if (notice.type !== "closed") this.#viewer.onNotice(notice);
     else if (notice.reason === "inactive") this.end(INACTIVE);
     else this.end(DISCONNECTED, CAUSES[notice.reason]);
   }
 
   #giveUp() {
-    const unreached =
-      "The video needs a UDP path to that machine, or a TURN server in ice_servers.";
-    this.end(LOST, this.#channel ? "The streamer has stopped answering." : unreached);
+    this.end(LOST, "The streamer has stopped answering.");
   }
 
   /** @param {number} now */
@@ -149,12 +165,7 @@ export class Stream {
     if (now - this.#hiddenSince >= HIDDEN_LIMIT_MS) return this.end(INACTIVE);
     const isHidden = this.#viewer.isHidden();
     this.#hiddenSince = isHidden ? Math.min(this.#hiddenSince, now) : Infinity;
-    if (
-      now - this.#unansweredSince > SILENCE_LIMIT_MS ||
-      now - this.#offeredAt > CONNECT_LIMIT_MS
-    ) {
-      return this.#giveUp();
-    }
+    if (now - this.#unansweredSince > SILENCE_LIMIT_MS) return this.#giveUp();
     if (this.isOpen && now - this.#pingedAt >= (isHidden ? PING_HIDDEN_MS : PING_VISIBLE_MS)) {
       this.#pingedAt = now;
       this.#unansweredSince = Math.min(this.#unansweredSince, now);

@@ -252,12 +252,15 @@ function tryRecordGuess(page, fields, inside, guess, isData, request, outer) {
   const strength =
     rules.reduce((sum, [top]) => sum + Math.min(top.weight ?? 1, 0.8), 0) / rules.length;
   const cell = head.matches("td, th") && fields.length === 1 ? 0.2 : 1;
+  // A menu may repeat a value of the content, such as the user's own name.
+  const menu = head.closest("nav, [role=navigation], [role=menu], [role=menubar]") ? 0.3 : 1;
   const score =
     (Math.sqrt(scopes.length) *
       (0.5 + strength) *
       (1 + chosen[0].trust / 4) *
       chosen[0].fit *
       cell *
+      menu *
       (spansSiblings ? 0.9 : 1)) /
     (between || isRepeated ? 2.5 : 1);
   const apart = suffix && passedOver(pool, heads, suffix);

@@ -1,62 +1,29 @@
-"""The viewer, in a second Chromium. Verdicts come from the watched page and its server."""
+"""The viewer's Live view, in a second Chromium. Verdicts come from the watched page and its server."""
 
+import html
 import http.client
 import json
 import re
 import shlex
-import subprocess
-import sys
+import socket
+import threading
 from contextlib import closing
 from functools import partial
 from urllib.parse import urlsplit
 
-import anyio
 import browsers
 import psutil
-import pytest
 import shell
-import watching
 from anyio import to_thread
 from hubs import TOKEN, Hub, portal
-from loopback import KETTLE, Response, product
-from paths import SUPPORT
-from watching import person_at
-
-from tabwright.daemon_client.async_client import DaemonClient
+from loopback import Response
+from watching import awaited, forwarded, link, person_at
 
 FORM = """<title>Form</title><body style="margin: 0; height: 3000px">
 <input style="position: fixed; left: 100px; top: 100px; width: 300px; height: 40px">
 <button style="position: fixed; left: 600px; top: 400px; width: 24px; height: 24px" onclick="window.said = prompt('Your <b>name</b>?')"></button>
 <script>let n = 0; window.blink = setInterval(() => document.body.style.background = ['red', 'blue'][n++ % 2], 400)</script>"""
 TITLE = "<img src=x onerror=alert(1)>"
-
-
-@pytest.fixture(scope="module")
-def second(tmp_path_factory):
-    with browsers.chromium(tmp_path_factory.mktemp("second"), flags=watching.FLAGS) as port:
-        yield port
-
-
-@pytest.fixture
-def send(home, monkeypatch):
-    """A daemon with a headless browser of its own."""
-    monkeypatch.setenv("TABWRIGHT_STREAM_ADDRESSES", "127.0.0.1")
-
-    async def send(method, **params):
-        return await DaemonClient(str(home)).command(method, params)
-
-    return send
-
-
-async def link(*words):
-    return (await to_thread.run_sync(shell.reply, "view", "--no-open", *words))["url"]
-
-
-async def awaited(send, tab, script, wanted):
-    with anyio.move_on_after(30):
-        while (await send("eval", tab=tab, script=script))["result"] != wanted:
-            await anyio.sleep(0.05)
-    assert (await send("eval", tab=tab, script=script))["result"] == wanted
 
 
 def streamers(home):
@@ -71,7 +38,7 @@ async def test_a_person_watches_clicks_types_and_switches_tabs(second, send, sit
 
     becomes = partial(awaited, send, form)
     async with person_at(second, await link("--tab", form)) as person:
-        await person.connected()
+        await person.connected(by_video=True)
         for colour in ("100", "001", "100"):
             await person.until(f"colour() === '{colour}'")
         await send("eval", tab=form, script="clearInterval(blink)")
@@ -101,7 +68,7 @@ async def test_a_person_watches_clicks_types_and_switches_tabs(second, send, sit
         await person.sees("That tab has been closed.")
         await person.press_button("Form")
         await person.until(f"colour() !== '010' && location.hash === '#live/{form}'")
-        await person.eval("$('#address').select()")
+        await person.mouse("$('#address')")
         await person.type(f"{site.url('/green')}\n")
         await becomes("location.pathname", "/green")
         await person.press_button("Back")
@@ -157,7 +124,7 @@ async def test_the_hubs_page_drives_a_tab_but_never_shows_a_file(second, send, s
         start = ("daemon", "start", "--hub", hub.url, "--hub-token", TOKEN)
         await to_thread.run_sync(shell.reply, *start)
         async with person_at(second, url) as person:
-            await person.connected()
+            await person.connected(by_video=True)
             await person.press_button("New tab")
             await person.type(f"{site.url('/')}\n")
             await person.until("colour() === '010'")
@@ -169,31 +136,112 @@ async def test_the_hubs_page_drives_a_tab_but_never_shows_a_file(second, send, s
             assert await person.eval("colour()") != "100"
 
 
-async def test_a_person_logs_in_for_a_headless_browser(second, send, tmp_path):
-    command = [sys.executable, SUPPORT / "admin_site.py", tmp_path / "admin.db"]
-    admin = await to_thread.run_sync(
-        lambda: subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    )
-    with admin:
-        try:
-            url = f"http://127.0.0.1:{int(admin.stdout.readline())}/admin/auth/user/"
-            request = {"target": {"url": url}, "examples": [{"user": "ada"}, {"user": "grace"}]}
-            result = await send("call", **request)
-            assert result["reason"] == "login_required"
-            words = shlex.split(re.search(r"tabwright view ([\w -]+)", result["hint"])[1])[:2]
-            async with person_at(second, await link(*words)) as person:
-                await person.connected()
-                box = "JSON.stringify(id_username.getBoundingClientRect())"
-                box = json.loads((await send("eval", tab=words[1], script=box))["result"])
-                await person.click(box["x"] + 20, box["y"] + 10)
-                await person.compose("guanliyuan", "管理员")
-                await person.press("Tab")
-                await person.type("Open 5esame!\n")
-                await person.sees("Select user to change", "#tabs")
-            result = await send("call", **request)
-        finally:
-            admin.kill()
+async def test_a_person_logs_in_through_one_forwarded_port(second, send, admin):
+    request = {"target": {"url": admin}, "examples": [{"user": "ada"}, {"user": "grace"}]}
+    result = await send("call", **request)
+    assert result["reason"] == "login_required"
+    words = shlex.split(re.search(r"tabwright view ([\w -]+)", result["hint"])[1])[:2]
+    async with forwarded(await link(*words)) as url, person_at(second, url, udp=False) as person:
+        await person.connected()
+        await person.click_on(send, words[1], "#id_username")
+        await person.compose("guanliyuan", "管理员")
+        await person.press("Tab")
+        await person.type("Open 5esame!\n")
+        await person.sees("Select user to change", "#tabs")
+        assert await person.eval("[peers.length, sent.length]") == [1, 0]
+        await send("stream.start", video=False)
+        await person.sees("Another viewer has taken over.")
+    result = await send("call", **request)
     assert result["data"] == {"results": [{"user": name} for name in ("ada", "grace", "管理员")]}
+
+
+async def test_a_native_list_is_chosen_from_by_mouse(second, send, site):
+    site["/"] = f"""<select onchange="window.chosen = value" style="font-size: 30px"><option>Oak
+        <option disabled>Ash<option value=y>{html.escape(TITLE)}</select><p><button onclick="window.pressed = 1">Go</button>"""
+    tab = (await send("open", url=site.url("/")))["tab"]
+    async with person_at(second, await link("--tab", tab)) as person:
+        await person.connected()
+        await person.click_on(send, tab, "select")
+        await person.sees(TITLE, "#choices")
+        await person.audit()
+        await person.click_button(TITLE)
+        await awaited(send, tab, "window.chosen", "y")
+        await person.click_on(send, tab, "button")
+        await awaited(send, tab, "window.pressed", 1)
+        assert await person.eval("$('#choices').hidden")
+
+
+async def test_tabs_load_ask_and_close_with_a_clear_outcome(second, send, site):
+    async def is_open():
+        return tab in [each["tab"] for each in (await send("tab_list"))["tabs"]]
+
+    released = threading.Event()
+    site["/slow"] = lambda _: (released.wait(60), "<title>Late</title>")[1]
+    site["/"] = (
+        "<title>Draft</title><script>onbeforeunload = (e) => e.preventDefault()</script><input>"
+    )
+    for _ in range(9):
+        first = (await send("tab_new"))["tab"]
+    tab = (await send("open", url=site.url("/")))["tab"]
+    async with person_at(second, await link("--tab", first)) as person:
+        await person.connected()
+        await person.channel.send(
+            "Emulation.setDeviceMetricsOverride",
+            width=600,
+            height=700,
+            deviceScaleFactor=1,
+            mobile=False,
+        )
+        for place in (-1, 0):
+            chosen = await person.eval(f"$$('#tabs .clip').at({place}).dataset.key")
+            await person.eval(f"location.hash = 'live/{chosen}'")
+            await person.until(f"""(() => {{ const button = $('#tabs [aria-current]'), box = button.getBoundingClientRect();
+                return button.dataset.key === '{chosen}' && document.elementFromPoint(box.x + 20, box.y + 9) === button }})()""")
+        await person.eval(f"location.hash = 'live/{first}'")
+        await person.until(f"$('#tabs [aria-current]').dataset.key === '{first}'")
+        await person.mouse("$('#address')")
+        await person.type(f"{site.url('/slow')}\n")
+        await person.sees("Loading…", "#loading")
+        released.set()
+        await person.until("!$('#loading').textContent && $('#tabs').innerText.includes('Late')")
+        await person.mouse("$('#address')")
+        await person.type("http://nowhere.invalid/\n")
+        await person.sees("Check the address, and that the site is up.", "#toast")
+
+        await person.press_button("Disconnect")
+        await person.press_button("Close Draft")
+        await person.sees("The tab was not closed", "#toast")
+        await person.press_button("Connect")
+        await person.connected()
+        await send("click", tab=tab, selector="input")
+        for answer in ("Cancel", "OK"):
+            assert await is_open()
+            await person.press_button("Close Draft")
+            await person.sees("Leave this page?", "#dialog")
+            await person.press_button(answer)
+            await person.until("$('#dialog').hidden")
+        await person.until("!$('#tabs').innerText.includes('Draft')")
+        await person.press_button("Close nowhere.invalid")
+        await person.until("!$('#tabs').innerText.includes('nowhere')")
+    assert not await is_open()
+
+
+async def test_a_restarted_daemon_leaves_nothing_stale(second, send, site, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        monkeypatch.setenv("TABWRIGHT_DAEMON_PORT", str(free.getsockname()[1]))
+    site["/"] = "<title>Before</title>"
+    await send("open", url=site.url("/"))
+    async with person_at(second, await link()) as person:
+        await person.connected()
+        await person.sees("Before")
+        await to_thread.run_sync(shell.reply, "daemon", "stop")
+        await person.sees("Disconnected: tabwright does not answer.")
+        assert "Before" not in await person.eval("document.body.innerText")
+        url = await link()
+        await person.sees("run “tabwright view”")
+        await person.eval(f"location.href = {url!r}")
+        await person.until("$('#trouble').hidden")
+        await person.connected()
 
 
 async def test_a_person_gives_a_password_that_is_asked_for_by_http(second, send, site):
@@ -222,10 +270,10 @@ async def test_the_overlay_says_why_the_stream_ended(second, send, home):
 
     async def reconnect():
         await person.press_button("Connect")
-        await person.connected()
+        await person.connected(by_video=True)
 
     async with person_at(second, await link()) as person:
-        await person.connected()
+        await person.connected(by_video=True)
         # From here on the clock moves only when it is told to.
         await person.until(
             "sent.length && (Date.now = ((t) => () => t + skew)(sent.at(-1)[1]), true)"
@@ -269,48 +317,6 @@ def is_gone(process):
         return True
 
 
-async def test_members_and_activity(second, send, shop, tmp_path):
-    shop["/item/2"] = product(TITLE.replace("<", "&lt;"), "$89")
-    member = (await send("call", **shop.request("/item/1", examples=[KETTLE])))["member"]
-    await send("member_export", id=member, path=str(tmp_path / "copy"))
-    await send("member_import", path=str(tmp_path / "copy"), id="twin")
-    async with person_at(second, await link()) as person:
-        await person.press_button("Activity")
-        await person.sees("Explored the page", "#calls")
-        await send("call", **shop.request("/item/2", member=member))
-        await send("call", **shop.request(f"/item/{TITLE}"))
-        await person.sees("not found", "#calls")
-        assert TITLE in await person.eval("$('#calls').innerText")
-        path = await person.eval("$('#calls > :nth-child(2) .path').innerText")
-        assert re.search("(?s)registry.*runner.*session.*tab", path)
-
-        shop["/item/1"] = product("Blue kettle", "$24.50", "<h2>Steel kettle</h2>")
-        renamed = [KETTLE | {"name": "Steel kettle"}]
-        taught = await send("call", **shop.request("/item/1", member=member, examples=renamed))
-        assert (taught["member"], taught["served_by"]) == (member, "exploration")
-        await person.press_button("Members")
-        await person.press_button("Roll back to 1")
-        await person.sees("Use 2")
-        assert (await send("member_show", id=member))["members"][0]["version"] == 1
-        await person.sees("Fetches the HTML")
-        assert await person.eval("document.querySelectorAll('.chart i').length") >= 1
-        await person.press_button("Merge all duplicates")
-        await person.eval("location.hash = 'members/twin'")
-        await person.sees(f"Merged into {member}")
-        await person.press_button("Revive")
-        await person.until("!document.body.innerText.includes('Merged into')")
-        await person.sees("Merge all duplicates")
-        assert (await send("member_show", id="twin"))["members"][0]["status"] != "dead"
-        await send("member_name", id=member, name="items")
-        await person.sees("items", "#members")
-        await person.eval("location.hash = 'members/items'")
-        await person.sees("taught ·")
-        await person.press_button("Pin")
-        await person.sees("Unpin")
-        assert (await send("member_show", id=member))["members"][0]["pinned"]
-        assert await person.eval("document.querySelectorAll('main img').length") == 0
-
-
 def test_a_link_works_once_and_its_pass_only_for_the_viewer(browser, site):
     url = urlsplit(shell.reply("view", "--no-open")["url"])
 
@@ -322,12 +328,15 @@ def test_a_link_works_once_and_its_pass_only_for_the_viewer(browser, site):
 
     code = url.fragment.removeprefix("code=")
     assert ask("/view/api/enter", code, Origin=site.origin)[0] == 403
+    assert ask("/view/api/enter", code, Host="localhost:1", Origin="http://localhost:2")[0] == 403
+    assert ask("/view/", verb="GET", Host="localhost.example:1")[0] == 403
     token = json.loads(ask("/view/api/enter", code)[1])["result"]["token"]
     assert ask("/view/api/member_list", token)[0] == 200
     for path, given, body, status in [
         ("/view/api/enter", code, "{}", 401),
         ("/view/api/member_list", code, "{}", 401),
         ("/command", token, '{"method": "tab_list"}', 401),
+        ("/view/api/member_remove", token, '{"id": "arxiv"}', 403),
         ("/view/api/eval", token, "{}", 403),
         ("/view/api/open", token, '{"url": "file:///"}', 403),
     ]:
