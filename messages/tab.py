@@ -80,6 +80,8 @@ class Invoke(Message[str], frozen=True):
     """The selector of each `iframe` on the way to the document."""
     shadows: bool = False
     """Reveal closed shadow roots to the isolated world first."""
+    origin: str = ""
+    """`Park` on this origin first."""
 
 
 class Confine(Message[None], frozen=True):

@@ -25,6 +25,7 @@ from tabwright.actors.registry.storage import (
     watch_rows,
 )
 from tabwright.actors.registry.storage.new_version import NewVersion
+from tabwright.actors.registry.storage.row_cache import RowCache
 from tabwright.actors.registry.transfer import fleet_copies, member_export, member_import
 from tabwright.actors.runtime import Actor
 from tabwright.actors.runtime.bridge import AsyncioThread
@@ -59,6 +60,7 @@ from tabwright.messages.tab_commands import Reply
 from tabwright.messages.watches import StoreMessage
 
 SEQ_BLOCK = 2**24
+COUNT_SECONDS = 0.25
 
 T = TypeVar("T")
 
@@ -69,18 +71,32 @@ class Registry(Actor):
         self._path = self.settings.home_path / database.FILE_NAME
         self._held_leases: set[tuple[str, str]] = set()
         self._lock = anyio.Lock(fast_acquire=True)
+        self._uncounted: list[tuple[CountRun, str]] = []
+        self._has_uncounted = anyio.Event()
         with closing(AsyncioThread()) as self._loop:
             self._db = await self._run(database.open_library(self._path))
-            self._library = Library(self.settings.home_path, self._db, self._run)
-            self._member_files = self._library.member_files
             try:
-                await self._top_up_seq()
-                await self._adopt_home()
-                yield
+                with closing(RowCache(self._path)) as cache:
+                    self._library = Library(self.settings.home_path, self._db, self._run, cache)
+                    self._member_files = self._library.member_files
+                    await self._top_up_seq()
+                    await self._adopt_home()
+                    yield
             finally:
+                await self._write_counts()
                 await self._run(self._db.close())
 
     async def background(self) -> None:
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(self._keep_up)
+            while True:
+                await self._has_uncounted.wait()
+                await anyio.sleep(COUNT_SECONDS)
+                self._has_uncounted = anyio.Event()
+                async with self._lock:
+                    await self._write_counts()
+
+    async def _keep_up(self) -> None:
         while True:
             await anyio.sleep(leases.LEASE_SECONDS / 4)
             try:
@@ -92,7 +108,13 @@ class Registry(Actor):
                 self.log.warning("upkeep_failed", error=error.message)
 
     async def receive(self, message: Message[Any]) -> object:
+        if isinstance(message, CountRun) and message.is_usual:
+            self._uncounted.append((message, member_rows.now()))
+            self._has_uncounted.set()
+            return None
         async with self._lock:  # one connection, so one transaction at a time
+            if not isinstance(message, Resolve | ReserveTurn):  # the others may read the counts
+                await self._write_counts()
             return await self._answer(message)
 
     async def _answer(self, message: Message[Any]) -> object:
@@ -234,6 +256,14 @@ class Registry(Actor):
                 self.publish("member_status", member=run.member, status=status)
         except CommandError as error:
             self.log.warning("run_not_counted", member=run.member, error=error.message)
+
+    async def _write_counts(self) -> None:
+        runs, self._uncounted = self._uncounted, []
+        try:
+            if runs:
+                await self._library.rows(member_rows.count_usual, runs, self.settings)
+        except CommandError as error:
+            self.log.warning("run_not_counted", member=runs[0][0].member, error=error.message)
 
     async def _save(self, message: Save) -> Member | None:
         is_refined = message.cause == "refined"

@@ -1,6 +1,6 @@
 """The whole library: the database and the member files, seen as one."""
 
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Hashable
 from dataclasses import replace as with_changes
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -16,6 +16,7 @@ from tabwright.actors.registry.files.member_files import MemberFiles
 from tabwright.actors.registry.keywords import plain_text
 from tabwright.actors.registry.member_ids import intent_of
 from tabwright.actors.registry.storage import member_rows, names, new_version
+from tabwright.actors.registry.storage.row_cache import RowCache
 from tabwright.core.errors import invalid
 from tabwright.core.member_intent import Intent
 from tabwright.core.member_names import check_name, name_taken
@@ -35,9 +36,10 @@ class Library:
         home: Path,
         db: aiosqlite.Connection,
         run: Callable[[Coroutine[Any, Any, Any]], Awaitable[Any]],
+        cache: RowCache,
     ) -> None:
         self.home, self.member_files = home, MemberFiles(home)
-        self._db, self._run = db, run
+        self._db, self._run, self._cache = db, run, cache
         self.left_out: list[Problem] = []
         """The entries of the home's browser-site-scraper files that could not be imported."""
 
@@ -48,6 +50,13 @@ class Library:
         **kwargs: P.kwargs,
     ) -> T:
         result: T = await self._run(work(self._db, *args, **kwargs))
+        return result
+
+    async def _read(self, query: Callable[..., Coroutine[Any, Any, T]], *args: Hashable) -> T:
+        known, key = self._cache.current(), (query, *args)
+        if key not in known:
+            known[key] = await self.rows(query, *args)
+        result: T = known[key]
         return result
 
     async def everything(self) -> tuple[list[LibraryEntry], list[Problem]]:
@@ -65,15 +74,15 @@ class Library:
         """All folders, and the members of the URL's host or else with a keyword in `text`."""
         own, bundled = self.member_files.own(), self.member_files.bundled()
         if url:
-            rows = await self.rows(member_rows.by_host, Location.of(url).host, [*own, *bundled])
+            rows = await self._read(member_rows.by_host, Location.of(url).host, (*own, *bundled))
         else:
             rows = await self.rows(member_rows.by_keyword, plain_text(text), [*own, *bundled])
         return self._joined(rows, own, bundled)
 
     async def find(self, member: str) -> LibraryEntry | Problem | None:
         """By its id only."""
-        rows = await self.rows(member_rows.by_id, member)
-        row, own = rows[0] if rows else None, self.member_files.own().get(member)
+        rows = await self._read(member_rows.by_id, member)
+        row, own = rows[0] if rows else None, self.member_files.own_folder(member)
         if found := self._entry_of(row, own, self.member_files.bundled().get(member)):
             return found
         if isinstance(own, Problem):
@@ -85,7 +94,7 @@ class Library:
 
     async def id_of(self, member: str) -> str:
         """The id that a name stands for. Any other text is taken for an id, and ids come first."""
-        holder = await self.rows(names.holder, member)
+        holder = await self._read(names.holder, member)
         return holder if holder and not await self._has_id(member) else member
 
     async def namesake(self, name: str) -> Member | None:
@@ -143,7 +152,7 @@ class Library:
     async def _has_id(self, member: str) -> bool:
         """Quicker than `find`, as it leaves out adapters: no name has the form PLATFORM/NAME."""
         return (
-            member in self.member_files.own()
+            self.member_files.own_folder(member) is not None
             or member in self.member_files.bundled()
             or any(row.member.pattern for row in await self.rows(member_rows.by_id, member))
         )

@@ -1,16 +1,17 @@
 """The base of every actor, and the loop that feeds it."""
 
+import contextvars
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
-import anyio
 import trio
 from structlog.typing import FilteringBoundLogger
 
-from tabwright.actors.runtime.bus import Bus, Mailbox, current_call, stopped
+from tabwright.actors.runtime.bus import Bus, current_call, stopped
 from tabwright.actors.runtime.envelope import Envelope
+from tabwright.actors.runtime.mailbox import Mailbox, Worker
 from tabwright.core.errors import CommandError, timed_out
 from tabwright.core.settings import Settings
 from tabwright.messages.base import Message
@@ -78,9 +79,14 @@ class Actor:
 
 async def serve(actor: Actor, mailbox: Mailbox, in_flight: set[Envelope]) -> None:
     """Feed the actor until cancelled. Messages left unanswered stay in `in_flight`."""
-    slots = anyio.Semaphore(actor.concurrency, fast_acquire=True)
+    variables = contextvars.copy_context()  # a handler must not get those of the sender
+
+    def start(envelope: Envelope) -> None:
+        in_flight.add(envelope)
+        variables.run(tasks.start_soon, handle, envelope)
 
     async def handle(envelope: Envelope) -> None:
+        mailbox.begun()
         current_call.set(envelope.call)
         value, error = None, None
         try:
@@ -100,15 +106,13 @@ async def serve(actor: Actor, mailbox: Mailbox, in_flight: set[Envelope]) -> Non
         elif error:
             actor.log.warning("message_failed", code=error.code, error=error.message)
         in_flight.discard(envelope)
-        slots.release()
+        mailbox.done(worker)
 
     async with trio.open_nursery() as tasks:
         tasks.start_soon(actor.background)
-        while True:
-            await slots.acquire()
-            envelope = await mailbox.receive()
-            in_flight.add(envelope)
-            tasks.start_soon(handle, envelope)
+        worker = Worker(actor.concurrency, start, tasks.cancel_scope)
+        with mailbox.served_by(worker):
+            await trio.sleep_forever()
 
 
 def report_crash(context: Context, crash: BaseException) -> CommandError:

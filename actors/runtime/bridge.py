@@ -22,12 +22,12 @@ T = TypeVar("T")
 async def wait_for(future: Future[T]) -> T:
     """Await another thread's future, from asyncio or trio, without occupying a thread."""
     if not future.done():
-        done = anyio.Event()
-        call_soon: Callable[[Callable[[], object]], object] = (
-            trio.lowlevel.current_trio_token().run_sync_soon
-            if sniffio.current_async_library() == "trio"
-            else asyncio.get_running_loop().call_soon_threadsafe
-        )
+        done: trio.Event | asyncio.Event
+        call_soon: Callable[[Callable[[], object]], object]
+        if sniffio.current_async_library() == "trio":
+            done, call_soon = trio.Event(), trio.lowlevel.current_trio_token().run_sync_soon
+        else:
+            done, call_soon = asyncio.Event(), asyncio.get_running_loop().call_soon_threadsafe
 
         def wake(_: object) -> None:
             with suppress(RuntimeError):  # the waiter gave up, and its loop has ended since

@@ -11,11 +11,11 @@ from typing import Any
 
 import anyio
 import trio
-from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 
 from tabwright.actors.runtime.call_path import CallPath
 from tabwright.actors.runtime.envelope import Envelope, ReplySlot
 from tabwright.actors.runtime.journal import Journal
+from tabwright.actors.runtime.mailbox import Mailbox
 from tabwright.actors.runtime.ring import Ring
 from tabwright.actors.runtime.seq import Seq
 from tabwright.core.errors import CommandError, timed_out
@@ -23,8 +23,6 @@ from tabwright.messages.base import Event, Message, ReplyT
 
 MAILBOX_SIZE = 256
 EVENTS_KEPT = 2000
-
-Mailbox = MemoryObjectReceiveStream[Envelope]
 
 current_call: contextvars.ContextVar[str | None] = contextvars.ContextVar("call", default=None)
 """The id of the call being served. Messages carry it from actor to actor."""
@@ -38,7 +36,7 @@ class Bus:
     def __init__(self) -> None:
         self.seq = Seq()
         self.journal = Journal()
-        self._mailboxes: dict[str, tuple[MemoryObjectSendStream[Envelope], Mailbox]] = {}
+        self._mailboxes: dict[str, Mailbox] = {}
         self._events: Ring[Event] = Ring(EVENTS_KEPT)
         self._published = trio.Event()
         self._finished = False
@@ -47,19 +45,17 @@ class Bus:
         self._began: dict[str | None, float] = {}
 
     def open(self, address: str, size: int = MAILBOX_SIZE) -> Mailbox:
-        self._mailboxes[address] = anyio.create_memory_object_stream[Envelope](size)
-        return self._mailboxes[address][1]
+        self._mailboxes[address] = Mailbox(size)
+        return self._mailboxes[address]
 
     def close(self, address: str) -> None:
         """Take the address away, and fail the asks that still wait in its mailbox."""
-        send, receive = self._mailboxes.pop(address)
-        with send, receive:
-            while receive.statistics().current_buffer_used:
-                if reply := receive.receive_nowait().reply:
-                    reply.give(error=stopped(address))
+        for envelope in self._mailboxes.pop(address).close():
+            if envelope.reply:
+                envelope.reply.give(error=stopped(address))
 
     def waiting(self, address: str) -> int:
-        return self._mailboxes[address][1].statistics().current_buffer_used
+        return self._mailboxes[address].waiting
 
     @contextmanager
     def serving(self, call: str) -> Iterator[None]:
@@ -122,11 +118,7 @@ class Bus:
     ) -> None:
         envelope = Envelope(self.seq.next(), message, current_call.get(), reply, scope)
         try:
-            send, _ = self._mailboxes[address]
-            try:
-                send.send_nowait(envelope)
-            except anyio.WouldBlock:
-                await send.send(envelope)
+            await self._mailboxes[address].put(envelope)
         except (KeyError, anyio.BrokenResourceError, anyio.ClosedResourceError):
             raise stopped(address) from None
 

@@ -9,8 +9,9 @@ from anyio.abc import TaskGroup
 from structlog.typing import FilteringBoundLogger
 
 from tabwright.actors.runtime.actor import Actor, Context, abandon, report_crash, serve
-from tabwright.actors.runtime.bus import Bus, Mailbox, current_call, stopped
+from tabwright.actors.runtime.bus import Bus, current_call, stopped
 from tabwright.actors.runtime.envelope import Envelope
+from tabwright.actors.runtime.mailbox import Mailbox
 from tabwright.core.errors import CommandError
 from tabwright.core.settings import Settings
 

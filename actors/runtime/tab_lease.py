@@ -42,12 +42,16 @@ _lease_ids = itertools.count()
 class LeasedTab:
     """Implements `extraction.page.Page` by messages to a tab's actor and to the pacer."""
 
-    def __init__(self, bus: Bus, address: str) -> None:
-        self._bus, self._address = bus, address
+    def __init__(self, bus: Bus, address: str, only_fetches: bool = False) -> None:
+        self._bus, self._address, self._only_fetches = bus, address, only_fetches
+        self._to_park_on = ""
         self.id = address.partition("/")[2]
         self._loaded_at = 0
 
     async def ask(self, message: Message[ReplyT], seconds: float = math.inf) -> ReplyT:
+        if origin := self._to_park_on:
+            self._to_park_on = ""
+            await self.ask(Park(origin))
         try:
             return await self._bus.ask(self._address, message, min(seconds, time_left()))
         except CommandError as error:
@@ -63,7 +67,11 @@ class LeasedTab:
         return await self.ask(Load(url))
 
     async def park(self, origin: str) -> None:
-        await self.ask(Park(origin))
+        """A fetching tab is nearly always there already, so its next message carries the order."""
+        if self._only_fetches:
+            self._to_park_on = origin
+        else:
+            await self.ask(Park(origin))
 
     async def settle(self, quiet: float, limit: float) -> bool:
         return await self.ask(Settle(quiet, limit))
@@ -77,7 +85,10 @@ class LeasedTab:
     async def run(
         self, module: str, function: str, argument: str, frame: tuple[str, ...], shadows: bool
     ) -> str:
-        return await self.ask(Invoke(module, function, argument, frame, shadows))
+        origin = ""
+        if not (frame or shadows):
+            origin, self._to_park_on = self._to_park_on, ""
+        return await self.ask(Invoke(module, function, argument, frame, shadows, origin))
 
     async def act(self, action: Action, selector: str | None, text: str) -> None:
         match action:
@@ -122,7 +133,7 @@ async def lease_tab(
     try:
         wanted = Lease(lease, kind, origin_of(url), fresh, keeps_page)
         address = await bus.ask(session, wanted, time_left())
-        tab = LeasedTab(bus, address)
+        tab = LeasedTab(bus, address, kind == "fetch")
         reserve = min(_DEBUG_SECONDS, time_left() / 5)
         # The inner deadline comes first, to leave time to capture the page for the timeout error.
         with anyio.move_on_after(time_left() - reserve) as scope:

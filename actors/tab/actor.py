@@ -202,7 +202,10 @@ class TabActor(Actor):
             or self._page.progress.navigating
         ):
             return []
-        return await self._page.entries.undone()
+        entries = self._page.entries
+        if isinstance(command, c.Fill) and entries.is_only(command) and not command.diff:
+            return []  # it has just been read back
+        return await entries.undone()
 
     def _prompts(self) -> Reply:
         prompts = {"dialog": self._page.announcements.dialog, "login": self._page.login.asked}
@@ -238,6 +241,8 @@ class TabActor(Actor):
                 gate.is_open = is_allowed
                 return await gate.progress(page.channel)
             case Invoke(module, function, argument):
+                if message.origin:
+                    await self._parked_document.park(message.origin)
                 invoke = partial(navigation.invoke, page, module, function, argument)
                 return await self._parked_document.retry_if_claimed(invoke)
             case Where():

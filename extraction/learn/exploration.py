@@ -60,6 +60,8 @@ class Exploration:
     ) -> None:
         self.tab, self.job, self.url = tab, job, url
         self._study, self._progress = study, progress
+        self._last_tried: Run | None = None
+        """The shorter way whose page the tab still shows, if that gave the same records."""
 
     async def open(self, url: str) -> Facts:
         tab = self.tab
@@ -80,9 +82,17 @@ class Exploration:
         return finding
 
     async def follow(
-        self, steps: tuple[Step, ...] = (), charset: str = "", varying: Run | None = None
+        self,
+        steps: tuple[Step, ...] = (),
+        charset: str = "",
+        varying: Run | None = None,
+        opened: Facts | None = None,
     ) -> TriedWay:
-        """`varying` has the arguments, and a recipe with their parameters."""
+        """`varying` has the arguments, and a recipe with their parameters.
+
+        `opened` is of the first page, if the tab shows that and nothing has been done on it.
+        """
+        self._last_tried = None
         tab, job = self.tab, self.job
         untaught = Recipe(
             RECIPE_FORMAT, "render", Template(()), self.url, charset=charset, steps=steps
@@ -91,7 +101,8 @@ class Exploration:
             untaught = with_parameters_of(varying.recipe, untaught)
         run = Run(job.session, untaught, self.url, job.query, args=varying.args if varying else {})
         url, rest = starting_point(run)
-        start = await self.open(url)
+        tab.frame, tab.shadows = (), False
+        start = opened if opened and url == self.url else await self.open(url)
         if rest:
             await clear_banner(tab, start.url)
         for step in rest:
@@ -125,15 +136,15 @@ class Exploration:
         landed, records = way.study.answer.url, way.study.answer.records
 
         async def gives_same_records(trial: Run) -> bool:
+            self._last_tried = None
             try:
-                return (
-                    check_answer(trial, await read_first_page(self.tab, trial, wait=1)).records
-                    == records
-                )
+                answer = check_answer(trial, await read_first_page(self.tab, trial, wait=1))
             except CommandError as error:
                 if not has_trait(error.code, Trait.DEAD_END):
                     raise
                 return False
+            self._last_tried = trial if answer.records == records else None
+            return answer.records == records
 
         if any(step.among or step.first for step in recipe.steps):  # where they lead varies
             return way
@@ -204,7 +215,8 @@ class Exploration:
         recipe, url = run.recipe, starting_point(run)[0]
         template, first = recipe.template, way.study.answer.records
         # `shorten`, or the trial of other arguments, has left the tab on another page.
-        if run.url != self.url or recipe.steps or recipe.parameters:
+        is_shown, self._last_tried = way.run == self._last_tried, None
+        if recipe.parameters or (not is_shown and (run.url != self.url or recipe.steps)):
             first = (await read_first_page(tab, run, wait=1)).records
         account = way.study.answer.account
         total = account.total if account else None

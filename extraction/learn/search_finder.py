@@ -17,6 +17,7 @@ from tabwright.extraction.navigate.steps import (
     frame_sizes,
     take_step,
 )
+from tabwright.extraction.sheet import Facts
 from tabwright.messages.base import Value
 from tabwright.messages.recipe import Step
 from tabwright.messages.work import Finding
@@ -34,10 +35,12 @@ async def find_search(exploration: Exploration) -> Finding:
     job, failure, doubtful = exploration.job, None, []
     unproved: list[TriedWay] = []
     facts = await exploration.open(exploration.url)
+    untouched: Facts | None = facts
     async with aclosing(_ways(exploration, facts.url)) as ways:
         async for way in ways:
             try:
-                tried = await exploration.follow(way, facts.charset)
+                opened, untouched = untouched if way[0].action == "fill" else None, None
+                tried = await exploration.follow(way, facts.charset, opened=opened)
                 landed = tried.study.answer.url
                 # Enter may open the first hit. Without examples, such a page is tried last.
                 if not (

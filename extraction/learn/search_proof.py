@@ -19,7 +19,7 @@ from tabwright.messages.recipe import MissingPage
 from tabwright.messages.work import Answer, LoadHistory, Run, Sample
 
 TERMS_TRIED = 2
-WAIT_SECONDS = 1.5
+WAIT_SECONDS, LEAST_WAIT_SECONDS = 1.5, 0.3
 
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]{2}|[^\W\d_]{4,}")
 
@@ -49,7 +49,9 @@ async def second_search(
             sample = Sample(trial.url, term, records, run.args)
             usual.update(await short_texts(tab))
             break
-    nonsense = await answer_of(tab, _with_term(run, NONSENSE))
+    # Records for nonsense would come about as soon as the taught ones did.
+    wait = min(WAIT_SECONDS, LEAST_WAIT_SECONDS + 2 * history.pause)
+    nonsense = await answer_of(tab, _with_term(run, NONSENSE), wait)
     found = nonsense.records if isinstance(nonsense, Answer) else nonsense
     finds_nothing = found == []
     # If steps follow the search, an empty result may only mean that one of them failed.
@@ -104,10 +106,12 @@ async def _records(tab: PageDriver, run: Run) -> list[Record] | None:
     return found.records if isinstance(found, Answer) else found
 
 
-async def answer_of(tab: PageDriver, run: Run) -> Answer | list[Record] | None:
+async def answer_of(
+    tab: PageDriver, run: Run, wait: float = WAIT_SECONDS
+) -> Answer | list[Record] | None:
     """If the run fails: no records if the search found nothing, None if that is unclear."""
     try:
-        return check_answer(run, await read_first_page(tab, run, WAIT_SECONDS))
+        return check_answer(run, await read_first_page(tab, run, wait))
     except CommandError as error:
         if not has_trait(error.code, Trait.DEAD_END) and error.code != "network":
             raise

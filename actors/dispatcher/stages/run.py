@@ -61,7 +61,8 @@ async def run_version(call: CallContext, job: Job, match: Match) -> Trial:
         job.query,
         strict=not (match.certain and pattern.covers(Location.of(url))),
         wary=bool(pattern.segments) and not pattern.narrowness,
-        witness=len(match.witnesses) < WITNESSES_KEPT,
+        witness=len(match.witnesses) < WITNESSES_KEPT
+        and all(witness.url != mask_urls(url) for witness in match.witnesses),
         limit=job.max_results,
     )
     trial = await _timed(call, job, match, await with_arguments(call, job, match, run))

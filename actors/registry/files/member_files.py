@@ -19,6 +19,7 @@ class MemberFiles:
     def __init__(self, home: Path) -> None:
         self._home = home
         self._bundle = Path(str(files("tabwright.members")))
+        self._bundled: dict[str, Folder | Problem] | None = None
         self._cache: dict[str, tuple[object, Any]] = {}
 
     def adapters(self) -> tuple[dict[str, Adapter], list[Problem]]:
@@ -37,11 +38,24 @@ class MemberFiles:
         return found, problems
 
     def bundled(self) -> dict[str, Folder | Problem]:
-        return self._folders(self._bundle)
+        if self._bundled is None:  # they change only with the program itself
+            self._bundled = self._folders(self._bundle)
+        return self._bundled
 
     def own(self) -> dict[str, Folder | Problem]:
         """The member folders in the home."""
         return self._folders(self._home / "members")
+
+    def own_folder(self, name: str) -> Folder | Problem | None:
+        """Like `own().get(name)`, without looking at every folder."""
+        parent = self._home / "members"
+        if name.startswith((".", "_")) or os.path.basename(name) != name or not name:
+            return None
+        # Where the file system ignores case, `Shop` would open the folder `shop`.
+        is_other = os.path.lexists(os.path.join(parent, name.swapcase())) and name not in _names(
+            parent
+        )
+        return None if is_other else self._folder(parent, name)
 
     def has_recipe(self, member: str) -> bool:
         parents = (self._home / "members", self._bundle)
@@ -53,14 +67,15 @@ class MemberFiles:
         return self._cached(str(script), [script], lambda: legacy.obstacle(script, self._home))
 
     def _folders(self, parent: Path) -> dict[str, Folder | Problem]:
-        found = {}
-        for name in sorted(_names(parent)):
-            # Strings, as this runs for every call and `Path` is slow.
-            folder = os.path.join(parent, name)
-            parts = [os.path.join(folder, file) for file in (SCRIPT, RECIPE, MANIFEST)]
-            if read := self._cached(folder, parts, partial(_read_folder, name, folder)):
-                found[name] = read
-        return found
+        found = {name: self._folder(parent, name) for name in sorted(_names(parent))}
+        return {name: read for name, read in found.items() if read}
+
+    def _folder(self, parent: Path, name: str) -> Folder | Problem | None:
+        folder = os.path.join(parent, name)  # strings, as this runs for every call
+        parts = [os.path.join(folder, file) for file in (SCRIPT, RECIPE, MANIFEST)]
+        if not os.path.lexists(folder):
+            return None
+        return self._cached(folder, parts, partial(_read_folder, name, folder))
 
     def _cached(self, key: str, parts: Sequence[str | Path], read: Callable[[], T]) -> T:
         stamp = [_stamp(part) for part in parts]

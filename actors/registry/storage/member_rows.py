@@ -74,7 +74,7 @@ async def by_id(db: aiosqlite.Connection, member: str) -> list[MemberRow]:
     return await _select(db, "WHERE m.id = ?", member)
 
 
-async def by_host(db: aiosqlite.Connection, host: str, also: list[str]) -> list[MemberRow]:
+async def by_host(db: aiosqlite.Connection, host: str, also: tuple[str, ...]) -> list[MemberRow]:
     """The members of this host and of the domains above it, and those with these ids."""
     labels = host.split(".")
     hosts = [".".join(labels[start:]) for start in range(len(labels))]
@@ -159,9 +159,6 @@ async def count(
 ) -> str | None:
     """Count a run. Returns the member's new status, if the run changed it."""
     parameters = (run.member, run.success, now(), run.ms, run.version)
-    # The usual case changes no status, so one statement does it.
-    if run.success and not run.witness and (await db.execute(_COUNT_TRUSTED, parameters)).rowcount:
-        return None
     async with transaction(db):
         if is_file:
             await ensure_row(db, run.member, run.kind)
@@ -177,6 +174,24 @@ async def count(
             if status != row["status"]:
                 return status
     return None
+
+
+async def count_usual(
+    db: aiosqlite.Connection, runs: list[tuple[CountRun, str]], settings: Settings
+) -> None:
+    """Count successes of trusted members together. Each comes with its time."""
+    async with transaction(db):
+        rows = await db.execute_fetchall(
+            f"SELECT id, version FROM members WHERE status = 'trusted' AND id {_AMONG}",
+            (as_json({run.member for run, _ in runs}),),
+        )
+        trusted = set(map(tuple, rows))
+        await db.executemany(
+            _COUNT_TRUSTED, [(r.member, True, at, r.ms, r.version) for r, at in runs]
+        )
+    for run, _ in runs:
+        if (run.member, run.version) not in trusted:  # another process has changed it since
+            await count(db, run, settings, is_file=False)
 
 
 async def retire(db: aiosqlite.Connection, member: str) -> bool:

@@ -1,6 +1,7 @@
 """Imports exported members and browser-site-scraper folders. The source is only read."""
 
 import os
+from collections import defaultdict
 from pathlib import Path
 
 from anyio import to_thread
@@ -20,7 +21,7 @@ from tabwright.actors.registry.files.folders import (
     read_witnesses,
 )
 from tabwright.actors.registry.files.legacy import Legacy
-from tabwright.actors.registry.library import Library, overlapping
+from tabwright.actors.registry.library import Library
 from tabwright.actors.registry.storage import maintenance, pins
 from tabwright.actors.registry.storage.new_version import NewVersion
 from tabwright.actors.registry.transfer.member_export import copy_files, staged
@@ -198,15 +199,17 @@ def _copy_script(root: Path, name: str, home: Path) -> str:
 
 
 async def _register_legacy(library: Library, members: list[Legacy], once: str = "") -> list[str]:
-    live, earlier = await library.live(), dict[str, Intent]()
+    # Only members of the same pages can overlap. The library's come first, the best first.
+    by_pages = defaultdict[object, list[tuple[str, Intent]]](list)
+    for entry in await library.live():
+        by_pages[(intent := entry.profile.intent).pages].append((entry.member.id, intent))
     rows = []
     for member in members:
         name, intent = member.manifest.id, Intent(member.manifest.pattern)
-        overlaps = [
-            *overlapping(intent, live),
-            *(n for n, i in earlier.items() if i.overlaps(intent)),
-        ]
-        rows.append((member, next((other for other in overlaps if other != name), None)))
+        others = by_pages[intent.pages] if intent.pattern else []
+        rows.append(
+            (member, next((n for n, i in others if n != name and i.overlaps(intent)), None))
+        )
         if member.score.status != "dead":
-            earlier[name] = intent
+            others.append((name, intent))
     return await library.rows(legacy.register_members, rows, once)

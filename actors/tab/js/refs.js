@@ -39,12 +39,22 @@ export class Numbering {
     return texts;
   };
 
+  /** @type {Map<Element, Element | null>} */
+  #parents = new Map();
+
+  /** @param {Element} element @returns {Element | null} */
+  #parentOf(element) {
+    let parent = this.#parents.get(element);
+    if (parent === undefined) this.#parents.set(element, (parent = parentOf(element)));
+    return parent;
+  }
+
   /** @param {Element} element */
   refOf(element) {
     const identities = [];
     /** @type {Element | null} */
     let item = element;
-    for (let level = 0; item && level < LEVELS; level++, item = parentOf(item)) {
+    for (let level = 0; item && level < LEVELS; level++, item = this.#parentOf(item)) {
       let keys = this.#keys.get(item);
       if (!keys) this.#keys.set(item, (keys = keysOf(item, this.#textsOf)));
       if (keys.length) identities.push({ item, keys });

@@ -18,6 +18,7 @@ import {
   childrenOf,
   focused,
   isFolded,
+  listening,
   parentOf,
   shadowOf,
   squeeze,
@@ -55,6 +56,8 @@ let editors = new Map();
 let inFocus = null;
 const UNSHOWN = new Set(["script", "style", "noscript", "template", "head", "legend"]);
 const TEXT_LEVEL = new Set(["span", "a", "code", "em", "strong", "b", "i"]);
+const ACTIVE = "[inert], [role], [onclick], [tabindex], [contenteditable]";
+const SEEN = { opacityProperty: true, visibilityProperty: true };
 const USABLE = "a, button, input, select, textarea, [role=button], [onclick]";
 const WHOLE_CONTROLS = new Set(["link", "button", "radio", "checkbox", "switch"]);
 const CELLS = new Set(["cell", "gridcell", "columnheader", "rowheader"]);
@@ -121,9 +124,15 @@ export function snapshot(options) {
  */
 function visit(element, parts, options, inControl) {
   const tag = element.localName;
-  if (UNSHOWN.has(tag) || element.hasAttribute("inert")) return;
+  if (UNSHOWN.has(tag)) return;
   const style = getComputedStyle(element);
   const { display } = style;
+  // This one call answers for the opacity and the visibility of most elements.
+  const isPlainlySeen = element.checkVisibility(SEEN);
+  if (isPlainlySeen && display === "inline" && isRunOfText(element, tag, style))
+    return addContent(element, style, true, parts, options, inControl);
+  const hasAttributes = element.hasAttributes();
+  if (hasAttributes && element.hasAttribute("inert")) return;
   // Reading styles is most of the work, and a run of text can be neither folded nor contained.
   const hasBox = display !== "inline" || !TEXT_LEVEL.has(tag);
   // Sites hide file inputs, checkboxes and radios behind their own controls, and they still work.
@@ -132,14 +141,21 @@ function visit(element, parts, options, inControl) {
     (element.type === "file" || (/checkbox|radio/.test(element.type) && element.labels?.length));
   if ((display === "none" && !standIn) || (hasBox && isFolded(element, style))) return;
   // Controls that appear under the pointer can be used, but faded-out text says nothing.
-  if (style.opacity === "0" && !element.matches(USABLE) && !element.querySelector(USABLE)) return;
-  if (style.opacity === "0" && element.matches("[aria-hidden=true][tabindex='-1']")) return;
-  const shown = style.visibility === "visible" || Boolean(standIn);
+  if (!isPlainlySeen && style.opacity === "0") {
+    if (!element.matches(USABLE) && !element.querySelector(USABLE)) return;
+    if (element.matches("[aria-hidden=true][tabindex='-1']")) return;
+  }
+  const shown = isPlainlySeen || style.visibility === "visible" || Boolean(standIn);
   let role = !shown ? "" : editors.has(element) ? "textbox" : roleOf(element);
   const isOpen = shown && !inControl && !CONTROLS.has(role) && role !== "iframe";
-  const draggable = isOpen && hasBox && seemsDraggable(element, style);
+  const cursor = isOpen ? style.cursor : "";
+  const draggable =
+    isOpen && hasBox && (hasAttributes || cursor !== "auto") && seemsDraggable(element, cursor);
   const clickable =
-    isOpen && (draggable || seemsClickable(element, style) || takesPointer(element, role, options));
+    isOpen &&
+    (draggable ||
+      seemsClickable(element, { cursor, display }) ||
+      takesPointer(element, role, options));
   if (clickable && !role) role = draggable ? "draggable" : "clickable";
   if (tag === "svg" && !role && givenName(element)) role = "img";
 
@@ -150,30 +166,8 @@ function visit(element, parts, options, inControl) {
   if (!role) add(parts, tag === "br" ? "\n" : gap);
   const ownParts = role || !TEXT_LEVEL.has(tag) ? fieldParts(element, role, options) : null;
   if (ownParts) inner.push(...ownParts);
-  else if (!hasBox || style.contentVisibility !== "hidden") {
-    const folded = element instanceof HTMLDetailsElement && !element.open;
-    const styled =
-      shown &&
-      decorated < DECORATED_LIMIT &&
-      (element.hasAttribute("class") || element.id) &&
-      ++decorated;
-    const struck = shown && style.textDecorationLine.includes("line-through") ? "~~" : "";
-    add(inner, tag === "sup" && shown ? "^" : struck);
-    if (styled) add(inner, generated(element, "::before"));
-    if (tag !== "slot" && !element.firstElementChild && !shadowOf(element)) {
-      if (shown && !folded) add(inner, element.textContent.replaceAll("\n", " "));
-    } else {
-      for (const node of childrenOf(element)) {
-        if (node.nodeType === Node.TEXT_NODE) {
-          if (shown && !folded) add(inner, /** @type {Text} */ (node).data.replaceAll("\n", " "));
-        } else if (node instanceof Element && (!folded || node.localName === "summary")) {
-          visit(node, inner, options, inControl || WHOLE_CONTROLS.has(role));
-        }
-      }
-    }
-    if (styled) add(inner, generated(element, "::after"));
-    add(inner, struck);
-  }
+  else if (!hasBox || style.contentVisibility !== "hidden")
+    addContent(element, style, shown, inner, options, inControl || WHOLE_CONTROLS.has(role));
   if (!role) return add(parts, gap);
   const content = tidy(inner);
   // What only listens for the controls in it is no control itself.
@@ -189,10 +183,54 @@ function visit(element, parts, options, inControl) {
   parts.push(item);
 }
 
-/** @param {Element} element @param {CSSStyleDeclaration} style */
-function seemsDraggable(element, style) {
+/** Whether an inline element only styles its text. @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style */
+function isRunOfText(element, tag, style) {
+  return (
+    tag !== "a" &&
+    TEXT_LEVEL.has(tag) &&
+    !listening.has(element) &&
+    !editors.has(element) &&
+    !element.matches(ACTIVE) &&
+    style.cursor !== "pointer"
+  );
+}
+
+/**
+ * Adds an element's texts and children to `parts`.
+ * @param {Element} element @param {CSSStyleDeclaration} style @param {boolean} shown
+ * @param {Part[]} parts @param {Options} options @param {boolean} inControl
+ */
+function addContent(element, style, shown, parts, options, inControl) {
+  const tag = element.localName;
+  const folded = tag === "details" && !element.hasAttribute("open");
+  const styled =
+    shown &&
+    decorated < DECORATED_LIMIT &&
+    (element.hasAttribute("class") || element.id) &&
+    ++decorated;
+  const struck = shown && style.textDecorationLine.includes("line-through") ? "~~" : "";
+  add(parts, tag === "sup" && shown ? "^" : struck);
+  if (styled) add(parts, generated(element, "::before"));
+  if (tag !== "slot" && !element.firstElementChild && !shadowOf(element)) {
+    if (shown && !folded) add(parts, element.textContent.replaceAll("\n", " "));
+  } else {
+    for (const node of childrenOf(element)) {
+      const type = node.nodeType;
+      if (type === Node.TEXT_NODE) {
+        if (shown && !folded) add(parts, /** @type {Text} */ (node).data.replaceAll("\n", " "));
+      } else if (type === Node.ELEMENT_NODE) {
+        const child = /** @type {Element} */ (node);
+        if (!folded || child.localName === "summary") visit(child, parts, options, inControl);
+      }
+    }
+  }
+  if (styled) add(parts, generated(element, "::after"));
+  add(parts, struck);
+}
+
+/** @param {Element} element @param {string} cursor */
+function seemsDraggable(element, cursor) {
   if (element.getAttribute("draggable") === "true") return true;
-  const { cursor } = style;
   if (cursor === "auto" || !/grab|move|resize/.test(cursor)) return false;
   const parent = parentOf(element);
   return parent !== null && getComputedStyle(parent).cursor !== cursor;

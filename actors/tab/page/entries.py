@@ -17,14 +17,19 @@ class Entries:
     def __init__(self, frames: Frames) -> None:
         self._frames = frames
         self._names: dict[Frame, dict[int, Reply]] = {}
+        self._last: OnElement | None = None
 
     async def remember(
         self, frame: Frame, handle: int, command: OnElement, label: str = ""
     ) -> None:
         """`label` is that of the option, in a list that the page draws."""
-        await frame.world.call("entries.remember", {"handle": handle, "label": label})
+        await frame.world.tell("entries.remember", {"handle": handle, "label": label})
         name = {"selector": command.selector} if command.ref is None else {"ref": command.ref}
-        self._names.setdefault(frame, {})[handle] = name
+        self._names.setdefault(frame, {})[handle], self._last = name, command
+
+    def is_only(self, command: OnElement) -> bool:
+        """Whether this very command has set the only field that is remembered."""
+        return command is self._last and sum(map(len, self._names.values())) == 1
 
     async def undone(self) -> list[Reply]:
         found = []

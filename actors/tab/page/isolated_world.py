@@ -58,6 +58,19 @@ class World:
         encoded = msgspec.json.encode(argument).decode()
         return msgspec.json.decode(await self.invoke(_module_path(module), function, encoded))
 
+    async def tell(self, name: str, argument: object) -> None:
+        """Like `call`, without waiting. The page takes it before any later command."""
+        module, _, function = name.partition(".")
+        if (path := _module_path(module)) not in self._modules:
+            await self._install(path)
+        values = (path, function, msgspec.json.encode(argument).decode())
+        self.channel.post(
+            "Runtime.callFunctionOn",
+            functionDeclaration=_CALL,
+            executionContextId=self.context,
+            arguments=[{"value": value} for value in values],
+        )
+
     async def remote(self, name: str, group: str, arguments: Sequence[dict[str, Any]] = ()) -> str:
         """Like `call`, but with the protocol's arguments, and the id of the object returned."""
         module, _, function = name.partition(".")

@@ -10,8 +10,12 @@ const NUMBER = /^[-+]?[0-9]+([.,][0-9]+)*$/;
 
 /** @typedef {Record<string, any>} Entry */
 
-/** @param {unknown} value */
-export const shown = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+/** @param {any} value @returns {string} */
+export function shown(value) {
+  if (value && Object.keys(value).join() === "amount,currency")
+    return `${value.amount} ${value.currency ?? ""}`.trim();
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
 
 /** @param {Entry[]} records */
 const columnsOf = (records) => [...new Set(records.flatMap(Object.keys))];

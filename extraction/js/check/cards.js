@@ -15,21 +15,25 @@ export function rivalsOf(page, hits, rule) {
   const rivals = hits.filter((_, at) => values[at]);
   if (new Set(values.filter(Boolean)).size > 1) return rivals;
   // A page may repeat its own value, as in two tabs. An item's is beside the link to that item.
-  return rivals.filter(
-    (hit) =>
-      hit instanceof Element &&
-      [...(hit.parentElement?.parentElement?.querySelectorAll("a") ?? [])].some((link) =>
-        isToSibling(page, link),
-      ),
-  );
+  return rivals.filter((hit) => {
+    const around = hit instanceof Element && hit.parentElement?.parentElement;
+    return (
+      around &&
+      page.cached("links to sibling", around, () =>
+        [...around.querySelectorAll("a")].some((link) => isToSibling(page, link)),
+      )
+    );
+  });
 }
 
 /**
  * Whether the element is in one of several cards that the rule finds, under a heading of related
  * items, or under one that links to a sibling of this page.
- * @param {Page} page @param {Element} element @param {unknown[]} hits
+ * @param {Page} page @param {Element} element
+ * @param {unknown[] | (() => unknown[])} found The rule's hits. A function is called only if they matter.
  */
-export function isInCard(page, element, hits) {
+export function isInCard(page, element, found) {
+  let hits = Array.isArray(found) ? found : undefined;
   for (const part of [element, ...ancestorsOf(element).slice(0, 6)]) {
     if (part.matches("body, main") || part.getElementsByTagName("h1").length) break;
     const heading = headingElementBefore(part);
@@ -40,7 +44,9 @@ export function isInCard(page, element, hits) {
     const isOtherCard = (/** @type {Element} */ other) =>
       other !== part &&
       other.className === part.className &&
-      hits.some((hit) => hit instanceof Element && other.contains(hit));
+      (hits ??= /** @type {() => unknown[]} */ (found)()).some(
+        (hit) => hit instanceof Element && other.contains(hit),
+      );
     const hasOwnLink =
       part !== element &&
       !part.matches("tr, a") &&
@@ -54,10 +60,12 @@ export function isInCard(page, element, hits) {
 /** Whether it leads to another page of this kind. @param {Page} page @param {Element | null} [link] */
 function isToSibling(page, link) {
   const href = link?.getAttribute("href");
-  const url = href && page.absolute(href).split("#")[0];
-  return Boolean(
-    url && url !== page.url.split("#")[0] && addressForm(url) === addressForm(page.url),
-  );
+  if (!href || (href[0] === "#" && page.base === page.url)) return false;
+  return page.cached("to sibling", href.split("#")[0] || "#", () => {
+    const url = page.absolute(href).split("#")[0];
+    const own = page.cached("address form", 0, () => addressForm(page.url));
+    return Boolean(url && url !== page.url.split("#")[0] && addressForm(url) === own);
+  });
 }
 
 /** The text of the nearest heading among the siblings before an element. @param {Element} element */

@@ -63,7 +63,7 @@ function captionOf({ roots }, element) {
 }
 
 /** @param {Scope} scope @param {Element} element */
-function markedLabelOf(scope, element) {
+export function markedLabelOf(scope, element) {
   const { page } = scope;
   const row = element.closest(ROW);
   if (row && hasHeaders(row)) {

@@ -28,7 +28,7 @@ export function objectionTo(scope, element, hits, rule, value) {
   const { page, roots } = scope;
   const context = rule.context ?? {};
   const { label = "", peers, place = 0, wording } = context;
-  if (!roots && !context.in_card && isInCard(page, element, rivalsOf(page, hits, rule)))
+  if (!roots && !context.in_card && isInCard(page, element, () => rivalsOf(page, hits, rule)))
     return { code: "other_subject", text: "" };
   const line = context.shown ? [element, ...ancestorsOf(element).slice(0, roots ? 1 : 3)] : [];
   if (value.length < SHORT && line.some((e) => !roots?.includes(e) && isUnread(page, e)))

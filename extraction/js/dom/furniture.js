@@ -1,5 +1,7 @@
 // Page furniture: the parts of a page that are not its main content, such as menus and footers.
 
+/** @import { Page } from "./page.js" */
+
 /** A selector for furniture that is marked by its tag or role. */
 export const FURNITURE =
   "header, footer, nav, aside, [role=banner], [role=navigation], [role=contentinfo]";
@@ -58,7 +60,33 @@ export function namesAround(element, record) {
   return names;
 }
 
+/** Of the element itself. @param {Element} element */
+function hasOffTopicName(element) {
+  const names = element.hasAttributes() ? namesOf(element) : element.localName;
+  return wordsOf(names).some((word) => OFF_TOPIC_WORDS.has(word));
+}
+
 /** @param {Element} element */
 export function isOffTopic(element) {
   return wordsOf(namesAround(element)).some((word) => OFF_TOPIC_WORDS.has(word));
+}
+
+/** As `isOffTopic`, for many elements that share their ancestors. @param {Page} page @param {Element | null} element @returns {boolean} */
+export function isOffTopicIn(page, element) {
+  return Boolean(
+    element &&
+    page.cached("elsewhere", element, () => {
+      const holders = page.cached("headlines", 0, () => holdersOfHeadlines(page.doc));
+      if (holders.has(element) || /^(html|body|main)$/.test(element.localName)) return false;
+      return isOffTopicIn(page, element.parentElement) || hasOffTopicName(element);
+    }),
+  );
+}
+
+/** @param {Document} doc */
+function holdersOfHeadlines(doc) {
+  const holders = new Set();
+  for (const headline of doc.getElementsByTagName("h1"))
+    for (let e = headline.parentElement; e && !holders.has(e); e = e.parentElement) holders.add(e);
+  return holders;
 }

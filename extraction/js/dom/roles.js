@@ -33,6 +33,7 @@ const INPUT_ROLES = {
   submit: "button",
 };
 
+const STATELESS = new Set(["href", "class", "id", "title", "type", "target", "rel"]);
 const FOCUSABLE = "a[href], button, input, select, textarea, [role], [tabindex]";
 
 export const CONTROLS = new Set(
@@ -76,7 +77,7 @@ function ownRole(element) {
 /**
  * Whether an element with no role of a control acts as one.
  * @param {Element} element
- * @param {CSSStyleDeclaration} style
+ * @param {{ cursor: string, display: string }} style
  */
 export function seemsClickable(element, style) {
   if (element.localName === "body" || element.localName === "html") return false;
@@ -123,12 +124,12 @@ export function labelsOf(element) {
  * @param {Element} element
  */
 export function givenName(element) {
-  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  const root = () => /** @type {Document | ShadowRoot} */ (element.getRootNode());
   const ids = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
   const named =
     squeeze(
       ids
-        .map((id) => root.getElementById(id))
+        .map((id) => root().getElementById(id))
         .map((e) => (e ? textIn(e, element) : ""))
         .join(" "),
     ) ||
@@ -143,7 +144,8 @@ export function givenName(element) {
     return squeeze(element.value) || element.type;
   }
   const caption =
-    element.matches("fieldset, svg") && element.querySelector(":scope > :is(legend, title)");
+    /^(fieldset|svg)$/.test(element.localName) &&
+    element.querySelector(":scope > :is(legend, title)");
   return squeeze(caption ? (caption.textContent ?? "") : (element.getAttribute("alt") ?? ""));
 }
 
@@ -204,6 +206,11 @@ export function statesOf(element, role) {
     );
     states.push(`range=${Number(least ?? 0)}..${Number(most ?? 100)}`);
   }
+  // Most links and buttons have no attribute that could give them a state.
+  const isBare =
+    /^(a|button)$/.test(element.localName) &&
+    element.getAttributeNames().every((name) => STATELESS.has(name));
+  if (isBare) return isDisabled(element) ? [...states, "disabled"] : states;
   const checked = checkedState(element);
   if (checked) states.push(checked === true ? "checked" : "checked=mixed");
   if (isDisabled(element)) states.push("disabled");

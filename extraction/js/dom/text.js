@@ -32,6 +32,8 @@ export const HIDDEN =
 
 /** Whether an element is struck through or hidden, as an old price is. @param {Element} element */
 export function isStruckOrHidden(element) {
+  if (!element.hasAttributes() && element.ownerDocument !== document)
+    return /^(del|s|strike|dialog)$/.test(element.localName);
   if (element.ownerDocument === document) return looksStruckOrHidden(element);
   if (!struckOrHidden.has(element)) struckOrHidden.set(element, looksStruckOrHidden(element));
   return Boolean(struckOrHidden.get(element));

@@ -1,7 +1,7 @@
 // What a person points at: its place, the example that it could be, and a name for it.
 
 /** @import { Records } from "../read/types.js" */
-import { labelOf } from "../check/labels.js";
+import { labelOf, markedLabelOf } from "../check/labels.js";
 import { pictureAddress } from "../dom/pictures.js";
 import { renderedPage } from "../dom/rendered_page.js";
 import { givenName, isSecret, valueOf } from "../dom/roles.js";
@@ -130,7 +130,9 @@ function readingsOf(element, at) {
   const page = renderedPage();
   const isField = element.matches(FIELDS);
   let text = oneLine(linesOf(element));
-  let label = isField ? givenName(element) : labelOf({ page }, element);
+  // The words beside a price or a date are more often its item's name than a caption.
+  const labelled = sortOf(text) ? markedLabelOf : labelOf;
+  let label = isField ? givenName(element) : labelled({ page }, element);
   if (element instanceof HTMLSelectElement) text = element.selectedOptions[0]?.label ?? "";
   else if (isField) text = isSecret(element) ? "" : (valueOf(element, false) ?? "");
   else {

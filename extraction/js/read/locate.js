@@ -79,36 +79,39 @@ function labelKey(text) {
 }
 
 /**
- * The short text nodes under `root`, by label key. Walking only text nodes halves the time, but
- * includes those in scripts and the like, which the caller must filter out.
- * @param {Page} page
- * @param {Node} root
- * @returns {Map<string, Text[]>}
+ * The short text nodes under `root` that have this label key. Walking only text nodes halves the
+ * time, but includes those in scripts and the like, which the caller must filter out.
+ * @param {Page} page @param {Node} root @param {string} key
  */
-function labelsIn(page, root) {
-  return page.cached("labels", root, () => {
+function labelsIn(page, root, key) {
+  const { texts, byKey } = page.cached("labels", root, () => {
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-    const labels = new Map();
+    /** @type {{ texts: [string, Text][], byKey: Map<string, Text[]> }} */
+    const found = { texts: [], byKey: new Map() };
     for (let node; (node = /** @type {Text | null} */ (walker.nextNode()));) {
       const text = node.data.trim();
-      if (!text || text.length > 2 * LABEL_LIMIT) continue;
-      const key = labelKey(text);
-      if (!labels.get(key)?.push(node)) labels.set(key, [node]);
+      if (text && text.length <= 2 * LABEL_LIMIT) found.texts.push([text, node]);
     }
-    return labels;
+    return found;
   });
+  if (!byKey.has(key)) {
+    // Making a key is slow. A text in ASCII can have this one only if it has its first letters.
+    const start = /^[a-z\d]{1,4}/.exec(key)?.[0] ?? "";
+    const may = new RegExp(`[^\\0-\\x7f]|${[...start].join("\\s*")}`, "i");
+    const fitting = texts.filter(([text]) => may.test(text) && labelKey(text) === key);
+    byKey.set(
+      key,
+      fitting.map(([, node]) => node),
+    );
+  }
+  return byKey.get(key) ?? [];
 }
 
 /** @param {Scope} scope @param {Label} locator */
 function findLabelled({ page, roots, nested }, { text, up, step, tag, within }) {
   const key = page.cached("label key", text, () => labelKey(text));
   return (roots ?? [page.doc])
-    .flatMap(
-      (root) =>
-        labelsIn(page, root)
-          .get(key)
-          ?.filter((node) => isReadWithin(node, root)) ?? [],
-    )
+    .flatMap((root) => labelsIn(page, root, key).filter((node) => isReadWithin(node, root)))
     .filter((label) => !nested?.some((inner) => inner.contains(label)))
     .flatMap((label) => {
       /** @type {Text | Element | null | undefined} */

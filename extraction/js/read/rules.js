@@ -8,7 +8,7 @@ import { locate } from "./locate.js";
 import { centsAfter, joinNumbers, pickNumbers } from "../values/numbers.js";
 import { pictureAddress } from "../dom/pictures.js";
 import { Page } from "../dom/page.js";
-import { isOffTopic } from "../dom/furniture.js";
+import { isOffTopicIn } from "../dom/furniture.js";
 import {
   SEAM,
   isFootnote,
@@ -52,15 +52,16 @@ export function hitsOf(scope, rule) {
 
 /** @param {Scope} scope @param {Rule} rule */
 function ownHitsOf(scope, { find, index, among, central }) {
-  const hits = locate(scope, find);
+  // Reading a whole page, its layout and its marks each ask for the same hits.
+  const isWhole = !scope.roots && scope.json === undefined;
+  const hits = isWhole
+    ? scope.page.cached("hits", find, () => locate(scope, find))
+    : locate(scope, find);
   if (among && hits.length !== among) return [];
   const chosen = index === undefined ? hits : hits.slice(index, index + 1);
   return central
-    ? chosen.filter(
-        (hit) =>
-          !scope.page.cached("elsewhere", hit, () => hit instanceof Element && isOffTopic(hit)),
-      )
-    : chosen;
+    ? chosen.filter((hit) => !(hit instanceof Element && isOffTopicIn(scope.page, hit)))
+    : [...chosen];
 }
 
 /**

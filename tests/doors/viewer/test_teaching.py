@@ -1,6 +1,5 @@
 """Teaching by pointing. The verdicts come from the command line."""
 
-import json
 import shlex
 
 import shell
@@ -118,8 +117,7 @@ async def test_types_keys_and_a_correction_on_another_page(second, send, site):
     head = ["title", "price", "added", "text"]
 
     def row(n, maker):
-        price = json.dumps({"amount": n + 20.5, "currency": "EUR"}, separators=",:")
-        return [names[n], price, f"2026-03-{n + 13}", maker]
+        return [names[n], f"{n + 20}.5 EUR", f"2026-03-{n + 13}", maker]
 
     async with person_at(second, await link("--tab", tab)) as person:
         await person.connected()
