@@ -13,18 +13,21 @@ from functools import partial
 import psutil
 import trio
 from rigged import rigged_daemon
+from service import Service
 from workload import Workload, expect, page, serving
 
 from tabwright import CommandError
 
 MIX = {"item": 6, "list": 3, "app": 3, "drawn": 2, "learn": 2, "tab": 2, "missing": 1, "script": 1}
-ACTORS = "registry pacer runner distiller dispatcher patrol session tab explorer model stream"
+MIX |= {"crawl": 1, "watch": 2, "write": 3, "served": 2, "served_write": 1}
+ACTORS = """registry pacer runner distiller dispatcher patrol session tab explorer model stream bulk
+watcher"""
 TIMEOUT = 20
 GRACE = 10
 """Beyond a call's `timeout`, which starts in the daemon: the daemon may have to start first."""
 
 # The site is sound throughout, so a failure that blames it, or the request, is a wrong answer.
-REASONS = {"no_browser", "member_error", "timeout", "network"}
+REASONS = {"no_browser", "member_error", "timeout", "network", "unconfirmed"}
 CODES = {
     "crashed",
     "stopped",
@@ -40,7 +43,7 @@ LOST = {"daemon_lost"}
 class Chaos:
     def __init__(self, daemon, origin, seed):
         self.daemon, self.origin, self.seed = daemon, origin, seed
-        self.work = Workload(daemon.home, self.command, origin)
+        self.work = Workload(daemon.home, self.command, origin, Service(daemon.home, origin))
         self.seq = self.kills = self.longest = 0
         self.outcomes = Counter()
 
@@ -87,6 +90,7 @@ class Chaos:
         for _ in range(2):
             with suppress(CommandError):
                 return await self.work.item(7)
+            await trio.sleep(1)  # a busy browser reports its dead tabs one by one
         return await self.work.item(7)
 
     async def kill_chrome(self):
@@ -113,6 +117,9 @@ class Chaos:
         process.wait()  # blocking, so that no call begins while it is dying
         self.kills += 1
 
+    async def kill_service(self):
+        self.work.service.start(self.work.learned["item"])
+
     async def fill_disk(self):
         await self.daemon.order("fill", True)
         await self.recover()  # a replay needs no room
@@ -128,6 +135,8 @@ class Chaos:
         reach = {
             "patrol": partial(self.command, "patrol"),
             "stream": partial(self.command, "stream.close"),
+            "bulk": partial(self.work.crawl, 8),
+            "watcher": partial(self.work.watch, 0),
             "model": partial(self.command, "call", **unknown),
             "explorer": partial(self.work.learn, 5),
             "distiller": partial(self.work.learn, 6),
@@ -147,7 +156,7 @@ class Chaos:
                 nursery.start_soon(self.load, caller, stop)
             for _ in range(rounds):
                 names = ("kill_chrome", "crash_renderers", "cut_socket", "kill_daemon", "fill_disk")
-                faults = [(name,) for name in names]
+                faults = [(name,) for name in (*names, "kill_service")]
                 faults += [
                     ("raise_in", a, chance.choice(("before", "after"))) for a in ACTORS.split()
                 ]
@@ -160,6 +169,7 @@ class Chaos:
             stop.set()
         await self.check_library()
         print(f"{count} faults; outcomes: {dict(self.outcomes.most_common())}")
+        print(f"writes, none sent twice: {dict(self.work.check_writes())}")
         print(f"longest call: {self.longest:.1f} s of {TIMEOUT}; seq never went back")
         print(f"the library is whole, with the {len(self.work.learned)} members that were taught")
 
@@ -173,7 +183,8 @@ class Chaos:
         expect([m["id"] for m in members if m["fail_count"] or m["version"] > 1], [])
         for kind in self.work.learned:
             await self.work.read(kind, 3)
-        await self.work.tab(3)
+        for job in (self.work.tab, self.work.watch, self.work.write, self.work.served):
+            await job(3)
 
 
 def main():
@@ -188,7 +199,11 @@ def main():
         # The site is no model's provider, so the model's actor can only fail.
         rigged_daemon(model="openai:none", model_base_url=origin) as daemon,
     ):
-        trio.run(Chaos(daemon, origin, given.seed).run, given.rounds, given.callers, given.pause)
+        chaos = Chaos(daemon, origin, given.seed)
+        try:
+            trio.run(chaos.run, given.rounds, given.callers, given.pause)
+        finally:
+            chaos.work.service.stop()
 
 
 if __name__ == "__main__":

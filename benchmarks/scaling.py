@@ -22,6 +22,8 @@ import tabwright
 
 USUAL = {"page": 200, "rows": 100, "feed": 100, "library": 100}
 """Kilobytes, rows of HTML, rows that come from JSON, and members."""
+USUAL |= {"nested": 30, "siblings": 100, "crawl": 30, "watch": 100}
+"""Records within a record, links to pages of a kind, pages to crawl, and watched records."""
 MOST = 12
 """Ten, and a fifth for noise."""
 FLOOR_MB = 10
@@ -38,7 +40,13 @@ def rows(size, n):
 
 def page(size, kind, n):
     match kind.partition("-")[0]:
-        case "rows":
+        case "nested":
+            inner = "".join(ROW.format(**r) for r in rows(size, n))
+            return f"<title>Thread</title><h1>Item {n}</h1><h2>Offers</h2><table>{inner}</table>"
+        case "siblings" | "crawl" if n == 1 or kind != "crawl":
+            links = "".join(f"<li><a href=/{kind}/{m}>See {m}</a>" for m in range(2, size + 2))
+            return f"{page(size, 'item', n)}<aside><ul>{links}</ul></aside>"
+        case "rows" | "watch":
             return f"<title>All</title><table>{''.join(ROW.format(**r) for r in rows(size, n))}"
         case "api":
             return json.dumps({"items": rows(size, n)})
@@ -118,8 +126,13 @@ def measure(what, size):
             n = next(numbers)
             shown = rows(size, n) if kind.startswith(("rows", "feed")) else [record(n)]
             right = [{kind: one["name"], "price": one["price"]} for one in shown]
+            if kind.startswith("nested"):
+                right = [{kind: f"Item {n}", "offers": rows(size, n)}]
+            examples = [
+                r | ({"offers": r["offers"][:2]} if "offers" in r else {}) for r in right[:2]
+            ]
             request = {"target": {"url": f"{origin}/{kind}/{n}"}}
-            result = engine.call(request | {"examples": right[:2] if teach else None})
+            result = engine.call(request | {"examples": examples if teach else None})
             expect((result.error, result.served_by), (None, "exploration" if teach else "member"))
             expect(result.records == right, True)
             return result.member
@@ -130,6 +143,23 @@ def measure(what, size):
             "learn": (lambda: read(next(kinds), teach=True), 3),
             "replay": (lambda: read(f"{what}-a"), 10),
         }
+        if what == "crawl":
+
+            def crawl():
+                reply = engine.command("crawl", url=f"{origin}/crawl/1", max_pages=1000)
+                expect((reply["succeeded"], reply["complete"]), (size + 1, True))
+
+            works = {"crawl": (crawl, 2)}
+        if what == "watch":
+            request = {"target": {"url": f"{origin}/watch/1"}, "examples": rows(size, 1)[:2]}
+            engine.command("watch_add", name="all", request=request, key="name")
+            expect(len(engine.command("watch_run", name="all")["added"]), size)
+            works = {
+                "run": (
+                    lambda: expect(engine.command("watch_run", name="all")["complete"], True),
+                    10,
+                )
+            }
         if what == "library":
             stock(home, member, size)
             expect(len(engine.command("member_list")["members"]) > size, True)

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import trio
 from rigged import rigged_daemon
+from service import Service
 from workload import Workload, page, serving
 
 from tabwright.actors.runtime.log import LOG_BYTES
@@ -26,6 +27,11 @@ MIX = {
     "malformed": 40,
     "drawn": 15,
     "script": 5,
+    "served": 30,
+    "watch": 5,
+    "crawl": 3,
+    "write": 4,
+    "served_write": 1,
 }
 CALLERS = 4
 IDLE_SECONDS = 3
@@ -88,8 +94,8 @@ async def work_through(work, jobs):
             callers.start_soon(caller)
 
 
-async def soak(daemon, origin, calls, tabs):
-    chance, work = random.Random(0), Workload(daemon.home, daemon.command, origin)
+async def soak(daemon, origin, service, calls, tabs):
+    chance, work = random.Random(0), Workload(daemon.home, daemon.command, origin, service)
     await work.teach()
     done, censuses, began = Counter(), [], time.monotonic()
     for tenth in range(10):
@@ -105,6 +111,7 @@ async def soak(daemon, origin, calls, tabs):
             shown = ", ".join(f"{name} {round(n, 1)}" for name, n in censuses[-1].items())
             print(f"after {done.total() - done['tab']} calls and {done['tab']} tabs: {shown}")
     print(f"all right in {time.monotonic() - began:.0f} s: {dict(done)}")
+    print(f"writes, each sent once: {dict(work.check_writes())}")
     warm, end = censuses[0], censuses[-1]
     faults = [name for name in counts if end[name] > warm[name]]
     for name in ("daemon MB", "browser MB"):
@@ -120,8 +127,13 @@ def main(calls=20_000, tabs=1_000):
         serving(page) as origin,
         rigged_daemon(log_level="debug", tab_idle_seconds=IDLE_SECONDS) as daemon,
     ):
-        if faults := trio.run(soak, daemon, origin, calls, tabs):
-            sys.exit(f"grew too much: {', '.join(faults)}")
+        service = Service(daemon.home, origin)
+        try:
+            faults = trio.run(soak, daemon, origin, service, calls, tabs)
+        finally:
+            service.stop()
+    if faults:
+        sys.exit(f"grew too much: {', '.join(faults)}")
 
 
 if __name__ == "__main__":

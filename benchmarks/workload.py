@@ -3,8 +3,11 @@
 import itertools
 import json
 import threading
+from collections import Counter
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import trio
 
 from tabwright import CommandError
 
@@ -16,6 +19,13 @@ FORM = """<title>Form</title><input aria-label=Name id=who><p id=said></p>
 SCRIPT = """def run(input):
     return {"status": "success", "data": {"results": [{"echo": input["query"]}]}}
 """
+POST = """<title>Note</title><form method=post action=/post/1><input name=note aria-label=Note>
+<button>Send</button></form>"""
+
+written = Counter()
+"""How often the site has been sent each note."""
+live = {"first": 1}
+"""The first record of the list that is watched."""
 
 
 def record(n):
@@ -42,6 +52,14 @@ def page(kind, n):
             return f"<title>Shop</title><ul>{''.join(item.format(**row) for row in rows(n))}</ul>"
         case "form":
             return FORM
+        case "post":
+            return POST
+        case "sent":
+            return "<title>Sent</title><h1>Thank you</h1>"
+        case "live":
+            return page("list", live["first"])
+        case "tree":
+            return "<h1>Index</h1>" + "".join(f"<a href=/item/{n + k}>More</a>" for k in range(4))
     return f"<title>Shop</title><main><h1 class=name>{name}</h1><p class=price>${price}</p></main>"
 
 
@@ -61,6 +79,13 @@ def serving(page):
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
             self.wfile.write(body)
+
+        def do_POST(self):
+            written[self.rfile.read(int(self.headers["Content-Length"])).decode()] += 1
+            self.send_response(303)
+            self.send_header("Location", "/sent/1")
+            self.send_header("Content-Length", "0")
+            self.end_headers()
 
         def log_message(self, *_):
             pass
@@ -87,10 +112,13 @@ def expect(got, right):
 class Workload:
     """Each job takes a number. It passes, or raises `CommandError` with the failure's name."""
 
-    def __init__(self, home, command, origin):
+    def __init__(self, home, command, origin, service):
         self._command, self._origin, self._kinds = command, origin, itertools.count()
+        self.service = service
         self.learned = {}
         """Each kind of page that a call has said it learned, and its member."""
+        self._notes, self._outcomes = itertools.count(1000), {}
+        self._watching, self._seen, self._cursor = trio.Lock(), set(), 0
         (home / "members/echo").mkdir(parents=True)
         (home / "members/echo/script.py").write_text(SCRIPT)
 
@@ -119,6 +147,69 @@ class Workload:
             await self.read(kind, 1001, teach=True)
         routes = {m["id"]: m["route"] for m in (await self._command("member_list"))["members"]}
         expect({kind: routes[member] for kind, member in self.learned.items()}, ROUTES)
+        command, examples = self._command, rows(live["first"])[:2]
+        request = {"target": {"url": f"{self._origin}/live/1"}, "examples": examples}
+        await command("watch_add", name="live", request=request, key="name", every="24h")
+        await self.watch(0)
+        tab = (await command("open", url=f"{self._origin}/post/1"))["tab"]
+        await command("trace", tab=tab, action="start")
+        await command("fill", tab=tab, selector="input", text="first")
+        await command("click", tab=tab, selector="button")
+        learn = {"name": "post", "write": True, "args": {"note": "first"}}
+        await command("trace", tab=tab, action="stop", learn=learn)
+        await command("close", tab=tab)
+        self.service.start(self.learned["item"])
+
+    async def served(self, n):
+        await self.service.item(n)
+
+    async def served_write(self, n):
+        await self.write(n, self.service.send)
+
+    async def write(self, _, send=None):
+        """`send` takes the note by another door, and gives the Result."""
+        note = f"note{next(self._notes)}"
+        self._outcomes[note] = "unconfirmed"  # unless an answer comes
+        request = {"member": "post", "write": True, "args": {"note": note}}
+        result = await (send(note) if send else self._command("call", **request))
+        self._outcomes[note] = result["reason"]
+        if result["reason"]:
+            raise CommandError(result["reason"], result["error"], result["hint"])
+
+    def check_writes(self):
+        """Each success was sent once, each named failure never, and nothing twice."""
+        for note, reason in self._outcomes.items():
+            allowed = {None: {1}, "unconfirmed": {0, 1}}.get(reason, {0})
+            expect((note, reason, written[f"note={note}"] in allowed), (note, reason, True))
+        return Counter(reason or "success" for reason in self._outcomes.values())
+
+    async def watch(self, _):
+        """The list moves on. The stored changes must lead to it, with none lost or told twice."""
+        async with self._watching:
+            live["first"] += bool(self._cursor)
+            run = await self._command("watch_run", name="live")
+            for each in (await self._command("watch_changes", name="live", since=self._cursor))[
+                "runs"
+            ]:
+                added, removed = ({r["name"] for r in each[part]} for part in ("added", "removed"))
+                expect((added & self._seen, removed - self._seen), (set(), set()))
+                self._seen, self._cursor = (self._seen | added) - removed, each["seq"]
+            if run["reason"]:
+                raise CommandError(run["reason"], run["error"], run["hint"])
+            expect(self._seen, {row["name"] for row in rows(live["first"])})
+
+    async def crawl(self, n):
+        """Each page is read once, or is named as failed."""
+        start = f"{self._origin}/tree/{n}"
+        reply = await self._command("crawl", url=start)
+        pages = {each["url"]: each for each in reply["pages"]}
+        expect(len(pages), len(reply["pages"]))
+        if reason := pages[start].get("reason"):
+            raise CommandError(reason, pages[start]["error"], "Try again.")
+        items = {f"{self._origin}/item/{n + k}": f"Item {n + k}" for k in range(4)}
+        expect(set(pages), {start, *items})
+        for url, name in items.items():
+            expect("reason" in pages[url] or name in pages[url]["content"], True)
 
     async def item(self, n):
         await self.read("item", n)

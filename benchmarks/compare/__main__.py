@@ -15,6 +15,7 @@ peers.install()
 import controls  # noqa: E402 - these import the peers
 import crawling  # noqa: E402
 import engine_alone  # noqa: E402
+import profiling  # noqa: E402
 import reading  # noqa: E402
 from bench import Bench  # noqa: E402
 
@@ -28,6 +29,7 @@ SECTIONS = {
     "actions": controls.actions,
     "daemon": engine_alone.daemon,
     "resolve": engine_alone.resolve,
+    "import": engine_alone.importing,
     "bus": engine_alone.bus,
     "start": engine_alone.start,
 }
@@ -37,7 +39,11 @@ async def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=", ".join(SECTIONS))
     parser.add_argument("--corpus", type=Path, help="a folder of */*/case.json, for `learn`")
+    parser.add_argument("--profile", choices=profiling.ROUNDS, help="profile this work instead")
     options = parser.parse_args()
+    if options.profile:
+        async with Bench(None) as bench:
+            return await profiling.profile(bench, options.profile)
     if options.corpus and not any(options.corpus.glob("*/*/case.json")):
         parser.error(f"{options.corpus} has no */*/case.json")
     if unknown := set(options.sections) - set(SECTIONS):
@@ -45,6 +51,7 @@ async def main():
     for name in options.sections or SECTIONS:
         async with Bench(options.corpus) as bench:
             await SECTIONS[name](bench)
+    return None
 
 
 asyncio.run(main())

@@ -120,6 +120,28 @@ async def resolve(bench):
         report(f"resolving by {how} among 10,000 members", text, many <= 2 * few)
 
 
+async def importing(bench):
+    """A folder of browser-site-scraper, with ten members to a site."""
+    times = []
+    for count in (200, 2000):
+        root = bench.folder()
+        members = [
+            {"member_id": f"m{n}", "match": {"domain_pattern": f"shop{n // 10}.example/k{n}/*"}}
+            for n in range(count)
+        ]
+        (root / "_index.json").write_text(json.dumps({"members": members}))
+        for member in members:
+            (folder := root / "members" / member["member_id"]).mkdir(parents=True)
+            (folder / "script.py").write_text("def run(input):\n    return {}\n")
+        async with Bench(None) as own:
+            ms, reply = await timed((await own.engine()).command("member_import", path=root))
+        check(len(reply["members"]), count)
+        times.append(ms)
+    few, many = times
+    figures = f"{many:.0f} ms, and 200 take {few:.0f} ms: {many / few:.1f}x (target 12x)"
+    report("importing 2,000 members", figures, many <= 12 * few)
+
+
 async def bus(bench):
     rounds, askers = 2000, 16
     message = AwaitTurn("http://127.0.0.1/")  # the pacer has nothing to do for it

@@ -59,7 +59,7 @@ async def replay(bench):
     )
     report_faster("replay, a page of Python's documentation", *times, 10)
     times = await _race(bench, lambda n: f"{site}/item/{n}", item, READ_ITEM)
-    report_faster("replay, a page of 60 bytes", *times)
+    report_faster("replay, a page of 60 bytes", *times, 10)
 
 
 async def app(bench):
@@ -73,7 +73,7 @@ async def app(bench):
         30,
         max_results=count,
     )
-    report_faster("replay, Verdaccio's list of packages", *times, 10)
+    report_faster("replay, Verdaccio's list of packages", *times, 25)
 
 
 async def learn(bench):
@@ -127,4 +127,6 @@ async def batch(bench, tabs=8):
     for side, count in ((ours, 2000), (theirs, 300)):
         await side(40)
         rates.append(1000 * count / (await timed(side(count)))[0])
-    report(f"pages a second, in {tabs} tabs", "{:.0f}, Playwright {:.0f}".format(*rates))
+    ratio = rates[0] / rates[1]
+    figures = f"{rates[0]:.0f}, Playwright {rates[1]:.0f}: {ratio:.1f}x (target 10x)"
+    report(f"pages a second, in {tabs} tabs", figures, ratio >= 10)

@@ -27,6 +27,24 @@ def rows(home, query):
         return db.execute(query).fetchall()
 
 
+async def test_counts_are_exact_after_a_stop_and_anothers_change_is_seen_at_once(
+    browser, shop, home
+):
+    async with tabwright.Engine() as engine, tabwright.Engine() as other:
+        member = (await engine.call(shop.request("/item/1", examples=[KETTLE]))).member
+        await other.command("member_name", id=member, name="old")
+        for _ in range(6):
+            assert records(await engine.call(shop.request("/item/2", member="old"))) == [LAMP]
+        await other.command("member_name", id=member, name="new")
+        assert (
+            await engine.call(shop.request("/item/2", member="old"))
+        ).reason == "invalid_request"
+        for _ in range(4):
+            assert records(await engine.call(shop.request("/item/2", member="new"))) == [LAMP]
+    assert rows(home, "SELECT status, success_count FROM members") == [("trusted", 10)]
+    assert rows(home, "SELECT count(*) FROM runs") == [(10,)]
+
+
 async def test_a_member_is_trusted_degraded_and_redeemed_by_its_runs(taught, shop):
     shop["/item/3"] = OTHER
     seen, pages = [], "22233233332"

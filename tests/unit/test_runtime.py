@@ -1,3 +1,4 @@
+import contextvars
 import json
 from contextlib import asynccontextmanager
 
@@ -97,6 +98,29 @@ async def test_a_full_mailbox_holds_the_sender_back(autojump_clock):
                 await bus.tell("first", Do("hang"))
                 sent += 1
         assert sent == MAILBOX_SIZE + Subject.concurrency
+
+
+async def test_messages_begin_in_order_and_without_the_senders_variables(autojump_clock):
+    variable, seen = contextvars.ContextVar("sender", default=None), []
+
+    class Listener(Actor):
+        concurrency = 50
+
+        async def receive(self, message):
+            seen.append((message.what, variable.get()))
+
+    bus, settings = Bus(), Settings(home="")
+    bus.seq.extend(range(1, 10**6))
+    with open_log(settings, bus.seq) as log:
+        async with anyio.create_task_group() as tasks:
+            supervisor = Supervisor(bus, tasks, {"ear": Role(Listener)}, settings, log)
+            await supervisor.start("ear")
+            variable.set("mine")
+            for n in range(40):
+                await bus.tell("ear", Do(str(n)))
+            await bus.ask("ear", Do("40"), 1)
+            await supervisor.shutdown()
+    assert seen == [(str(n), None) for n in range(41)]
 
 
 async def test_a_named_failure_is_an_answer_and_keeps_the_state(autojump_clock):
