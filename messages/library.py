@@ -142,7 +142,7 @@ class CountRun(Message[None], frozen=True):
     ms: int
     witness: Witness | None = None
     kind: str = "recipe"
-    is_usual: bool = False
+    can_wait: bool = False
     """A trusted member's success that adds no witness. It is written soon, with others."""
 
 

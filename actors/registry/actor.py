@@ -108,7 +108,7 @@ class Registry(Actor):
                 self.log.warning("upkeep_failed", error=error.message)
 
     async def receive(self, message: Message[Any]) -> object:
-        if isinstance(message, CountRun) and message.is_usual:
+        if isinstance(message, CountRun) and message.can_wait:
             self._uncounted.append((message, member_rows.now()))
             self._has_uncounted.set()
             return None
@@ -261,7 +261,7 @@ class Registry(Actor):
         runs, self._uncounted = self._uncounted, []
         try:
             if runs:
-                await self._library.rows(member_rows.count_usual, runs, self.settings)
+                await self._library.rows(member_rows.count_together, runs, self.settings)
         except CommandError as error:
             self.log.warning("run_not_counted", member=runs[0][0].member, error=error.message)
 

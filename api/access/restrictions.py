@@ -94,6 +94,9 @@ async def run_restricted(
     if method == "tab_list":
         reply = await send(method, params)
         return reply | {"tabs": [each for each in reply["tabs"] if shows_web(each["url"])]}
+    if method == "activity":  # a failure's page may be of another browser
+        reply = await send(method, params)
+        return reply | {"calls": [call | {"debug": None} for call in reply.get("calls", ())]}
     if not tab and method != "stream.start":
         return await send(method, params)
     offered = await _offered_tabs(send)

@@ -26,7 +26,9 @@ class _ConsoleHistory(FileHistory):
     def store_string(self, string: str) -> None:
         """Text typed into a page may be a password, so such lines stay out of the history."""
         if (
-            not re.search(r"(^|\s)(fill([-_]form)?|type|dialog|--hub-token)[\s=]", string)
+            not re.search(
+                r"(^|\s)(fill([-_]form)?|type|dialog|--hub-token|--write)([\s=]|$)", string
+            )
             and mask_text(string) == string
         ):
             super().store_string(string)

@@ -25,5 +25,8 @@ def open_viewer(home: str, flags: dict[str, Any]) -> dict[str, Any]:
     try:
         require("view")
     except CommandError as error:
-        return {"url": printed, "note": f"There is no live video. {error.message} {error.hint}"}
+        return {
+            "url": printed,
+            "note": f"The live page comes as pictures, not as video. {error.message} {error.hint}",
+        }
     return {"url": printed}

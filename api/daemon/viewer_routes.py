@@ -4,11 +4,12 @@ import hashlib
 import secrets
 from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import Any
 
 import anyio
 
 from tabwright.access.loopback_http import HttpExchange
-from tabwright.access.restrictions import restrict
+from tabwright.access.restrictions import restrict, run_restricted
 from tabwright.actors.system.root import System
 from tabwright.core.errors import CommandError
 from tabwright.core.settings import Session, Settings
@@ -26,9 +27,10 @@ _METHODS = {
     *("login", "wait", "select", "point", "preview", "trace", "call", "activity"),
     *("stream.pull", "stream.push", "member_run", "member_name", "watch_list", "watch_changes"),
     "watch_run",
-    *("stream.start", "stream.answer", "stream.switch", "stream.close", "patrol"),
+    *("stream.start", "stream.answer", "stream.switch", "stream.close", "events", "patrol"),
     *("member_list", "member_show", "member_rollback", "member_revive", "member_pin"),
 }
+_READ_A_PAGE = ("point", "preview", "trace", "select")
 _PAGE_HEADERS = {
     b"content-security-policy": b"default-src 'self'; base-uri 'none'; form-action 'none'; "
     b"frame-ancestors 'none'; require-trusted-types-for 'script'",
@@ -74,10 +76,15 @@ class ViewerRoutes:
             raise _unauthorized("Disconnected: the daemon has restarted, or this page has no pass.")
         if method not in _METHODS:
             raise CommandError("forbidden", f"The viewer has no use for {method[:50]!r}.", "")
+
+        async def send(method: str, params: dict[str, Any]) -> Reply:
+            own = {"session": session} if find_command(method).takes_session else {}
+            return await self._system.command(method, params | own)
+
         params = restrict(method, await exchange.read_object(), self._settings)
-        if find_command(method).takes_session:
-            params = params | {"session": session}
-        return partial(self._system.command, method, params)
+        if self._settings.hub_url and method in _READ_A_PAGE:  # as the stream does not show a file
+            return partial(run_restricted, send, method, params, self._settings)
+        return partial(send, method, params)
 
     def _enter(self, code: bytes) -> str:
         until, session = self._links.pop(_digest(code), (0, Session()))

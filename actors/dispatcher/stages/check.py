@@ -42,8 +42,8 @@ async def accept(call: CallContext, job: Job, trial: Trial) -> Answered:
     ignored = await argument_doubts(call, job, run, found)
     answer = fit_to_request(job, found)
     witness = found.witness(run.url, run.query, run.args) if found.places and not ignored else None
-    is_usual = member.status == "trusted" and not (witness or member.consecutive_failures)
-    counted = CountRun(member.id, member.version, True, trial.ms, witness, is_usual=is_usual)
+    can_wait = member.status == "trusted" and not (witness or member.consecutive_failures)
+    counted = CountRun(member.id, member.version, True, trial.ms, witness, can_wait=can_wait)
     await call.ask("registry", counted)
     remarks, doubts, recipe = list(answer.remarks), (*answer.doubts, *ignored), run.recipe
     if (

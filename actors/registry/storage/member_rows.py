@@ -176,7 +176,7 @@ async def count(
     return None
 
 
-async def count_usual(
+async def count_together(
     db: aiosqlite.Connection, runs: list[tuple[CountRun, str]], settings: Settings
 ) -> None:
     """Count successes of trusted members together. Each comes with its time."""

@@ -2,6 +2,7 @@
 
 import { Refusal, attempt, command } from "./api.js";
 import { button, card, fill, folded, make, toast } from "./dom.js";
+import { explained } from "./errors.js";
 import { answerOf, downloads } from "./records.js";
 import { waysToCall } from "./snippets.js";
 
@@ -23,17 +24,24 @@ function argumentField(name, schema, isRequired) {
   return labelled(name, make("select", marks, ...items));
 }
 
+/** By a member's id. They outlast its form, which may be drawn anew during a run. */
+const running = new Set();
+/** @type {Map<string, HTMLElement>} */
+const answers = new Map();
+
 /** @param {any} shown What `member_show` gave. @param {() => unknown} refresh */
 export function memberTools({ members: [member], input, searches, recipe }, refresh) {
   const { id, name } = member;
   const writes = member.route === "write";
-  const answer = make("div.stack");
+  const answer = answers.get(id) ?? make("div.stack", { tabindex: "-1" });
+  answers.set(id, answer);
   const hasArguments = Object.keys(input.properties ?? {}).length > 0;
   const page = hasArguments ? "" : (recipe?.url ?? "");
 
   /** @param {SubmitEvent} event */
   const run = async (event) => {
     event.preventDefault();
+    if (running.has(id)) return;
     const form = new FormData(/** @type {HTMLFormElement} */ (event.target), event.submitter);
     const given = [...form].filter(([, value]) => value);
     const { url, query, most, dry } = Object.fromEntries(given);
@@ -48,19 +56,26 @@ export function memberTools({ members: [member], input, searches, recipe }, refr
       explain: true,
       ...(writes && { write: true, dry_run: Boolean(dry) }),
     };
-    controls.setAttribute("disabled", ""); // or a second press would send it twice
+    const sends = !member.read_only && !dry;
+    running.add(id);
     fill(answer, make("p.quiet", { role: "status" }, "Running…"));
+    if (sends) answer.focus(); // or a second Enter would send it again
     try {
       const result = await command("member_run", { id, request });
       if (result.reason) throw new Refusal({ code: result.reason, message: result.error });
+      if (sends) /** @type {HTMLFormElement} */ (event.target).reset();
       const files = make("p.row", {}, ...downloads(name ?? id, result.data.results));
       const remark = make("p", { role: "status" }, "The form was filled in, and nothing was sent.");
       fill(answer, ...(dry ? [remark] : [...answerOf(result, true), files]));
     } catch (error) {
-      fill(answer, make("p.bad", { role: "alert" }, /** @type {Error} */ (error).message));
+      const { code, message } = /** @type {Refusal} */ (error);
+      const text =
+        sends && code === "unreachable"
+          ? explained("unconfirmed", "It may have been written.")
+          : message;
+      fill(answer, make("p.bad", { role: "alert" }, text));
     }
-    controls.removeAttribute("disabled");
-    event.submitter?.focus();
+    running.delete(id);
     refresh();
   };
   const address = make("input", {

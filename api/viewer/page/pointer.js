@@ -20,7 +20,7 @@ const MOVES = {
  * @property {() => string[]} marks The elements that have been taken.
  * @property {() => boolean} hasRows Whether the last preview found a list on this page.
  * @property {(reply: any) => void} seen
- * @property {(reply: any) => void} taken
+ * @property {(reply: any) => Promise<void>} taken
  */
 
 const [stage, video, view] = [byId("stage"), byId("video"), byId("live-view")];
@@ -91,7 +91,7 @@ const inTurn = (work) => (turn = turn.then(work).catch(reportError));
 /** @param {object} where */
 async function take(where) {
   const reply = await valueAt(where);
-  if (reply) teacher.taken(reply);
+  if (reply) await teacher.taken(reply);
 }
 
 /** @param {string} type @param {(event: any) => void} handle */

@@ -1,7 +1,7 @@
 // The teaching panel: from pointed values, by a preview, to a saved member.
 
 /** @import { Field } from "./lesson.js" */
-import { Refusal, command, poll } from "./api.js";
+import { Refusal, attempt, command, poll } from "./api.js";
 import { byId, counted, fill, make, memberLink, toast } from "./dom.js";
 import { Lesson } from "./lesson.js";
 import { pointFor, setPointing, valueAt } from "./pointer.js";
@@ -11,6 +11,7 @@ import { fieldItem } from "./teach_fields.js";
 import { Steps } from "./teach_steps.js";
 
 const SAVE_SECONDS = 240;
+const OFF_STEPS = "With recorded steps, point only at the page that they led to.";
 
 /** @type {Record<string, string>} */
 const GUIDES = {
@@ -28,6 +29,7 @@ let correcting;
 let previewed = null;
 let previews = 0;
 let isSaving = false;
+let stopping = Promise.resolve();
 
 /** @param {string} shown The tab in the picture, or "". */
 export function teachOn(shown) {
@@ -45,9 +47,9 @@ function say(text = GUIDES[mode]) {
 async function setMode(wanted) {
   const before = mode;
   byId("mode").querySelector(`[value=${(mode = wanted)}]`).checked = true;
-  setPointing(isTeaching() && mode === "point");
+  setPointing(!panel.hidden && mode === "point");
   say();
-  if (before === "record") await steps.stop().catch(() => {});
+  if (before === "record") await (stopping = steps.stop().catch(() => {}));
   if (mode === "record") {
     [lesson.fields, lesson.examples] = [[], []];
     await steps.start(tab);
@@ -102,14 +104,15 @@ function seen(reply) {
 }
 
 /** @param {any} reply Of `point`. */
-function taken(reply) {
+async function taken(reply) {
+  await stopping;
+  if (isSaving || !isTeaching()) return;
   const values = reply.pointed?.values ?? [];
   url = reply.url;
   if (reply.pointed?.is_frame)
     return say("That is a frame. Open its own address, and teach there.");
   if (!values.length) return say("There is no value there.");
-  if (steps.events.length && (tab !== steps.tab || lesson.urls.some((other) => other !== url)))
-    return say("With recorded steps, point only at the page that they led to.");
+  if (isOffSteps()) return say(OFF_STEPS);
   if (correcting && !values.some((/** @type {any} */ { type }) => type === correcting?.type))
     return say(
       `That is no ${correcting.type}. Point at another value, or change the field’s type.`,
@@ -140,6 +143,7 @@ async function widen(field, element) {
 
 /** @param {Field} field */
 function markAbsent(field) {
+  if (isOffSteps()) return say(OFF_STEPS);
   lesson.markAbsent(field, url, previewed?.data.results[0] ?? {});
   changed();
 }
@@ -160,34 +164,57 @@ async function suggestName() {
   byId("member-name").value ||= name;
 }
 
-/** @param {string} name */
-async function learned(name) {
+async function learned() {
   const { target, example_pages: pages, ...rest } = lesson.request();
-  const request = { ...rest, name, timeout: SAVE_SECONDS };
+  const request = { ...rest, timeout: SAVE_SECONDS };
   if (!steps.events.length) return command("call", { ...request, target, example_pages: pages });
   const learn = { ...request, examples: pages[0].examples, args: steps.args };
   return command("trace", { tab: steps.tab, action: "stop", learn, timeout: SAVE_SECONDS + 10 });
+}
+
+/**
+ * A member that was there already may give these examples. Others may call it by its name.
+ * @param {string} wanted @returns {Promise<[string, any]>} The name that it has, and its answer.
+ */
+async function saved(wanted) {
+  /** @type {{ members: any[] }} */
+  const { members } = await command("member_list");
+  if (members.some(({ id, name }) => wanted === id || wanted === name))
+    throw new Refusal({ message: `Another member is called ${wanted}.` });
+  const result = await learned();
+  if (result.reason) throw new Refusal({ code: result.reason, message: result.error });
+  const kept = members.find(({ id }) => id === result.member)?.name;
+  if (kept) toast(`The member ${kept} is for these pages and fields, and keeps its name.`);
+  else if (await attempt("member_name", { id: result.member, name: wanted }))
+    return [wanted, result];
+  return [kept ?? result.member, result];
 }
 
 /** @param {Event} event */
 async function save(event) {
   event.preventDefault();
   if (!previewed || isSaving) return;
+  if (steps.events.length && lesson.urls.length > 1) return say(OFF_STEPS);
   const name = byId("member-name").value.trim();
-  isSaving = true;
-  drawFields();
+  setSaving(true);
   say("Learning it in a fresh tab, and testing it…");
   try {
-    const result = await learned(name);
-    if (result.reason) throw new Refusal({ code: result.reason, message: result.error });
-    showSaved(name, result);
+    showSaved(...(await saved(name)));
   } catch (error) {
     byId("save-error").textContent = `It was not saved. ${/** @type {Error} */ (error).message}`;
   }
-  isSaving = false;
-  drawFields();
+  setSaving(false);
   say();
 }
+
+/** What is being saved must stay what is shown. @param {boolean} isOn */
+function setSaving(isOn) {
+  isSaving = isOn;
+  for (const id of ["shape", "mode", "steps", "fields", "start-over"]) byId(id).inert = isOn;
+  drawFields();
+}
+
+const isOffSteps = () => steps.events.length > 0 && (tab !== steps.tab || url !== steps.url);
 
 /** @param {string} name @param {any} result */
 function showSaved(name, result) {
@@ -209,7 +236,6 @@ function showSaved(name, result) {
     ...waysToCall(name, page, steps.args),
   );
   byId("teaching").hidden = true;
-  setPointing(false);
   title.focus();
 }
 

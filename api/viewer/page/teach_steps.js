@@ -6,6 +6,8 @@ import { byId, fill, make } from "./dom.js";
 export class Steps {
   /** The tab whose trace has them. */
   tab = "";
+  /** The page that they led to. */
+  url = "";
   /** @type {any[]} */
   events = [];
   /** By a step's `seq`. @type {Map<number, string>} */
@@ -26,6 +28,7 @@ export class Steps {
 
   async stop() {
     if (await attempt("trace", { tab: this.tab, action: "stop" })) await this.refresh();
+    this.url = (await command("point", { tab: this.tab })).url;
   }
 
   /** @returns {Record<string, string>} */

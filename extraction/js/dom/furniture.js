@@ -76,7 +76,7 @@ export function isOffTopicIn(page, element) {
   return Boolean(
     element &&
     page.cached("elsewhere", element, () => {
-      const holders = page.cached("headlines", 0, () => holdersOfHeadlines(page.doc));
+      const holders = page.cached("headline holders", 0, () => holdersOfHeadlines(page.doc));
       if (holders.has(element) || /^(html|body|main)$/.test(element.localName)) return false;
       return isOffTopicIn(page, element.parentElement) || hasOffTopicName(element);
     }),

@@ -56,6 +56,11 @@ async def test_a_list_and_a_detail_page_are_taught_with_the_mouse_alone(second, 
         assert [list(record.values()) for record in await called(*words)] == ROWS
 
         await person.click_button("Start over")
+        await pick(person, send, tab, f"{row(1)} a", f"{row(1)} .field-email")
+        await person.until("$('#member-name').value === 'user-2'")
+        assert await save(person) == words  # the member that was there keeps its name
+
+        await person.click_button("Start over")
         await person.click_button("One record")
         await person.click_button("Browse")
         await person.click_on(send, tab, f"{row(1)} a")
