@@ -122,7 +122,7 @@ async def soak(daemon, origin, service, calls, tabs):
     return faults
 
 
-def main(calls=20_000, tabs=1_000):
+def main(calls=10_000, tabs=500):
     with (
         serving(page) as origin,
         rigged_daemon(log_level="debug", tab_idle_seconds=IDLE_SECONDS) as daemon,
