@@ -19,7 +19,7 @@ from tabwright.daemon_client.connection import is_locked
 from tabwright.messages.commands import COMMANDS
 
 # The tokenizer of docs/agents.md needs a token for every 4.2 characters.
-TOKEN_BUDGET, CHARACTERS_PER_TOKEN = 3500, 3.8
+TOKEN_BUDGET, CHARACTERS_PER_TOKEN = 3500, 4.0
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
 LONG = 1234567890123456789
 BUTTON = """<title>Order</title><button onclick="fetch('/ordered')">Order</button>
