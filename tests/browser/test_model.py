@@ -105,6 +105,7 @@ async def test_invented_values_and_tools_are_refused(guided, provider, site):
     assert (paths(site), await members(guided)) == (["/"], [])
 
 
+@pytest.mark.parametrize("provider", ["anthropic"], indirect=True)  # the guards are the tab's
 async def test_a_model_that_obeys_the_page_can_neither_leave_nor_write(
     guided, provider, site, request
 ):

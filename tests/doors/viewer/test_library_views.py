@@ -22,7 +22,7 @@ async def test_a_repair_is_shown_and_a_member_is_run(second, send, shop, home, t
     shop["/item/1"] = redesigned("Blue kettle", "$24.50")
     shop["/item/2"] = redesigned(html.escape(MARKUP), "$89.00")
     assert (await send("call", **shop.request("/item/1")))["served_by"] == "repair"
-    async with person_at(second, await link()) as person:
+    async with person_at(second, await link(), udp=False) as person:
         await person.press_button("Members")
         await person.sees("Repaired after the site changed", "#member")
         await person.sees("has yet to succeed", "#member")
@@ -97,7 +97,7 @@ async def test_activity_watches_and_crawls(second, send, shop, tmp_path):
     )
     await send("watch_add", name="kettle", request=shop.request("/item/1"))
     await send("watch_run", name="kettle")
-    async with person_at(second, await link()) as person:
+    async with person_at(second, await link(), udp=False) as person:
         await person.press_button("Activity")
         await person.sees("1–50 of 62.")
         await person.press_button("Older")

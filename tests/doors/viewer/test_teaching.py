@@ -42,7 +42,7 @@ async def save(person):
 async def test_a_list_and_a_detail_page_are_taught_with_the_mouse_alone(second, send, admin):
     tab = await logged_in(send, admin)
     row = "#result_list tbody tr:nth-child({})".format
-    async with person_at(second, await link("--tab", tab)) as person:
+    async with person_at(second, await link("--tab", tab), udp=False) as person:
         await person.connected()
         await person.click_button("Teach")
         await pick(person, send, tab, f"{row(1)} a", f"{row(1)} .field-email")
@@ -92,7 +92,7 @@ async def test_a_search_is_recorded_and_its_word_becomes_an_argument(second, sen
 
     site["/"] = page
     tab = (await send("open", url=site.url("/")))["tab"]
-    async with person_at(second, await link("--tab", tab)) as person:
+    async with person_at(second, await link("--tab", tab), udp=False) as person:
         await person.connected()
         await person.click_button("Teach")
         await person.click_button("Record steps")
@@ -124,7 +124,7 @@ async def test_types_keys_and_a_correction_on_another_page(second, send, site):
     def row(n, maker):
         return [names[n], f"{n + 20}.5 EUR", f"2026-03-{n + 13}", maker]
 
-    async with person_at(second, await link("--tab", tab)) as person:
+    async with person_at(second, await link("--tab", tab), udp=False) as person:
         await person.connected()
         await person.press_button("Teach")
         await person.click_button("One record")
