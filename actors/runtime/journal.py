@@ -5,9 +5,9 @@ import time
 from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from typing import Any
 
+from tabwright.core.timestamps import timestamp
 from tabwright.messages.activity import Activity, Batch
 from tabwright.messages.base import Event
 
@@ -82,7 +82,7 @@ class Journal:
 
     def page(self, asked: Activity) -> Entry:
         reply: Entry = {
-            "since": _time(self._began),
+            "since": timestamp(self._began),
             **{part: self._counts[part] for part in KEPT},
             "forgotten": {part: self._counts[part] - len(own) for part, own in self._ended.items()},
         }
@@ -93,12 +93,12 @@ class Journal:
         older = [entry for entry in fitting if entry["seq"] < (asked.before or float("inf"))]
         shown = heapq.nlargest(asked.limit, older, key=lambda entry: entry["seq"])
         return reply | {
-            "calls": [e | {"at": _time(e["at"]), "steps": list(e["steps"])} for e in shown],
+            "calls": [e | {"at": timestamp(e["at"]), "steps": list(e["steps"])} for e in shown],
             "matching": len(fitting),
             "older": len(older) - len(shown),
             "member_ids": sorted({entry["member"] for entry in every if entry.get("member")}),
             "batches": [
-                batch | {"at": _time(batch["at"]), "last": _time(batch["last"])}
+                batch | {"at": timestamp(batch["at"]), "last": timestamp(batch["last"])}
                 for batch in reversed(self._batches.values())
             ],
         }
@@ -116,7 +116,3 @@ def _fits(entry: Entry, asked: Activity) -> bool:
         and asked.member in (None, entry.get("member"))
         and asked.batch in (None, entry["batch"])
     )
-
-
-def _time(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")

@@ -3,7 +3,6 @@
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from datetime import UTC, datetime
 from typing import Any
 
 import anyio
@@ -20,6 +19,7 @@ from tabwright.core.errors import CommandError, invalid
 from tabwright.core.lessons import after_teaching
 from tabwright.core.masking import mask_urls
 from tabwright.core.settings import Session
+from tabwright.core.timestamps import timestamp
 from tabwright.messages import watches as w
 from tabwright.messages.activity import Batch
 from tabwright.messages.base import Message
@@ -137,7 +137,7 @@ class Watcher(Actor):
             run: Reply = {
                 "name": name,
                 "seq": seq,
-                "at": _time(self._now()),
+                "at": timestamp(self._now()),
                 **_report(result, changes),
             }
             is_blind = changes is None or any(d["code"] != "guessed" for d in result.doubts)
@@ -215,7 +215,7 @@ def _shown(watch: w.Watch, due: float, unsent: int) -> Reply:
         "key": list(watch.key),
         "every": watch.every,
         "notify": list(map(notices.masked, watch.notify)),
-        "next_run": _time(due),
+        "next_run": timestamp(due),
         "last_run": watch.last or None,
         "failures": watch.failures,
         "unsent": unsent,
@@ -226,7 +226,3 @@ def _masked(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: _masked(inner) for name, inner in value.items()}
     return mask_urls(value) if isinstance(value, str) else value
-
-
-def _time(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")

@@ -51,6 +51,8 @@ class MemberFiles:
         parent = self._home / "members"
         if name.startswith((".", "_")) or os.path.basename(name) != name or not name:
             return None
+        if not os.path.lexists(os.path.join(parent, name)):
+            return None
         # Where the file system ignores case, `Shop` would open the folder `shop`.
         is_other = os.path.lexists(os.path.join(parent, name.swapcase())) and name not in _names(
             parent
@@ -73,8 +75,6 @@ class MemberFiles:
     def _folder(self, parent: Path, name: str) -> Folder | Problem | None:
         folder = os.path.join(parent, name)  # strings, as this runs for every call
         parts = [os.path.join(folder, file) for file in (SCRIPT, RECIPE, MANIFEST)]
-        if not os.path.lexists(folder):
-            return None
         return self._cached(folder, parts, partial(_read_folder, name, folder))
 
     def _cached(self, key: str, parts: Sequence[str | Path], read: Callable[[], T]) -> T:

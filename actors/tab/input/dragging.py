@@ -104,7 +104,7 @@ class _Gesture:
             self._has_entered = True
             await self._native("dragEnter")
         await self._native("dragOver")
-        await page.unless_navigating(lambda: page.frames.top.world.call("dragging.frame"))
+        await page.unless_navigating(lambda: page.frames.top.world.call("tree.nextFrame"))
 
     async def _mouse(self, kind: str, **more: int) -> None:
         await self._page.channel.send(

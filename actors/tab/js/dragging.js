@@ -86,7 +86,3 @@ export function overshoot({ handle, source }) {
     ? [(Math.sign(b.x - a.x) * b.width) / 5, 0]
     : [0, (Math.sign(b.y - a.y) * b.height) / 5];
 }
-
-export async function frame() {
-  await nextFrame();
-}
