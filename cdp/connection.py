@@ -21,6 +21,10 @@ INBOX_SIZE = 4096
 # the events that say where the page is.
 _NOISY = ("Runtime.consoleAPICalled", "Runtime.exceptionThrown", "Log.entryAdded")
 
+# While a navigation commits, Chrome refuses many `Page` commands with this, and does nothing.
+_BETWEEN_DOCUMENTS = "Not attached to an active page"
+_ASK_AGAIN_SECONDS = 0.02
+
 # Pages can hold half of a surrogate pair. Chrome passes it on, and it is not valid Unicode.
 _ESCAPE = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
 
@@ -121,8 +125,15 @@ class Channel:
         return number
 
     async def send(self, method: str, /, **params: Any) -> dict[str, Any]:
-        with self.sending(method, **params) as pending:
-            return await pending.result()
+        """Send a command, and return its result. A page between two documents is waited for."""
+        while True:
+            try:
+                with self.sending(method, **params) as pending:
+                    return await pending.result()
+            except CdpError as error:
+                if str(error) != _BETWEEN_DOCUMENTS:
+                    raise
+            await trio.sleep(_ASK_AGAIN_SECONDS)
 
     @contextmanager
     def sending(self, method: str, /, **params: Any) -> Iterator[_PendingCommand]:

@@ -11,6 +11,7 @@ from typing import Any
 import anyio
 import msgspec
 import trio
+from anyio.abc import TaskGroup
 
 from tabwright import cdp
 from tabwright.access.restrictions import shows_web
@@ -97,42 +98,43 @@ class Screen:
                 channel.connection.close()
 
     async def _capture(self, channel: cdp.Channel, target: str, scope: anyio.CancelScope) -> None:
-        def start() -> None:
-            channel.post(
-                "Page.startScreencast", **_SCREENCAST, maxFramesInFlight=1, sendLastFrame=True
-            )
+        with scope:
+            async with anyio.create_task_group() as tasks:
+                with suppress(_CaptureRefused):
+                    await self._pass_on_events(channel, target, tasks)
+                tasks.cancel_scope.cancel()
 
-        with scope, suppress(_CaptureRefused):
-            channel.post("Page.enable")
-            channel.post("Inspector.enable")
-            if self._refuse:
-                # A crashed page has no frames. Its next address is checked when it navigates.
-                with suppress(cdp.Disconnected, cdp.CdpError):
-                    self._check((await channel.send("Page.getFrameTree"))["frameTree"]["frame"])
-            start()
-            timeout, is_second_look = math.inf, False
-            while not channel.closed:
-                with anyio.move_on_after(timeout) as quiet:
-                    await channel.inbox.wait()
-                if quiet.cancelled_caught:
-                    # A browser without `sendLastFrame` may have dropped the last change.
-                    channel.post("Page.stopScreencast")
-                    start()
-                    timeout, is_second_look = math.inf, True
-                for _, method, body in channel.inbox.drain():
-                    event = msgspec.json.decode(body)
-                    if method == "Page.screencastFrame":
-                        self._picture(event)
-                        timeout = math.inf if is_second_look else QUIET_SECONDS
-                        is_second_look = False
-                        await anyio.sleep(FRAME_SECONDS)
-                        channel.post("Page.screencastFrameAck", sessionId=event["sessionId"])
-                    elif method == "Page.frameNavigated":
-                        self._check(event["frame"])
-                    elif notice := _notice_of(method, event, target):
-                        self._tell(notice)
-            self.size = (0, 0)
-            self._tell({"type": "page_closed"})
+    async def _pass_on_events(self, channel: cdp.Channel, target: str, tasks: TaskGroup) -> None:
+        channel.post("Page.enable")
+        channel.post("Inspector.enable")
+        if self._refuse:
+            # A crashed page has no frames. Its next address is checked when it navigates.
+            with suppress(cdp.Disconnected, cdp.CdpError):
+                self._check((await channel.send("Page.getFrameTree"))["frameTree"]["frame"])
+        tasks.start_soon(_start_screencast, channel)
+        timeout, is_second_look = math.inf, False
+        while not channel.closed:
+            with anyio.move_on_after(timeout) as quiet:
+                await channel.inbox.wait()
+            if quiet.cancelled_caught:
+                # A browser without `sendLastFrame` may have dropped the last change.
+                channel.post("Page.stopScreencast")
+                tasks.start_soon(_start_screencast, channel)
+                timeout, is_second_look = math.inf, True
+            for _, method, body in channel.inbox.drain():
+                event = msgspec.json.decode(body)
+                if method == "Page.screencastFrame":
+                    self._picture(event)
+                    timeout = math.inf if is_second_look else QUIET_SECONDS
+                    is_second_look = False
+                    await anyio.sleep(FRAME_SECONDS)
+                    channel.post("Page.screencastFrameAck", sessionId=event["sessionId"])
+                elif method == "Page.frameNavigated":
+                    self._check(event["frame"])
+                elif notice := _notice_of(method, event, target):
+                    self._tell(notice)
+        self.size = (0, 0)
+        self._tell({"type": "page_closed"})
 
     def _check(self, frame: dict[str, Any]) -> None:
         url = frame.get("unreachableUrl") or frame["url"]
@@ -151,6 +153,14 @@ async def _attach(connection: cdp.Connection, target: str) -> cdp.Channel:
         return connection.browser
     reply = await connection.browser.send("Target.attachToTarget", targetId=target, flatten=True)
     return connection.channel(reply["sessionId"])
+
+
+async def _start_screencast(channel: cdp.Channel) -> None:
+    """Run it as a task: a page that shows a dialog does not answer until that is closed."""
+    with suppress(cdp.Disconnected, cdp.CdpError):
+        await channel.send(
+            "Page.startScreencast", **_SCREENCAST, maxFramesInFlight=1, sendLastFrame=True
+        )
 
 
 def _notice_of(method: str, event: dict[str, Any], target: str) -> dict[str, Any] | None:

@@ -87,9 +87,9 @@ class PageState:
         """Keep a background tab drawing. Otherwise input and screenshots wait seconds for a frame.
 
         A screencast does that without bringing it to the front. This one sends next to nothing.
+        The browser refuses it during a navigation, so it counts once an event has confirmed it.
         """
         if not self._awake:
-            self._awake = True
             self.channel.post("Page.startScreencast", maxWidth=8, maxHeight=8, everyNthFrame=10**9)
 
     def catch_up(self) -> None:
@@ -119,6 +119,8 @@ class PageState:
                     channel.post("Page.handleJavaScriptDialog", accept=accept)
                 case "Page.javascriptDialogOpening":
                     self.interrupt()
+                case "Page.screencastVisibilityChanged":
+                    self._awake = True
                 case "Inspector.targetCrashed" if channel is self.channel:
                     self.crashed, self._awake = True, False
                     self.interrupt()
