@@ -23,12 +23,18 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def uses_shell(request):
+    return browsers.HEADLESS_SHELL and request.node.get_closest_marker("headless_shell")
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(request, tmp_path, monkeypatch):
     """Every test has an empty home, and none can reach the user's own browser or the network."""
     for name in [name for name in os.environ if name.startswith("TABWRIGHT_")]:
         if name != "TABWRIGHT_BROWSER":
             monkeypatch.delenv(name)
+    if uses_shell(request):
+        monkeypatch.setenv("TABWRIGHT_BROWSER", browsers.HEADLESS_SHELL)
     monkeypatch.setenv("TABWRIGHT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("TABWRIGHT_SESSION_MODE", "launch_headless")
     monkeypatch.setenv("TABWRIGHT_BROWSER_ARGS", shlex.join(browsers.FLAGS))
@@ -41,9 +47,22 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def shared_browser(tmp_path_factory):
+def full_browser(tmp_path_factory):
     with browsers.chromium(tmp_path_factory.mktemp("profile")) as port:
         yield port
+
+
+@pytest.fixture(scope="session")
+def headless_shell(tmp_path_factory):
+    profile = tmp_path_factory.mktemp("profile")
+    with browsers.chromium(profile, program=browsers.HEADLESS_SHELL) as port:
+        yield port
+
+
+@pytest.fixture
+def shared_browser(request):
+    """The debugging port of a Chromium that outlives the test."""
+    return request.getfixturevalue("headless_shell" if uses_shell(request) else "full_browser")
 
 
 def devtools(port, path):

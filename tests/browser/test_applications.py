@@ -2,8 +2,12 @@
 
 import json
 
+import pytest
 from catalogue import ASK, BOOKS, TEACH, given, matching, page, part
 from loopback import records
+
+pytestmark = pytest.mark.headless_shell
+
 
 ALL = {"max_results": 1000}
 AMBER = {"query": "amber", "examples": matching("amber")[:2]}

@@ -6,6 +6,8 @@ import pytest
 from desk import Desk, given, layout
 from loopback import Response, product, records
 
+pytestmark = pytest.mark.headless_shell
+
 
 @pytest.fixture
 def desk(site):

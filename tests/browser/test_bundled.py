@@ -11,6 +11,9 @@ from search_sites import arxiv, baidu
 
 import tabwright
 
+pytestmark = pytest.mark.headless_shell
+
+
 BAIDU = {"text": "帮我用百度搜一下 trio", "query": "trio"}
 ZHIHU = {"text": "在知乎上搜", "query": "异步 编程"}
 API = "/api/v4/search_v3"

@@ -1,9 +1,12 @@
 """`explain`, and the setting `min_confidence`."""
 
 import msgspec
+import pytest
 from loopback import KETTLE, LAMP, product, records
 
 import tabwright
+
+pytestmark = pytest.mark.headless_shell
 
 
 def confidences(result):

@@ -14,6 +14,8 @@ from loopback import LOGIN, Response, Site, product, redirect
 from tabwright import CommandError
 from tabwright.bulk.crawl import discovery
 
+pytestmark = pytest.mark.headless_shell
+
 
 def page(title, *links, head="", extra=""):
     anchors = "".join(link if "<" in link else f'<a href="{link}">Read on</a> ' for link in links)

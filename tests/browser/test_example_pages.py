@@ -5,6 +5,8 @@ from loopback import KETTLE, LAMP, own, product, records
 
 import tabwright
 
+pytestmark = pytest.mark.headless_shell
+
 
 def offer(name, listed, charged):
     return f"<h1>{name}</h1><p><b class=a>${listed}</b></p><div><i class=b>${charged}</i></div>"

@@ -10,6 +10,9 @@ from loopback import LOGIN, Response, product, records, redirect
 import tabwright
 from tabwright import Follow, Request
 
+pytestmark = pytest.mark.headless_shell
+
+
 NAMES = ["Blue kettle", "Desk lamp", "Oak stool", "Tin whistle", "Wool rug", "Glass jug"]
 MAKERS = ["Harlow Works", "Penrose and Sons"]
 TOWNS = ["Leeds", "Truro"]

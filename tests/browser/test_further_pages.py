@@ -5,6 +5,9 @@ from loopback import Response, records
 
 import tabwright
 
+pytestmark = pytest.mark.headless_shell
+
+
 MAKERS = {1: "Acme", 2: "Borealis", 3: None, 4: "Dynamo"}
 
 

@@ -5,6 +5,9 @@ import json
 import pytest
 from loopback import product, records
 
+pytestmark = pytest.mark.headless_shell
+
+
 MENU = "<nav><ul>{}</ul></nav>".format(
     "".join(f'<li><a href="/s/{n}">Section {n}</a><p>All about topic {n}</p>' for n in range(12))
 )

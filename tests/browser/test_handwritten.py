@@ -15,6 +15,8 @@ from loopback import LOGIN, Response, own, records, redirect
 import tabwright
 from tabwright.actors.registry.files.adapters import parse_adapter
 
+pytestmark = pytest.mark.headless_shell
+
 
 def write(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)

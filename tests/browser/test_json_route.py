@@ -11,6 +11,9 @@ from loopback import KETTLE, LAMP, LOGIN, Response, product, records
 
 import tabwright
 
+pytestmark = pytest.mark.headless_shell
+
+
 ALL = {"max_results": 1000}
 MORE = "<button id=button>Load more</button>"
 

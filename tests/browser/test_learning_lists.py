@@ -5,6 +5,9 @@ import json
 import pytest
 from loopback import records
 
+pytestmark = pytest.mark.headless_shell
+
+
 FIRST = [("Dune", "Herbert", 9.5), ("Emma", "Austen", 4), ("Kim", "Kipling", 6.25)]
 SECOND = [
     ("Ulysses", "Joyce", 12),

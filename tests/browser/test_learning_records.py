@@ -5,6 +5,8 @@ import json
 import pytest
 from loopback import KETTLE, LAMP, product, records
 
+pytestmark = pytest.mark.headless_shell
+
 
 async def test_a_sibling_page_is_served_by_the_member(taught, shop):
     result = await taught.call(shop.request("/item/2"))

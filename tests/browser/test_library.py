@@ -15,6 +15,9 @@ from tabwright.cli.output.member_details import member_details
 from tabwright.core.settings import Settings
 from tabwright.messages.library import CountRun
 
+pytestmark = pytest.mark.headless_shell
+
+
 OTHER = "<title>News</title><h1>Summer opening hours</h1><p>We open at 9."
 
 

@@ -10,6 +10,9 @@ from loopback import KETTLE, LAMP, own, product, records
 
 import tabwright
 
+pytestmark = pytest.mark.headless_shell
+
+
 NET = '<p class="net">$20.00</p><p class="gross">$30.00</p>'
 
 

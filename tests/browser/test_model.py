@@ -14,6 +14,9 @@ from scripted import Provider, Stopped
 import tabwright
 from tabwright.actors.model.providers import api_of
 
+pytestmark = pytest.mark.headless_shell
+
+
 FINISH = ("finish", {"records": BOOKS[:2], "many": True})
 GIVE_UP = ("report_failure", {"reason": "It is not here."})
 TOOLS = """browser_navigate browser_click browser_type browser_select browser_press browser_hover

@@ -11,6 +11,8 @@ from msgspec import json
 
 import tabwright
 
+pytestmark = pytest.mark.headless_shell
+
 
 @pytest.fixture
 async def keeper(home):

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 import pytest
 from loopback import Response, records
 
+pytestmark = pytest.mark.headless_shell
+
+
 NAMES = ["Oak desk", "Elm stool", "Ash shelf", "Yew bench", "Fir chest", "Teak frame"]
 PEOPLE = ["Marta Quill", "Jon Abara", "Li Fen", "Osei Boateng", "Ida Strand", "Pavel Novak"]
 SAYINGS = [

@@ -6,6 +6,9 @@ import pytest
 from catalogue import given
 from loopback import KETTLE, LAMP, Response, product, records, redirect
 
+pytestmark = pytest.mark.headless_shell
+
+
 KETTLE_PAGE = product("Blue kettle", "$24.50")
 
 

@@ -12,6 +12,8 @@ import tabwright
 from tabwright.core.pace import pace_of
 from tabwright.core.settings import Settings
 
+pytestmark = pytest.mark.headless_shell
+
 
 async def test_callers_in_two_engines_share_a_sites_pace(taught, shop):
     times, page = [], shop.pages["/item/2"]

@@ -6,6 +6,9 @@ import pytest
 from catalogue import ASK, BOOKS, TEACH, as_json, given, page, part, paths, rows
 from loopback import LOGIN, Response, records, redirect
 
+pytestmark = pytest.mark.headless_shell
+
+
 ALL = {"max_results": 1000}
 
 

@@ -13,6 +13,9 @@ from loopback import KETTLE, LAMP, product, records
 import tabwright
 from tabwright.core.member_intent import Intent
 
+pytestmark = pytest.mark.headless_shell
+
+
 DUPLICATE = "duplicate_domain_pattern"
 REDESIGNED = "<title>{0} | Shop</title><section><h2 id=t>{0}</h2><div><b>{1}</b></div></section>"
 

@@ -8,6 +8,9 @@ from loopback import KETTLE, LAMP, product, records
 import tabwright
 from tabwright.extraction.check.cheap_routes import PAGES_TO_EARN
 
+pytestmark = pytest.mark.headless_shell
+
+
 REDESIGNED = "<title>{0} | Shop</title><section><h2 id=t>{0}</h2><div><b>{1}</b></div></section>"
 
 

@@ -4,6 +4,9 @@ import pytest
 from catalogue import paths
 from loopback import records
 
+pytestmark = pytest.mark.headless_shell
+
+
 BOATS = {
     1: {"name": "Marsh Harrier", "price": 4200, "builder": "Ostby", "port": "Whitby"},
     2: {"name": "Grey Plover", "price": 5150, "builder": "Larsen", "port": "Looe"},

@@ -5,6 +5,9 @@ from loopback import Response, redirect
 
 from tabwright import CommandError
 
+pytestmark = pytest.mark.headless_shell
+
+
 PROSE = [
     "The ferry has crossed the sound twice a day since the pier was rebuilt, and it has seldom been late.",
     "In winter the second crossing depends on the wind, which the harbour master reads out each morning at six.",

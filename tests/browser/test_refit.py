@@ -5,9 +5,12 @@ import subprocess
 import sys
 
 import msgspec
+import pytest
 from paths import ROOT
 
 from tabwright.extraction.scores import Model, models
+
+pytestmark = pytest.mark.headless_shell
 
 
 def refit(*arguments):

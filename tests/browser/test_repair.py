@@ -12,6 +12,9 @@ from paths import FORMATS
 
 import tabwright
 
+pytestmark = pytest.mark.headless_shell
+
+
 GOODS = {
     1: {"name": "Blue enamel kettle", "price": 24.5, "maker": "Nordhaus"},
     2: {"name": "Brass desk lamp", "price": 89, "maker": "Lumen"},

@@ -7,6 +7,9 @@ import pytest
 from catalogue import ASK, BOOKS, TEACH, given, matching, page, paths, route
 from loopback import Response, own, product, records
 
+pytestmark = pytest.mark.headless_shell
+
+
 NEWSLETTER = (
     "<form method=post action=/join><input name=name><input type=email><button>Join</button></form>"
 )

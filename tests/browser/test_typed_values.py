@@ -9,6 +9,9 @@ import pydantic
 import pytest
 from loopback import records
 
+pytestmark = pytest.mark.headless_shell
+
+
 DATE, MOMENT, DURATION = (
     {"type": "string", "format": f} for f in ("date", "date-time", "duration")
 )

@@ -12,6 +12,9 @@ from tabwright.actors.registry.storage.refinements import REFINEMENTS_KEPT
 from tabwright.messages.library import GetMember, Save
 from tabwright.messages.member import Draft
 
+pytestmark = pytest.mark.headless_shell
+
+
 REDESIGNED = "<title>{0} | Shop</title><section><h2 id=t>{0}</h2><div><b>{1}</b></div></section>"
 
 

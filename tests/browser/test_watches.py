@@ -12,6 +12,9 @@ import tabwright
 from tabwright import CommandError
 from tabwright.actors.watcher.notices import masked
 
+pytestmark = pytest.mark.headless_shell
+
+
 STOCK = {"Blue kettle": 24, "Desk lamp": 89, "Oak stool": 45, "Tin whistle": 12, "Wool rug": 130}
 ROW = '<li class="good"><a class="name" href="/item/{0}">{0}</a> <span class="price">${1}.00</span></li>'
 CARD = '<article><h3><a href="/item/{0}">{0}</a></h3><p><b>${1}.00</b></p></article>'

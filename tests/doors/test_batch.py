@@ -12,6 +12,9 @@ from browsers import eventually
 from loopback import LOGIN, Response, product
 from shell import COMMAND, reply, tabwright
 
+pytestmark = pytest.mark.headless_shell
+
+
 TEACH = ("--example", "name=Item 0", "--example", "price:=100")
 
 

@@ -12,6 +12,8 @@ from browsers import eventually
 from desk import FIRST, Desk
 from shell import COMMAND, reply, tabwright
 
+pytestmark = pytest.mark.headless_shell
+
 
 @pytest.fixture
 def desk(browser, site, tmp_path, monkeypatch):

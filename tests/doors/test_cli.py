@@ -7,6 +7,8 @@ import pytest
 from loopback import LAMP, LOGIN, Response, product
 from shell import tabwright
 
+pytestmark = pytest.mark.headless_shell
+
 
 def teach(shop):
     done = tabwright(

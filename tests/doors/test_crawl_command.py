@@ -11,6 +11,8 @@ from fleets import PROGRAM, Fleet
 from loopback import Response, product
 from shell import COMMAND, reply, tabwright
 
+pytestmark = pytest.mark.headless_shell
+
 
 @pytest.fixture
 def stock(browser, site, tmp_path, monkeypatch):

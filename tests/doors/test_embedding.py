@@ -24,6 +24,8 @@ from tabwright.core.settings_loader import load_settings
 from tabwright.daemon_client.connection import LOST
 from tabwright.python.typed_records import typed_request
 
+pytestmark = pytest.mark.headless_shell
+
 
 class AsStruct(msgspec.Struct, rename={"title": "name"}):
     title: str

@@ -13,6 +13,9 @@ from paths import ROOT
 
 from tabwright.tools import Toolset
 
+pytestmark = pytest.mark.headless_shell
+
+
 EXAMPLES = ROOT / "examples"
 
 

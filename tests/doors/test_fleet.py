@@ -21,7 +21,10 @@ from loopback import Response, Site, product
 import tabwright
 from tabwright.fleet.streams import token
 
-pytestmark = pytest.mark.skipif(not PROGRAM, reason="nats-server is not installed")
+pytestmark = [
+    pytest.mark.headless_shell,
+    pytest.mark.skipif(not PROGRAM, reason="nats-server is not installed"),
+]
 
 TEACH = ("--example", "name=Item number 0", "--example", "price:=100")
 BY_NAME = ("--fields", "name,price")

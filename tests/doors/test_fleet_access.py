@@ -16,6 +16,9 @@ from tabwright.fleet import wire
 from tabwright.fleet.streams import token
 from tabwright.messages.fleet import Assignment, MemberCopy, Report
 
+pytestmark = pytest.mark.headless_shell
+
+
 needs_server = pytest.mark.skipif(not PROGRAM, reason="nats-server is not installed")
 
 

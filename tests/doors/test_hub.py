@@ -31,6 +31,9 @@ from tabwright.hub.clips import alias_of
 from tabwright.messages.commands import COMMANDS
 from tabwright.viewer.assets import find_asset
 
+pytestmark = pytest.mark.headless_shell
+
+
 LONG_ID = 1234567890123456789
 
 

@@ -18,6 +18,9 @@ from tabwright.daemon_client.async_client import DaemonClient
 from tabwright.daemon_client.connection import is_locked
 from tabwright.messages.commands import COMMANDS
 
+pytestmark = pytest.mark.headless_shell
+
+
 # The tokenizer of docs/agents.md needs a token for every 4.2 characters.
 TOKEN_BUDGET, CHARACTERS_PER_TOKEN = 3500, 4.0
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}

@@ -14,6 +14,9 @@ from pydantic_ai import Tool
 import tabwright
 from tabwright.tools import Toolset
 
+pytestmark = pytest.mark.headless_shell
+
+
 DOOR = {"title": "Door", "body": "", "team": "Billing"}
 
 

@@ -14,6 +14,9 @@ from shell import reply, tabwright
 from tabwright import CapabilityEngine
 from tabwright.daemon_client.async_client import DaemonClient
 
+pytestmark = pytest.mark.headless_shell
+
+
 TEACH = ("--example", "name=Blue kettle", "--example", "price:=24.5")
 
 

@@ -20,6 +20,9 @@ from tabwright.actors.system.root import running
 from tabwright.core.settings import Settings
 from tabwright.core.settings_loader import load_settings
 
+pytestmark = pytest.mark.headless_shell
+
+
 backends = pytest.mark.parametrize("backend", ["asyncio", "trio"])
 
 

@@ -4,7 +4,11 @@ import csv
 import io
 import json
 
+import pytest
 from shell import tabwright
+
+pytestmark = pytest.mark.headless_shell
+
 
 DESK = {
     "name": "Oak desk",

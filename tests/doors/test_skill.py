@@ -15,6 +15,9 @@ from tabwright.cli.syntax.parser import NAMES, parse
 from tabwright.messages.request import Reason
 from tabwright.skill import install
 
+pytestmark = pytest.mark.headless_shell
+
+
 TEXT = files("tabwright.skill").joinpath("SKILL.md").read_text(encoding="utf-8")
 
 

@@ -14,6 +14,8 @@ from tabwright.messages.commands import COMMANDS, Command
 from tabwright.messages.tab_commands import OnTab, Reveal
 from tabwright.tools import Toolset
 
+pytestmark = pytest.mark.headless_shell
+
 
 def schemas(toolset):
     return {tool["name"]: tool["input_schema"] for tool in toolset.anthropic()}

@@ -14,6 +14,9 @@ from shell import reply, tabwright
 
 from tabwright.daemon_client.async_client import DaemonClient
 
+pytestmark = pytest.mark.headless_shell
+
+
 EXAMPLES = ("--request", json.dumps(TEACH))
 WHOLE, SHORT = ("success", True, 4, []), ("success", False, 14, ["total_differs"])
 REFUSED = ("fail", None, 14, ["total_differs"])

@@ -6,6 +6,9 @@ import pytest
 from loopback import Response
 from siblings import codes, page, taught
 
+pytestmark = pytest.mark.headless_shell
+
+
 PLANTS = [f"{colour} {plant}" for plant in ("sage", "mint", "iris", "flax") for colour in ("Red", "Blue", "Wild", "Dwarf", "Giant")]  # fmt: skip
 ICON = "<svg width=14 height=14><circle r=6 cx=7 cy=7 /></svg>"
 

@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 import pytest
 from siblings import page, taught
 
+pytestmark = pytest.mark.headless_shell
+
+
 PAGES_PER_SEED = 25
 WORDS = "Alder Briar Clover Dock Elder Fennel Gorse Holly Ivy Laurel Mallow Nettle Orris".split()  # noqa: SIM905
 PLACES = ["Devon", "Kent", "Fife", "Powys", "Cork"]

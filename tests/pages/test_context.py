@@ -3,6 +3,9 @@
 import pytest
 from siblings import codes, page, taught
 
+pytestmark = pytest.mark.headless_shell
+
+
 STRUCK = "<style>.before{text-decoration:line-through}</style>"
 SWITCH = "<style>.state .off,.state.gone .on{display:none}.state.gone .off{display:inline}</style>"
 DECLARED = '<script type=application/ld+json>{"@type":"Product","offers":{"price":"%s"}}</script>'

@@ -2,10 +2,14 @@
 
 import json
 
+import pytest
 from loopback import Response
 from siblings import codes, page, taught
 
 from tabwright.extraction.check.identity import NO_NUMBER, NONSENSE
+
+pytestmark = pytest.mark.headless_shell
+
 
 FERN = {"name": "Lady fern", "about": "Likes shade."}
 STYLE = "<style>p{margin:0}</style>"

@@ -8,6 +8,9 @@ from cdp_page import pages_of
 
 from tabwright.extraction.values.numbers import parse_number
 
+pytestmark = pytest.mark.headless_shell
+
+
 TABLE = [
     *("0", "7", "007", "0.125", "0,125", ".5", "12.5", "12,5", "1.234", "1,234", "1234.567"),
     *("1,234.50", "1.234,50", "1 234,5", "1'234.50", "1’234.50", "1,23,456", "1.234.567"),

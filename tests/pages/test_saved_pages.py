@@ -10,6 +10,9 @@ from cdp_page import pages_of
 from paths import SUPPORT
 from saved_pages import learn, read_case, replay, serve
 
+pytestmark = pytest.mark.headless_shell
+
+
 CASES = sorted(path for path in Path(__file__).with_name("cases").iterdir() if path.is_dir())
 
 

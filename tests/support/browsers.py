@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import shutil
 import socket
 import subprocess
 import time
@@ -14,6 +15,8 @@ from loopback import RESOLVER
 from tabwright.actors.session.discovery import find_browser
 
 PROGRAM = os.environ.get("TABWRIGHT_BROWSER")
+HEADLESS_SHELL = None if PROGRAM else shutil.which("chromium-headless-shell")
+"""Chromium without its user interface, in which a tab costs about half as much."""
 FLAGS = [
     RESOLVER,
     "--disable-gpu",
@@ -68,10 +71,10 @@ def users_tab(port, url):
 
 
 @contextmanager
-def chromium(profile, port=0, flags=()):
+def chromium(profile, port=0, flags=(), program=PROGRAM):
     """Yields the debugging port."""
     root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
-    command = [find_browser(PROGRAM), "--headless", "--no-first-run", "--window-size=1280,900"]
+    command = [find_browser(program), "--headless", "--no-first-run", "--window-size=1280,900"]
     command += [
         *FLAGS,
         *flags,

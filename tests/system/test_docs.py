@@ -60,6 +60,9 @@ from tabwright.daemon_client.connection import DaemonConnection, is_locked
 from tabwright.daemon_client.launcher import daemon_status, stop_daemon
 from tabwright.messages.recipe import Recipe
 
+pytestmark = pytest.mark.headless_shell
+
+
 TAB = "3ef9"
 SHOP_PORT = "8400"
 SECONDS = 120

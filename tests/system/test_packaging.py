@@ -21,9 +21,8 @@ def run(*command, **options):
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_installed_package_runs_the_demo_outside_the_checkout(tmp_path, source):
     copy, target = tmp_path / "copy", tmp_path / "installed"
-    shutil.copytree(
-        ROOT, copy, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__")
-    )
+    made = shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__", "node_modules")
+    shutil.copytree(ROOT, copy, ignore=made)
     if source == "wheel":
         run(*PIP, "wheel", *OFFLINE, "--wheel-dir", tmp_path, copy)
         (what,) = tmp_path.glob("*.whl")

@@ -22,6 +22,9 @@ from stored_shop import BOOKS, GOODS, MAKERS, ORIGIN, execute, request
 import tabwright
 from tabwright.actors.registry.storage.database import MIGRATIONS
 
+pytestmark = pytest.mark.headless_shell
+
+
 LIBRARIES = FORMATS / "libraries"
 
 ANSWERS = {
