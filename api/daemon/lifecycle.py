@@ -18,6 +18,7 @@ import trio
 from msgspec.structs import replace
 
 from tabwright import __version__
+from tabwright.access.keep_alive import announcing_close
 from tabwright.access.token_file import token_from
 from tabwright.actors.runtime.log import rotate
 from tabwright.actors.system.root import System, running
@@ -73,7 +74,11 @@ async def _serve(settings: Settings) -> None:
         app = DaemonApp(system, without_token, port, token)
         await nursery.start(
             partial(
-                hypercorn.trio.serve, app, config, shutdown_trigger=app.ending.wait, mode="asgi"
+                hypercorn.trio.serve,
+                announcing_close(app),
+                config,
+                shutdown_trigger=app.ending.wait,
+                mode="asgi",
             )
         )
         with suppress(CommandError):

@@ -9,6 +9,7 @@ from typing import Any
 import hypercorn.trio
 import trio
 
+from tabwright.access.keep_alive import announcing_close
 from tabwright.access.offers import Offer, member_names
 from tabwright.access.token_file import token_from
 from tabwright.actors.system.root import running
@@ -45,7 +46,7 @@ async def _serve(
         ended = trio.Event()
         with stop_signals() as signals:
             async with trio.open_nursery() as server:
-                app: Any = service.app
+                app = announcing_close(service.app)
                 await server.start(
                     partial(
                         hypercorn.trio.serve, app, config, shutdown_trigger=ended.wait, mode="asgi"

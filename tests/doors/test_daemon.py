@@ -50,6 +50,12 @@ def answer(connection):
         return response.status, *map(json.loads, response.read().splitlines())
 
 
+def test_a_reply_that_leaves_the_body_unread_says_that_the_connection_closes(send):
+    for headers, closes in (({}, False), ({"Authorization": ""}, True)):
+        with closing(send({"method": "member_list"}, **headers)) as connection:
+            assert connection.getresponse().will_close == closes
+
+
 def test_the_protocol_and_its_guards(send, home, site):
     assert os.name == "nt" or (home / "daemon.json").stat().st_mode & 0o777 == 0o600
     snap = {"method": "snap"}

@@ -26,6 +26,9 @@ from prometheus_client.parser import text_string_to_metric_families
 
 import tabwright
 
+pytestmark = pytest.mark.headless_shell
+
+
 TOOLS = Path(sys.executable).parent
 
 
@@ -138,6 +141,9 @@ def test_only_the_listed_members_and_their_own_pages_are_served(desk, start, hom
         assert (reply.status_code, reply.json()["reason"]) == (status, reason), reply.url
         jsonschema.validate(reply.json(), failure)
     assert site.requests == []
+    for size, connection in ((9, None), (2**21, "close")):
+        reply = client.post("/members/item", json={"query": "x" * size})
+        assert reply.headers.get("Connection") == connection
     assert client.get("/healthz", headers={"Authorization": ""}).status_code == 200
     assert client.post("/members/file", json=ticket | {"title": ""}).status_code == 422
     assert client.get("/members/item", params={"url": site.url("/item/3")}).status_code == 404
