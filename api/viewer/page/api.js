@@ -3,6 +3,7 @@
 import { byId, toast } from "./dom.js";
 import { explained } from "./errors.js";
 import { clip, invoke } from "./hub.js";
+import { parseExactly } from "./json.js";
 
 const PASS = "tabwright pass";
 
@@ -59,10 +60,7 @@ async function post(method, params, keepalive, token) {
     body: JSON.stringify(params),
     keepalive,
   });
-  // An id may have more digits than a number can hold here.
-  return JSON.parse(await response.text(), (_, value, /** @type {any} */ { source } = {}) =>
-    /^-?\d{16,}$/.test(source) && !Number.isSafeInteger(value) ? source : value,
-  );
+  return parseExactly(await response.text());
 }
 
 /**

@@ -1,5 +1,7 @@
 // Commands through a Pinix hub, by the Connect protocol's form of its streaming call `Invoke`.
 
+import { parseExactly } from "./json.js";
+
 const HEAD_BYTES = 5;
 
 /** The clip whose page this is, if a hub serves it. */
@@ -27,7 +29,7 @@ export async function invoke(command, params, keepalive) {
   if (failed) return failed;
   const output = messages.map((each) => atob(each.output ?? "")).join("");
   const text = new TextDecoder().decode(Uint8Array.from(output, (char) => char.charCodeAt(0)));
-  return { result: JSON.parse(text) };
+  return { result: parseExactly(text) };
 }
 
 /** Each has a byte of flags and its length before it. @param {ArrayBuffer} body */

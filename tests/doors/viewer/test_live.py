@@ -136,6 +136,21 @@ async def test_the_hubs_page_drives_a_tab_but_never_shows_a_file(second, send, s
             assert await person.eval("colour()") != "100"
 
 
+async def test_an_id_keeps_all_its_digits_from_the_daemon_and_from_a_hub(second, send, site):
+    site["/"] = f"<title>Parcel</title><h1>Parcel</h1><p class=id>{2**53 + 1}</p>"
+    request = site.request("/", examples=[{"id": 2**53 + 1}])
+    with Hub() as hub, portal(hub) as hubs_page:
+        start = ("daemon", "start", "--hub", hub.url, "--hub-token", TOKEN)
+        await to_thread.run_sync(shell.reply, *start)
+        assert (await send("call", **request))["data"] == {"results": [{"id": 2**53 + 1}]}
+        again = json.dumps(site.request("/"))
+        for url in (await link(), hubs_page):
+            async with person_at(second, url) as person:
+                shown = await person.eval(f"""import('./api.js').then((api) => api.command('call', {again}))
+                    .then(({{data}}) => String(data.results[0].id))""")
+                assert shown == str(2**53 + 1)
+
+
 async def test_a_person_logs_in_through_one_forwarded_port(second, send, admin):
     request = {"target": {"url": admin}, "examples": [{"user": "ada"}, {"user": "grace"}]}
     result = await send("call", **request)
