@@ -127,8 +127,11 @@ async def test_of_the_engines_on_one_home_one_runs_it_when_it_is_due(mock_clock,
         return len((await one.command("watch_changes", name="goods"))["runs"])
 
     async def jump(seconds):
+        """The clock stands still only here, since work in a browser and its end need it to run."""
+        mock_clock.rate = 0
         mock_clock.jump(seconds)
         await trio.testing.wait_all_tasks_blocked(0.2)
+        mock_clock.rate = 1
 
     async with (
         tabwright.Engine(patrol_seconds=10**6) as one,
@@ -139,11 +142,9 @@ async def test_of_the_engines_on_one_home_one_runs_it_when_it_is_due(mock_clock,
             await jump(600)
             assert await runs() == count
             await jump(310)
-            mock_clock.rate = 1
             with trio.fail_after(120):
                 while await runs() == count:
                     await trio.sleep(0.1)
-            mock_clock.rate = 0
             await jump(20)
             assert await runs() == count + 1
 
