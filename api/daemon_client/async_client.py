@@ -49,7 +49,12 @@ class DaemonClient:
         relayed = {"method": method, "params": params, "batch": self._batch, **caller()}
         body = {"method": "relay", "params": relayed}
         request = request_bytes(connection.daemon_info, "POST", "/command", body)
-        async with await SocketStream.from_socket(connection.socket) as stream:
+        try:
+            stream = await SocketStream.from_socket(connection.socket)
+        except ValueError:  # it is no longer connected
+            connection.close()
+            raise CommandError.from_dict(LOST) from None
+        async with stream:
             lines = BufferedByteReceiveStream(stream)
             with suppress(anyio.BrokenResourceError, anyio.IncompleteRead):
                 await stream.send(request)

@@ -11,6 +11,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 import browsers
+import filelock
 import psutil
 import pytest
 from acting import ref
@@ -23,6 +24,8 @@ from shell import COMMAND, reply, tabwright
 from tabwright import CommandError
 from tabwright.cli.completion import Completions
 from tabwright.cli.syntax.parser import NAMES, HelpRequested, parse
+from tabwright.daemon_client import async_client
+from tabwright.daemon_client.connection import DaemonConnection
 
 
 def card(home):
@@ -54,6 +57,24 @@ def test_a_reply_that_leaves_the_body_unread_says_that_the_connection_closes(sen
     for headers, closes in (({}, False), ({"Authorization": ""}, True)):
         with closing(send({"method": "member_list"}, **headers)) as connection:
             assert connection.getresponse().will_close == closes
+
+
+async def test_a_daemon_that_dies_just_after_the_connection_is_made_is_lost(home, monkeypatch):
+    listener = socket.create_server(("127.0.0.1", 0))
+    home.mkdir()
+    address = {"host": "127.0.0.1", "port": listener.getsockname()[1], "token": "t"}
+    (home / "daemon.json").write_text(json.dumps(address))
+
+    def connect_and_die(home):
+        with listener:
+            made = DaemonConnection(home)
+        select.select([made.socket], [], [], 30)  # until the reset has come
+        return made
+
+    monkeypatch.setattr(async_client, "DaemonConnection", connect_and_die)
+    with filelock.FileLock(home / "daemon.lock"), pytest.raises(CommandError) as lost:
+        await async_client.DaemonClient(str(home)).command("member_list", {})
+    assert lost.value.code == "daemon_lost"
 
 
 def test_the_protocol_and_its_guards(send, home, site):
