@@ -141,6 +141,8 @@ async def test_types_keys_and_a_correction_on_another_page(second, send, site):
         await person.sees("Desk lamp", "#preview")
         await person.click_button("Correct", "#fields li:last-child")
         await person.click_on(send, tab, ".by")
+        # Only a value that was pointed at on this page can be widened.
+        await person.until("named('Wider', $('#fields')) && !$('#save-member').disabled")
         await person.shows_table("#preview", [head, row(1, "Lumen")])
         _, *member = await save(person)
     [record] = await called(site.url("/item/2"), *member)
