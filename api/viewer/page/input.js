@@ -11,9 +11,6 @@ const TEXT_PIECE = 8000;
 const modifiersOf = (event) =>
   +event.altKey + 2 * +event.ctrlKey + 4 * +event.metaKey + 8 * +event.shiftKey;
 
-/** The picture's last size. It has none for a moment when the stream moves to WebRTC. */
-let size = [0, 0];
-
 /** @typedef {(opcode: number, body: object) => void} Send */
 
 /**
@@ -29,13 +26,22 @@ export function relayInput(stage, video, keys, send) {
 }
 
 /**
+ * The picture's size. While the stream moves to WebRTC there is no picture, and the last one counts.
+ * @param {HTMLVideoElement} video
+ */
+export const sizeOf = (video) => [
+  video.videoWidth || video.width,
+  video.videoHeight || video.height,
+];
+
+/**
  * Where in the picture, from 0 to 1. The picture is centred, and may not fill its element.
  * @param {HTMLVideoElement} video
  * @param {MouseEvent} event
  */
 export function placeOf(video, event) {
   const box = video.getBoundingClientRect();
-  if (video.videoWidth) size = [video.videoWidth, video.videoHeight];
+  const size = sizeOf(video);
   const scale = Math.min(box.width / size[0], box.height / size[1]);
   const x = 0.5 + (event.clientX - box.x - box.width / 2) / (size[0] * scale);
   const y = 0.5 + (event.clientY - box.y - box.height / 2) / (size[1] * scale);
@@ -87,7 +93,7 @@ function relayPointer(stage, video, keys, send) {
     (event) => {
       event.preventDefault();
       const { isOn, ...place } = placeOf(video, event);
-      const unit = [1, LINE_PIXELS, video.videoHeight][event.deltaMode];
+      const unit = [1, LINE_PIXELS, sizeOf(video)[1]][event.deltaMode];
       if (isOn) send(WHEEL, { ...place, dx: event.deltaX * unit, dy: event.deltaY * unit });
     },
     { passive: false },

@@ -3,7 +3,7 @@
 import { shown } from "./records.js";
 import { attempt, command, poll } from "./api.js";
 import { byId, make } from "./dom.js";
-import { placeOf } from "./input.js";
+import { placeOf, sizeOf } from "./input.js";
 
 /** @type {Record<string, string>} */
 const MOVES = {
@@ -66,7 +66,8 @@ export const valueAt = (where) => attempt("point", asked({ ...where, values: tru
 /** @param {any} reply */
 function draw(reply) {
   const layer = byId("outlines");
-  layer.style.setProperty("--ratio", String(video.videoWidth / video.videoHeight || 1));
+  const size = sizeOf(video);
+  layer.style.setProperty("--ratio", String(size[0] / size[1] || 1));
   /** @param {string} kind @param {number[]} box */
   const outline = (kind, box) => {
     const [left, top, width, height] = box.map((share) => `${100 * share}%`);

@@ -122,7 +122,9 @@ export class Stream {
       channel.onclose = () => this.end(LOST, "The stream was closed from the other side.");
       this.#pingedAt = 0;
       this.#relay?.stop();
-      this.#viewer.video.srcObject = media;
+      const { video } = this.#viewer;
+      [video.width, video.height] = [video.videoWidth, video.videoHeight]; // for `sizeOf`
+      video.srcObject = media;
     };
     peer.onconnectionstatechange = () => {
       if (peer.connectionState !== "failed") return;

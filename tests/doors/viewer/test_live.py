@@ -277,6 +277,26 @@ async def test_a_person_gives_a_password_that_is_asked_for_by_http(second, send,
         await person.until("$('#login').hidden && !$('#password').value")
 
 
+async def test_a_click_lands_while_the_stream_moves_to_video(second, send, site):
+    site["/"] = "<body style='height: 100vh' onclick='window.at = [event.x, event.y]'>"
+    tab = (await send("open", url=site.url("/")))["tab"]
+    async with person_at(second, await link("--tab", tab)) as person:
+        await person.connected(by_video=True)
+        await person.press_button("Disconnect")
+        # The move waits for `release`, and the video's first picture never comes.
+        await person.eval("""const held = new Promise((resolve) => (window.release = resolve)), ask = fetch;
+            window.fetch = async (url, ...rest) => (url.endsWith('.answer') && await held, ask(url, ...rest));
+            void (MediaStream.prototype.addTrack = () => {})""")
+        await person.press_button("Connect")
+        await person.connected()
+        middle = await person.eval("[$('video').videoWidth / 2, $('video').videoHeight / 2]")
+        await person.until("(release(), !$('video').videoWidth)")
+        await person.mouse("$('video')")
+        await awaited(
+            send, tab, f"!!window.at?.every((n, i) => Math.abs(n - {middle}[i]) < 3)", True
+        )
+
+
 async def test_the_overlay_says_why_the_stream_ended(second, send, home):
     async def pings_after(seconds):
         await person.eval(f"sent.length = 0; skew += {seconds * 1000}")
