@@ -14,7 +14,7 @@ import trio
 
 from tabwright import cdp
 from tabwright.core.errors import CommandError
-from tabwright.core.js_linker import link
+from tabwright.core.js_linker import link, modules_of
 from tabwright.messages.tab import Exchange, Loaded
 
 WORLD = "extraction"
@@ -100,8 +100,8 @@ class CdpPage:
             )
             document.world = made["executionContextId"]
         if module not in document.modules:
-            await self._evaluate(link(module))
-            document.modules.add(module)
+            await self._evaluate(link(module, document.modules))
+            document.modules.update(modules_of(module))
         call = f"tabwright[{json.dumps(module)}].{function}(JSON.parse({json.dumps(argument)}))"
         return await self._evaluate(f"(async () => JSON.stringify(await {call} ?? null))()")
 

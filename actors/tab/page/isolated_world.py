@@ -11,7 +11,7 @@ import msgspec
 from tabwright import cdp
 from tabwright.actors.tab.page.refusals import refusal
 from tabwright.core.errors import CommandError
-from tabwright.core.js_linker import link
+from tabwright.core.js_linker import link, modules_of
 
 WORLD = "tabwright"
 
@@ -117,8 +117,9 @@ class World:
                     "Page.createIsolatedWorld", frameId=self._frame, worldName=self._name
                 )
                 self.context = made["executionContextId"]
-            _result(await send("Runtime.evaluate", expression=link(module), contextId=self.context))
-            self._modules.add(module)
+            script = link(module, self._modules)
+            _result(await send("Runtime.evaluate", expression=script, contextId=self.context))
+            self._modules.update(modules_of(module))
 
 
 def thrown(details: dict[str, Any]) -> str:
