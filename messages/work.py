@@ -237,13 +237,15 @@ class Proof(Value, frozen=True):
 
 
 class SelfTest(Message[Proof], frozen=True):
-    """Run a recipe that is not yet saved, in a fresh tab, by its own route only."""
+    """Run a recipe that is not yet saved, by its own route only."""
 
     session: str
     recipe: Recipe
     url: str
     query: str | None
     args: dict[str, str] = {}
+    fresh: bool = True
+    """In a new tab, so that nothing which exploring left behind can help it."""
 
 
 class Checkup(Value, frozen=True):

@@ -63,6 +63,7 @@ class Distiller(Actor):
                 sample.url,
                 sample.query,
                 sample.args,
+                fresh=sample in finding.samples,  # siblings and the missing page are only replays
             )
             proof = await self.bus.ask("runner", message, time_left())
             self.publish("self_test", route=trial.route, problem=proof.problem)

@@ -50,9 +50,9 @@ class Runner(Actor):
             case RunWrite(run):
                 async with lease_tab(self.bus, run.session, "render", run.url) as page:
                     return await Sending(page, message).answer()
-            case SelfTest(session, recipe, url, query, args):
-                open_fresh = partial(lease_tab, self.bus, session, fresh=True)
-                return await self_test(open_fresh, Run(session, recipe, url, query, args=args))
+            case SelfTest(session, recipe, url, query, args, fresh):
+                open_page = partial(lease_tab, self.bus, session, fresh=fresh)
+                return await self_test(open_page, Run(session, recipe, url, query, args=args))
         return await super().receive(message)
 
     def _progress(self, pages: int, records: int) -> None:

@@ -29,7 +29,7 @@ PLACEHOLDERS_KEPT = 30
 
 
 async def self_test(open_page: OpenPage, run: Run) -> Proof:
-    """Run the recipe by its own route, with no fallback. `open_page` must give fresh pages."""
+    """Run the recipe by its own route, with no fallback."""
     template, route = run.recipe.template, run.recipe.route
     replay = Replay(open_page, run, lambda _pages, _records: None, audit_seconds=0)
     if route == "json":
