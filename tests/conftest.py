@@ -1,3 +1,4 @@
+import gc
 import http.client
 import json
 import os
@@ -21,6 +22,10 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection walks every framework that a test module imports
 
 
 def uses_shell(request):
