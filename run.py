@@ -26,6 +26,7 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 SOURCES = ("api", "actors", "cdp", "core", "extraction", "members", "messages")
 EXTRAS = ("test", "mcp", "view")  # each is installed for the command of its name
+PYTEST = ("pytest", "--numprocesses=4", "--dist=worksteal")
 
 BROWSER_INSTALLS = {
     "apt-get": "apt-get install -y chromium",
@@ -170,7 +171,7 @@ def main(words: list[str]) -> int:
         str(PYTHON),
         "-P",
         "-m",
-        *(["pytest", "--numprocesses=4", *words[1:]] if testing else ["tabwright", *words]),
+        *([*PYTEST, *words[1:]] if testing else ["tabwright", *words]),
     ]
     if os.name == "nt":
         return subprocess.run(command).returncode
