@@ -21,7 +21,7 @@ _SPY = """
 window.peers = []; window.sent = []; window.faults = []; window.skew = 0;
 const Peer = RTCPeerConnection, send = RTCDataChannel.prototype.send, now = Date.now;
 window.RTCPeerConnection = class extends Peer { constructor(...a) { super(...a); peers.push(this) } };
-RTCDataChannel.prototype.send = function (bytes) { sent.push([bytes[0], Date.now()]); send.call(this, bytes) };
+RTCDataChannel.prototype.send = function (bytes) { sent.push([bytes[0], Date.now()]); window.channel = this; send.call(this, bytes) };
 Date.now = () => now() + skew;
 addEventListener('error', (event) => faults.push(event.message));
 addEventListener('unhandledrejection', (event) => faults.push(String(event.reason)));

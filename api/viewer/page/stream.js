@@ -119,7 +119,7 @@ export class Stream {
     peer.ondatachannel = ({ channel }) => {
       this.#channel = channel;
       channel.onmessage = ({ data }) => this.#receive(JSON.parse(data));
-      channel.onclose = () => this.end(LOST, "The stream was closed from the other side.");
+      channel.onclose = () => this.#askWhyClosed();
       this.#pingedAt = 0;
       this.#relay?.stop();
       const { video } = this.#viewer;
@@ -156,6 +156,14 @@ export class Stream {
     if (notice.type !== "closed") this.#viewer.onNotice(notice);
     else if (notice.reason === "inactive") this.end(INACTIVE);
     else this.end(DISCONNECTED, CAUSES[notice.reason]);
+  }
+
+  /** Closing the channel can overtake the notice that says why. */
+  async #askWhyClosed() {
+    if (this.#isOver) return;
+    const reply = await command("stream.pull", { stream: this.id }).catch(() => null);
+    for (const notice of reply?.notices ?? []) this.#receive(notice);
+    this.end(LOST, "The stream was closed from the other side.");
   }
 
   #giveUp() {
