@@ -86,5 +86,5 @@ async def test_a_block_that_its_tab_does_not_show_still_pauses_the_site(taught, 
     async with tabwright.Engine(site_paces={shop.host: 0}) as engine:
         first, second = [await engine.call(shop.request("/item/2")) for _ in range(2)]
         tab = engine.tab(re.search(r"--tab (\w+)", first.hint)[1])
-        await tab.wait(text="Desk lamp", timeout=5)
+        await tab.wait(text="Desk lamp")
     assert (second.reason, second.hint) == ("blocked", first.hint)

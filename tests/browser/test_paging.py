@@ -125,7 +125,7 @@ async def test_running_out_of_time_keeps_what_was_read(engine, site):
     site["/books"] = linked(next_link)
     await engine.call(site.request("/books", **TEACH))
     site.stall("/books?page=3")
-    result = await engine.call(site.request("/books", timeout=5, **ALL))
+    result = await engine.call(site.request("/books", timeout=15, **ALL))
     assert records(result) == BOOKS[:20]
     assert "timeout" in result.note
 

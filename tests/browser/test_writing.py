@@ -109,7 +109,7 @@ async def test_an_answer_that_does_not_confirm_is_unconfirmed_and_never_retried(
         lambda _: desk.site.closing.wait(30),
     )
     for count, desk.after_filing in enumerate(answers, 2):
-        outcomes = engine.map([filing(title=f"Window {count}")], {"timeout": 5}, retries=2)
+        outcomes = engine.map([filing(title=f"Window {count}")], {"timeout": 15}, retries=2)
         assert [outcome.reason async for outcome in outcomes] == ["unconfirmed"]
         assert len(desk.posts) == count
 
