@@ -87,6 +87,20 @@ async def test_a_code_editor(widget, name):
         assert await value(tab, "held()") == text
 
 
+async def test_an_editor_that_is_slow_to_answer_is_asked_again(widget):
+    files, html, script = EDITORS["CodeMirror 5"]
+    late = """addEventListener('paste', (event) => {
+        event.preventDefault(); event.stopPropagation();
+        const text = event.clipboardData.getData('text/plain');
+        addEventListener('copy', () => {
+            for (const end = Date.now() + 700; Date.now() < end; );
+            setTimeout(() => e.somethingSelected() && e.replaceSelection(text));
+        }, {once: true, capture: true}) }, true)"""
+    tab = await widget(files, html, f"{script}; {late}")
+    await tab.fill(await at(tab, "old text"), "new text")
+    assert await value(tab, "held()") == "new text"
+
+
 async def test_a_rich_text_editor(widget):
     tab = await widget(
         "quill/dist/quill.snow.css quill/dist/quill.js",

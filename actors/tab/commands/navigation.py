@@ -11,6 +11,7 @@ from tabwright.actors.tab.page.frames import Frame
 from tabwright.actors.tab.page.hidden_nodes import reveal_roots
 from tabwright.actors.tab.page.refusals import refusal
 from tabwright.actors.tab.page.state import PageState
+from tabwright.core.deadline import Patience
 from tabwright.core.errors import CommandError, invalid
 from tabwright.core.masking import mask_urls
 from tabwright.core.url_patterns import origin_of, with_scheme
@@ -122,7 +123,7 @@ async def invoke_within(page: PageState, command: Invoke) -> str:
 
     The frame may load late or navigate meanwhile, so the call is retried for a while.
     """
-    deadline = anyio.current_time() + FRAME_SECONDS
+    patience = Patience()
     while True:
         await page.until(lambda: page.progress.document.parsed)
         with suppress(cdp.CdpError, cdp.Disconnected):
@@ -137,7 +138,7 @@ async def invoke_within(page: PageState, command: Invoke) -> str:
                 return await frame.world.invoke(command.module, command.function, command.argument)
         if page.channel.closed:
             raise cdp.Disconnected
-        if anyio.current_time() > deadline:
+        if patience.has_run_out(FRAME_SECONDS):
             raise CommandError(
                 "site_changed",
                 "The page does not have the frame that held the data.",

@@ -11,6 +11,7 @@ from tabwright.actors.tab.input.pointer import press_on
 from tabwright.actors.tab.input.read_back import read_back
 from tabwright.actors.tab.page.refusals import refusal
 from tabwright.actors.tab.page.state import PageState
+from tabwright.core.deadline import Patience
 from tabwright.core.errors import CommandError, Trait, has_trait
 from tabwright.messages.tab_commands import Reply
 
@@ -38,12 +39,10 @@ async def pick(page: PageState, field: Element, text: str) -> Reply:
         raise refusal("disabled", message) from None
     await press_on(page, field)
     wanted, left = {"year": date.year, "month": date.month, "day": date.day}, None
-    give_up = anyio.current_time() + OPEN_SECONDS
+    patience = Patience()
     while left != 0:
-        step, is_late = (
-            await field.call("calendar.nextClick", **wanted),
-            anyio.current_time() > give_up,
-        )
+        step = await field.call("calendar.nextClick", **wanted)
+        is_late = patience.has_run_out(OPEN_SECONDS)
         if step and (step["handle"] is None or abs(step["ahead"]) > MOST_MONTHS):
             raise refusal("not_applied", f"The calendar does not offer {date}.")
         if (
@@ -51,7 +50,7 @@ async def pick(page: PageState, field: Element, text: str) -> Reply:
             and step["ahead"] != left
             and await _clicked(page, Element(field.frame, step["handle"]), is_late)
         ):
-            left, give_up = step["ahead"], anyio.current_time() + OPEN_SECONDS
+            left, patience = step["ahead"], Patience()
         elif is_late:
             message = (
                 "The calendar does not turn."

@@ -13,6 +13,7 @@ from tabwright.actors.tab.input.pointer import press_on
 from tabwright.actors.tab.input.read_back import GONE, SECONDS
 from tabwright.actors.tab.page.refusals import refusal
 from tabwright.actors.tab.page.state import PageState
+from tabwright.core.deadline import Patience
 from tabwright.core.errors import CommandError, Trait, has_trait
 from tabwright.messages.tab_commands import Reply
 
@@ -60,12 +61,10 @@ class DrawnList:
 
     async def _await(self, value: str, seconds: float, wanted: str) -> Sight:
         """Longer while the page waits for an answer."""
-        began = anyio.current_time()
+        patience = Patience()
         while not (sight := await self._look(value))[wanted]:
             self._page.catch_up()
-            if anyio.current_time() - began > (
-                LOAD_SECONDS if self._page.progress.requests else seconds
-            ):
+            if patience.has_run_out(LOAD_SECONDS if self._page.progress.requests else seconds):
                 break
             await anyio.sleep(0.03)
         return sight
@@ -91,27 +90,27 @@ class DrawnList:
 
     async def _click(self, value: str, sight: Sight) -> tuple[str, Reply]:
         page, control = self._page, self._control
-        give_up = anyio.current_time() + SUGGEST_SECONDS
+        patience = Patience()
         while True:
             try:
                 await press_on(page, Element(control.frame, sight["option"]))
                 break
             except CommandError as error:  # the list may be sliding open, or be drawn anew
-                if anyio.current_time() > give_up or not has_trait(
+                if patience.has_run_out(SUGGEST_SECONDS) or not has_trait(
                     error.code, Trait.ELEMENT_NOT_READY
                 ):
                     raise
             await anyio.sleep(0.05)
             again = await self._look(value, loosely=True)
             sight = sight if again["option"] is None else again
-        label, give_up = sight["labels"][0], anyio.current_time() + SECONDS
+        label, patience = sight["labels"][0], Patience()
         about = {"option": sight["option"], "label": label, "wasTyped": bool(self._typed_over)}
         while not (
             is_taken := await page.unless_navigating(lambda: control.call("lists.isTaken", **about))
         ):
             if is_taken is None:
                 return label, GONE
-            if anyio.current_time() > give_up:
+            if patience.has_run_out(SECONDS):
                 raise refusal(
                     "not_applied",
                     f"{label!r} was clicked, and the list does not show it as chosen.",

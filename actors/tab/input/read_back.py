@@ -9,6 +9,7 @@ import anyio
 from tabwright.actors.tab.input.elements import Element
 from tabwright.actors.tab.page.refusals import refusal
 from tabwright.actors.tab.page.state import PageState
+from tabwright.core.deadline import Patience
 from tabwright.messages.tab_commands import OnElement, Reply
 
 SECONDS = 0.6
@@ -24,11 +25,11 @@ async def read_back(
     error_message: Callable[[State], str],
 ) -> Reply:
     """If the field has gone, the reply says that it was not checked."""
-    deadline = anyio.current_time() + SECONDS
+    patience = Patience()
     while state := await page.unless_navigating(lambda: element.call("fields.settled")):
         if took(state):
             return {}
-        if anyio.current_time() > deadline:
+        if patience.has_run_out(SECONDS):
             raise refusal("not_applied", error_message(state))
         await anyio.sleep(0.03)
     return GONE

@@ -12,6 +12,7 @@ from tabwright.actors.tab.input.pointer import aim
 from tabwright.actors.tab.input.read_back import SECONDS, State, read_back, remember
 from tabwright.actors.tab.page.refusals import refusal
 from tabwright.actors.tab.page.state import PageState
+from tabwright.core.deadline import Patience
 from tabwright.core.errors import CommandError
 from tabwright.core.field_text import holds
 from tabwright.core.masking import MASK
@@ -114,18 +115,18 @@ async def _paste(page: PageState, element: Element, text: str) -> Reply:
     await keyboard.press_key(channel, "ControlOrMeta+a")
     if not (text and await world.call("clipboard.paste", text)):
         await _replace_selection(page, text)
-    deadline = anyio.current_time() + SECONDS
+    patience = Patience()
     while True:
         await keyboard.press_key(channel, "ControlOrMeta+a")
         held = await world.call("clipboard.copy")
-        await keyboard.press_key(channel, "ArrowRight")
-        if held.split() == text.split():
-            return {}
-        if anyio.current_time() > deadline:
-            raise refusal(
-                "not_applied", f"The editor did not take the text: it has {held[:200]!r}."
-            )
+        if (is_taken := held.split() == text.split()) or patience.has_run_out(SECONDS):
+            break
         await anyio.sleep(0.05)
+    # Only now: an editor may drop a paste that is under way when the selection moves.
+    await keyboard.press_key(channel, "ArrowRight")
+    if not is_taken:
+        raise refusal("not_applied", f"The editor did not take the text: it has {held[:200]!r}.")
+    return {}
 
 
 async def _slide(page: PageState, element: Element, text: str) -> Reply:
