@@ -73,13 +73,20 @@ class Targets:
         return self._known[target_id]
 
     async def listed(self) -> list[Reply]:
-        """The user's and the agent's tabs, but not those that members work in."""
+        """The user's and the agent's tabs, but not those that members work in.
+
+        They are in the order in which they were first seen, as the browser's own is random.
+        """
         infos = (await self._send("Target.getTargets"))["targetInfos"]
-        pages = [info for info in infos if info["type"] == "page" and not info.get("subtype")]
+        pages = {
+            self._target_for(info["targetId"]): info
+            for info in infos
+            if info["type"] == "page" and not info.get("subtype")
+        }
         return [
-            {"tab": target.id, "url": info["url"], "title": info["title"]}
-            for info in pages
-            if (target := self._target_for(info["targetId"])).kind == "user"
+            {"tab": target.id, "url": page["url"], "title": page["title"]}
+            for target in self._known.values()
+            if target.kind == "user" and (page := pages.get(target))
         ]
 
     async def find(self, tab: str) -> BrowserTarget | None:
