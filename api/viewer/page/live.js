@@ -49,7 +49,7 @@ const refresh = poll(view, 2000, async () => {
 
 async function listTabs() {
   const reply = await command("tab_list");
-  tabs = reply.tabs.filter(isNotThisPage).sort(asFirstSeen());
+  tabs = reply.tabs.filter(isNotThisPage);
   return reply;
 }
 
@@ -58,13 +58,6 @@ const isListed = (wanted) => tabs.some(({ tab }) => tab === wanted);
 
 /** @param {{ url: string }} tab */
 const isNotThisPage = ({ url }) => !url.startsWith(location.origin + location.pathname);
-
-/** The browser lists its tabs in an order that changes. */
-function asFirstSeen() {
-  const order = new Map(tabs.map(({ tab }, at) => [tab, at]));
-  /** @type {(a: { tab: string }, b: { tab: string }) => number} */
-  return (a, b) => (order.get(a.tab) ?? order.size) - (order.get(b.tab) ?? order.size);
-}
 
 function draw() {
   const items = tabs.map(({ tab, title, url }) => {
@@ -83,13 +76,17 @@ function draw() {
     return make("li", {}, make("button.clip", open, name), make("button.icon", close, "×"));
   });
   fill(byId("tabs"), ...items);
-  if (scrolledTo !== current && isListed(current) && !view.hidden) {
-    byId("tabs").querySelector("[aria-current]").parentElement.scrollIntoView({ block: "nearest" });
-    scrolledTo = current;
-  }
+  if (scrolledTo !== current) scrollToCurrent();
   teachOn(stream?.isOpen ? current : "");
   const url = tabs.find(({ tab }) => tab === current)?.url ?? "";
   if (!isTyping && address.value !== url) address.value = url;
+}
+
+function scrollToCurrent() {
+  const item = byId("tabs").querySelector("li:has([aria-current])");
+  if (!item) return;
+  item.scrollIntoView({ block: "nearest" });
+  scrolledTo = current;
 }
 
 /** @param {string} tab */
@@ -268,6 +265,8 @@ address.onkeydown = async (/** @type {KeyboardEvent} */ event) => {
   const tab = await (opening ?? current);
   if (tab) onTab("open", { tab, url });
 };
+// The strip's size also changes when this view is shown again.
+new ResizeObserver(scrollToCurrent).observe(byId("tabs"));
 addEventListener("pagehide", () => stream?.end(DISCONNECTED));
 addEventListener("lost", () => {
   stream?.end(DISCONNECTED);

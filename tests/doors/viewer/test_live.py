@@ -190,16 +190,21 @@ async def test_tabs_load_ask_and_close_with_a_clear_outcome(second, send, site):
     async def is_open():
         return tab in [each["tab"] for each in (await send("tab_list"))["tabs"]]
 
+    async def shows_in_strip(chosen):
+        await person.until(f"""(() => {{ const button = $('#tabs [aria-current]'), box = button.getBoundingClientRect();
+            return button.dataset.key === '{chosen}' && document.elementFromPoint(box.x + 20, box.y + 9) === button }})()""")
+
     released = threading.Event()
     site["/slow"] = lambda _: (released.wait(60), "<title>Late</title>")[1]
     site["/"] = (
         "<title>Draft</title><script>onbeforeunload = (e) => e.preventDefault()</script><input>"
     )
-    for _ in range(9):
-        first = (await send("tab_new"))["tab"]
+    opened = [(await send("tab_new"))["tab"] for _ in range(9)]
     tab = (await send("open", url=site.url("/")))["tab"]
-    async with person_at(second, await link("--tab", first)) as person:
+    async with person_at(second, await link("--tab", opened[-1])) as person:
         await person.connected()
+        strip = await person.eval("$$('#tabs .clip').map((button) => button.dataset.key)")
+        assert strip[:10] == [*opened, tab]
         await person.channel.send(
             "Emulation.setDeviceMetricsOverride",
             width=600,
@@ -207,13 +212,10 @@ async def test_tabs_load_ask_and_close_with_a_clear_outcome(second, send, site):
             deviceScaleFactor=1,
             mobile=False,
         )
-        for place in (-1, 0):
-            chosen = await person.eval(f"$$('#tabs .clip').at({place}).dataset.key")
+        await shows_in_strip(opened[-1])
+        for chosen in (opened[0], tab, opened[1]):
             await person.eval(f"location.hash = 'live/{chosen}'")
-            await person.until(f"""(() => {{ const button = $('#tabs [aria-current]'), box = button.getBoundingClientRect();
-                return button.dataset.key === '{chosen}' && document.elementFromPoint(box.x + 20, box.y + 9) === button }})()""")
-        await person.eval(f"location.hash = 'live/{first}'")
-        await person.until(f"$('#tabs [aria-current]').dataset.key === '{first}'")
+            await shows_in_strip(chosen)
         await person.mouse("$('#address')")
         await person.type(f"{site.url('/slow')}\n")
         await person.sees("Loading…", "#loading")
