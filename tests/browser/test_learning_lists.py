@@ -183,3 +183,36 @@ async def test_a_like_table_with_other_columns_is_left_out(learn):
         return f"<section id=books>{LAYOUTS['table'](rows)}</section><section id=films>{other}</section>"
 
     assert records(await learn(page(FIRST), books(FIRST[:2]), page(SECOND))) == books(SECOND)
+
+
+LINKS = "".join(f"<li><a href=/{name}>{name}</a>" for name in ("Create", "atlas", "Help"))
+
+
+@pytest.mark.parametrize(
+    "menu",
+    [
+        f"<nav><ul>{LINKS}</ul></nav>",
+        f"<div class=userMenu><ul>{LINKS}</ul></div>",
+        f"<header><ul>{LINKS}</ul></header>",
+    ],
+    ids=["by its tag", "by its class", "in a header"],
+)
+async def test_a_menu_that_repeats_the_example_is_not_the_list(engine, site, menu):
+    site["/"] = f"""{menu}<main><table><tr><th>User<th>Role
+        <tr><td><a href=/u/1>atlas</a><td>Owner</table></main>"""
+    result = await engine.call(site.request("/", examples=[{"name": "atlas"}], many=True))
+    assert result.records == [{"name": "atlas"}]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"<div><p>Hello</p><nav><ul>{LINKS}</ul></nav></div>",
+        "<div><h2>atlas</h2></div><ul class=menu><li>Create<li>atlas<li>Help</ul>",
+    ],
+    ids=["alone", "of dishes, not links"],
+)
+async def test_a_menu_can_be_the_list(engine, site, page):
+    site["/"] = page
+    result = await engine.call(site.request("/", examples=[{"name": "atlas"}], many=True))
+    assert result.records == [{"name": name} for name in ("Create", "atlas", "Help")]

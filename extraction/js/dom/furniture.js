@@ -6,6 +6,10 @@
 export const FURNITURE =
   "header, footer, nav, aside, [role=banner], [role=navigation], [role=contentinfo]";
 
+const MENU = "nav, [role=navigation], [role=menu], [role=menubar]";
+const MENU_WORD = /^(nav|navbar|navigation|menu|megamenu|submenu|dropdown|breadcrumbs?)$/;
+const PAGE_EDGE = ":is(header, footer):not(:is(main, article, section) *)";
+
 /** Words that mark furniture when they are in a tag, class or id. */
 const WORDS = {
   // These parts show other items, whose names and prices can be mistaken for the subject's.
@@ -81,6 +85,31 @@ export function isOffTopicIn(page, element) {
       return isOffTopicIn(page, element.parentElement) || hasOffTopicName(element);
     }),
   );
+}
+
+/**
+ * Whether an element is in a menu. A mere name, which a list of dishes has too, counts only for a
+ * part that is mostly links. So does the page's header or footer, unless each item has its own.
+ * @param {Page} page @param {Element | null} element @returns {boolean}
+ */
+export function isInMenu(page, element) {
+  if (!element || element.matches("html, body, main")) return false;
+  return page.cached("in a menu", element, () => {
+    if (element.matches(MENU)) return true;
+    const isNamed =
+      wordsOf(namesOf(element)).some((word) => MENU_WORD.test(word)) ||
+      (element.matches(PAGE_EDGE) &&
+        page.select(PAGE_EDGE).filter((e) => e.localName === element.localName).length === 1);
+    return (isNamed && isMostlyLinks(element)) || isInMenu(page, element.parentElement);
+  });
+}
+
+/** @param {Element} element */
+function isMostlyLinks(element) {
+  /** @param {Element} e */
+  const size = (e) => (e.textContent ?? "").replace(/\s/g, "").length;
+  const linked = [...element.querySelectorAll("a")].reduce((sum, link) => sum + size(link), 0);
+  return linked > 0.7 * size(element);
 }
 
 /** @param {Document} doc */

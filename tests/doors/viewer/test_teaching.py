@@ -163,10 +163,3 @@ async def test_a_value_offers_its_link_and_its_picture(visit, site):
     element, picture = await values(x=0.1, y=0.7)
     assert picture == {"picture": site.url("/lamp.png"), "link": site.url("/two")}
     assert (await values(element=element, move="next"))[1] == {}
-
-
-async def test_a_menu_that_repeats_the_example_is_not_the_list(engine, site):
-    site["/"] = """<nav><ul><li><a href=/new>Create</a><li><a href=/me>atlas</a></ul></nav>
-        <main><table><tr><th>User<th>Role<tr><td><a href=/u/1>atlas</a><td>Owner</table></main>"""
-    result = await engine.call(site.request("/", examples=[{"name": "atlas"}], many=True))
-    assert result.records == [{"name": "atlas"}]

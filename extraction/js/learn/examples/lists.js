@@ -5,6 +5,7 @@
 /** @import { Outer } from "./inner_rows.js" */
 /** @import { RecordSelector } from "./peers.js" */
 import { precedes } from "../../read/locate.js";
+import { isInMenu } from "../../dom/furniture.js";
 import { Page } from "../../dom/page.js";
 import { scopesAt, scopesOf } from "../../read/records.js";
 import { induceField } from "./fields.js";
@@ -253,7 +254,7 @@ function tryRecordGuess(page, fields, inside, guess, isData, request, outer) {
     rules.reduce((sum, [top]) => sum + Math.min(top.weight ?? 1, 0.8), 0) / rules.length;
   const cell = head.matches("td, th") && fields.length === 1 ? 0.2 : 1;
   // A menu may repeat a value of the content, such as the user's own name.
-  const menu = head.closest("nav, [role=navigation], [role=menu], [role=menubar]") ? 0.3 : 1;
+  const menu = isInMenu(page, guess.seed) ? 0.3 : 1;
   const score =
     (Math.sqrt(scopes.length) *
       (0.5 + strength) *
