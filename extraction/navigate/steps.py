@@ -8,6 +8,7 @@ from typing import TypeVar
 import anyio
 from msgspec.structs import replace
 
+from tabwright.core.deadline import Patience
 from tabwright.core.errors import CommandError, Trait, has_trait
 from tabwright.extraction.driver import PageDriver
 from tabwright.extraction.read.parameters import (
@@ -170,12 +171,12 @@ async def get_past_banner(tab: PageDriver, home: str, quiet: float, query: str |
 
 
 async def mark(tab: PageDriver, step: Step, seconds: float = APPEAR_SECONDS) -> Control:
-    give_up = anyio.current_time() + seconds
+    patience = Patience()
     find = partial(tab.invoke_optional, "navigate/steps.js", "mark", step, Control)
     while not (control := await in_any_frame(tab, find)):
         # A choice is given up sooner, as it is usually the argument that is wrong.
         is_idle = (step.among or step.row or step.first) and not (await tab.where()).pending
-        if anyio.current_time() > give_up - (seconds / 2 if is_idle else 0):
+        if patience.has_run_out(seconds / 2 if is_idle else seconds):
             raise await _not_found(tab, step)
         await anyio.sleep(0.1)
     return control

@@ -3,7 +3,7 @@
 import anyio
 from msgspec.structs import astuple, replace
 
-from tabwright.core.deadline import time_left
+from tabwright.core.deadline import Patience, time_left
 from tabwright.core.errors import CommandError, Debug, timed_out, unconfirmed
 from tabwright.core.field_text import holds
 from tabwright.core.masking import MASK, mask_urls
@@ -153,9 +153,9 @@ class Sending:
             await take_step(self._tab, self._url, self._steps[-1], None, for_write=True)
         except StepFailed as error:
             failure = error
-        give_up = anyio.current_time() + LEAVE_SECONDS * (failure is None)
+        patience = Patience()
         while not (progress := await page.allow_write(True)).is_sent:
-            if progress.dialog or anyio.current_time() > give_up:
+            if failure or progress.dialog or patience.has_run_out(LEAVE_SECONDS):
                 break
             await anyio.sleep(0.03)
         if progress.is_sent or (progress := await page.allow_write(False)).is_sent:
@@ -180,22 +180,22 @@ class Sending:
     ) -> Answer:
         tab = self._tab
         await self._page.confine(self._url, asks=True)  # to show the outcome, a page may ask again
-        give_up = anyio.current_time() + LEAVE_SECONDS
+        patience = Patience()
         while progress.reply is None:
-            if not progress.has_left and anyio.current_time() > give_up:
+            if not progress.has_left and patience.has_run_out(LEAVE_SECONDS):
                 raise unconfirmed("Only what goes with the write was sent.", await self._debug())
             await anyio.sleep(0.03)
             progress = await self._page.allow_write(True)
         if not progress.status:
             raise unconfirmed(f"No answer came: {progress.failure}.", Debug(mask_urls(before.url)))
         await tab.pause_if_asked(self._url, progress.status, (await tab.where()).retry_after)
-        began = anyio.current_time()
+        patience = Patience()
         while True:
             await tab.await_quiet(self._recipe.quiet, 1)
             outcome = await self._outcome(before, progress)
             verdict, why = judged(self._write, outcome)
-            patience = CONFIRM_SECONDS if verdict == "unconfirmed" else REFUSAL_SECONDS
-            if verdict == "written" or anyio.current_time() > began + min(patience, time_left()):
+            seconds = CONFIRM_SECONDS if verdict == "unconfirmed" else REFUSAL_SECONDS
+            if verdict == "written" or patience.has_run_out(min(seconds, time_left())):
                 break
             await anyio.sleep(0.05)
         await self._page.allow_write(False)

@@ -4,7 +4,7 @@ import json
 import socket
 import sqlite3
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 
 import pytest
@@ -14,6 +14,8 @@ from desk import FIRST, Desk, filing, given, layout
 from loopback import LOGIN, Response, records, redirect
 
 import tabwright
+from tabwright.extraction.navigate import steps
+from tabwright.extraction.write import sending
 
 
 @pytest.fixture
@@ -293,3 +295,30 @@ async def test_a_demonstration_must_have_one_write_that_the_site_took(engine, si
             await tab.click(selector=selector)
         learn = {"write": True, "args": {"body": "It creaks"}}
         assert said in (await refused(tab.trace("stop", learn=learn))).message
+
+
+async def test_one_slow_look_at_the_page_decides_nothing(engine, desk, monkeypatch):
+    """Each look shows the page as it was when the look began, and takes all the time allowed."""
+
+    def slow_at_first(look, stale):
+        looks = []
+
+        async def slow(*given):
+            looks.append(await look(*given))
+            if len(looks) > 1:
+                return looks[-1]
+            await trio.sleep(0.6)
+            return stale(looks[0])
+
+        return slow
+
+    def before_the_answer(outcome):
+        return replace(outcome, after=outcome.before, reply="")
+
+    monkeypatch.setattr(steps.mark, "__defaults__", (0.5,))
+    monkeypatch.setattr(steps, "in_any_frame", slow_at_first(steps.in_any_frame, lambda _: None))
+    monkeypatch.setattr(sending, "CONFIRM_SECONDS", 0.5)
+    outcome = slow_at_first(sending.Sending._outcome, before_the_answer)
+    monkeypatch.setattr(sending.Sending, "_outcome", outcome)
+    result = await engine.call(filing(title="On a busy machine"))
+    assert records(result) == [{"url": desk.site.url("/tickets/32"), "id": 32}]
