@@ -80,6 +80,15 @@ def page_ids(port):
     return {t["id"] for t in json.loads(devtools(port, "list")) if t["type"] == "page"}
 
 
+def close_pages(port, pages):
+    """Returns whether they went. Chromium forgets it if a tab's document is being replaced."""
+    for page in pages & page_ids(port):
+        devtools(port, f"close/{page}")
+    with suppress(AssertionError):
+        return browsers.eventually(lambda: not pages & page_ids(port), seconds=2)
+    return False
+
+
 @pytest.fixture
 def browser(shared_browser, home, monkeypatch):
     """Makes the shared Chromium the default session, also for child processes."""
@@ -89,9 +98,7 @@ def browser(shared_browser, home, monkeypatch):
     yield shared_browser
     # A wall leaves a tab open for the person, which would weigh on every later test.
     if left := page_ids(shared_browser) - before:
-        for page in left:
-            devtools(shared_browser, f"close/{page}")
-        browsers.eventually(lambda: not left & page_ids(shared_browser))
+        browsers.eventually(lambda: close_pages(shared_browser, left))
 
 
 @pytest.fixture

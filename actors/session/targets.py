@@ -18,6 +18,9 @@ from tabwright.messages.tab_commands import Reply
 
 TARGET_SECONDS = 20
 CLOSE_SECONDS = 3
+CLOSE_AGAIN_SECONDS = 1
+"""Chrome forgets to close a tab whose document is replaced meanwhile, so it is asked again. Not
+sooner: it ends a hung tab half a second after the latest request."""
 
 
 @dataclass(eq=False)
@@ -154,17 +157,20 @@ class Targets:
             anyio.move_on_after(CLOSE_SECONDS, shield=True),
             suppress(cdp.CdpError, cdp.Disconnected),
         ):
-            await self._send("Target.closeTarget", targetId=target.target_id)
-            while any(  # noqa: ASYNC110 - a hung page takes a moment to go
-                t["targetId"] == target.target_id
-                for t in (await self._send("Target.getTargets"))["targetInfos"]
-            ):
-                await anyio.sleep(0.01)
-            closed = True
+            while not closed:
+                self._connection.browser.post("Target.closeTarget", targetId=target.target_id)
+                with anyio.move_on_after(CLOSE_AGAIN_SECONDS):
+                    while await self._exists(target):  # noqa: ASYNC110 - it takes a moment to go
+                        await anyio.sleep(0.01)
+                    closed = True
         self._known.pop(target.target_id, None)
         if target.channel:
             target.channel.close()
         return closed
+
+    async def _exists(self, target: BrowserTarget) -> bool:
+        infos = (await self._send("Target.getTargets"))["targetInfos"]
+        return any(info["targetId"] == target.target_id for info in infos)
 
     async def close_own(self) -> None:
         async with anyio.create_task_group() as closings:

@@ -40,6 +40,14 @@ async def test_back_waits_for_the_new_document(leave):
     assert (await (await leave()).back())["title"] == "Old"
 
 
+async def test_close_is_not_forgotten_with_the_old_document(visit, browser, site):
+    tab = await visit(LINGERING.replace("700", "300"), "/old")
+    await tab.eval("void setTimeout(() => location.reload(), 300)")
+    await to_thread.run_sync(browsers.eventually, lambda: site.visits("/left"))
+    await tab.close()
+    assert site.url("/old") not in browsers.pages(browser)
+
+
 async def test_a_stream_that_starts_then_gets_its_picture(leave, browser, nursery):
     endpoint, _ = await to_thread.run_sync(ask_endpoint, f"http://127.0.0.1:{browser}", None)
     connection = await cdp.connect(nursery, endpoint)
